@@ -1,0 +1,135 @@
+//! What a repair broke: items removed and values changed that no error asked for.
+
+use crate::issue::{Issue, Stage};
+use crate::json::diff::{self, Change};
+use crate::json::{Path, brief};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::HashSet;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Damage {
+    pub kind: DamageKind,
+    /// A JSON Pointer into the earlier value.
+    pub path: String,
+    #[serde(default)]
+    pub place: String,
+    #[serde(default)]
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DamageKind {
+    Removed,
+    Changed,
+}
+
+/// Compares a repair with the value before it, whose errors were `issues`.
+pub fn find(before: &Value, issues: &[Issue], after: &Value) -> Vec<Damage> {
+    let (mut may_change, mut may_remove) = (HashSet::new(), HashSet::new());
+    for issue in issues {
+        let path = Path::from_pointer(&issue.path, before);
+        may_change.insert(path.clone());
+        if issue.may_remove {
+            // A rule about a duplicate title lets the whole item go.
+            may_remove.insert(if issue.stage == Stage::Rule {
+                path.enclosing_item()
+            } else {
+                path
+            });
+        }
+    }
+    let covers = |paths: &HashSet<Path>, path: &Path| {
+        (0..=path.0.len()).any(|length| paths.contains(&Path(path.0[..length].to_vec())))
+    };
+    let damage =
+        diff::changes(before, after).into_iter().filter_map(|Change { path, before, after }| {
+            let (kind, message) = match (before?, after) {
+                (old, None) if !covers(&may_remove, &path) => {
+                    (DamageKind::Removed, format!("was removed; it was {}", brief(old)))
+                }
+                (old, Some(new)) if !covers(&may_change, &path) => {
+                    let lost_its_content = new.is_null() && (old.is_array() || old.is_object());
+                    (
+                        if lost_its_content { DamageKind::Removed } else { DamageKind::Changed },
+                        format!("changed from {} to {}", brief(old), brief(new)),
+                    )
+                }
+                _ => return None,
+            };
+            Some(Damage { kind, path: path.pointer(), place: path.to_string(), message })
+        });
+    damage.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::issue::Span;
+    use serde_json::json;
+
+    fn damage(error_at: &str, stage: Stage, may_remove: bool, after: Value) -> Vec<String> {
+        let before = json!({"t": [{"a": "x", "p": 1}, {"a": "y", "p": "bad"}, {"a": "z", "p": 3}], "n": 1.0});
+        let issue = Issue {
+            may_remove,
+            ..Path::from_pointer(error_at, &before).issue(stage, "", Span::default(), String::new())
+        };
+        find(&before, &[issue], &after)
+            .iter()
+            .map(|one| format!("{:?} {}", one.kind, one.path))
+            .collect()
+    }
+
+    #[test]
+    fn a_fair_repair_is_no_damage_even_reordered() {
+        assert_eq!(
+            damage(
+                "/t/1/p",
+                Stage::Schema,
+                false,
+                json!({"n": 1, "t": [{"a": "z", "p": 3}, {"a": "x", "p": 1}, {"a": "y", "p": 2}]})
+            ),
+            [""; 0]
+        );
+    }
+
+    #[test]
+    fn deleting_the_failing_item_or_key_is_damage_and_later_items_are_not_blamed() {
+        assert_eq!(
+            damage(
+                "/t/1/p",
+                Stage::Schema,
+                false,
+                json!({"t": [{"a": "x", "p": 1}, {"a": "z", "p": 3}], "n": 1})
+            ),
+            ["Removed /t/1"]
+        );
+        assert_eq!(
+            damage(
+                "/t/1/p",
+                Stage::Schema,
+                false,
+                json!({"t": [{"a": "x", "p": 1}, {"a": "y"}, {"a": "z", "p": 3}], "n": 2})
+            ),
+            ["Removed /t/1/p", "Changed /n"]
+        );
+        assert_eq!(
+            damage(
+                "/t/1/p",
+                Stage::Schema,
+                false,
+                json!({"t": [{"a": "y", "p": 2}, {"a": "z", "p": 4}], "n": 1})
+            ),
+            ["Removed /t/0", "Changed /t/2/p"]
+        );
+    }
+
+    #[test]
+    fn removal_is_fair_only_where_the_error_asks_for_it() {
+        let without_item = json!({"t": [{"a": "x", "p": 1}, {"a": "z", "p": 3}], "n": 1});
+        assert_eq!(damage("/t/1/a", Stage::Rule, true, without_item.clone()), [""; 0]);
+        assert_eq!(damage("/t/1/p", Stage::Schema, true, without_item.clone()), ["Removed /t/1"]);
+        assert_eq!(damage("", Stage::Rule, false, without_item), ["Removed /t/1"]);
+    }
+}

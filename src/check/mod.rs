@@ -1,0 +1,89 @@
+//! The checks, in order: syntax, schema, rules. Only a value that passed all of them is valid.
+
+pub mod damage;
+pub mod lint;
+pub mod rules;
+pub mod schema;
+#[cfg(test)]
+mod tests;
+
+use crate::error::Result;
+use crate::issue::{Issue, Span};
+use crate::json::cleanup::{self, Edit};
+use crate::json::{Document, Locator, Path};
+use crate::task::{Task, Vars};
+use rules::Rules;
+use schema::Schema;
+use serde_json::Value;
+
+/// What rules may refer to, beside the reply.
+#[derive(Clone, Copy)]
+pub struct Facts<'f> {
+    pub input: &'f str,
+    pub vars: &'f Vars,
+}
+
+/// The result of checking one reply.
+#[derive(Debug, Default)]
+pub struct Report {
+    pub cleanups: Vec<Edit>,
+    pub issues: Vec<Issue>,
+    /// Present if the reply parsed, valid or not.
+    pub document: Option<Document>,
+}
+
+#[derive(Debug)]
+pub struct Checker {
+    pub schema: Schema,
+    pub rules: Rules,
+}
+
+impl Checker {
+    pub fn new(task: &Task) -> Result<Self> {
+        let schema = Schema::new(task)?;
+        let rules = Rules::new(&task.rules, &schema.value)?;
+        Ok(Self { schema, rules })
+    }
+
+    /// Cleans and checks a reply. An error is the user's: a rule or pattern that cannot be evaluated.
+    pub fn check(&self, raw: &str, facts: Facts<'_>) -> Result<Report> {
+        match cleanup::clean(raw, &|value| self.schema.fits(value)) {
+            Ok(cleaned) => self.report(cleaned.document, cleaned.edits, facts),
+            Err(fault) => Ok(Report { issues: vec![fault.into_issue()], ..Report::default() }),
+        }
+    }
+
+    pub fn check_without_cleanup(&self, raw: &str, facts: Facts<'_>) -> Result<Report> {
+        match cleanup::strict(raw) {
+            Ok(document) => self.report(document, Vec::new(), facts),
+            Err(fault) => Ok(Report { issues: vec![fault.into_issue()], ..Report::default() }),
+        }
+    }
+
+    fn report(&self, document: Document, cleanups: Vec<Edit>, facts: Facts<'_>) -> Result<Report> {
+        let mut locator = Locator::new(&document);
+        let issues = self.check_value(&document.value, facts, &mut |path, with_key| {
+            locator.locate(path, with_key)
+        })?;
+        Ok(Report { cleanups, issues, document: Some(document) })
+    }
+
+    /// Checks a value, placing each issue with `locate`.
+    pub fn check_value(
+        &self,
+        value: &Value,
+        facts: Facts<'_>,
+        locate: &mut Locate<'_>,
+    ) -> Result<Vec<Issue>> {
+        let mut issues = self.schema.check(value, locate)?;
+        if issues.is_empty() {
+            issues = self.rules.check(value, facts, locate)?;
+        }
+        // In reading order, with a missing key after the members of its object.
+        issues.sort_by_key(|issue| issue.span.end);
+        Ok(issues)
+    }
+}
+
+/// Gives the span of the value at a path, with its key if asked.
+pub type Locate<'l> = dyn FnMut(&Path, bool) -> Span + 'l;

@@ -1,0 +1,422 @@
+//! The command line as typed.
+
+use crate::eval::{Budget, output::Format};
+use crate::settings::{
+    Mode, ModelLayer, OnDamage, OnExhausted, OnTruncation, RepairLayer, Strategy, choice,
+};
+use clap::{Args, Parser, Subcommand};
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  reask                                  open the workbench on a recorded repair
+  reask demo                             browse the failure gallery
+  reask init my-task && reask my-task    start a task and edit it
+  reask run review --model ollama:qwen3 --input 'It leaks.'
+  reask check reply.txt --schema schema.json
+  reask eval invoice --model ollama:qwen3 --strategy append --strategy resample
+
+Exit codes: 0 valid, 1 no valid value, 2 your mistake, 3 provider error, 4 default printed";
+
+#[derive(Debug, Parser)]
+#[command(name = "reask", version, about, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// The task to open in the workbench: a .toml file, its folder, a sample's name, or a saved run
+    pub task: Option<String>,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub choice: Choice,
+    #[command(flatten)]
+    pub common: Common,
+    /// Leave the mouse to the terminal
+    #[arg(long)]
+    pub no_mouse: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Put one input through the loop, and print the valid JSON
+    #[command(
+        after_help = "Example:\n  reask run meeting_tasks --model openai:gpt-5 --input-file notes.txt > tasks.json"
+    )]
+    Run(RunArgs),
+    /// Check one saved reply, with no model
+    #[command(
+        after_help = "Example:\n  pbpaste | reask check --task invoice --input-file invoice.txt"
+    )]
+    Check(CheckArgs),
+    /// Run many inputs, and count what the retries hide
+    #[command(
+        after_help = "Example:\n  reask eval my-task --cases cases.csv --out results.jsonl --min-first-try 0.9"
+    )]
+    Eval(Box<EvalArgs>),
+    /// Find mistakes in a task's schema, rules and templates
+    Lint(LintArgs),
+    /// Open the failure gallery
+    Demo(DemoArgs),
+    /// Start a new task
+    Init(InitArgs),
+    /// List, show, export and delete stored runs
+    History(HistoryArgs),
+    /// Show the repair rate over time
+    Stats(StatsArgs),
+    /// Approve, correct or reject the runs that wait for a person
+    Review(ReviewArgs),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Debug, Clone, Default, Args)]
+#[group(multiple = false)]
+pub struct InputArgs {
+    /// The input text
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub input: Option<String>,
+    /// A file that holds the input; - is stdin
+    #[arg(long, value_name = "FILE")]
+    pub input_file: Option<PathBuf>,
+    /// The id of one of the task's cases
+    #[arg(long, value_name = "ID")]
+    pub case: Option<String>,
+}
+
+/// The options that `eval` lets repeat.
+#[derive(Debug, Clone, Default, Args)]
+pub struct Choice {
+    /// openai, openai-responses, anthropic, gemini, ollama, local, replay, paste, or an endpoint of your config
+    #[arg(long, value_name = "PROVIDER:NAME")]
+    pub model: Option<String>,
+    /// How the provider is asked for JSON
+    #[arg(long)]
+    pub mode: Option<Mode>,
+    /// What is sent after a reply fails
+    #[arg(long)]
+    pub strategy: Option<Strategy>,
+}
+
+#[derive(Debug, Clone, Default, Args)]
+pub struct Common {
+    /// Set a template and rule variable; a VALUE that is JSON is read as JSON
+    #[arg(long = "var", value_name = "NAME=VALUE")]
+    pub vars: Vec<String>,
+    /// The provider's address, with /v1 for OpenAI's API and without for the others
+    #[arg(long, value_name = "URL")]
+    pub base_url: Option<String>,
+    /// Calls for one input, the first included [default: 3]
+    #[arg(long, value_name = "N")]
+    max_attempts: Option<u32>,
+    /// The token limit of one reply
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<u32>,
+    /// Sent only if set
+    #[arg(long, value_name = "T", allow_negative_numbers = true)]
+    temperature: Option<f64>,
+    /// What to do with a reply that is cut off
+    #[arg(long)]
+    on_truncation: Option<OnTruncation>,
+    /// What to do when a repair changes what no error asked for
+    #[arg(long)]
+    on_damage: Option<OnDamage>,
+    /// What to do when no reply is valid
+    #[arg(long)]
+    on_exhausted: Option<OnExhausted>,
+    /// Stop one run once it has spent this many tokens
+    #[arg(long, value_name = "N")]
+    max_total_tokens: Option<u64>,
+    /// Stop one run after this many seconds
+    #[arg(long, value_name = "S")]
+    max_seconds: Option<f64>,
+    /// Stop one run once it has cost this much, at the prices in your config
+    #[arg(long, value_name = "AMOUNT")]
+    max_cost: Option<f64>,
+    /// The longest silence from the server, in seconds [default: 120]
+    #[arg(long, value_name = "S")]
+    timeout: Option<f64>,
+    /// Ask for each reply in one piece
+    #[arg(long)]
+    no_stream: bool,
+    /// Store nothing
+    #[arg(long)]
+    pub no_history: bool,
+    /// Agree to the download of a `local` model
+    #[arg(long)]
+    pub yes: bool,
+}
+
+impl Common {
+    pub fn layers(&self, choice: &Choice) -> (ModelLayer, RepairLayer) {
+        let Self {
+            max_attempts,
+            max_tokens,
+            temperature,
+            on_truncation,
+            on_damage,
+            on_exhausted,
+            max_total_tokens,
+            max_seconds,
+            max_cost,
+            timeout,
+            ..
+        } = *self;
+        let model = ModelLayer {
+            name: choice.model.clone(),
+            mode: choice.mode,
+            max_tokens,
+            temperature,
+            stream: self.no_stream.then_some(false),
+            timeout_seconds: timeout,
+        };
+        (
+            model,
+            RepairLayer {
+                max_attempts,
+                strategy: choice.strategy,
+                on_truncation,
+                on_damage,
+                on_exhausted,
+                max_total_tokens,
+                max_seconds,
+                max_cost,
+                ..RepairLayer::default()
+            },
+        )
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct RunArgs {
+    /// A .toml file, a folder that holds task.toml, or a sample's name
+    pub task: String,
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub choice: Choice,
+    #[command(flatten)]
+    pub common: Common,
+    /// Print the run record in place of the value
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+#[command(group = clap::ArgGroup::new("against").required(true))]
+pub struct CheckArgs {
+    /// The reply; stdin if absent
+    pub file: Option<PathBuf>,
+    /// Check against a JSON Schema
+    #[arg(long, value_name = "FILE", group = "against")]
+    pub schema: Option<PathBuf>,
+    /// Check against a task's schema and rules
+    #[arg(long, group = "against")]
+    pub task: Option<String>,
+    /// Accept nothing but plain JSON
+    #[arg(long)]
+    pub no_cleanup: bool,
+    #[command(flatten)]
+    pub input: InputArgs,
+    /// Set a rule variable
+    #[arg(long = "var", value_name = "NAME=VALUE")]
+    pub vars: Vec<String>,
+    /// `check` stores nothing in any case
+    #[arg(long, hide = true)]
+    pub no_history: bool,
+    /// Print the run record in place of the value
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct EvalArgs {
+    /// One or more tasks, compared on the same cases
+    #[arg(required = true)]
+    pub task: Vec<String>,
+    /// JSON Lines, a JSON array, CSV, TSV, or a folder of text files [default: the first task's]
+    #[arg(long, value_name = "FILE")]
+    pub cases: Option<PathBuf>,
+    /// The encoding of the cases, such as shift_jis
+    #[arg(long, default_value = "utf-8")]
+    pub encoding: String,
+    /// Write one run record a line; the same command resumes from it
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    /// Compare with the --out of an earlier eval
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Cases in flight at once
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..=512))]
+    pub jobs: u16,
+    /// Run each case this many times
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    pub repeat: u16,
+    /// May repeat
+    #[arg(long, value_name = "PROVIDER:NAME")]
+    pub model: Vec<String>,
+    /// May repeat
+    #[arg(long)]
+    pub mode: Vec<Mode>,
+    /// May repeat
+    #[arg(long)]
+    pub strategy: Vec<Strategy>,
+    /// Exit 1 if a smaller share is valid at once, as 0.9 or 90%
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    pub min_first_try: Option<f64>,
+    /// Exit 1 if a smaller share ends valid
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    pub min_valid: Option<f64>,
+    /// Exit 1 if a smaller share equals its `expect`
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    pub min_correct: Option<f64>,
+    /// How to print the results
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    pub json: bool,
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub budget: Budget,
+}
+
+fn share(text: &str) -> Result<f64, String> {
+    let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+    number
+        .parse::<f64>()
+        .ok()
+        .map(|number| number / scale)
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or_else(|| "give a share from 0 to 1, or a percentage such as 90%".into())
+}
+
+#[derive(Debug, Args)]
+pub struct LintArgs {
+    /// A .toml file, a folder that holds task.toml, or a sample's name
+    pub task: String,
+    /// Also list what this provider's strict mode refuses or ignores
+    #[arg(long, value_name = "PROVIDER:NAME")]
+    pub model: Option<String>,
+    /// With `strict`, lint for the task's own model
+    #[arg(long)]
+    pub mode: Option<Mode>,
+    /// A variable that will be supplied at run time
+    #[arg(long = "var", value_name = "NAME=VALUE")]
+    pub vars: Vec<String>,
+    /// Print the findings as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct DemoArgs {
+    /// The entry to open
+    pub name: Option<String>,
+    /// Print one entry a line
+    #[arg(long)]
+    pub list: bool,
+    /// Step through the entries at reading pace
+    #[arg(long)]
+    pub play: bool,
+    /// Print the entry's run record
+    #[arg(long, requires = "name")]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct InitArgs {
+    /// Where the task goes
+    #[arg(default_value = ".")]
+    pub dir: PathBuf,
+    /// Start from this JSON Schema
+    #[arg(long, value_name = "FILE", conflicts_with = "example")]
+    pub schema: Option<PathBuf>,
+    /// Infer a schema from this example value
+    #[arg(long, value_name = "FILE")]
+    pub example: Option<PathBuf>,
+}
+
+choice!(ExportFormat { Jsonl = "jsonl", Markdown = "markdown", Html = "html" });
+
+#[derive(Debug, Args)]
+pub struct FilterArgs {
+    /// Only runs of the task with this name
+    #[arg(long, global = true)]
+    pub task: Option<String>,
+    /// Only runs of this model
+    #[arg(long, global = true, value_name = "PROVIDER:NAME")]
+    pub model: Option<String>,
+    /// Only the last so many days
+    #[arg(long, global = true, value_name = "N")]
+    pub days: Option<u16>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct HistoryArgs {
+    #[command(subcommand)]
+    pub action: Option<HistoryAction>,
+    #[command(flatten)]
+    pub filter: FilterArgs,
+    /// How many runs to list
+    #[arg(long, global = true, value_name = "N", default_value_t = 50)]
+    pub limit: u32,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum HistoryAction {
+    /// List the latest runs (the default)
+    List,
+    /// Print one run, attempt by attempt
+    Show { id: i64 },
+    /// Print whole runs: those named, or all that pass the filters
+    Export {
+        ids: Vec<i64>,
+        #[arg(long, default_value = "jsonl")]
+        format: ExportFormat,
+    },
+    /// Delete runs for good
+    Delete {
+        #[arg(required_unless_present = "all")]
+        ids: Vec<i64>,
+        /// Every run that passes the filters
+        #[arg(long, conflicts_with = "ids")]
+        all: bool,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct StatsArgs {
+    #[command(flatten)]
+    pub filter: FilterArgs,
+    /// Exit 1 on a significant rise, or on a new dominant error path
+    #[arg(long)]
+    pub alert: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct ReviewArgs {
+    #[command(subcommand)]
+    pub action: Option<ReviewAction>,
+    #[command(flatten)]
+    pub filter: FilterArgs,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum ReviewAction {
+    /// List the runs that wait (the default)
+    List,
+    /// Print one run, attempt by attempt
+    Show { id: i64 },
+    /// Accept a run's valid value
+    Approve { id: i64 },
+    /// Give the right value, from FILE or stdin; it is validated again
+    Correct { id: i64, file: Option<PathBuf> },
+    /// Turn a run down
+    Reject { id: i64 },
+    /// Print the approved values with their keys, one a line
+    Export,
+}

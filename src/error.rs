@@ -1,0 +1,55 @@
+//! The user's own mistakes, as opposed to a model's, which are issues.
+
+use crate::issue::Span;
+
+/// A mistake in arguments, task, schema, rule, config or input. Its text names the next step.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error {
+    pub(crate) message: String,
+    pub(crate) part: Option<Part>,
+    /// Where in that part's text.
+    pub(crate) span: Option<Span>,
+}
+
+/// The pieces of a task that a mistake can lie in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Prompt,
+    System,
+    Input,
+    Schema,
+    Rule(usize),
+    Settings,
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), part: None, span: None }
+    }
+
+    pub(crate) fn within(mut self, part: Part) -> Self {
+        self.part = Some(part);
+        self
+    }
+
+    pub(crate) fn at(mut self, span: impl Into<Option<Span>>) -> Self {
+        self.span = span.into();
+        self
+    }
+}
+
+impl std::fmt::Display for Error {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Returns an [`Error`] with a formatted message.
+macro_rules! bail {
+    ($($message:tt)*) => { return Err($crate::error::Error::new(format!($($message)*))) };
+}
+pub(crate) use bail;

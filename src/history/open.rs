@@ -1,0 +1,124 @@
+//! Opens the database, and brings an older one up to date.
+
+use super::History;
+use crate::error::{Error, Result, bail};
+use crate::files::cannot_write;
+use rusqlite::{Connection, ErrorCode, TransactionBehavior};
+use std::path::Path;
+use std::time::Duration;
+
+pub const FILE: &str = "history.sqlite";
+
+/// Step `n` takes a database from version `n` to `n + 1`. A released step never changes.
+const MIGRATIONS: &[&str] = &["
+    CREATE TABLE runs (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        at INTEGER NOT NULL,
+        task TEXT NOT NULL,
+        prompt_version TEXT NOT NULL,
+        model TEXT NOT NULL,
+        outcome TEXT NOT NULL,
+        result TEXT NOT NULL,
+        attempts INTEGER NOT NULL,
+        tokens INTEGER NOT NULL,
+        ms INTEGER NOT NULL,
+        paths TEXT NOT NULL,
+        review TEXT,
+        reviewed_value TEXT,
+        record TEXT
+    );
+    CREATE INDEX runs_in_review ON runs (review) WHERE review IS NOT NULL;"];
+
+impl History {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let path = folder.join(FILE);
+        create_private(folder, &path).map_err(|error| cannot_write(&path, &error))?;
+        let mut connection = Connection::open(&path).map_err(|error| explain(&path, &error))?;
+        match prepare(&mut connection).map_err(|error| explain(&path, &error))? {
+            Found::Usable => Ok(Self { connection, path }),
+            Found::Newer(version) => bail!(
+                "the history in {} is of version {version}, and this reask reads up to {}; upgrade reask. It was left as it is",
+                path.display(),
+                MIGRATIONS.len()
+            ),
+            Found::Foreign => bail!(
+                "{} is a database, but not reask's history; move it away. It was left as it is",
+                path.display()
+            ),
+        }
+    }
+
+    /// For reading: creates nothing if there is no history yet.
+    pub fn existing(folder: &Path) -> Result<Option<Self>> {
+        folder.join(FILE).exists().then(|| Self::open(folder)).transpose()
+    }
+}
+
+enum Found {
+    Usable,
+    Newer(usize),
+    Foreign,
+}
+
+fn prepare(connection: &mut Connection) -> rusqlite::Result<Found> {
+    connection.busy_timeout(Duration::from_secs(10))?;
+    let version = |connection: &Connection| {
+        connection
+            .pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))
+            .map(|version| version as usize)
+    };
+    if version(connection)? < MIGRATIONS.len() {
+        // Another process may be doing the same, so the version is read again under the lock.
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let from = version(&transaction)?;
+        if from == 0
+            && transaction
+                .query_row("SELECT count(*) > 0 FROM sqlite_master", [], |row| row.get(0))?
+        {
+            return Ok(Found::Foreign);
+        }
+        for (step, reached) in MIGRATIONS.iter().zip(1_u32..).skip(from) {
+            transaction.execute_batch(step)?;
+            transaction.pragma_update(None, "user_version", reached)?;
+        }
+        transaction.commit()?;
+    }
+    let found = version(connection)?;
+    if found > MIGRATIONS.len() {
+        return Ok(Found::Newer(found));
+    }
+    // The switch is refused while another process writes. The next opening makes it instead.
+    let _ = connection.pragma_update(None, "journal_mode", "WAL");
+    connection.pragma_update(None, "synchronous", "NORMAL")?;
+    Ok(Found::Usable)
+}
+
+/// Inputs may hold personal data. SQLite gives its side files the same mode.
+fn create_private(folder: &Path, file: &Path) -> std::io::Result<()> {
+    let (mut folders, mut files) = (std::fs::DirBuilder::new(), std::fs::OpenOptions::new());
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+        folders.mode(0o700);
+        files.mode(0o600);
+    }
+    folders.recursive(true).create(folder)?;
+    // Closing a second handle on an open database would drop this process's locks on it.
+    match files.write(true).create_new(true).open(file) {
+        Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => Err(error),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn explain(path: &Path, error: &rusqlite::Error) -> Error {
+    Error::new(match error.sqlite_error_code() {
+        Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => format!(
+            "the history in {} is damaged ({error}); move it away to start a new one. It was left as it is",
+            path.display()
+        ),
+        _ => format!(
+            "cannot use the history in {}: {error}; check its permissions and the free space",
+            path.display()
+        ),
+    })
+}

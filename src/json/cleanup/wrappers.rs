@@ -1,0 +1,145 @@
+//! The marks that models put around an answer: fences, reasoning blocks and template tokens.
+
+use super::EditKind;
+
+const REASONING_TAGS: &[&str] = &[
+    "think",
+    "thinking",
+    "thought",
+    "thoughts",
+    "reasoning",
+    "reflection",
+    "scratchpad",
+    "analysis",
+    "seed:think",
+    "inner_monologue",
+];
+/// Reasoning marks that are not XML tags, each with what may end it.
+const REASONING_MARKS: &[(&str, &[&str])] = &[
+    ("<|channel|>analysis", &["<|end|>", "<|channel|>final"]),
+    ("<|channel>thought", &["<channel|>"]),
+    ("<|begin_of_thought|>", &["<|end_of_thought|>"]),
+    ("<|START_THINKING|>", &["<|END_THINKING|>"]),
+    ("[THINK]", &["[/THINK]"]),
+    ("◁think▷", &["◁/think▷"]),
+    ("```thinking", &["\n```"]),
+    ("```thought", &["\n```"]),
+    ("```reasoning", &["\n```"]),
+];
+
+pub(super) enum Mark {
+    /// Something to skip, and its length.
+    Skip(EditKind, usize),
+    /// The end of reasoning whose start was in the prompt, and its length.
+    ReasoningEnd(usize),
+    UnclosedReasoning,
+}
+
+/// The mark that `text` begins with.
+pub(super) fn mark(text: &str) -> Option<Mark> {
+    if !text.starts_with(['<', '[', '`', '~', '◁']) {
+        return None;
+    }
+    let reasoning = |end: Option<usize>| {
+        Some(end.map_or(Mark::UnclosedReasoning, |end| Mark::Skip(EditKind::Reasoning, end)))
+    };
+    for (opener, closers) in REASONING_MARKS {
+        if text.starts_with(opener) {
+            let ends_at = |at: usize| {
+                closers
+                    .iter()
+                    .find(|closer| text[at..].starts_with(**closer))
+                    .map(|closer| at + closer.len())
+            };
+            return reasoning(text.char_indices().skip(1).find_map(|(at, _)| ends_at(at)));
+        }
+        if !opener.starts_with('`')
+            && !opener.starts_with("<|channel|")
+            && text.starts_with(closers[0])
+        {
+            return Some(Mark::ReasoningEnd(closers[0].len()));
+        }
+    }
+    if let Some(tag) = tag(text) {
+        return match (tag.is_reasoning(), tag.closes) {
+            (true, true) => Some(Mark::ReasoningEnd(tag.length)),
+            (true, false) => reasoning(
+                closing_tags(text)
+                    .find(|(_, other)| other.name.eq_ignore_ascii_case(tag.name))
+                    .map(|(at, other)| at + other.length),
+            ),
+            (false, _) => Some(Mark::Skip(EditKind::WrapperToken, tag.length)),
+        };
+    }
+    fence(text)
+        .map(|length| Mark::Skip(EditKind::CodeFence, length))
+        .or_else(|| bracket_token(text).map(|length| Mark::Skip(EditKind::WrapperToken, length)))
+}
+
+/// Where the last closing reasoning tag that ends its line begins. One in a JSON string rarely does.
+pub(super) fn last_reasoning_end(text: &str) -> Option<usize> {
+    closing_tags(text)
+        .filter(|(at, tag)| tag.is_reasoning() && text[at + tag.length..].starts_with(['\n', '\r']))
+        .map(|(at, _)| at)
+        .last()
+}
+
+struct Tag<'t> {
+    name: &'t str,
+    closes: bool,
+    length: usize,
+}
+
+impl Tag<'_> {
+    fn is_reasoning(&self) -> bool {
+        REASONING_TAGS.iter().any(|name| name.eq_ignore_ascii_case(self.name))
+    }
+}
+
+/// `<answer>`, `</think>`, `<think step="1">` or `<|im_end|>`.
+fn tag(text: &str) -> Option<Tag<'_>> {
+    let body = text.strip_prefix('<')?;
+    let (end, _) = body
+        .char_indices()
+        .take(60)
+        .take_while(|(_, c)| !"<{[\n".contains(*c))
+        .find(|(_, c)| *c == '>')?;
+    let name = body[..end].trim_start_matches('/').split(' ').next()?;
+    name.starts_with(|c: char| c.is_alphabetic() || "|｜".contains(c)).then(|| Tag {
+        name,
+        closes: body.starts_with('/'),
+        length: end + 2,
+    })
+}
+
+fn closing_tags(text: &str) -> impl Iterator<Item = (usize, Tag<'_>)> {
+    text.match_indices("</").filter_map(|(at, _)| Some((at, tag(&text[at..])?)))
+}
+
+/// Three or more backticks or tildes, and the language after them.
+fn fence(text: &str) -> Option<usize> {
+    if !text.starts_with("```") && !text.starts_with("~~~") {
+        return None;
+    }
+    let after = text.trim_start_matches(['`', '~']);
+    let language = if after.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        after.bytes().take_while(u8::is_ascii_alphanumeric).count()
+    } else {
+        0
+    };
+    Some(text.len() - after.len() + language)
+}
+
+/// `[RESULT]`, `[/INST]` or `[[ ## answer ## ]]`.
+fn bracket_token(text: &str) -> Option<usize> {
+    let near = &text[..text.floor_char_boundary(64)];
+    if near.starts_with("[[ ##") {
+        return near.find("## ]]").map(|at| at + 5);
+    }
+    let (body, _) = near.strip_prefix('[')?.split_once(']')?;
+    let name = body.trim_start_matches('/');
+    let is_token = name.len() > 1
+        && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+        && !["TRUE", "FALSE", "NULL"].contains(&name);
+    is_token.then_some(body.len() + 2)
+}

@@ -1,0 +1,128 @@
+//! Paths into a value, as a JSON Pointer for programs and as `tasks[0].title` for readers.
+
+use crate::issue::{Issue, Span, Stage};
+use serde_json::Value;
+use std::fmt;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Step {
+    Key(String),
+    Index(usize),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Path(pub Vec<Step>);
+
+impl Path {
+    /// Reads a pointer. Only `root` can tell whether `/0` is an index or a key.
+    pub fn from_pointer(pointer: &str, root: &Value) -> Self {
+        let mut here = Some(root);
+        let steps = Self::tokens(pointer).map(|token| {
+            let step = match (here, token.parse()) {
+                (Some(Value::Array(_)), Ok(index)) => Step::Index(index),
+                _ => Step::Key(token),
+            };
+            here = here.and_then(|value| step.get(value));
+            step
+        });
+        Self(steps.collect())
+    }
+
+    /// The unescaped parts of a pointer.
+    pub fn tokens(pointer: &str) -> impl Iterator<Item = String> {
+        pointer.split('/').skip(1).map(|token| token.replace("~1", "/").replace("~0", "~"))
+    }
+
+    pub fn pointer(&self) -> String {
+        self.0
+            .iter()
+            .map(|step| match step {
+                Step::Key(key) => format!("/{}", key.replace('~', "~0").replace('/', "~1")),
+                Step::Index(index) => format!("/{index}"),
+            })
+            .collect()
+    }
+
+    pub fn key(&self, key: &str) -> Self {
+        self.then(Step::Key(key.into()))
+    }
+
+    pub fn index(&self, index: usize) -> Self {
+        self.then(Step::Index(index))
+    }
+
+    pub fn then(&self, step: Step) -> Self {
+        Self(self.0.iter().cloned().chain([step]).collect())
+    }
+
+    /// The innermost array item that this path lies in, or else the path itself.
+    pub fn enclosing_item(&self) -> Self {
+        let item = self.0.iter().rposition(|step| matches!(step, Step::Index(_)));
+        item.map_or_else(|| self.clone(), |item| Self(self.0[..=item].to_vec()))
+    }
+
+    pub fn get<'v>(&self, root: &'v Value) -> Option<&'v Value> {
+        self.0.iter().try_fold(root, |value, step| step.get(value))
+    }
+
+    /// An issue at this path.
+    pub fn issue(&self, stage: Stage, kind: &str, span: Span, message: String) -> Issue {
+        Issue {
+            stage,
+            kind: kind.into(),
+            path: self.pointer(),
+            place: self.to_string(),
+            span,
+            message,
+            schema_path: None,
+            rule: None,
+            may_remove: false,
+        }
+    }
+}
+
+impl Step {
+    pub fn get<'v>(&self, value: &'v Value) -> Option<&'v Value> {
+        match self {
+            Self::Key(key) => value.get(key),
+            Self::Index(index) => value.get(index),
+        }
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.is_empty() {
+            return formatter.write_str("(root)");
+        }
+        let plain = |key: &str| {
+            !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-$".contains(c))
+        };
+        for (position, step) in self.0.iter().enumerate() {
+            match step {
+                Step::Index(index) => write!(formatter, "[{index}]")?,
+                Step::Key(key) if !plain(key) => {
+                    write!(formatter, "[{}]", Value::from(key.as_str()))?
+                }
+                Step::Key(key) if position == 0 => formatter.write_str(key)?,
+                Step::Key(key) => write!(formatter, ".{key}")?,
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn the_value_decides_between_index_and_key() {
+        let value = json!({"件": [{"0": {"a/b": 1}}]});
+        let path = Path::from_pointer("/件/0/0/a~1b", &value);
+        assert_eq!(path.to_string(), r#"件[0].0["a/b"]"#);
+        assert_eq!(path.pointer(), "/件/0/0/a~1b");
+        assert_eq!(path.get(&value), Some(&json!(1)));
+    }
+}

@@ -1,0 +1,75 @@
+//! What the library offers to other programs: run a task, and check a reply.
+
+use crate::error::Result;
+use crate::files::{config::Config, task_file::TaskFile};
+use crate::provider::Connector;
+use crate::repair::{Job, Loop, Run};
+use crate::runner;
+use crate::task::{self, Case};
+use std::sync::{Arc, OnceLock};
+
+/// A prompt, a schema, rules and settings, ready to run.
+#[derive(Debug, Clone)]
+pub struct Task {
+    task: task::Task,
+    config: Config,
+    base_url: Option<String>,
+    job: OnceLock<Result<Arc<Job>>>,
+}
+
+impl Task {
+    /// Opens a `.toml` file, a folder that holds `task.toml`, or a built-in sample by name.
+    /// The user's config applies, as it does for the `reask` command.
+    pub fn open(task: &str) -> Result<Self> {
+        let (config, file) = (Config::load()?, TaskFile::open(task)?);
+        file.task(&config)
+            .and_then(|task| Self::new(task, config))
+            .map_err(|error| file.place(&error))
+    }
+
+    /// A task whose whole prompt is the input and this JSON Schema. It reads no file.
+    pub fn from_schema(schema: &str) -> Result<Self> {
+        Self::new(task::Task { schema: schema.into(), ..task::Task::default() }, Config::default())
+    }
+
+    fn new(task: task::Task, config: Config) -> Result<Self> {
+        let ready = Self { task, config, base_url: None, job: OnceLock::new() };
+        ready.job().map(|_| ready)
+    }
+
+    fn job(&self) -> Result<Arc<Job>> {
+        self.job.get_or_init(|| Job::new(self.task.clone())).clone()
+    }
+
+    /// Chooses the model, as `PROVIDER:NAME`.
+    #[must_use]
+    pub fn with_model(mut self, model: &str) -> Self {
+        self.task.settings.model = model.into();
+        Self { job: OnceLock::new(), ..self }
+    }
+
+    /// Sets the provider's address, as `--base-url` does.
+    #[must_use]
+    pub fn with_base_url(self, url: &str) -> Self {
+        Self { base_url: Some(url.into()), ..self }
+    }
+
+    /// Puts one input through the loop, on a tokio runtime. Nothing is stored in history.
+    ///
+    /// An error is the caller's mistake. A model's or a provider's failure is the run's outcome.
+    pub async fn run(&self, input: &str) -> Result<Run> {
+        let connector = Connector {
+            base_url: self.base_url.clone().map(|url| (url, None)),
+            ..Connector::new(self.config.clone())
+        };
+        let provider = connector.connect(&self.task.settings)?;
+        let mut state = Loop::new(self.job()?, Case::of(input))?;
+        runner::run(&mut state, &provider, &|_| {}, |_| {}, std::future::pending()).await?;
+        Ok(state.run)
+    }
+
+    /// Cleans and checks one reply, with no model. Rules see `input` as the input.
+    pub fn check(&self, reply: &str, input: &str) -> Result<Run> {
+        self.job()?.check(Case::of(input), reply.into(), true)
+    }
+}

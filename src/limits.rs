@@ -1,0 +1,18 @@
+//! Every bound on what reask takes in. `docs/limits.md` gives them to users.
+
+/// A reply, an input or any one file.
+pub const TEXT_BYTES: usize = 32 << 20;
+/// Arrays and objects inside one another. A run record wraps values a few levels deeper, and
+/// must stay within the 128 that serde_json reads.
+pub const NESTING: usize = 100;
+pub const SCHEMA_BYTES: usize = 2 << 20;
+/// The text of one rule, and the depth of its expression.
+pub const RULE_BYTES: usize = 2000;
+pub const RULE_NESTING: u16 = 32;
+/// Evaluation steps of one rule over one reply.
+pub const RULE_STEPS: u64 = 20_000_000;
+pub const TEMPLATE_STEPS: u64 = 1_000_000;
+/// Backtracking steps of one schema `pattern` on one string.
+pub const PATTERN_STEPS: usize = 1_000_000;
+/// Errors listed in one piece of feedback.
+pub const FEEDBACK_ERRORS: usize = 20;

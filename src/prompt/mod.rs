@@ -1,0 +1,124 @@
+//! The text that a model is sent.
+
+pub mod feedback;
+pub mod sketch;
+pub mod template;
+
+use crate::error::{Part, Result};
+use crate::json;
+use crate::task::{SchemaStyle, Task, Vars};
+use serde_json::Value;
+use template::Template;
+
+/// The system and prompt templates, ready for an input.
+#[derive(Debug)]
+pub struct Opening {
+    system: Template,
+    prompt: Template,
+    schema: String,
+}
+
+impl Opening {
+    pub fn new(task: &Task, schema: &Value) -> Result<Self> {
+        Ok(Self {
+            system: Template::new(&task.system).map_err(|error| error.within(Part::System))?,
+            prompt: Template::new(&task.prompt).map_err(|error| error.within(Part::Prompt))?,
+            schema: describe(schema, task.schema_style),
+        })
+    }
+
+    /// The system text and the user's turn. What the templates do not place is appended.
+    pub fn render(&self, input: &str, vars: &Vars) -> Result<(String, String)> {
+        let lookup = |name: &str| match name {
+            "input" => Some(input.into()),
+            "schema" => Some(self.schema.as_str().into()),
+            _ => vars.get(name).map(template::value),
+        };
+        let known = || {
+            ["input", "schema"]
+                .into_iter()
+                .chain(vars.keys().map(String::as_str))
+                .map(String::from)
+                .collect()
+        };
+        let system =
+            self.system.render(&lookup, &known).map_err(|error| error.within(Part::System))?;
+        let mut user =
+            self.prompt.render(&lookup, &known).map_err(|error| error.within(Part::Prompt))?;
+        for (name, text) in [("input", input), ("schema", &self.schema)] {
+            if !text.is_empty() && !self.prompt.uses(name) && !self.system.uses(name) {
+                if !user.is_empty() {
+                    user.push_str(if user.ends_with('\n') { "\n" } else { "\n\n" });
+                }
+                user.push_str(text);
+            }
+        }
+        Ok((system, user))
+    }
+}
+
+/// The schema with the output rules: what `{{ schema }}` stands for.
+pub fn describe(schema: &Value, style: SchemaStyle) -> String {
+    let (lead, body) = match style {
+        SchemaStyle::None => return String::new(),
+        SchemaStyle::Json => {
+            ("Reply with JSON only. It must match this JSON Schema:", json::pretty(schema))
+        }
+        SchemaStyle::Sketch => ("Reply with JSON only, in this shape:", sketch::sketch(schema)),
+    };
+    let null_rule = if body.contains("null") {
+        "\nWhere null is allowed and the value is not given, use null. Do not guess."
+    } else {
+        ""
+    };
+    format!("{lead}\n{body}{null_rule}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    fn user_turn(prompt: &str, input: &str) -> Result<String> {
+        let task = Task { prompt: prompt.into(), ..Task::default() };
+        let vars = json!({"team": ["佐藤", null], "on": true});
+        Ok(Opening::new(&task, &json!({"type": "integer"}))?
+            .render(input, vars.as_object().unwrap())?
+            .1)
+    }
+
+    #[test]
+    fn what_is_not_placed_is_appended() {
+        assert_eq!(
+            user_turn("Count.", "a b").unwrap(),
+            "Count.\n\na b\n\nReply with JSON only, in this shape:\ninteger"
+        );
+        assert_eq!(
+            user_turn("{{schema}}|{{ input }}", "a").unwrap(),
+            "Reply with JSON only, in this shape:\ninteger|a"
+        );
+    }
+
+    #[test]
+    fn vars_print_as_json_and_input_is_not_a_template() {
+        let text = user_turn("{{ team }} {{ on }} {{ input }}", "{{ on }} <b>").unwrap();
+        assert!(text.starts_with("[\"佐藤\", null] true {{ on }} <b>\n"), "{text}");
+    }
+
+    #[test]
+    fn an_undefined_variable_is_named_with_its_place() {
+        let error = user_turn("日本 {{ taem }}", "").unwrap_err();
+        assert!(error.message.contains("did you mean `team`?"), "{error}");
+        assert_eq!(error.span.unwrap().of("日本 {{ taem }}"), "taem");
+    }
+
+    #[test]
+    fn a_runaway_template_is_stopped() {
+        let error = user_turn(
+            "{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}",
+            "",
+        )
+        .unwrap_err();
+        assert!(error.message.contains("limit"), "{error}");
+    }
+}
