@@ -48,6 +48,7 @@ mod runner;
 mod settings;
 mod task;
 mod text;
+mod tui;
 
 #[doc(hidden)]
 pub use cli::main as cli_main;

@@ -16,3 +16,5 @@ pub const TEMPLATE_STEPS: u64 = 1_000_000;
 pub const PATTERN_STEPS: usize = 1_000_000;
 /// Errors listed in one piece of feedback.
 pub const FEEDBACK_ERRORS: usize = 20;
+/// For threads that check replies: a check recurses as deep as the value times the schema's references.
+pub const STACK_BYTES: usize = 64 << 20;

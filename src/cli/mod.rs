@@ -15,9 +15,6 @@ use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
 use std::process::ExitCode;
 
-/// Checks recurse as deep as a schema's references go, which a main thread's stack may not allow.
-pub(crate) const STACK_BYTES: usize = 256 << 20;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Exit {
     Success = 0,
@@ -41,7 +38,7 @@ pub fn main() -> ExitCode {
         result
     };
     match std::thread::Builder::new()
-        .stack_size(STACK_BYTES)
+        .stack_size(crate::limits::STACK_BYTES)
         .spawn(work)
         .map(std::thread::JoinHandle::join)
     {

@@ -35,7 +35,8 @@ impl Http {
             .redirect(reqwest::redirect::Policy::none())
             .user_agent(concat!("reask/", env!("CARGO_PKG_VERSION")));
         if endpoint.is_loopback() {
-            builder = builder.no_proxy();
+            // llama.cpp closes a connection that it had offered to keep, and a new one costs nothing here.
+            builder = builder.no_proxy().pool_max_idle_per_host(0);
             if !endpoint.uses_tls() {
                 // Loading the system's certificates takes longer than all the rest of start-up.
                 builder = builder.tls_certs_only([]);

@@ -18,10 +18,14 @@ use crate::text;
 use api::ApiKind;
 use clap::ValueEnum;
 use endpoint::{Endpoint, EndpointConfig, Environment};
+use http::Http;
 use serde::Deserialize;
 use serde_json::json;
 use std::sync::Arc;
 use tokio::sync::oneshot;
+
+/// The model behind `local`, in a build that has it.
+pub const LOCAL_DEFAULT: Option<&str> = if cfg!(feature = "local") { Some("HuggingFaceTB/SmolLM2-360M-Instruct") } else { None };
 
 /// What a front end may show while a call is in flight.
 pub enum Progress<'p> {
@@ -55,7 +59,7 @@ pub struct Provider {
 
 #[derive(Clone)]
 enum Source {
-    Http(Arc<http::Http>),
+    Http(Arc<Http>),
     Replay(Arc<Run>),
     Paste,
 }
@@ -111,7 +115,7 @@ impl Connector {
         Ok(built_in)
     }
 
-    fn http(&self, model: &str) -> Result<http::Http> {
+    fn endpoint(&self, model: &str) -> Result<Endpoint> {
         let (provider, name) = split_model(model);
         let base_url = self
             .base_url
@@ -119,22 +123,16 @@ impl Connector {
             .filter(|(_, given_for)| given_for.as_ref().is_none_or(|other| other == provider));
         let config =
             self.config.endpoints.get(provider).cloned().unwrap_or_else(EndpointConfig::default);
-        http::Http::new(Endpoint::new(
-            ApiKind::from_str(provider, false).ok(),
-            &config,
-            name,
-            base_url.map(|(url, _)| url.as_str()),
-            self.environment,
-        )?)
+        Endpoint::new(ApiKind::from_str(provider, false).ok(), &config, name, base_url.map(|(url, _)| url.as_str()), self.environment)
     }
 
     /// Whether a provider has what it needs to be tried: a key, or no need of one.
     pub fn is_ready(&self, provider: &str) -> bool {
-        self.http(provider).is_ok()
+        self.endpoint(provider).is_ok()
     }
 
     pub async fn models(&self, provider: &str) -> Result<Vec<String>> {
-        self.http(provider)?.models().await.map_err(|failure| Error::new(failure.message))
+        Http::new(self.endpoint(provider)?)?.models().await.map_err(|failure| Error::new(failure.message))
     }
 
     pub fn connect(&self, settings: &Settings) -> Result<Provider> {
@@ -149,7 +147,7 @@ impl Connector {
             (Some(_), (provider, "")) => {
                 bail!("the model has no name; write it as {provider}:NAME")
             }
-            (Some(_), _) => Source::Http(Arc::new(self.http(model)?)),
+            (Some(_), _) => Source::Http(Arc::new(Http::new(self.endpoint(model)?)?)),
             (_, ("paste", _)) => Source::Paste,
             (_, ("replay", "")) => bail!("replay needs a saved run; write it as replay:FILE"),
             (_, ("replay", file)) => Source::Replay(Arc::new(files::read_run(file.as_ref())?)),
