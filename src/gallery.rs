@@ -48,9 +48,9 @@ struct Reply {
 
 /// The files are named `NN-name.toml`, which fixes the order of a talk.
 fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
-    FILES.files().filter_map(|file| {
-        Some((file.path().file_stem()?.to_str()?.split_once('-')?.1, file.contents_utf8()?))
-    })
+    FILES
+        .files()
+        .filter_map(|file| Some((file.path().file_stem()?.to_str()?.split_once('-')?.1, file.contents_utf8()?)))
 }
 
 pub fn names() -> Vec<&'static str> {
@@ -66,9 +66,7 @@ pub fn entry(name: &str) -> Result<Entry> {
 
 impl Entry {
     pub fn label(&self) -> String {
-        self.recorded_from
-            .as_ref()
-            .map_or("scripted".into(), |model| format!("recorded from {model}"))
+        self.recorded_from.as_ref().map_or("scripted".into(), |model| format!("recorded from {model}"))
     }
 
     /// Puts the stored replies through the loop.
@@ -78,10 +76,8 @@ impl Entry {
         task.settings.model = format!("replay:{}", self.name);
         let mut state = Loop::new(Job::new(task)?, Case::of(&self.input))?;
         state.run.label = self.label();
-        let script = Run {
-            attempts: self.replies.iter().cloned().map(Reply::into_attempt).collect(),
-            ..Run::default()
-        };
+        let script =
+            Run { attempts: self.replies.iter().cloned().map(Reply::into_attempt).collect(), ..Run::default() };
         loop {
             let mut call = match state.next()? {
                 Next::Ask(plan) => state.call(plan),
@@ -90,8 +86,7 @@ impl Entry {
                     return Ok(state);
                 }
             };
-            provider::replay(&script, &mut call, &|_| {})
-                .map_err(|failure| Error::new(failure.message))?;
+            provider::replay(&script, &mut call, &|_| {}).map_err(|failure| Error::new(failure.message))?;
             state.receive(call.attempt)?;
         }
     }
@@ -104,16 +99,7 @@ impl Reply {
             let call = serde_json::json!({"id": id, "type": "function", "function": {"name": crate::repair::TOOL_NAME, "arguments": text}});
             ToolTurn { turn: serde_json::json!({"role": "assistant", "content": null, "tool_calls": [call]}), call_ids: vec![Some(id)] }
         });
-        Attempt {
-            raw: text,
-            finish,
-            stop_reason,
-            tool_turn,
-            retries,
-            usage,
-            ms,
-            ..Attempt::default()
-        }
+        Attempt { raw: text, finish, stop_reason, tool_turn, retries, usage, ms, ..Attempt::default() }
     }
 }
 
@@ -128,9 +114,7 @@ mod tests {
             let run = entry.play().unwrap().run;
             assert_eq!(run.attempts.len(), entry.replies.len(), "{name}");
             assert!(
-                [&entry.failure, &entry.remedy]
-                    .iter()
-                    .all(|line| (20..=78).contains(&crate::excerpt::width(line))),
+                [&entry.failure, &entry.remedy].iter().all(|line| (20..=78).contains(&crate::excerpt::width(line))),
                 "{name} must fit 80 columns"
             );
             let step = |attempt: &Attempt| {
@@ -143,11 +127,7 @@ mod tests {
                     .collect();
                 format!("{} [{}] {kinds:?}", attempt.verdict(), attempt.cleanup_summary())
             };
-            format!(
-                "{name}: {}; {}\n",
-                run.attempts.iter().map(step).collect::<Vec<_>>().join(" → "),
-                run.outcome
-            )
+            format!("{name}: {}; {}\n", run.attempts.iter().map(step).collect::<Vec<_>>().join(" → "), run.outcome)
         };
         assert!(names().len() >= 18);
         insta::assert_snapshot!(names().iter().map(story).collect::<String>());

@@ -22,9 +22,7 @@ impl Task {
     /// The user's config applies, as it does for the `reask` command.
     pub fn open(task: &str) -> Result<Self> {
         let (config, file) = (Config::load()?, TaskFile::open(task)?);
-        file.task(&config)
-            .and_then(|task| Self::new(task, config))
-            .map_err(|error| file.place(&error))
+        file.task(&config).and_then(|task| Self::new(task, config)).map_err(|error| file.place(&error))
     }
 
     /// A task whose whole prompt is the input and this JSON Schema. It reads no file.
@@ -58,10 +56,8 @@ impl Task {
     ///
     /// An error is the caller's mistake. A model's or a provider's failure is the run's outcome.
     pub async fn run(&self, input: &str) -> Result<Run> {
-        let connector = Connector {
-            base_url: self.base_url.clone().map(|url| (url, None)),
-            ..Connector::new(self.config.clone())
-        };
+        let connector =
+            Connector { base_url: self.base_url.clone().map(|url| (url, None)), ..Connector::new(self.config.clone()) };
         let provider = connector.connect(&self.task.settings)?;
         let mut state = Loop::new(self.job()?, Case::of(input))?;
         runner::run(&mut state, &provider, &|_| {}, |_| {}, std::future::pending()).await?;

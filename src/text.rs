@@ -37,13 +37,8 @@ pub fn inert_json(json: &str) -> Cow<'_, str> {
         return Cow::Borrowed(json);
     }
     let mut escaped = String::with_capacity(json.len());
-    json.chars().for_each(|c| {
-        if needs_escape(c) {
-            escaped += &format!("\\u{:04x}", u32::from(c))
-        } else {
-            escaped.push(c)
-        }
-    });
+    json.chars()
+        .for_each(|c| if needs_escape(c) { escaped += &format!("\\u{:04x}", u32::from(c)) } else { escaped.push(c) });
     escaped.into()
 }
 
@@ -91,6 +86,10 @@ pub fn suggest(word: &str, known: &[&str]) -> String {
 pub fn count(number: impl std::fmt::Display, noun: &str) -> String {
     let number = number.to_string();
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// `420 ms`, `2.1 s`.

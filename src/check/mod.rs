@@ -62,19 +62,12 @@ impl Checker {
 
     fn report(&self, document: Document, cleanups: Vec<Edit>, facts: Facts<'_>) -> Result<Report> {
         let mut locator = Locator::new(&document);
-        let issues = self.check_value(&document.value, facts, &mut |path, with_key| {
-            locator.locate(path, with_key)
-        })?;
+        let issues = self.check_value(&document.value, facts, &mut |path, with_key| locator.locate(path, with_key))?;
         Ok(Report { cleanups, issues, document: Some(document) })
     }
 
     /// Checks a value, placing each issue with `locate`.
-    pub fn check_value(
-        &self,
-        value: &Value,
-        facts: Facts<'_>,
-        locate: &mut Locate<'_>,
-    ) -> Result<Vec<Issue>> {
+    pub fn check_value(&self, value: &Value, facts: Facts<'_>, locate: &mut Locate<'_>) -> Result<Vec<Issue>> {
         let mut issues = self.schema.check(value, locate)?;
         if issues.is_empty() {
             issues = self.rules.check(value, facts, locate)?;

@@ -7,10 +7,7 @@ fn task(schema: &Value) -> Task {
 }
 
 fn check(schema: &Value, raw: &str) -> Report {
-    Checker::new(&task(schema))
-        .unwrap()
-        .check(raw, Facts { input: "", vars: &Vars::new() })
-        .unwrap()
+    Checker::new(&task(schema)).unwrap().check(raw, Facts { input: "", vars: &Vars::new() }).unwrap()
 }
 
 fn messages(schema: &Value, raw: &str) -> Vec<String> {
@@ -19,28 +16,17 @@ fn messages(schema: &Value, raw: &str) -> Vec<String> {
 
 #[test]
 fn every_cleanup_case_is_mended_or_refused_as_labelled() {
-    let cases: Vec<Value> = include_str!("../../tests/data/cleanup-cases.jsonl")
-        .lines()
-        .map(|line| line.parse().unwrap())
-        .collect();
-    assert_eq!(cases.len(), 112);
+    let files = [
+        include_str!("../../tests/data/cleanup-cases.jsonl"),
+        include_str!("../../tests/data/cleanup-cases-hard.jsonl"),
+    ];
+    let cases: Vec<Value> = files.iter().flat_map(|file| file.lines()).map(|line| line.parse().unwrap()).collect();
+    assert!(cases.len() > 350);
     for case in cases {
-        let report = check(
-            case.get("schema").unwrap_or(&json!({"type": ["object", "array"]})),
-            case["text"].as_str().unwrap(),
-        );
-        assert_eq!(
-            report.issues.is_empty(),
-            case["expect"] == "accept",
-            "{}: {:?}",
-            case["id"],
-            report.issues
-        );
-        assert!(
-            !report.issues.is_empty() || same(&report.document.unwrap().value, &case["value"]),
-            "{}",
-            case["id"]
-        );
+        let report =
+            check(case.get("schema").unwrap_or(&json!({"type": ["object", "array"]})), case["text"].as_str().unwrap());
+        assert_eq!(report.issues.is_empty(), case["expect"] == "accept", "{}: {:?}", case["id"], report.issues);
+        assert!(!report.issues.is_empty() || same(&report.document.unwrap().value, &case["value"]), "{}", case["id"]);
     }
 }
 
@@ -93,10 +79,8 @@ fn unions_report_the_closest_branch() {
         messages(&schema, r#"{"kind": "billing", "severity": 1, "amount": "9"}"#),
         [r#"amount: must be an integer; got "9""#]
     );
-    assert_eq!(
-        messages(&schema, r#"{"kind": "other"}"#),
-        [r#"kind: must be one of "bug", "billing"; got "other""#]
-    );
+    assert_eq!(messages(&schema, r#"{"kind": "other"}"#), [r#"kind: must be one of "bug", "billing"; got "other""#]);
+    assert!(messages(&schema, "{}").contains(&r#"kind: is missing; give "bug" or "billing""#.into()));
     assert_eq!(messages(&schema, "[]"), ["(root): must be an object or null; got []"]);
 }
 
@@ -108,10 +92,7 @@ fn an_echo_and_a_wrapper_are_named() {
         (lax.clone(), lax.to_string(), "schema_echo"),
         (person(), r#"{"result": {"name": "a", "born": null}}"#.into(), "wrapped"),
     ] {
-        assert_eq!(
-            check(&schema, &raw).issues.iter().map(|issue| issue.kind.as_str()).collect::<Vec<_>>(),
-            [kind]
-        );
+        assert_eq!(check(&schema, &raw).issues.iter().map(|issue| issue.kind.as_str()).collect::<Vec<_>>(), [kind]);
     }
 }
 
@@ -122,11 +103,7 @@ fn a_broken_schema_is_shown_where_it_is() {
         (r#"{"properties": {"a": {"type": "strng"}}}"#, r#""strng""#, r#""string""#),
         (r#"{"pattern": "("}"#, r#""(""#, "regular expression"),
         (r##"{"items": {"$ref": "#/$defs/x"}}"##, r##""$ref": "#/$defs/x""##, "points at nothing"),
-        (
-            r#"{"$ref": "http://127.0.0.1:9/s.json"}"#,
-            r#""$ref": "http://127.0.0.1:9/s.json""#,
-            "never fetches",
-        ),
+        (r#"{"$ref": "http://127.0.0.1:9/s.json"}"#, r#""$ref": "http://127.0.0.1:9/s.json""#, "never fetches"),
         (r#"{"$ref": "other.json"}"#, r#""$ref": "other.json""#, "not a file"),
         (r##"{"anyOf": [{"$ref": "#"}]}"##, r##""$ref": "#""##, "without end"),
     ] {
@@ -139,9 +116,7 @@ fn a_broken_schema_is_shown_where_it_is() {
 #[test]
 fn a_costly_pattern_is_the_schemas_fault() {
     let checker = Checker::new(&task(&json!({"pattern": "^(a|aa)+\\1(?=b)"}))).unwrap();
-    let error = checker
-        .check(&format!("\"{}\"", "a".repeat(60)), Facts { input: "", vars: &Vars::new() })
-        .unwrap_err();
+    let error = checker.check(&format!("\"{}\"", "a".repeat(60)), Facts { input: "", vars: &Vars::new() }).unwrap_err();
     assert!(error.message.contains("backtracks"), "{error}");
 }
 
@@ -159,7 +134,7 @@ fn lint_finds_each_silent_mistake_at_its_place() {
         "both": {"allOf": [{"properties": {"a": {}}, "additionalProperties": false}, {"properties": {"b": {}}}]}}}"#;
     let task = Task {
         schema: schema.into(),
-        prompt: "{{ inptu }} {{ maybe | default(1) }}".into(),
+        prompt: "{{ inptu }} {{ maybe | default(1) }} {input} {{input}}".into(),
         ..Task::default()
     };
     let findings = lint::lint(&task, &Checker::new(&task).unwrap(), &Vars::new());

@@ -1,9 +1,7 @@
 //! The command line as typed.
 
 use crate::eval::{Budget, output::Format};
-use crate::settings::{
-    Mode, ModelLayer, OnDamage, OnExhausted, OnTruncation, RepairLayer, Strategy, choice,
-};
+use crate::settings::{Mode, ModelLayer, OnDamage, OnExhausted, OnTruncation, RepairLayer, Strategy, choice};
 use clap::{Args, Parser, Subcommand};
 use std::path::PathBuf;
 
@@ -44,14 +42,10 @@ pub enum Command {
     )]
     Run(RunArgs),
     /// Check one saved reply, with no model
-    #[command(
-        after_help = "Example:\n  pbpaste | reask check --task invoice --input-file invoice.txt"
-    )]
+    #[command(after_help = "Example:\n  pbpaste | reask check --task invoice --input-file invoice.txt")]
     Check(CheckArgs),
     /// Run many inputs, and count what the retries hide
-    #[command(
-        after_help = "Example:\n  reask eval my-task --cases cases.csv --out results.jsonl --min-first-try 0.9"
-    )]
+    #[command(after_help = "Example:\n  reask eval my-task --cases cases.csv --out results.jsonl --min-first-try 0.9")]
     Eval(Box<EvalArgs>),
     /// Find mistakes in a task's schema, rules and templates
     Lint(LintArgs),

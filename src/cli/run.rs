@@ -26,14 +26,13 @@ pub async fn run(args: RunArgs) -> Result<Exit> {
         }
         None => Case::of(&files::read_text(Path::new("-"))?),
     };
+    console::tell(if case.input.is_empty() && case.id.is_empty() { "note: the input is empty\n" } else { "" });
     case.vars.extend(setup::vars(&args.common.vars)?);
     let mut state = Loop::new(job, case).map_err(|error| file.place(&error))?;
 
     let has_told = AtomicBool::new(false);
     let notify = |progress: Progress<'_>| match progress {
-        Progress::Sent(attempt)
-            if !attempt.relaxed.is_empty() && !has_told.swap(true, Ordering::Relaxed) =>
-        {
+        Progress::Sent(attempt) if !attempt.relaxed.is_empty() && !has_told.swap(true, Ordering::Relaxed) => {
             console::tell(&format!(
                 "note: the schema was relaxed for strict mode; replies are checked against the original\n  {}\n",
                 attempt.relaxed.join("\n  ")
@@ -103,8 +102,7 @@ pub fn check(args: &CheckArgs) -> Result<Exit> {
     let path = args.file.as_deref().unwrap_or(Path::new("-"));
     let is_stdin = path == Path::new("-");
     if is_stdin
-        && (args.input.input_file.as_deref() == Some(path)
-            || (args.file.is_none() && std::io::stdin().is_terminal()))
+        && (args.input.input_file.as_deref() == Some(path) || (args.file.is_none() && std::io::stdin().is_terminal()))
     {
         bail!("there is no reply to check; name its file, or pipe it in");
     }
@@ -113,11 +111,7 @@ pub fn check(args: &CheckArgs) -> Result<Exit> {
     let mut case = given.unwrap_or_default();
     case.vars.extend(setup::vars(&args.vars)?);
     let run = job.check(case, files::read_text(path)?, !args.no_cleanup).map_err(place)?;
-    for attempt in run
-        .attempts
-        .iter()
-        .filter(|attempt| !attempt.issues.is_empty() || !attempt.cleanups.is_empty())
-    {
+    for attempt in run.attempts.iter().filter(|attempt| !attempt.issues.is_empty() || !attempt.cleanups.is_empty()) {
         console::tell(&diagnostics::attempt(
             attempt,
             &if is_stdin { "<stdin>".into() } else { path.display().to_string() },
@@ -129,9 +123,7 @@ pub fn check(args: &CheckArgs) -> Result<Exit> {
                 .filter_map(|issue| job.task.rules.get(issue.rule?))
                 .any(|rule| rule.check.contains("input"))
         {
-            console::tell(
-                "note: a rule reads the input, and none was given; pass --input or --input-file\n",
-            );
+            console::tell("note: a rule reads the input, and none was given; pass --input or --input-file\n");
         }
     }
     if args.json {

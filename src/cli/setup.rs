@@ -12,9 +12,10 @@ use std::sync::Arc;
 
 pub fn vars(assignments: &[String]) -> Result<Vars> {
     let parse = |assignment: &String| match assignment.split_once('=') {
-        Some((name, value)) if !name.trim().is_empty() => {
-            Ok((name.trim().into(), loose_value(value)))
+        Some((name @ ("input" | "schema" | "value" | "output"), _)) => {
+            bail!("`{name}` is reask's own variable; give the var another name")
         }
+        Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().into(), loose_value(value))),
         _ => bail!("--var {assignment} is not NAME=VALUE; write it as in --var limit=50"),
     };
     assignments.iter().map(parse).collect()
@@ -33,10 +34,7 @@ pub fn job(file: &TaskFile, config: &Config, choice: &Choice, common: &Common) -
 /// `model` is the one that `--base-url` was given for. Without one, it applies to any.
 pub fn connector(config: Config, common: &Common, model: &str) -> Connector {
     let provider = (!model.is_empty()).then(|| split_model(model).0.to_owned());
-    Connector {
-        base_url: common.base_url.clone().map(|url| (url, provider)),
-        ..Connector::new(config)
-    }
+    Connector { base_url: common.base_url.clone().map(|url| (url, provider)), ..Connector::new(config) }
 }
 
 /// The input that the flags name, if they name one.

@@ -30,7 +30,13 @@ fn app(opened: Opened, choice: &Choice, common: &Common) -> Result<(App, Recorde
 
 pub async fn open(cli: Cli) -> Result<Exit> {
     let given_record = cli.task.as_deref().filter(|task| task.ends_with(".json"));
-    let replayed = cli.choice.model.as_deref().map(split_model).filter(|(provider, _)| *provider == "replay").map(|(_, file)| file);
+    let replayed = cli
+        .choice
+        .model
+        .as_deref()
+        .map(split_model)
+        .filter(|(provider, _)| *provider == "replay")
+        .map(|(_, file)| file);
     let record = given_record.or(replayed).map(|path| files::read_run(Path::new(path))).transpose()?;
     let own_task = cli.task.as_deref().filter(|_| given_record.is_none());
     let file = match (own_task, record.as_ref().and_then(|run| run.task.as_deref())) {
@@ -62,13 +68,21 @@ pub async fn demo(args: DemoArgs) -> Result<Exit> {
     let entry = args.name.as_deref().map(gallery::entry).transpose()?;
     match &entry {
         Some(entry) if args.json => console::print_json(&entry.play()?.run)?,
-        Some(entry) if !args.list && !has_terminal() => console::print_text(&format!("{}\n{}\n\n{}", entry.failure, entry.remedy, diagnostics::run(&entry.play()?.run)))?,
+        Some(entry) if !args.list && !has_terminal() => console::print_text(&format!(
+            "{}\n{}\n\n{}",
+            entry.failure,
+            entry.remedy,
+            diagnostics::run(&entry.play()?.run)
+        ))?,
         _ if args.list || !has_terminal() => {
-            let lines = gallery::names().into_iter().map(|name| gallery::entry(name).map(|entry| format!("{name:<21} {} ({})\n", entry.failure, entry.label())));
+            let lines = gallery::names().into_iter().map(|name| {
+                gallery::entry(name).map(|entry| format!("{name:<21} {} ({})\n", entry.failure, entry.label()))
+            });
             console::print_text(&lines.collect::<Result<String>>()?)?;
         }
         _ => {
-            let (mut app, recorder) = app(Opened::read(TaskFile::sample(samples::FIRST)?), &Choice::default(), &Common::default())?;
+            let (mut app, recorder) =
+                app(Opened::read(TaskFile::sample(samples::FIRST)?), &Choice::default(), &Common::default())?;
             app.open_gallery(entry.as_ref().map_or(gallery::WELCOME, |entry| &entry.name));
             if args.play {
                 app.play_gallery();

@@ -1,6 +1,6 @@
 //! An eval's results as text, JSON, JUnit and CSV.
 
-use super::tally::{Row, Tally};
+use super::tally::{Comparison, Row, Tally};
 use crate::measure::{self, Effort, interval, readable, share};
 use crate::report::{escape_markup, table};
 use crate::settings::choice;
@@ -16,6 +16,8 @@ const CASES_NAMED: usize = 20;
 pub struct Results<'r> {
     pub baseline: &'r [Tally],
     pub variants: &'r [Tally],
+    /// Whether some cases were not run, or could not be read.
+    pub incomplete: bool,
 }
 
 impl Results<'_> {
@@ -31,44 +33,37 @@ impl Results<'_> {
     /// Each tally with a name made of what sets it apart.
     fn named(&self) -> Vec<(String, &Tally)> {
         let differs = |part: usize| {
-            self.variants.iter().any(|tally| tally.variant[part] != self.variants[0].variant[part])
+            self.variants
+                .iter()
+                .chain(self.baseline.iter().filter(|_| self.baseline.len() > 1))
+                .any(|tally| tally.variant[part] != self.variants[0].variant[part])
         };
         let name = |tally: &Tally| {
-            (0..4)
-                .filter(|part| differs(*part))
-                .map(|part| tally.variant[part].as_str())
-                .collect::<Vec<_>>()
-                .join(" ")
+            (0..4).filter(|part| differs(*part)).map(|part| tally.variant[part].as_str()).collect::<Vec<_>>().join(" ")
         };
         let baseline = self.baseline.iter().map(|tally| {
             (
-                format!(
-                    "baseline {}",
-                    if self.baseline.len() > 1 { name(tally) } else { String::new() }
-                )
-                .trim()
-                .into(),
+                format!("baseline {}", if self.baseline.len() > 1 { name(tally) } else { String::new() }).trim().into(),
                 tally,
             )
         });
-        let variants =
-            self.variants.iter().zip(1..).map(|(tally, number): (_, usize)| match name(tally) {
-                name if !name.is_empty() => (name, tally),
-                _ if self.variants.len() > 1 => (format!("{} {number}", tally.variant[0]), tally),
-                _ => (tally.variant[0].clone(), tally),
-            });
+        let variants = self.variants.iter().zip(1..).map(|(tally, number): (_, usize)| match name(tally) {
+            name if !name.is_empty() => (name, tally),
+            _ if self.variants.len() > 1 => (format!("{} {number}", tally.variant[0]), tally),
+            _ => (tally.variant[0].clone(), tally),
+        });
         baseline.chain(variants).collect()
     }
 
-    /// Each variant against its baseline, or else against the first: (names, better, worse).
-    fn comparisons(&self) -> Vec<([String; 2], Vec<&str>, Vec<&str>)> {
+    /// Each variant against its baseline, or else against the first, with the names of both.
+    fn comparisons(&self) -> Vec<([String; 2], Comparison<'_>)> {
         let named = self.named();
         let compare = |(index, (name, tally)): (usize, &(String, &'_ Tally))| {
-            let against =
-                self.baseline.iter().position(|old| old.variant == tally.variant).unwrap_or(0);
-            let (better, worse) =
-                self.variants[index - self.baseline.len()].against(named[against].1);
-            ([name.clone(), named[against].0.clone()], better, worse)
+            let against = self.baseline.iter().position(|old| old.variant == tally.variant).unwrap_or(0);
+            (
+                [name.clone(), named[against].0.clone()],
+                self.variants[index - self.baseline.len()].against(named[against].1),
+            )
         };
         named.iter().enumerate().skip(self.baseline.len().max(1)).map(compare).collect()
     }
@@ -80,25 +75,13 @@ impl Results<'_> {
             if total == 0 {
                 "–".into()
             } else {
-                format!(
-                    "{count} {:.0}% ({:.0}–{:.0})",
-                    share(count, total) * 100.0,
-                    low * 100.0,
-                    high * 100.0
-                )
+                format!("{count} {:.0}% ({:.0}–{:.0})", share(count, total) * 100.0, low * 100.0, high * 100.0)
             }
         };
-        let mut rows: Vec<Vec<String>> = vec![
-            std::iter::once(String::new())
-                .chain(named.iter().map(|(name, _)| name.clone()))
-                .collect(),
-        ];
+        let mut rows: Vec<Vec<String>> =
+            vec![std::iter::once(String::new()).chain(named.iter().map(|(name, _)| name.clone())).collect()];
         let mut row = |label: &str, cell: &dyn Fn(&Tally) -> String| {
-            rows.push(
-                std::iter::once(label.into())
-                    .chain(named.iter().map(|(_, tally)| cell(tally)))
-                    .collect(),
-            )
+            rows.push(std::iter::once(label.into()).chain(named.iter().map(|(_, tally)| cell(tally))).collect())
         };
         row("cases", &|tally| tally.rows.len().to_string());
         for effort in Effort::ALL {
@@ -112,17 +95,11 @@ impl Results<'_> {
             row("cost", &|tally| tally.cost.map_or("–".into(), |cost| format!("{cost:.4}")));
         }
         row("median, p95", &|tally| {
-            format!(
-                "{}, {}",
-                text::duration(tally.latency_ms().0),
-                text::duration(tally.latency_ms().1)
-            )
+            format!("{}, {}", text::duration(tally.latency_ms().0), text::duration(tally.latency_ms().1))
         });
         row("Attempts", &|_| String::new());
-        for attempts in named
-            .iter()
-            .flat_map(|(_, tally)| tally.histogram().into_keys())
-            .collect::<std::collections::BTreeSet<_>>()
+        for attempts in
+            named.iter().flat_map(|(_, tally)| tally.histogram().into_keys()).collect::<std::collections::BTreeSet<_>>()
         {
             row(&format!("  {attempts}"), &|tally| {
                 let count = tally.count(|row| row.attempts == attempts);
@@ -150,49 +127,35 @@ impl Results<'_> {
         }
         for (path, _) in fields.into_iter().take(FIELDS_SHOWN) {
             row(&format!("  {}", text::clip(&readable(path), 40)), &|tally| {
-                tally
-                    .fields
-                    .get(path)
-                    .map_or("–".into(), |(right, expected)| format!("{right}/{expected}"))
+                tally.fields.get(path).map_or("–".into(), |(right, expected)| format!("{right}/{expected}"))
             });
         }
         let list = |ids: &[&str]| {
-            let more = if ids.len() > CASES_NAMED {
-                format!(" and {} more", ids.len() - CASES_NAMED)
-            } else {
-                String::new()
-            };
-            if ids.is_empty() {
-                "none".into()
-            } else {
-                ids[..ids.len().min(CASES_NAMED)].join(", ") + &more
-            }
+            let more =
+                if ids.len() > CASES_NAMED { format!(" and {} more", ids.len() - CASES_NAMED) } else { String::new() };
+            if ids.is_empty() { "none".into() } else { ids[..ids.len().min(CASES_NAMED)].join(", ") + &more }
         };
-        let changes = self.comparisons().into_iter().map(|([name, against], better, worse)| {
-            format!(
-                "\n{name} against {against}\n  better: {}\n  worse: {}\n",
-                list(&better),
-                list(&worse)
-            )
-        });
+        let changes =
+            self.comparisons().into_iter().map(|([name, against], Comparison { better, worse, in_common })| {
+                format!(
+                    "\n{name} against {against}, on {in_common} in common\n  better: {}\n  worse: {}\n",
+                    list(&better),
+                    list(&worse)
+                )
+            });
         format!("{}Brackets hold 95% intervals.\n{}", table(&rows), changes.collect::<String>())
     }
 
     fn json(&self) -> Value {
-        let changes = self.comparisons().into_iter().map(|([name, against], better, worse)| json!({"variant": name, "against": against, "better": better, "worse": worse}));
-        let named: Vec<Value> =
-            self.named().into_iter().map(|(name, tally)| variant_json(&name, tally)).collect();
+        let changes = self.comparisons().into_iter().map(|([name, against], Comparison { better, worse, in_common })| json!({"variant": name, "against": against, "better": better, "worse": worse, "in_common": in_common}));
+        let named: Vec<Value> = self.named().into_iter().map(|(name, tally)| variant_json(&name, tally)).collect();
         let (baseline, variants) = named.split_at(self.baseline.len());
-        json!({"variants": variants, "baseline": baseline, "changes": changes.collect::<Value>()})
+        json!({"variants": variants, "baseline": baseline, "changes": changes.collect::<Value>(), "incomplete": self.incomplete})
     }
 
     /// The variants by name, with their rows in the order of the cases.
     fn ordered(&self) -> impl Iterator<Item = (String, Vec<&Row>)> {
-        self.named().into_iter().skip(self.baseline.len()).map(|(name, tally)| {
-            let mut rows: Vec<&Row> = tally.rows.iter().collect();
-            rows.sort_by_key(|row| row.position);
-            (name, rows)
-        })
+        self.named().into_iter().skip(self.baseline.len()).map(|(name, tally)| (name, tally.ordered()))
     }
 
     fn junit(&self) -> String {
@@ -205,17 +168,11 @@ impl Results<'_> {
                 rows.iter().filter(|row| row.error.is_some()).count()
             );
             for row in rows {
-                let kind = if row.effort == Effort::Failed {
-                    row.outcome.to_string()
-                } else {
-                    "wrong".into()
-                };
+                let kind = if row.effort == Effort::Failed { row.outcome.to_string() } else { "wrong".into() };
                 let failure = row
                     .error
                     .as_ref()
-                    .map(|error| {
-                        format!("<failure type=\"{kind}\" message=\"{}\"/>", escape_markup(error))
-                    })
+                    .map(|error| format!("<failure type=\"{kind}\" message=\"{}\"/>", escape_markup(error)))
                     .unwrap_or_default();
                 xml += &format!(
                     "    <testcase classname=\"{name}\" name=\"{}\" time=\"{:.3}\">{failure}</testcase>\n",
@@ -225,6 +182,10 @@ impl Results<'_> {
             }
             xml += "  </testsuite>\n";
         }
+        if self.incomplete {
+            xml += "  <testsuite name=\"reask\" tests=\"1\" errors=\"1\"><testcase name=\"every case ran\">";
+            xml += "<error message=\"some cases were not run; see stderr\"/></testcase></testsuite>\n";
+        }
         xml + "</testsuites>\n"
     }
 
@@ -233,8 +194,7 @@ impl Results<'_> {
         let as_text = |cell: &str| {
             format!(
                 "{}{}",
-                if cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-                    || cell.starts_with('\t')
+                if cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) || cell.starts_with('\t')
                 {
                     "'"
                 } else {
@@ -244,9 +204,8 @@ impl Results<'_> {
             )
         };
         let mut writer = csv::Writer::from_writer(Vec::new());
-        let _ = writer.write_record([
-            "variant", "id", "outcome", "result", "correct", "calls", "tokens", "ms", "error",
-        ]);
+        let _ =
+            writer.write_record(["variant", "id", "outcome", "result", "correct", "calls", "tokens", "ms", "error"]);
         for (name, rows) in self.ordered() {
             for row in rows {
                 let (outcome, is_right) = (
@@ -272,9 +231,9 @@ impl Results<'_> {
 }
 
 fn variant_json(name: &str, tally: &Tally) -> Value {
-    let ([task, model, mode, strategy], cases, (right, expected)) =
-        (&tally.variant, tally.rows.len(), tally.right());
-    let mut variant = json!({"name": name, "task": task, "model": model, "mode": mode, "strategy": strategy, "cases": cases});
+    let ([task, model, mode, strategy], cases, (right, expected)) = (&tally.variant, tally.rows.len(), tally.right());
+    let mut variant =
+        json!({"name": name, "task": task, "model": model, "mode": mode, "strategy": strategy, "cases": cases});
     let mut intervals = json!({"correct": (expected > 0).then(|| interval(right, expected))});
     for effort in Effort::ALL {
         variant[effort.to_string()] = tally.with_effort(effort).into();

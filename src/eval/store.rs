@@ -54,35 +54,42 @@ impl Store {
     /// Keeps the finished lines that `wanted` asks for, each as often as it asks, and no others.
     pub fn open(path: Option<&Path>, mut wanted: Vec<u128>, warn: &dyn Fn(String)) -> Result<Self> {
         let Some(path) = path else { return Ok(Self::default()) };
+        let existed = path.exists();
         let mut out = Lines::open(path)?;
         if !path.is_file() {
             return Ok(Self { out: Some(out), ..Self::default() });
         }
         if matches!(out.file.try_lock(), Err(std::fs::TryLockError::WouldBlock)) {
-            bail!(
-                "another eval is writing {}; wait for it, or choose another --out",
-                path.display()
-            );
+            bail!("another eval is writing {}; wait for it, or choose another --out", path.display());
         }
         wanted.sort_unstable();
         let mut is_taken = vec![false; wanted.len()];
         let (mut finished, mut stale, mut to_retry) = (Vec::new(), Vec::new(), 0);
-        out.scan(&mut |offset, header| {
+        let mut claim = |header: &Header| {
             let identity = identity(&header.key, &header.id);
-            let free = (wanted.partition_point(|other| *other < identity)..wanted.len())
-                .take_while(|at| wanted[*at] == identity)
-                .find(|at| !is_taken[*at]);
-            match free {
-                _ if matches!(header.outcome, Outcome::ProviderError | Outcome::Cancelled) => {
-                    to_retry += 1
-                }
-                Some(at) => {
-                    is_taken[at] = true;
-                    finished.push((identity, Some(offset)));
-                }
-                None => stale.push(offset),
+            let same = (wanted.partition_point(|other| *other < identity)..wanted.len())
+                .take_while(|at| wanted[*at] == identity);
+            let free = same.into_iter().find(|at| !is_taken[*at])?;
+            is_taken[free] = true;
+            Some(identity)
+        };
+        out.scan(&mut |offset, header| {
+            if matches!(header.outcome, Outcome::ProviderError | Outcome::Cancelled) {
+                to_retry += 1;
+            } else if let Some(identity) = claim(&header) {
+                finished.push((identity, Some(offset)));
+            } else {
+                stale.push(offset);
             }
         })?;
+        // Results that were set aside come back when they apply again. A deleted file means a fresh start.
+        if existed && beside(path, OLD).is_file() {
+            let (mut old, mut restored) = (Lines::open(&beside(path, OLD))?, Vec::new());
+            old.scan(&mut |offset, header| restored.extend(claim(&header).map(|identity| (identity, offset))))?;
+            for (identity, offset) in restored {
+                finished.push((identity, Some(out.append(&old.line_at(offset)?)?)));
+            }
+        }
         if !stale.is_empty() {
             let mut old = Lines::open(&beside(path, OLD))?;
             stale.iter().try_for_each(|offset| old.append(&out.line_at(*offset)?).map(drop))?;
@@ -97,10 +104,11 @@ impl Store {
             out = out.keeping(&mut finished)?;
         }
         finished.sort_unstable();
+        if !existed {
+            super::forget_progress(path);
+        }
         let (mut journal, mut partial) = (Lines::open(&beside(path, PARTIAL))?, HashMap::new());
-        journal.scan(&mut |offset, header| {
-            partial.extend([(identity(&header.key, &header.id), offset)])
-        })?;
+        journal.scan(&mut |offset, header| partial.extend([(identity(&header.key, &header.id), offset)]))?;
         Ok(Self { out: Some(out), journal: Some(journal), finished, partial, is_broken: false })
     }
 
@@ -157,11 +165,7 @@ impl Lines {
             .create(true)
             .open(path)
             .map_err(|error| cannot_write(path, &error))?;
-        Ok(Self {
-            length: file.metadata().map_or(0, |metadata| metadata.len()),
-            file,
-            path: path.into(),
-        })
+        Ok(Self { length: file.metadata().map_or(0, |metadata| metadata.len()), file, path: path.into() })
     }
 
     /// Visits each record. Half a last line, as a kill or a full disk leaves it, is cut off.
@@ -173,9 +177,7 @@ impl Lines {
             const START: &[u8] = br#"{"version":"#;
             match serde_json::from_slice(&line) {
                 Ok(header) if line.ends_with(b"\n") => visit(offset, header),
-                _ if !line.ends_with(b"\n")
-                    && (line.starts_with(START) || START.starts_with(&line)) =>
-                {
+                _ if !line.ends_with(b"\n") && (line.starts_with(START) || START.starts_with(&line)) => {
                     break;
                 }
                 _ if line.trim_ascii().is_empty() => {}
@@ -247,11 +249,10 @@ pub fn read_baseline(path: &Path) -> Result<Vec<Tally>> {
             ))
         })?;
         let fresh = Tally::new(&run.task.clone().unwrap_or_default(), false);
-        let at =
-            tallies.iter().position(|tally| tally.variant == fresh.variant).unwrap_or_else(|| {
-                tallies.push(fresh);
-                tallies.len() - 1
-            });
+        let at = tallies.iter().position(|tally| tally.variant == fresh.variant).unwrap_or_else(|| {
+            tallies.push(fresh);
+            tallies.len() - 1
+        });
         tallies[at].add(index, &run);
     }
     if tallies.is_empty() {

@@ -7,6 +7,7 @@ use crate::task::Task;
 use crate::text::clip;
 use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 /// Models can invent keys without end.
 const MOST_PATHS: usize = 2000;
@@ -29,6 +30,8 @@ pub struct Tally {
 pub struct Row {
     pub position: usize,
     pub id: Box<str>,
+    /// A hash of the input and vars. Cases are paired by it, since an id may be just a line number.
+    content: u64,
     pub outcome: Outcome,
     pub effort: Effort,
     pub is_right: Option<bool>,
@@ -80,15 +83,12 @@ impl Tally {
         self.cost = run.calls().filter_map(|call| call.cost).chain(self.cost).reduce(|a, b| a + b);
         let is_right = measure::is_right(run);
         let size = |count: usize| u32::try_from(count).unwrap_or(u32::MAX);
-        let error = self
-            .keeps_details
-            .then(|| failure(run))
-            .flatten()
-            .map(|error| clip(&error, 300).into());
+        let error = self.keeps_details.then(|| failure(run)).flatten().map(|error| clip(&error, 300).into());
         let (attempts, calls) = (size(run.attempts.len()), size(run.calls().count()));
         self.rows.push(Row {
             position,
             id: run.id.as_str().into(),
+            content: content_hash(run),
             outcome: run.outcome,
             effort: Effort::of(run),
             is_right,
@@ -113,18 +113,13 @@ impl Tally {
             }
             Value::Array(items) if !items.is_empty() => {
                 items.iter().enumerate().for_each(|(index, item)| {
-                    self.count_fields(
-                        &format!("{path}/*"),
-                        item,
-                        got.and_then(|got| got.get(index)),
-                    )
+                    self.count_fields(&format!("{path}/*"), item, got.and_then(|got| got.get(index)))
                 });
             }
             _ if self.fields.len() >= MOST_PATHS && !self.fields.contains_key(path) => {}
             leaf => {
                 let (right, expected) = self.fields.entry(path.into()).or_default();
-                (*right, *expected) =
-                    (*right + usize::from(got.is_some_and(|got| same(got, leaf))), *expected + 1);
+                (*right, *expected) = (*right + usize::from(got.is_some_and(|got| same(got, leaf))), *expected + 1);
             }
         }
     }
@@ -150,9 +145,8 @@ impl Tally {
     pub fn latency_ms(&self) -> (u64, u64) {
         let mut times: Vec<u64> = self.rows.iter().map(|row| row.ms).collect();
         times.sort_unstable();
-        let at = |percent: usize| {
-            times.get((times.len() * percent).div_ceil(100).saturating_sub(1)).copied().unwrap_or(0)
-        };
+        let at =
+            |percent: usize| times.get((times.len() * percent).div_ceil(100).saturating_sub(1)).copied().unwrap_or(0);
         (at(50), at(95))
     }
 
@@ -163,53 +157,63 @@ impl Tally {
         counts
     }
 
-    /// The ids of the cases that are better and worse here than in `before`.
-    pub fn against(&self, before: &Self) -> (Vec<&str>, Vec<&str>) {
-        let (mut better, mut worse) = (Vec::new(), Vec::new());
+    pub fn against(&self, before: &Self) -> Comparison<'_> {
+        let mut comparison = Comparison::default();
         let (mut now, was) = (self.merits(), before.merits());
-        let mut rows: Vec<&Row> = self.rows.iter().collect();
-        rows.sort_by_key(|row| row.position);
-        for id in rows.into_iter().map(|row| &*row.id) {
+        for row in self.ordered() {
+            let Some(((sum, count), (old_sum, old_count))) = now.remove(&row.content).zip(was.get(&row.content)) else {
+                continue;
+            };
+            comparison.in_common += 1;
             // Sums over repeats, cross-multiplied to compare their means.
-            match now.remove(id).zip(was.get(id)).map(|((sum, count), (old_sum, old_count))| {
-                (sum * old_count).cmp(&(old_sum * count))
-            }) {
-                Some(std::cmp::Ordering::Greater) => better.push(id),
-                Some(std::cmp::Ordering::Less) => worse.push(id),
-                _ => {}
+            match (sum * old_count).cmp(&(old_sum * count)) {
+                std::cmp::Ordering::Greater => comparison.better.push(&row.id),
+                std::cmp::Ordering::Less => comparison.worse.push(&row.id),
+                std::cmp::Ordering::Equal => {}
             }
         }
-        (better, worse)
+        comparison
     }
 
-    fn merits(&self) -> HashMap<&str, (u64, u64)> {
-        let mut merits: HashMap<&str, (u64, u64)> = HashMap::new();
+    /// The rows in the order of the cases, not of their finishing.
+    pub fn ordered(&self) -> Vec<&Row> {
+        let mut rows: Vec<&Row> = self.rows.iter().collect();
+        rows.sort_by_key(|row| row.position);
+        rows
+    }
+
+    fn merits(&self) -> HashMap<u64, (u64, u64)> {
+        let mut merits: HashMap<u64, (u64, u64)> = HashMap::new();
         for row in &self.rows {
-            let (sum, count) = merits.entry(&row.id).or_default();
+            let (sum, count) = merits.entry(row.content).or_default();
             (*sum, *count) = (*sum + u64::from(row.merit()), *count + 1);
         }
         merits
     }
 }
 
+/// The ids of the cases that got better and worse, of so many that both sides ran.
+#[derive(Debug, Default)]
+pub struct Comparison<'t> {
+    pub better: Vec<&'t str>,
+    pub worse: Vec<&'t str>,
+    pub in_common: usize,
+}
+
+fn content_hash(run: &Run) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one((&run.input, &run.vars))
+}
+
 /// Why a case did not come out right, if it did not.
 pub fn failure(run: &Run) -> Option<String> {
     match (&run.value, &run.expect) {
-        (Some(value), Some(expect)) => {
-            crate::json::diff::changes(expect, value).first().map_or_else(
-                || (!same(expect, value)).then(|| "the items are in another order".into()),
-                |change| {
-                    let shown =
-                        |value: Option<&Value>| value.map_or("nothing".into(), crate::json::brief);
-                    Some(format!(
-                        "{}: expected {}; got {}",
-                        change.path,
-                        shown(change.before),
-                        shown(change.after)
-                    ))
-                },
-            )
-        }
+        (Some(value), Some(expect)) => crate::json::diff::changes(expect, value).first().map_or_else(
+            || (!same(expect, value)).then(|| "the items are in another order".into()),
+            |change| {
+                let shown = |value: Option<&Value>| value.map_or("nothing".into(), crate::json::brief);
+                Some(format!("{}: expected {}; got {}", change.path, shown(change.before), shown(change.after)))
+            },
+        ),
         (Some(_), None) => None,
         (None, _) => Some(
             run.calls()

@@ -39,11 +39,7 @@ pub fn open(path: &Path, encoding: &'static Encoding) -> Result<Cases> {
     }
 }
 
-pub(super) fn at_line(
-    path: &Path,
-    line: impl std::fmt::Display,
-    problem: impl std::fmt::Display,
-) -> Error {
+pub(super) fn at_line(path: &Path, line: impl std::fmt::Display, problem: impl std::fmt::Display) -> Error {
     Error::new(format!("{}, line {line}: {problem}", path.display()))
 }
 
@@ -51,9 +47,7 @@ pub(super) fn at_line(
 pub(super) fn require_decoded(text: &str) -> Result<(), &'static str> {
     let is_garbled = text.contains([char::REPLACEMENT_CHARACTER, '\0']);
     if is_garbled {
-        Err(
-            "the text is not in the expected encoding; save it as UTF-8, or pass --encoding (such as shift_jis)",
-        )
+        Err("the text is not in the expected encoding; save it as UTF-8, or pass --encoding (such as shift_jis)")
     } else {
         Ok(())
     }
@@ -66,10 +60,7 @@ pub fn from_json(source: Source, path: &Path) -> Cases {
     Box::new(std::iter::from_fn(move || {
         let (line, text) = splitter.next_object()?;
         number += 1;
-        Some(
-            text.and_then(|text| parse_case(&text, number))
-                .map_err(|problem| at_line(&path, line, problem)),
-        )
+        Some(text.and_then(|text| parse_case(&text, number)).map_err(|problem| at_line(&path, line, problem)))
     }))
 }
 
@@ -97,10 +88,8 @@ impl Splitter {
                 first_line = self.line;
                 continue;
             }
-            let follows_a_value = || {
-                text.ends_with(b"\n")
-                    && !matches!(text.trim_ascii_end().last(), Some(b'[' | b',' | b':'))
-            };
+            let follows_a_value =
+                || text.ends_with(b"\n") && !matches!(text.trim_ascii_end().last(), Some(b'[' | b',' | b':'));
             if byte == b'{' && follows_a_value() {
                 self.held = Some(byte);
                 break;
@@ -120,10 +109,7 @@ impl Splitter {
         if text.len() > limits::TEXT_BYTES {
             return Some((
                 first_line,
-                Err(format!(
-                    "the case is larger than the limit of {} MB; split it",
-                    limits::TEXT_BYTES >> 20
-                )),
+                Err(format!("the case is larger than the limit of {} MB; split it", limits::TEXT_BYTES >> 20)),
             ));
         }
         (!text.is_empty()).then(|| (first_line, Ok(String::from_utf8_lossy(&text).into_owned())))
@@ -133,13 +119,10 @@ impl Splitter {
 fn parse_case(text: &str, number: usize) -> Result<Case, String> {
     const FORM: &str = r#"write each case as {"input": "…"}"#;
     require_decoded(text)?;
-    let value = crate::json::cleanup::strict(text).map_err(|fault| {
-        format!("the case {}", fault.message).replace("the case expected", "expected")
-    });
+    let value = crate::json::cleanup::strict(text)
+        .map_err(|fault| format!("the case {}", fault.message).replace("the case expected", "expected"));
     let Value::Object(members) = value
-        .map_err(|problem| {
-            if text.starts_with('{') { problem } else { format!("this is not a case; {FORM}") }
-        })?
+        .map_err(|problem| if text.starts_with('{') { problem } else { format!("this is not a case; {FORM}") })?
         .value
     else {
         return Err(format!("this is not an object; {FORM}"));
@@ -171,8 +154,7 @@ fn parse_case(text: &str, number: usize) -> Result<Case, String> {
 fn from_folder(folder: &Path, encoding: &'static Encoding) -> Result<Cases> {
     let entries = std::fs::read_dir(folder).map_err(|error| cannot_read(folder, &error))?;
     let is_case = |name: &str| {
-        !name.starts_with(['.', '~'])
-            && !["thumbs.db", "desktop.ini"].contains(&name.to_lowercase().as_str())
+        !name.starts_with(['.', '~']) && !["thumbs.db", "desktop.ini"].contains(&name.to_lowercase().as_str())
     };
     let mut paths: Vec<PathBuf> = entries
         .flatten()
@@ -183,27 +165,17 @@ fn from_folder(folder: &Path, encoding: &'static Encoding) -> Result<Cases> {
     paths.sort();
     Ok(Box::new(paths.into_iter().map(move |path| {
         let input = read_encoded(&path, encoding, limits::TEXT_BYTES)?.replace("\r\n", "\n");
-        Ok(Case {
-            id: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-            input,
-            ..Case::default()
-        })
+        Ok(Case { id: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), input, ..Case::default() })
     })))
 }
 
 /// Writes cases to a JSON Lines file. Each replaces the one with its id, or is added at the end.
 pub fn save(path: &Path, cases: &[Case]) -> Result<()> {
     let source = if path.is_file() { super::read_text(path)? } else { String::new() };
-    let mut lines: Vec<String> =
-        source.lines().filter(|line| !line.trim().is_empty()).map(String::from).collect();
-    let ids: Result<Vec<String>, String> = lines
-        .iter()
-        .zip(1..)
-        .map(|(line, number)| parse_case(line, number).map(|case| case.id))
-        .collect();
-    let Some(ids) =
-        ids.ok().filter(|_| path.extension().is_some_and(|extension| extension == "jsonl"))
-    else {
+    let mut lines: Vec<String> = source.lines().filter(|line| !line.trim().is_empty()).map(String::from).collect();
+    let ids: Result<Vec<String>, String> =
+        lines.iter().zip(1..).map(|(line, number)| parse_case(line, number).map(|case| case.id)).collect();
+    let Some(ids) = ids.ok().filter(|_| path.extension().is_some_and(|extension| extension == "jsonl")) else {
         bail!(
             "cases can be saved only to a .jsonl file of one case a line, and {} is not one; edit it by hand",
             path.display()
@@ -226,11 +198,9 @@ mod tests {
     fn read(name: &str, bytes: &[u8], encoding: &'static Encoding) -> Vec<Result<Case, String>> {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join(name), bytes).unwrap();
-        let cases = open(&folder.path().join(name), encoding)
-            .unwrap_or_else(|error| Box::new(std::iter::once(Err(error))));
-        cases
-            .map(|case| case.map_err(|error| error.message.rsplit(name).next().unwrap().into()))
-            .collect()
+        let cases =
+            open(&folder.path().join(name), encoding).unwrap_or_else(|error| Box::new(std::iter::once(Err(error))));
+        cases.map(|case| case.map_err(|error| error.message.rsplit(name).next().unwrap().into())).collect()
     }
 
     #[test]
@@ -238,13 +208,11 @@ mod tests {
         let jsonl = "{\"id\": \"a\", \"input\": \"見積, \\\"至急\\\"\\n二行目\", \"vars\": {\"day\": \"2026-03-02\", \"limit\": 50}, \"expect\": {\"n\": 1}}\n{\"id\": \"b\", \"input\": \"\"}\n";
         let clean = read("c.jsonl", jsonl.as_bytes(), encoding_rs::UTF_8);
         assert_eq!(clean.iter().flatten().count(), 2);
-        let csv = "id,input,day,limit,expect\na,\"見積, \"\"至急\"\"\n二行目\",2026-03-02,50,\"{\"\"n\"\": 1}\"\nb,,,,\n";
+        let csv =
+            "id,input,day,limit,expect\na,\"見積, \"\"至急\"\"\n二行目\",2026-03-02,50,\"{\"\"n\"\": 1}\"\nb,,,,\n";
         let separated = |mark: &str| csv.replace(", ", "@").replace(',', mark).replace('@', ", ");
         let values: Vec<Value> = jsonl.lines().map(|line| line.parse().unwrap()).collect();
-        let utf16: Vec<u8> = format!("\u{feff}{}", separated("\t"))
-            .encode_utf16()
-            .flat_map(u16::to_le_bytes)
-            .collect();
+        let utf16: Vec<u8> = format!("\u{feff}{}", separated("\t")).encode_utf16().flat_map(u16::to_le_bytes).collect();
         for (name, bytes) in [
             ("c.jsonl", format!("\u{feff}\r\n{}", jsonl.replace('\n', "\r\n\r\n")).into_bytes()),
             ("c.json", format!("{:#}", Value::from(values)).into_bytes()),
@@ -261,12 +229,7 @@ mod tests {
             ("c.csv", csv.replace("2026-03-02", "2026/3/2").into_bytes()),
             ("c.txt", utf16),
         ] {
-            assert_eq!(
-                read(name, &bytes, encoding_rs::UTF_8),
-                clean,
-                "{}",
-                String::from_utf8_lossy(&bytes)
-            );
+            assert_eq!(read(name, &bytes, encoding_rs::UTF_8), clean, "{}", String::from_utf8_lossy(&bytes));
         }
         let shift_jis = encoding_rs::SHIFT_JIS.encode(csv).0;
         assert_eq!(read("c.csv", &shift_jis, encoding_rs::SHIFT_JIS), clean);
@@ -285,10 +248,8 @@ mod tests {
             b"{\"input\": \"a\"\n{\"inptu\": \"b\"}\n{\"input\": \"c\nnope\n{\"input\": \"d\"}",
             encoding_rs::UTF_8,
         );
-        let shown: Vec<String> = cases
-            .into_iter()
-            .map(|case| case.map_or_else(|error| error[..9].into(), |case| case.input))
-            .collect();
+        let shown: Vec<String> =
+            cases.into_iter().map(|case| case.map_or_else(|error| error[..9].into(), |case| case.input)).collect();
         assert_eq!(shown, [", line 1:", ", line 2:", ", line 3:", ", line 4:", "d"]);
     }
 
@@ -298,6 +259,9 @@ mod tests {
             ("a,b\n1,2\n", "no column is named `input`"),
             ("id,input\n1,x,y\n", "line 2: has 3 cells"),
             ("input,Input\n", "twice"),
+            ("input;n\nx;1.200\n", "thousands or decimals"),
+            ("input,n\nx,\"1,200\"\n", "thousands or decimals"),
+            ("id,input,n\nTotal,,9\n", "totals"),
             ("input,day\nx,3/4/2026\n", "day or the month"),
             ("id,input\n1,\"x\n2,y\n", "never closed"),
         ] {

@@ -72,11 +72,9 @@ impl Config {
     /// Makes `model` the default, leaving the rest of the file as the user wrote it.
     pub fn remember_model(&self, model: &str) -> Result<()> {
         let source = if self.path.exists() { read_text(&self.path)? } else { String::new() };
-        let mut document = super::task_text::document(&source)
-            .map_err(|error| locate(&error.at(None), &self.path, ""))?;
-        if let Some(table) =
-            document.entry("model").or_insert(toml_edit::table()).as_table_like_mut()
-        {
+        let mut document =
+            super::task_text::document(&source).map_err(|error| locate(&error.at(None), &self.path, ""))?;
+        if let Some(table) = document.entry("model").or_insert(toml_edit::table()).as_table_like_mut() {
             table.insert("name", toml_edit::value(model));
         }
         write_atomically(&self.path, &document.to_string())
@@ -90,9 +88,9 @@ pub(super) fn require_version(source: &str, newest: u32) -> Result<()> {
         version: u32,
     }
     match toml::from_str(source) {
-        Ok(Header { version }) if version > newest => bail!(
-            "the file is of version {version}, and this reask reads up to {newest}; upgrade reask"
-        ),
+        Ok(Header { version }) if version > newest => {
+            bail!("the file is of version {version}, and this reask reads up to {newest}; upgrade reask")
+        }
         _ => Ok(()),
     }
 }

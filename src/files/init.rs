@@ -1,11 +1,11 @@
 //! Starts a new task, from nothing, from a schema, or from an example value.
 
-use super::task_file::TASK_FILE;
+use super::config::Config;
+use super::task_file::{TASK_FILE, TaskFile};
 use super::{locate, read_text, write_atomically};
 use crate::check::Checker;
 use crate::error::{Error, Result, bail};
 use crate::json::{self, cleanup};
-use crate::task::Task;
 use serde_json::{Map, Value, json};
 use std::path::Path;
 
@@ -33,34 +33,44 @@ pub enum Start {
 
 /// Writes `task.toml`, `schema.json` and `cases.jsonl`. It overwrites nothing.
 pub fn create(folder: &Path, start: &Start) -> Result<()> {
+    let mut referred = std::collections::BTreeMap::new();
     let (schema, input) = match start {
-        Start::Nothing => {
-            (json::pretty(&infer(&[&json!({"name": "", "age": 0})])) + "\n", FIRST_INPUT)
-        }
+        Start::Nothing => (json::pretty(&infer(&[&json!({"name": "", "age": 0})])) + "\n", FIRST_INPUT),
         Start::Schema(path) => {
-            let schema = read_text(path)?;
-            Checker::new(&Task { schema: schema.clone(), ..Task::default() })
-                .map_err(|error| locate(&error, path, &schema))?;
-            (schema, "")
+            let file = TaskFile::of_schema(path)?;
+            file.task(&Config::default()).and_then(|task| Checker::new(&task)).map_err(|error| file.place(&error))?;
+            referred = file.schema_files;
+            (file.schema, "")
         }
         Start::Example(path) => {
             let text = read_text(path)?;
             let example = cleanup::clean(&text, &|_| true).map_err(|fault| {
-                locate(
-                    &Error::new(format!("the example {}", fault.message)).at(fault.span),
-                    path,
-                    &text,
-                )
+                locate(&Error::new(format!("the example {}", fault.message)).at(fault.span), path, &text)
             })?;
             (json::pretty(&infer(&[&example.document.value])) + "\n", "")
         }
     };
     let cases = format!("{}\n", json!({"id": "first", "input": input}));
-    write_new(folder, &[("schema.json", &schema), ("cases.jsonl", &cases), (TASK_FILE, TASK)])
+    write_new(folder, [TASK, &schema, &cases], &referred)
 }
 
-/// Writes all of the files, or none if one would replace something else.
-pub fn write_new(folder: &Path, files: &[(&str, &str)]) -> Result<()> {
+/// Writes a task, its schema, its cases and the files that the schema refers to, or none of them
+/// if one would replace something else.
+pub fn write_new(
+    folder: &Path,
+    [task, schema, cases]: [&str; 3],
+    referred: &std::collections::BTreeMap<String, String>,
+) -> Result<()> {
+    // These names may come from a stranger's record.
+    if let Some(name) = referred
+        .keys()
+        .find(|name| !Path::new(name).components().all(|part| matches!(part, std::path::Component::Normal(_))))
+    {
+        bail!("the schema refers to {name}, outside the new folder; move that definition under $defs");
+    }
+    let own = [("schema.json", schema), ("cases.jsonl", cases), (TASK_FILE, task)];
+    let files: Vec<(&str, &str)> =
+        referred.iter().map(|(name, text)| (name.as_str(), text.as_str())).chain(own).collect();
     let clashes = |(name, text): &&(&str, &str)| {
         folder.join(name).exists()
             && (*name == TASK_FILE || read_text(&folder.join(name)).ok().as_deref() != Some(text))
@@ -100,29 +110,22 @@ fn infer(examples: &[&Value]) -> Value {
         several => json!({"type": several}),
     };
     let is_date = |text: &str| text.len() == 10 && text.parse::<jiff::civil::Date>().is_ok();
-    if kinds.contains(&"string") && examples.iter().filter_map(|value| value.as_str()).all(is_date)
-    {
+    if kinds.contains(&"string") && examples.iter().filter_map(|value| value.as_str()).all(is_date) {
         schema["format"] = "date".into();
     }
     if kinds.contains(&"array") {
-        schema["items"] = infer(
-            &examples.iter().filter_map(|value| value.as_array()).flatten().collect::<Vec<_>>(),
-        );
+        schema["items"] = infer(&examples.iter().filter_map(|value| value.as_array()).flatten().collect::<Vec<_>>());
     }
-    let objects: Vec<&Map<String, Value>> =
-        examples.iter().filter_map(|value| value.as_object()).collect();
+    let objects: Vec<&Map<String, Value>> = examples.iter().filter_map(|value| value.as_object()).collect();
     if !objects.is_empty() {
         let mut properties = Map::new();
         for key in objects.iter().flat_map(|object| object.keys()) {
-            properties.entry(key).or_insert_with(|| {
-                infer(&objects.iter().filter_map(|object| object.get(key)).collect::<Vec<_>>())
-            });
+            properties
+                .entry(key)
+                .or_insert_with(|| infer(&objects.iter().filter_map(|object| object.get(key)).collect::<Vec<_>>()));
         }
-        let required: Value = properties
-            .keys()
-            .filter(|key| objects.iter().all(|object| object.contains_key(*key)))
-            .cloned()
-            .collect();
+        let required: Value =
+            properties.keys().filter(|key| objects.iter().all(|object| object.contains_key(*key))).cloned().collect();
         (schema["properties"], schema["required"], schema["additionalProperties"]) =
             (properties.into(), required, false.into());
     }

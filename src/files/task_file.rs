@@ -45,8 +45,15 @@ impl TaskTable {
     pub fn parse(source: &str) -> Result<Self> {
         require_version(source, VERSION)?;
         parse_toml(source).map_err(|mut error| {
-            if error.message.starts_with("unknown key") && ["url", "key", "endpoint", "header", "host"].iter().any(|word| error.message.split('`').nth(1).is_some_and(|name| name.contains(word))) {
-                error.message = format!("{}; a task cannot set an address or a key: use --base-url, the environment or your config", error.message.split(';').next().unwrap_or_default());
+            if error.message.starts_with("unknown key")
+                && ["url", "key", "endpoint", "header", "host"]
+                    .iter()
+                    .any(|word| error.message.split('`').nth(1).is_some_and(|name| name.contains(word)))
+            {
+                error.message = format!(
+                    "{}; a task cannot set an address or a key: use --base-url, the environment or your config",
+                    error.message.split(';').next().unwrap_or_default()
+                );
             }
             error
         })
@@ -95,11 +102,8 @@ impl TaskFile {
     /// Reads the files again. Whatever is wrong inside them is left for [`Self::task`] to say.
     pub fn read(path: PathBuf, is_built_in: bool) -> Result<Self> {
         let absolute = std::path::absolute(&path).unwrap_or_default();
-        let named = if path.ends_with(TASK_FILE) {
-            absolute.parent().and_then(Path::file_name)
-        } else {
-            path.file_stem()
-        };
+        let named =
+            if path.ends_with(TASK_FILE) { absolute.parent().and_then(Path::file_name) } else { path.file_stem() };
         let name = named.unwrap_or_default().to_string_lossy().into_owned();
         let mut file = Self {
             name,
@@ -112,8 +116,7 @@ impl TaskFile {
             cases_path: None,
         };
         file.source = file.read_part(&file.path)?;
-        let table = TaskTable::parse(&file.source)
-            .map_err(|error| locate(&error, &file.path, &file.source))?;
+        let table = TaskTable::parse(&file.source).map_err(|error| locate(&error, &file.path, &file.source))?;
         file.schema_path = file.folder().join(&table.schema);
         file.cases_path = table.cases.map(|cases| file.folder().join(cases));
         if table.schema.trim_start().starts_with('{') {
@@ -183,18 +186,13 @@ impl TaskFile {
         let schema_folder = self.schema_path.parent().unwrap_or(Path::new(""));
         let allowed = [real(self.folder()), real(schema_folder)];
         let named = |text: &str, from: &str| {
-            schema::parse(text)
-                .map(|document| references::files_named(&document.value, from))
-                .unwrap_or_default()
+            schema::parse(text).map(|document| references::files_named(&document.value, from)).unwrap_or_default()
         };
         let (mut files, mut pending) = (BTreeMap::new(), named(&self.schema, ""));
         while let Some(name) = pending.pop().filter(|_| files.len() < MOST_SCHEMA_FILES) {
-            let path = real(&schema_folder.join(&name)).filter(|path| {
-                path.is_file() && allowed.iter().flatten().any(|folder| path.starts_with(folder))
-            });
-            if let Some(text) =
-                path.filter(|_| !files.contains_key(&name)).and_then(|path| read_text(&path).ok())
-            {
+            let path = real(&schema_folder.join(&name))
+                .filter(|path| path.is_file() && allowed.iter().flatten().any(|folder| path.starts_with(folder)));
+            if let Some(text) = path.filter(|_| !files.contains_key(&name)).and_then(|path| read_text(&path).ok()) {
                 pending.extend(named(&text, &name));
                 files.insert(name, text);
             }
@@ -214,9 +212,7 @@ impl TaskFile {
             .as_ref()
             .map(json::from_toml)
             .map(|value| value.as_str().and_then(|text| text.parse().ok()).unwrap_or(value));
-        let Value::Object(vars) = json::from_toml(&table.vars.into()) else {
-            bail!("[vars] must be a table")
-        };
+        let Value::Object(vars) = json::from_toml(&table.vars.into()) else { bail!("[vars] must be a table") };
         Ok(Task {
             name: self.name.clone(),
             system: table.system,
@@ -249,11 +245,9 @@ impl TaskFile {
         match error.part {
             None | Some(Part::Input) => error.clone(),
             Some(Part::Schema) => locate(error, &self.schema_path, &self.schema),
-            Some(part) => locate(
-                &error.clone().at(task_text::span_of(&self.source, part, error.span)),
-                &self.path,
-                &self.source,
-            ),
+            Some(part) => {
+                locate(&error.clone().at(task_text::span_of(&self.source, part, error.span)), &self.path, &self.source)
+            }
         }
     }
 }

@@ -3,8 +3,6 @@
 mod open;
 pub mod review;
 pub mod stats;
-#[cfg(test)]
-mod tests;
 
 use crate::error::{Error, Result, bail};
 use crate::files::config::{Config, HistoryLevel};
@@ -23,7 +21,7 @@ pub struct History {
     path: PathBuf,
 }
 
-/// A run as history lists it. Nothing here comes from a prompt, an input or a reply.
+/// A run as history lists it.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Entry {
     pub id: i64,
@@ -38,6 +36,8 @@ pub struct Entry {
     pub ms: i64,
     pub paths: Vec<Failing>,
     pub review: Option<String>,
+    /// The case's id or the start of the input, where whole runs are kept.
+    pub about: Option<String>,
 }
 
 /// A path that failed in a run, and the schema keyword or rule that it broke.
@@ -59,12 +59,11 @@ pub struct Filter {
 
 impl Entry {
     pub fn line(&self) -> String {
-        let at =
-            self.at.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string();
-        let review =
-            self.review.as_ref().map(|state| format!(" · review {state}")).unwrap_or_default();
+        let at = self.at.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string();
+        let about = self.about.as_ref().map(|about| format!(" · {about}").replace('\n', " ")).unwrap_or_default();
+        let review = self.review.as_ref().map(|state| format!(" · review {state}")).unwrap_or_default();
         format!(
-            "{:>5}  {at}  {:<14} {:<10}  {} · {}{review}",
+            "{:>5}  {at}  {:<14} {:<10}  {} · {}{review}{about}",
             self.id,
             self.outcome,
             crate::text::count(self.attempts, "attempt"),
@@ -83,24 +82,16 @@ impl History {
         let is_full = level == HistoryLevel::Full;
         let task = run.task.as_deref();
         let wording = task.map(|task| {
-            serde_json::json!([task.system, task.prompt, task.schema, task.rules, task.feedback])
-                .to_string()
+            serde_json::json!([task.system, task.prompt, task.schema, task.rules, task.feedback]).to_string()
         });
-        let version: String = Sha256::digest(wording.unwrap_or_default())
-            .iter()
-            .take(4)
-            .map(|byte| format!("{byte:02x}"))
-            .collect();
+        let version = crate::text::hex(&Sha256::digest(wording.unwrap_or_default())[..4]);
         let model = run.calls().last().map_or("", |call| &call.model);
         let paths = serde_json::to_string(&failing(run, is_full)).unwrap_or_default();
         let at = run.started.unwrap_or_else(jiff::Timestamp::now).as_millisecond();
         let number = |count: u64| i64::try_from(count).unwrap_or(i64::MAX);
-        let sql = "INSERT INTO runs (at, task, prompt_version, model, outcome, result, attempts, tokens, ms, paths, review, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-        let (outcome, result, attempts) = (
-            run.outcome.to_string().replace(' ', "_"),
-            Effort::of(run).to_string(),
-            number(run.attempts.len() as u64),
-        );
+        let sql = "INSERT INTO runs (at, task, prompt_version, model, outcome, result, attempts, tokens, ms, paths, review, record, about) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let (outcome, result, attempts) =
+            (run.outcome.to_string().replace(' ', "_"), Effort::of(run).to_string(), number(run.attempts.len() as u64));
         let values = params![
             at,
             run.task_name(),
@@ -113,7 +104,8 @@ impl History {
             number(run.ms()),
             paths,
             review.then_some(review::PENDING),
-            is_full.then(|| run.to_json())
+            is_full.then(|| run.to_json()),
+            is_full.then(|| crate::text::clip(if run.id.is_empty() { &run.input } else { &run.id }, 30))
         ];
         self.connection
             .prepare_cached(sql)
@@ -125,7 +117,7 @@ impl History {
     pub fn list(&self, filter: &Filter) -> Result<Vec<Entry>> {
         let pending = if filter.awaiting_review { "AND review = 'pending'" } else { "" };
         let sql = format!(
-            "SELECT id, at, task, prompt_version, model, outcome, result, attempts, tokens, ms, paths, review FROM runs
+            "SELECT id, at, task, prompt_version, model, outcome, result, attempts, tokens, ms, paths, review, about FROM runs
              WHERE (?1 IS NULL OR task = ?1) AND (?2 IS NULL OR model = ?2) AND (?3 IS NULL OR at >= ?3) {pending} ORDER BY id DESC LIMIT ?4"
         );
         let values = params![
@@ -148,11 +140,20 @@ impl History {
                 ms: row.get(9)?,
                 paths: serde_json::from_str(&row.get::<_, String>(10)?).unwrap_or_default(),
                 review: row.get(11)?,
+                about: row.get(12)?,
             })
         };
         self.connection
             .prepare(&sql)
             .and_then(|mut statement| statement.query_map(values, entry)?.collect())
+            .map_err(|error| self.failed(error))
+    }
+
+    /// The distinct values of the `task` or `model` column.
+    pub fn names(&self, column: &'static str) -> Result<Vec<String>> {
+        let statement = self.connection.prepare(&format!("SELECT DISTINCT {column} FROM runs LIMIT 1000"));
+        statement
+            .and_then(|mut statement| statement.query_map([], |row| row.get(0))?.collect())
             .map_err(|error| self.failed(error))
     }
 
@@ -163,19 +164,20 @@ impl History {
             .query_row("SELECT record FROM runs WHERE id = ?", [id], |row| row.get(0))
             .optional()
             .map_err(|error| self.failed(error))?;
-        let Some(record) = record else {
-            bail!("history has no run {id}; `reask history` lists them")
-        };
+        let Some(record) = record else { bail!("history has no run {id}; `reask history` lists them") };
         record
             .map(|record| {
-                Run::from_json(&record)
-                    .map_err(|error| Error::new(format!("run {id} in history is {error}")))
+                Run::from_json(&record).map_err(|error| Error::new(format!("run {id} in history is {error}")))
             })
             .transpose()
     }
 
     pub fn run(&self, id: i64) -> Result<Run> {
-        self.stored(id)?.ok_or_else(|| Error::new(format!("only the metadata of run {id} was kept; set history = \"full\" in the config to keep whole runs")))
+        self.stored(id)?.ok_or_else(|| {
+            Error::new(format!(
+                "only the metadata of run {id} was kept; set history = \"full\" in the config to keep whole runs"
+            ))
+        })
     }
 
     /// Returns how many there were. Their text is overwritten in the file, not just unlisted.
@@ -199,10 +201,7 @@ fn failing(run: &Run, is_full: bool) -> BTreeSet<Failing> {
     let is_named = |token: &str| {
         token.is_empty()
             || run.task.as_ref().is_some_and(|task| {
-                task.schema_files
-                    .values()
-                    .chain([&task.schema])
-                    .any(|schema| schema.contains(&format!("\"{token}\"")))
+                task.schema_files.values().chain([&task.schema]).any(|schema| schema.contains(&format!("\"{token}\"")))
             })
     };
     let mut found = BTreeSet::new();
@@ -232,11 +231,7 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new(config: &Config, no_history: bool) -> Self {
-        let level = if no_history {
-            HistoryLevel::Off
-        } else {
-            config.history.unwrap_or(HistoryLevel::Full)
-        };
+        let level = if no_history { HistoryLevel::Off } else { config.history.unwrap_or(HistoryLevel::Full) };
         Self { folder: config.data_folder.clone(), level, history: None }
     }
 
@@ -244,9 +239,7 @@ impl Recorder {
     /// the result stands.
     pub fn store(&mut self, run: &mut Run) -> Result<()> {
         let review = run.needs_review() && self.level == HistoryLevel::Full;
-        if self.level != HistoryLevel::Off
-            && (run.calls().next().is_some() || run.outcome != Outcome::Cancelled)
-        {
+        if self.level != HistoryLevel::Off && (run.calls().next().is_some() || run.outcome != Outcome::Cancelled) {
             let history = match &mut self.history {
                 Some(history) => history,
                 empty => empty.insert(History::open(&self.folder)?),

@@ -23,6 +23,7 @@ const MIGRATIONS: &[&str] = &["
         tokens INTEGER NOT NULL,
         ms INTEGER NOT NULL,
         paths TEXT NOT NULL,
+        about TEXT,
         review TEXT,
         reviewed_value TEXT,
         record TEXT
@@ -41,10 +42,9 @@ impl History {
                 path.display(),
                 MIGRATIONS.len()
             ),
-            Found::Foreign => bail!(
-                "{} is a database, but not reask's history; move it away. It was left as it is",
-                path.display()
-            ),
+            Found::Foreign => {
+                bail!("{} is a database, but not reask's history; move it away. It was left as it is", path.display())
+            }
         }
     }
 
@@ -63,18 +63,13 @@ enum Found {
 fn prepare(connection: &mut Connection) -> rusqlite::Result<Found> {
     connection.busy_timeout(Duration::from_secs(10))?;
     let version = |connection: &Connection| {
-        connection
-            .pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))
-            .map(|version| version as usize)
+        connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).map(|version| version as usize)
     };
     if version(connection)? < MIGRATIONS.len() {
         // Another process may be doing the same, so the version is read again under the lock.
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let from = version(&transaction)?;
-        if from == 0
-            && transaction
-                .query_row("SELECT count(*) > 0 FROM sqlite_master", [], |row| row.get(0))?
-        {
+        if from == 0 && transaction.query_row("SELECT count(*) > 0 FROM sqlite_master", [], |row| row.get(0))? {
             return Ok(Found::Foreign);
         }
         for (step, reached) in MIGRATIONS.iter().zip(1_u32..).skip(from) {
@@ -116,9 +111,6 @@ pub(super) fn explain(path: &Path, error: &rusqlite::Error) -> Error {
             "the history in {} is damaged ({error}); move it away to start a new one. It was left as it is",
             path.display()
         ),
-        _ => format!(
-            "cannot use the history in {}: {error}; check its permissions and the free space",
-            path.display()
-        ),
+        _ => format!("cannot use the history in {}: {error}; check its permissions and the free space", path.display()),
     })
 }

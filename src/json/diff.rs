@@ -21,12 +21,7 @@ pub fn changes<'v>(before: &'v Value, after: &'v Value) -> Vec<Change<'v>> {
     found
 }
 
-fn compare<'v>(
-    path: Path,
-    before: Option<&'v Value>,
-    after: Option<&'v Value>,
-    found: &mut Vec<Change<'v>>,
-) {
+fn compare<'v>(path: Path, before: Option<&'v Value>, after: Option<&'v Value>, found: &mut Vec<Change<'v>>) {
     match (before, after) {
         (Some(old), Some(new)) if same(old, new) => {}
         (Some(Value::Object(old)), Some(Value::Object(new))) => {
@@ -38,12 +33,7 @@ fn compare<'v>(
             let mut is_new = vec![true; new.len()];
             for (index, partner) in align(old, new).into_iter().enumerate() {
                 partner.inspect(|partner| is_new[*partner] = false);
-                compare(
-                    path.index(index),
-                    old.get(index),
-                    partner.map(|partner| &new[partner]),
-                    found,
-                );
+                compare(path.index(index), old.get(index), partner.map(|partner| &new[partner]), found);
             }
             found.extend((0..new.len()).filter(|index| is_new[*index]).map(|index| Change {
                 path: path.index(index),
@@ -71,9 +61,7 @@ fn align(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {
     } else {
         lone.into_iter().zip(free).collect()
     };
-    pairs.sort_by_cached_key(|(a, b)| {
-        (std::cmp::Reverse(likeness(&old[*a], &new[*b])), a.abs_diff(*b))
-    });
+    pairs.sort_by_cached_key(|(a, b)| (std::cmp::Reverse(likeness(&old[*a], &new[*b])), a.abs_diff(*b)));
     let mut is_taken = vec![false; new.len()];
     for (a, b) in pairs {
         if partners[a].is_none() && !std::mem::replace(&mut is_taken[b], true) {

@@ -95,15 +95,11 @@ impl fmt::Display for Path {
         if self.0.is_empty() {
             return formatter.write_str("(root)");
         }
-        let plain = |key: &str| {
-            !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-$".contains(c))
-        };
+        let plain = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-$".contains(c));
         for (position, step) in self.0.iter().enumerate() {
             match step {
                 Step::Index(index) => write!(formatter, "[{index}]")?,
-                Step::Key(key) if !plain(key) => {
-                    write!(formatter, "[{}]", Value::from(key.as_str()))?
-                }
+                Step::Key(key) if !plain(key) => write!(formatter, "[{}]", Value::from(key.as_str()))?,
                 Step::Key(key) if position == 0 => formatter.write_str(key)?,
                 Step::Key(key) => write!(formatter, ".{key}")?,
             }

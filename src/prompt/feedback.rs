@@ -32,8 +32,7 @@ impl Feedback {
 
     /// Finds undefined variables before a call is spent.
     pub fn require(&self, vars: &Vars) -> Result<()> {
-        let known: Vec<&str> =
-            VARIABLES.into_iter().chain(vars.keys().map(String::as_str)).collect();
+        let known: Vec<&str> = VARIABLES.into_iter().chain(vars.keys().map(String::as_str)).collect();
         let first = self.0.iter().flat_map(|template| template.undefined(&known)).next();
         first.map_or(Ok(()), |error| Err(in_settings(error)))
     }
@@ -89,8 +88,7 @@ fn in_settings(error: Error) -> Error {
 }
 
 fn line(issue: &Issue, raw: &str, request: Request<'_>) -> String {
-    let has_a_spot =
-        issue.stage == Stage::Syntax && issue.span.start > 0 && !matches!(request, Request::Avoid);
+    let has_a_spot = issue.stage == Stage::Syntax && issue.span.start > 0 && !matches!(request, Request::Avoid);
     if !has_a_spot {
         return format!("- {issue}");
     }
@@ -103,9 +101,7 @@ fn standard(errors: &str, request: Request<'_>) -> String {
         Request::Correct => format!(
             "Your reply has these errors:\n{errors}\nReply with the whole corrected JSON only. Keep everything else as it was."
         ),
-        Request::Avoid => format!(
-            "An earlier reply had these errors. Avoid them:\n{errors}\nReply with JSON only."
-        ),
+        Request::Avoid => format!("An earlier reply had these errors. Avoid them:\n{errors}\nReply with JSON only."),
         Request::Patch(paths) => {
             format!("Your reply has these errors:\n{errors}\n{}", patch_instructions(paths))
         }
@@ -113,8 +109,7 @@ fn standard(errors: &str, request: Request<'_>) -> String {
 }
 
 fn patch_instructions(paths: &[String]) -> String {
-    let members: Vec<String> =
-        paths.iter().map(|path| format!("{}: <value>", Value::from(path.as_str()))).collect();
+    let members: Vec<String> = paths.iter().map(|path| format!("{}: <value>", Value::from(path.as_str()))).collect();
     format!(
         "Reply with only the corrected values, as JSON in this shape:\n{{{}}}\nTo delete one, give \"{REMOVE}\" as its value.",
         members.join(", ")

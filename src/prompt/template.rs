@@ -34,12 +34,8 @@ impl Template {
             Ok(printed?)
         });
         environment.add_template_owned(NAME, source.to_owned()).map_err(explain)?;
-        let mut names: BTreeSet<String> = environment
-            .get_template(NAME)
-            .map_err(explain)?
-            .undeclared_variables(false)
-            .into_iter()
-            .collect();
+        let mut names: BTreeSet<String> =
+            environment.get_template(NAME).map_err(explain)?.undeclared_variables(false).into_iter().collect();
         names.retain(|name| environment.globals().all(|(global, _)| global != name));
         Ok(Self { environment, source: source.into(), names })
     }
@@ -55,51 +51,35 @@ impl Template {
             .filter_map(|name| {
                 let uses: Vec<Span> = self.uses_of(name).collect();
                 let has_fallback = |span: &Span| {
-                    let after: String =
-                        self.source[span.end..].chars().take(20).filter(|c| *c != ' ').collect();
-                    ["|default", "isdefined", "isnotdefined", "isundefined"]
-                        .iter()
-                        .any(|test| after.starts_with(test))
+                    let after: String = self.source[span.end..].chars().take(20).filter(|c| *c != ' ').collect();
+                    ["|default", "isdefined", "isnotdefined", "isundefined"].iter().any(|test| after.starts_with(test))
                         || self.source[..span.start].ends_with("if ")
                 };
                 let message = format!(
                     "the template variable `{name}` is not set under [vars] or by --var; {}",
                     text::suggest(name, known)
                 );
-                (!uses.iter().any(has_fallback))
-                    .then(|| Error::new(message).at(uses.first().copied()))
+                (!uses.iter().any(has_fallback)).then(|| Error::new(message).at(uses.first().copied()))
             })
             .collect()
     }
 
     /// Where `name` stands inside `{{ }}` or `{% %}`.
     fn uses_of<'t>(&'t self, name: &'t str) -> impl Iterator<Item = Span> + 't {
-        self.source.match_indices(name).map(move |(at, _)| Span::new(at, at + name.len())).filter(
-            |span| {
-                let before = &self.source[..span.start];
-                before.rfind("{{").max(before.rfind("{%"))
-                    > before.rfind("}}").max(before.rfind("%}"))
-            },
-        )
+        self.source.match_indices(name).map(move |(at, _)| Span::new(at, at + name.len())).filter(|span| {
+            let before = &self.source[..span.start];
+            before.rfind("{{").max(before.rfind("{%")) > before.rfind("}}").max(before.rfind("%}"))
+        })
     }
 
     /// Renders with the values that `lookup` gives. Only the names in use are looked up.
-    pub fn render(
-        &self,
-        lookup: &dyn Fn(&str) -> Option<Binding>,
-        known: &dyn Fn() -> Vec<String>,
-    ) -> Result<String> {
-        let context = Binding::from_pairs(
-            self.names.iter().filter_map(|name| Some((name.as_str(), lookup(name)?))),
-        );
+    pub fn render(&self, lookup: &dyn Fn(&str) -> Option<Binding>, known: &dyn Fn() -> Vec<String>) -> Result<String> {
+        let context = Binding::from_pairs(self.names.iter().filter_map(|name| Some((name.as_str(), lookup(name)?))));
         let mut output = Bounded(Vec::new());
         let template = self.environment.get_template(NAME).map_err(explain)?;
         if let Err(error) = template.render_captured_to(context, &mut output) {
             let known = known();
-            let undefined = self
-                .undefined(&known.iter().map(String::as_str).collect::<Vec<_>>())
-                .into_iter()
-                .next();
+            let undefined = self.undefined(&known.iter().map(String::as_str).collect::<Vec<_>>()).into_iter().next();
             return Err(undefined
                 .filter(|_| error.kind() == ErrorKind::UndefinedError)
                 .unwrap_or_else(|| explain(error)));
@@ -126,22 +106,17 @@ impl std::io::Write for Bounded {
 
 fn explain(error: minijinja::Error) -> Error {
     let message = match error.kind() {
-        ErrorKind::OutOfFuel => format!(
-            "the template takes more than the limit of {} steps; simplify its loops",
-            limits::TEMPLATE_STEPS
-        ),
-        ErrorKind::WriteFailure => format!(
-            "the template's output is larger than the limit of {} MB; print less",
-            limits::TEXT_BYTES >> 19
-        ),
+        ErrorKind::OutOfFuel => {
+            format!("the template takes more than the limit of {} steps; simplify its loops", limits::TEMPLATE_STEPS)
+        }
+        ErrorKind::WriteFailure => {
+            format!("the template's output is larger than the limit of {} MB; print less", limits::TEXT_BYTES >> 19)
+        }
         ErrorKind::SyntaxError => format!(
             "the template does not parse: {}; put literal braces between {{% raw %}} and {{% endraw %}}",
             error.detail().unwrap_or_default()
         ),
-        kind => format!(
-            "the template cannot be filled in: {kind} {}",
-            error.detail().unwrap_or_default()
-        ),
+        kind => format!("the template cannot be filled in: {kind} {}", error.detail().unwrap_or_default()),
     };
     Error::new(message.trim_end()).at(error.range().map(Span::from))
 }

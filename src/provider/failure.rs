@@ -27,8 +27,7 @@ const OVERFLOW_MARKS: &[&str] = &[
     "exceeds the available context",
 ];
 /// A local server answers 500 to a schema that it cannot turn into a grammar, every time.
-const GRAMMAR_MARKS: &[&str] =
-    &["grammar", "json schema conversion", "invalid json schema", "required for format"];
+const GRAMMAR_MARKS: &[&str] = &["grammar", "json schema conversion", "invalid json schema", "required for format"];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Failure {
@@ -63,19 +62,17 @@ impl Failure {
     pub fn from_stop_reason(reason: &str) -> Self {
         match reason {
             "" => Self::new(FailureKind::Passing, "the reply ended without its final event"),
-            "model_context_window_exceeded" => Self::new(
-                FailureKind::Request,
-                format!("the model stopped with `{reason}`. {OVERFLOW_ADVICE}"),
-            ),
+            "model_context_window_exceeded" => {
+                Self::new(FailureKind::Request, format!("the model stopped with `{reason}`. {OVERFLOW_ADVICE}"))
+            }
             "insufficient_system_resource"
             | "aborted"
             | "error"
             | "MALFORMED_FUNCTION_CALL"
             | "MALFORMED_RESPONSE"
-            | "schema_enforcement_failed" => Self::new(
-                FailureKind::Passing,
-                format!("the provider gave up on the reply (`{reason}`)"),
-            ),
+            | "schema_enforcement_failed" => {
+                Self::new(FailureKind::Passing, format!("the provider gave up on the reply (`{reason}`)"))
+            }
             _ => Self::new(
                 FailureKind::Request,
                 format!(
@@ -87,20 +84,10 @@ impl Failure {
     }
 
     /// For an error status, or for an error inside a 200, which has no `status`.
-    pub fn from_response(
-        status: Option<u16>,
-        headers: &HeaderMap,
-        body: &str,
-        key_variable: Option<&str>,
-    ) -> Self {
+    pub fn from_response(status: Option<u16>, headers: &HeaderMap, body: &str, key_variable: Option<&str>) -> Self {
         let parsed: Value = body.parse().unwrap_or_default();
         let error = error_of(&parsed).unwrap_or(&parsed);
-        let said = error
-            .as_str()
-            .or(error["message"].as_str())
-            .or(error["detail"].as_str())
-            .unwrap_or(body)
-            .trim();
+        let said = error.as_str().or(error["message"].as_str()).or(error["detail"].as_str()).unwrap_or(body).trim();
         let lowered = body.to_lowercase();
         let mentions = |marks: &[&str]| marks.iter().any(|mark| lowered.contains(mark));
         let implied = || match error["code"].as_u64().and_then(|code| u16::try_from(code).ok()) {
@@ -121,13 +108,9 @@ impl Failure {
             ),
             _ if mentions(OVERFLOW_MARKS) => (FailureKind::Request, OVERFLOW_ADVICE),
             402 => (FailureKind::Account, "Add credit at the provider"),
-            403 if mentions(&["moderation", "flagged"]) => {
-                (FailureKind::Request, "Change the input")
-            }
+            403 if mentions(&["moderation", "flagged"]) => (FailureKind::Request, "Change the input"),
             401 | 403 => (FailureKind::Account, key_advice.as_str()),
-            400 if mentions(&["api_key_invalid", "api key not valid"]) => {
-                (FailureKind::Account, key_advice.as_str())
-            }
+            400 if mentions(&["api_key_invalid", "api key not valid"]) => (FailureKind::Account, key_advice.as_str()),
             404 => (
                 FailureKind::Account,
                 "Check the model's name (for Ollama, `ollama pull` it) and the base URL, which ends in /v1 only for OpenAI's API",
@@ -140,9 +123,7 @@ impl Failure {
             500 if mentions(GRAMMAR_MARKS) => {
                 (FailureKind::Request, "The server cannot enforce this schema; try --mode prompt")
             }
-            408 | 409 | 500..
-                if headers.get("x-should-retry").is_none_or(|value| value != "false") =>
-            {
+            408 | 409 | 500.. if headers.get("x-should-retry").is_none_or(|value| value != "false") => {
                 (FailureKind::Passing, "")
             }
             _ => (
@@ -150,24 +131,14 @@ impl Failure {
                 "Check the mode and settings against this model; `reask lint --model …` checks the schema",
             ),
         };
-        let source =
-            status.map_or_else(|| "error in the reply".into(), |status| format!("HTTP {status}"));
-        let message =
-            [format!("{source}: {}", clip(said, 400).trim_end_matches('.')), advice.into()]
-                .join(". ");
-        let failure = Self {
-            message: message.trim_end_matches(['.', ' ', ':']).into(),
-            kind,
-            wait: asked_wait(headers, error),
-        };
+        let source = status.map_or_else(|| "error in the reply".into(), |status| format!("HTTP {status}"));
+        let message = [format!("{source}: {}", clip(said, 400).trim_end_matches('.')), advice.into()].join(". ");
+        let failure =
+            Self { message: message.trim_end_matches(['.', ' ', ':']).into(), kind, wait: asked_wait(headers, error) };
         match failure.wait.filter(|wait| *wait > LONGEST_WAIT && failure.can_retry()) {
             Some(wait) => Self::new(
                 FailureKind::Account,
-                format!(
-                    "{}. The server asks for a wait of {} s; try again then",
-                    failure.message,
-                    wait.as_secs()
-                ),
+                format!("{}. The server asks for a wait of {} s; try again then", failure.message, wait.as_secs()),
             ),
             None => failure,
         }
@@ -176,9 +147,7 @@ impl Failure {
     /// How long to wait before retry number `retry`, from 0.
     pub fn backoff(&self, retry: u32) -> Duration {
         // Jitter keeps parallel workers from coming back together.
-        self.wait.unwrap_or_else(|| {
-            Duration::from_millis(500 << retry.min(4)).mul_f64(1.0 - fastrand::f64() / 4.0)
-        })
+        self.wait.unwrap_or_else(|| Duration::from_millis(500 << retry.min(4)).mul_f64(1.0 - fastrand::f64() / 4.0))
     }
 }
 
@@ -197,11 +166,7 @@ fn asked_wait(headers: &HeaderMap, error: &Value) -> Option<Duration> {
     let header = |name: &str| headers.get(name)?.to_str().ok();
     let number = |text: &str| text.trim().parse::<f64>().ok();
     let until = |date: &str| {
-        Some(
-            jiff::Timestamp::now()
-                .duration_until(jiff::fmt::rfc2822::parse(date).ok()?.timestamp())
-                .as_secs_f64(),
-        )
+        Some(jiff::Timestamp::now().duration_until(jiff::fmt::rfc2822::parse(date).ok()?.timestamp()).as_secs_f64())
     };
     let in_body = || {
         error["details"]

@@ -3,24 +3,17 @@
 use super::api::{Api, Reply, Request};
 use super::endpoint::Endpoint;
 use super::failure::{Failure, FailureKind, error_of};
-use super::stream::{Frame, Framer};
+use super::reader::{RECORDED_BYTES, Reader, causes, silent};
 use super::{Notify, Progress, strict};
 use crate::error::{Error, Result};
-use crate::limits;
 use crate::repair::record::{Retry, Wire};
 use crate::repair::{Attempt, Call, Finish};
 use crate::settings::{Mode, Settings};
-use reqwest::{Client, Response, Url};
+use reqwest::{Client, Url};
 use serde_json::Value;
 use std::sync::Mutex;
 use std::time::Duration;
-use tokio::time::{Instant, sleep_until, timeout, timeout_at};
-
-/// A whole reply may take this many times the longest silence, so that a drip is cut off too.
-const SILENCES_PER_REPLY: u32 = 10;
-/// Events wrap each token in far more bytes than it has.
-const STREAM_BYTES: usize = 4 * limits::TEXT_BYTES;
-const RECORDED_BYTES: usize = 4 << 20;
+use tokio::time::{Instant, sleep_until, timeout};
 
 pub struct Http {
     pub endpoint: Endpoint,
@@ -62,7 +55,11 @@ impl Http {
         let mode = attempt.mode.unwrap_or(Mode::Prompt);
         let relaxed = match mode {
             Mode::Strict => Some(strict::relax(&call.schema, endpoint.kind).usable().map_err(unsupported)?),
-            Mode::Tool if call.schema["type"] != "object" => return Err(unsupported("tool mode needs a schema of `\"type\": \"object\"`; wrap it in one, or use another mode".into())),
+            Mode::Tool if call.schema["type"] != "object" => {
+                return Err(unsupported(
+                    "tool mode needs a schema of `\"type\": \"object\"`; wrap it in one, or use another mode".into(),
+                ));
+            }
             _ => None,
         };
         if let Some(relaxed) = &relaxed {
@@ -95,26 +92,19 @@ impl Http {
         let (attempt, settings) = (&mut call.attempt, &call.settings);
         let (mut idempotency_key, mut retries) = (new_idempotency_key(), 0);
         loop {
-            while let Some(until) = self
-                .quiet_until
-                .lock()
-                .ok()
-                .map(|until| *until)
-                .filter(|until| *until > Instant::now())
+            while let Some(until) =
+                self.quiet_until.lock().ok().map(|until| *until).filter(|until| *until > Instant::now())
             {
                 sleep_until(until).await;
             }
-            let Err(mut failure) =
-                self.send(&url, &idempotency_key, attempt, settings, notify).await
-            else {
+            let Err(mut failure) = self.send(&url, &idempotency_key, attempt, settings, notify).await else {
                 return Ok(());
             };
             failure.message = self.endpoint.hide_in_error(&failure.message);
             let mut wait = failure.backoff(retries);
             if self.unforce_tool(&failure, &mut attempt.request) {
                 (idempotency_key, wait) = (new_idempotency_key(), Duration::ZERO);
-                failure.message =
-                    "this model cannot be forced to call a tool, so it is only offered one".into();
+                failure.message = "this model cannot be forced to call a tool, so it is only offered one".into();
             } else if !failure.can_retry() {
                 return Err(failure);
             } else if retries == settings.transport_retries {
@@ -126,8 +116,7 @@ impl Http {
             } else {
                 retries += 1;
             }
-            if let (FailureKind::RateLimit, Ok(mut until)) = (failure.kind, self.quiet_until.lock())
-            {
+            if let (FailureKind::RateLimit, Ok(mut until)) = (failure.kind, self.quiet_until.lock()) {
                 *until = (*until).max(Instant::now() + wait);
             }
             let retry = Retry { reason: failure.message, wait_ms: wait.as_millis() as u64 };
@@ -172,8 +161,7 @@ impl Http {
             ..Wire::default()
         });
         notify(Progress::Sent(attempt));
-        let (started, silence) =
-            (Instant::now(), Duration::from_secs_f64(settings.timeout_seconds));
+        let (started, silence) = (Instant::now(), Duration::from_secs_f64(settings.timeout_seconds));
         let request = self
             .client
             .post(url.clone())
@@ -186,23 +174,14 @@ impl Http {
             .map_err(|error| self.unreachable(url, error))?;
         let (status, headers) = (response.status(), response.headers().clone());
         let mut wire = attempt.wire.take().unwrap_or_default();
-        (wire.status, wire.first_byte_ms) =
-            (Some(status.as_u16()), Some(started.elapsed().as_millis() as u64));
+        (wire.status, wire.first_byte_ms) = (Some(status.as_u16()), Some(started.elapsed().as_millis() as u64));
         let shown = headers.iter().filter(|(name, _)| *name != "set-cookie");
         wire.response_headers = shown
-            .map(|(name, value)| {
-                (name.to_string(), endpoint.hide(&String::from_utf8_lossy(value.as_bytes())))
-            })
+            .map(|(name, value)| (name.to_string(), endpoint.hide(&String::from_utf8_lossy(value.as_bytes()))))
             .collect();
         attempt.wire = Some(wire);
 
-        let mut reader = Reader {
-            http: self,
-            silence,
-            deadline: started + silence * SILENCES_PER_REPLY,
-            body: Vec::new(),
-            received: 0,
-        };
+        let mut reader = Reader::new(endpoint, silence, started);
         let streams = settings.stream && status.is_success();
         let whole = if streams {
             reader.stream(&mut response, &mut attempt.raw, notify).await
@@ -211,32 +190,18 @@ impl Http {
         };
         let body = String::from_utf8_lossy(&reader.body);
         if let Some(wire) = &mut attempt.wire {
-            let shown = if status.is_success() {
-                endpoint.hide(&body)
-            } else {
-                endpoint.hide_in_error(&body)
-            };
+            let shown = if status.is_success() { endpoint.hide(&body) } else { endpoint.hide_in_error(&body) };
             wire.body = shown[..shown.floor_char_boundary(RECORDED_BYTES)].into();
         }
         let key_variable = endpoint.key_variable.as_deref();
         let reply = match whole {
             Err(failure) if status.is_success() => Err(failure),
             _ if !status.is_success() => reply_in_error(&body).ok_or_else(|| {
-                Failure::from_response(
-                    Some(status.as_u16()),
-                    &headers,
-                    &endpoint.hide_in_error(&body),
-                    key_variable,
-                )
+                Failure::from_response(Some(status.as_u16()), &headers, &endpoint.hide_in_error(&body), key_variable)
             }),
             whole => whole.and_then(|whole| match error_of(&whole) {
                 Some(_) => reply_in_error(&whole.to_string()).ok_or_else(|| {
-                    Failure::from_response(
-                        None,
-                        &headers,
-                        &endpoint.hide_in_error(&whole.to_string()),
-                        key_variable,
-                    )
+                    Failure::from_response(None, &headers, &endpoint.hide_in_error(&whole.to_string()), key_variable)
                 }),
                 None => Ok(self.api().read(&whole)),
             }),
@@ -264,164 +229,32 @@ impl Http {
         if !reply.text.is_empty() || reply.finish.is_some() {
             attempt.raw = reply.text;
         }
-        (attempt.reasoning, attempt.usage, attempt.tool_turn) =
-            (reply.reasoning, reply.usage, reply.tool_turn);
+        (attempt.reasoning, attempt.usage, attempt.tool_turn) = (reply.reasoning, reply.usage, reply.tool_turn);
         attempt.stop_reason = self.endpoint.hide(&reply.stop_reason);
-        attempt.finish =
-            reply.finish.ok_or_else(|| Failure::from_stop_reason(&attempt.stop_reason))?;
+        attempt.finish = reply.finish.ok_or_else(|| Failure::from_stop_reason(&attempt.stop_reason))?;
         Ok(())
     }
 
     fn unreachable(&self, url: &Url, error: reqwest::Error) -> Failure {
         Failure::new(
             FailureKind::Passing,
-            format!(
-                "cannot reach {}: {}",
-                self.endpoint.shown_url(url),
-                causes(&error.without_url())
-            ),
+            format!("cannot reach {}: {}", self.endpoint.shown_url(url), causes(&error.without_url())),
         )
     }
 
     /// The names of the models that the provider offers.
     pub async fn models(&self) -> Result<Vec<String>, Failure> {
-        let (url, silence) =
-            (self.endpoint.url(self.api().defaults().models_path), Duration::from_secs(5));
-        let request =
-            self.client.get(url.clone()).headers(self.endpoint.headers.clone()).timeout(silence);
+        let (url, silence) = (self.endpoint.url(self.api().defaults().models_path), Duration::from_secs(5));
+        let request = self.client.get(url.clone()).headers(self.endpoint.headers.clone()).timeout(silence);
         let mut response = request.send().await.map_err(|error| self.unreachable(&url, error))?;
-        let mut reader = Reader {
-            http: self,
-            silence,
-            deadline: Instant::now() + silence,
-            body: Vec::new(),
-            received: 0,
-        };
+        let mut reader = Reader::new(&self.endpoint, silence, Instant::now());
         let listing = reader.whole(&mut response).await?;
-        let models =
-            listing["data"].as_array().or(listing["models"].as_array()).into_iter().flatten();
+        let models = listing["data"].as_array().or(listing["models"].as_array()).into_iter().flatten();
         Ok(models
             .filter_map(|model| model["id"].as_str().or(model["name"].as_str()))
             .map(|name| self.endpoint.hide(name.trim_start_matches("models/")))
             .collect())
     }
-}
-
-/// Reads one response within the limits on time and size.
-struct Reader<'h> {
-    http: &'h Http,
-    silence: Duration,
-    deadline: Instant,
-    body: Vec<u8>,
-    received: usize,
-}
-
-impl Reader<'_> {
-    async fn chunk(
-        &mut self,
-        response: &mut Response,
-        limit: usize,
-    ) -> Result<Option<impl AsRef<[u8]> + use<>>, Failure> {
-        let next =
-            timeout_at(self.deadline.min(Instant::now() + self.silence), response.chunk()).await;
-        if Instant::now() >= self.deadline {
-            let seconds = (self.silence * SILENCES_PER_REPLY).as_secs_f64();
-            return Err(Failure::new(
-                FailureKind::Request,
-                format!(
-                    "the reply did not end within {seconds} s. Set max_tokens, or raise timeout_seconds"
-                ),
-            ));
-        }
-        let broke_off = |error: reqwest::Error| {
-            Failure::new(
-                FailureKind::Passing,
-                format!("the reply broke off: {}", causes(&error.without_url())),
-            )
-        };
-        let chunk = next.map_err(|_| silent(self.silence))?.map_err(broke_off)?;
-        self.received += chunk.as_ref().map_or(0, |chunk| chunk.len());
-        if self.received > limit { Err(too_large()) } else { Ok(chunk) }
-    }
-
-    async fn whole(&mut self, response: &mut Response) -> Result<Value, Failure> {
-        while let Some(chunk) = self.chunk(response, 2 * limits::TEXT_BYTES).await? {
-            self.body.extend_from_slice(chunk.as_ref());
-        }
-        serde_json::from_slice(&self.body).map_err(|_| unreadable())
-    }
-
-    /// Gathers events into the shape of a whole reply. An error event is returned as the reply.
-    async fn stream(
-        &mut self,
-        response: &mut Response,
-        text: &mut String,
-        notify: Notify<'_>,
-    ) -> Result<Value, Failure> {
-        let (api, secret) = (self.http.api(), self.http.endpoint.secret());
-        let (mut framer, mut whole, mut shown) = (Some(Framer::default()), Value::Null, 0);
-        while let Some(open) = &mut framer {
-            let frames = match self.chunk(response, STREAM_BYTES).await? {
-                Some(chunk) => {
-                    self.body.extend_from_slice(if self.body.len() < RECORDED_BYTES + 1024 {
-                        chunk.as_ref()
-                    } else {
-                        &[]
-                    });
-                    open.push(chunk.as_ref())
-                }
-                None => framer.take().map(Framer::finish).unwrap_or_default(),
-            };
-            let mut has_ended = false;
-            for frame in frames {
-                match frame {
-                    Frame::Unreadable => return Err(unreadable()),
-                    Frame::Done => has_ended = true,
-                    // A server may ignore `stream` and answer in one piece.
-                    Frame::Event(event)
-                        if error_of(&event).is_some()
-                            || (whole.is_null() && is_whole_reply(api, &event)) =>
-                    {
-                        return Ok(event);
-                    }
-                    Frame::Event(event) => {
-                        let delta = api.absorb(&mut whole, &event);
-                        *text += &delta.text;
-                        has_ended |= delta.is_final;
-                    }
-                }
-            }
-            if text.len() > limits::TEXT_BYTES {
-                return Err(too_large());
-            }
-            let safe = shown + safe_length(&text[shown..], secret);
-            if safe > shown {
-                notify(Progress::Text(&text[std::mem::replace(&mut shown, safe)..safe]));
-            }
-            if has_ended {
-                // Reading the end of the body lets the connection be used again.
-                let _ = timeout(Duration::from_millis(20), response.chunk()).await;
-                break;
-            }
-        }
-        Ok(whole)
-    }
-}
-
-fn is_whole_reply(api: &dyn Api, event: &Value) -> bool {
-    let reply = api.read(event);
-    reply.finish.is_some() && !reply.text.is_empty() && event.get("candidates").is_none()
-}
-
-/// How much of `text` can be shown, holding back the key and anything that may grow into it.
-fn safe_length(text: &str, secret: Option<&str>) -> usize {
-    let Some(key) = secret else { return text.len() };
-    let tail = text.len().saturating_sub(key.len())..text.len();
-    text.find(key)
-        .or_else(|| {
-            tail.into_iter().find(|at| text.get(*at..).is_some_and(|rest| key.starts_with(rest)))
-        })
-        .unwrap_or(text.len())
 }
 
 /// Errors that are really replies: Groq's failed generation, and Azure's filtered prompt.
@@ -437,17 +270,10 @@ fn reply_in_error(body: &str) -> Option<Reply> {
                 (text, Finish::Complete)
             }
         }
-        "content_filter" => {
-            (body["error"]["message"].as_str().unwrap_or_default(), Finish::Refused)
-        }
+        "content_filter" => (body["error"]["message"].as_str().unwrap_or_default(), Finish::Refused),
         _ => return None,
     };
-    Some(Reply {
-        text: text.into(),
-        finish: Some(finish),
-        stop_reason: code.into(),
-        ..Reply::default()
-    })
+    Some(Reply { text: text.into(), finish: Some(finish), stop_reason: code.into(), ..Reply::default() })
 }
 
 /// Adds the user's extra fields. What reask set stays, or the record would misstate the call.
@@ -461,36 +287,4 @@ fn fill_in(body: &mut Value, extra: &Value) {
 
 fn new_idempotency_key() -> String {
     format!("{:032x}", fastrand::u128(..))
-}
-
-fn silent(silence: Duration) -> Failure {
-    Failure::new(
-        FailureKind::Passing,
-        format!("the server sent nothing for {} s (timeout_seconds)", silence.as_secs_f64()),
-    )
-}
-
-fn unreadable() -> Failure {
-    Failure::new(
-        FailureKind::Passing,
-        "the server's answer is not this API's JSON; check the base URL",
-    )
-}
-
-fn too_large() -> Failure {
-    Failure::new(
-        FailureKind::Request,
-        format!(
-            "the reply is larger than the limit of {} MB. Set max_tokens",
-            limits::TEXT_BYTES >> 20
-        ),
-    )
-}
-
-/// The innermost cause, which is the one that says something.
-pub fn causes(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source())
-        .last()
-        .map(ToString::to_string)
-        .unwrap_or_default()
 }

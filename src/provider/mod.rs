@@ -4,6 +4,9 @@ pub mod api;
 pub mod endpoint;
 mod failure;
 mod http;
+#[cfg(feature = "local")]
+mod local;
+mod reader;
 mod stream;
 pub mod strict;
 
@@ -25,7 +28,8 @@ use std::sync::Arc;
 use tokio::sync::oneshot;
 
 /// The model behind `local`, in a build that has it.
-pub const LOCAL_DEFAULT: Option<&str> = if cfg!(feature = "local") { Some("HuggingFaceTB/SmolLM2-360M-Instruct") } else { None };
+pub const LOCAL_DEFAULT: Option<&str> =
+    if cfg!(feature = "local") { Some("HuggingFaceTB/SmolLM2-360M-Instruct") } else { None };
 
 /// What a front end may show while a call is in flight.
 pub enum Progress<'p> {
@@ -62,6 +66,8 @@ enum Source {
     Http(Arc<Http>),
     Replay(Arc<Run>),
     Paste,
+    #[cfg(feature = "local")]
+    Local(Arc<local::Local>),
 }
 
 /// What decides where a model's name leads.
@@ -80,11 +86,7 @@ pub fn split_model(model: &str) -> (&str, &str) {
 
 impl Connector {
     pub fn new(config: Config) -> Self {
-        Self {
-            config: Arc::new(config),
-            base_url: None,
-            environment: |name| std::env::var(name).ok(),
-        }
+        Self { config: Arc::new(config), base_url: None, environment: |name| std::env::var(name).ok() }
     }
 
     /// The providers that speak HTTP: the user's endpoints, then the built-in ones.
@@ -117,13 +119,16 @@ impl Connector {
 
     fn endpoint(&self, model: &str) -> Result<Endpoint> {
         let (provider, name) = split_model(model);
-        let base_url = self
-            .base_url
-            .as_ref()
-            .filter(|(_, given_for)| given_for.as_ref().is_none_or(|other| other == provider));
-        let config =
-            self.config.endpoints.get(provider).cloned().unwrap_or_else(EndpointConfig::default);
-        Endpoint::new(ApiKind::from_str(provider, false).ok(), &config, name, base_url.map(|(url, _)| url.as_str()), self.environment)
+        let base_url =
+            self.base_url.as_ref().filter(|(_, given_for)| given_for.as_ref().is_none_or(|other| other == provider));
+        let config = self.config.endpoints.get(provider).cloned().unwrap_or_else(EndpointConfig::default);
+        Endpoint::new(
+            ApiKind::from_str(provider, false).ok(),
+            &config,
+            name,
+            base_url.map(|(url, _)| url.as_str()),
+            self.environment,
+        )
     }
 
     /// Whether a provider has what it needs to be tried: a key, or no need of one.
@@ -151,14 +156,17 @@ impl Connector {
             (_, ("paste", _)) => Source::Paste,
             (_, ("replay", "")) => bail!("replay needs a saved run; write it as replay:FILE"),
             (_, ("replay", file)) => Source::Replay(Arc::new(files::read_run(file.as_ref())?)),
-            _ => bail!(
-                "this build of reask has no `local` model; build it with the default features"
-            ),
+            #[cfg(feature = "local")]
+            (_, (_, name)) => {
+                Source::Local(Arc::new(local::Local::new(name, &self.config.cache_folder, self.environment)?))
+            }
+            #[cfg(not(feature = "local"))]
+            _ => bail!("this build of reask has no `local` model; build it with the default features"),
         };
         let price = self.config.prices.get(model).copied();
         if settings.max_cost.is_some() && price.is_none() && matches!(source, Source::Http(_)) {
             bail!(
-                "max_cost needs a price; add [prices.\"{model}\"] with `input` and `output` per million tokens to {}",
+                "a cost budget needs a price; add [prices.\"{model}\"] with `input` and `output` per million tokens to {}",
                 self.config.path.display()
             );
         }
@@ -167,10 +175,6 @@ impl Connector {
 }
 
 impl Provider {
-    pub fn replaying(run: Run) -> Self {
-        Self { source: Source::Replay(Arc::new(run)), price: None }
-    }
-
     /// The saved run that this provider plays, if it plays one.
     pub fn recording(&self) -> Option<&Run> {
         if let Source::Replay(run) = &self.source { Some(run) } else { None }
@@ -181,11 +185,14 @@ impl Provider {
         let result = match &self.source {
             Source::Http(http) => http.complete(call, notify).await,
             Source::Replay(run) => replay(run, call, notify),
+            #[cfg(feature = "local")]
+            Source::Local(local) => local.complete(call, notify).await,
             Source::Paste => paste(&mut call.attempt, notify).await,
         };
-        let cost = self.price.zip(call.attempt.usage).map(|(price, usage)| {
-            (usage.input as f64 * price.input + usage.output as f64 * price.output) / 1e6
-        });
+        let cost = self
+            .price
+            .zip(call.attempt.usage)
+            .map(|(price, usage)| (usage.input as f64 * price.input + usage.output as f64 * price.output) / 1e6);
         call.attempt.cost = cost;
         result
     }
@@ -208,8 +215,7 @@ async fn paste(attempt: &mut Attempt, notify: Notify<'_>) -> Result<(), Failure>
     notify(Progress::Sent(attempt));
     let (sender, reply) = oneshot::channel();
     notify(Progress::Paste(transcript(&attempt.messages), sender));
-    attempt.raw =
-        reply.await.map_err(|_| Failure::new(FailureKind::Account, "no reply was pasted"))?;
+    attempt.raw = reply.await.map_err(|_| Failure::new(FailureKind::Account, "no reply was pasted"))?;
     Ok(())
 }
 
@@ -218,9 +224,7 @@ pub fn replay(run: &Run, call: &mut Call, notify: Notify<'_>) -> Result<(), Fail
     let attempt = &mut call.attempt;
     attempt.request = json!({"model": attempt.model, "messages": attempt.messages});
     notify(Progress::Sent(attempt));
-    let Some(saved) =
-        run.attempts.get(call.number).filter(|saved| saved.finish != Finish::Unfinished)
-    else {
+    let Some(saved) = run.attempts.get(call.number).filter(|saved| saved.finish != Finish::Unfinished) else {
         let message = format!(
             "the saved run has {} and no more; choose a live model to go on",
             text::count(run.attempts.len(), "attempt")

@@ -33,8 +33,7 @@ impl Framer {
 
     /// What was left when the body ended.
     pub fn finish(mut self) -> Vec<Frame> {
-        let mut frames: Vec<Frame> =
-            [self.end_line(), self.end_line()].into_iter().flatten().collect();
+        let mut frames: Vec<Frame> = [self.end_line(), self.end_line()].into_iter().flatten().collect();
         frames.extend((!self.stray.is_empty()).then(|| parse(&self.stray)));
         frames
     }
@@ -44,9 +43,8 @@ impl Framer {
         let line = line.trim_ascii_end();
         if let Some(data) = line.strip_prefix(b"data:") {
             // Some servers leave out the blank line between events.
-            let earlier = Some(parse(&self.data))
-                .filter(|frame| *frame != Frame::Unreadable)
-                .inspect(|_| self.data.clear());
+            let earlier =
+                Some(parse(&self.data)).filter(|frame| *frame != Frame::Unreadable).inspect(|_| self.data.clear());
             self.data.extend_from_slice(data);
             self.data.push(b'\n');
             return earlier;
@@ -89,10 +87,7 @@ mod tests {
         for at in 0..=body.len() {
             let mut framer = Framer::default();
             let frames: Vec<Frame> =
-                [framer.push(&body[..at]), framer.push(&body[at..]), framer.finish()]
-                    .into_iter()
-                    .flatten()
-                    .collect();
+                [framer.push(&body[..at]), framer.push(&body[at..]), framer.finish()].into_iter().flatten().collect();
             assert_eq!(
                 frames,
                 [

@@ -15,10 +15,7 @@ const OVERLAP_BYTES: usize = 6;
 
 /// The attempt that a repair is measured against: the last that parsed and was not rejected for damage.
 pub fn baseline(earlier: &[Attempt]) -> Option<(&Attempt, &Value)> {
-    let sound = earlier
-        .iter()
-        .rev()
-        .filter(|attempt| attempt.issues.iter().all(|issue| issue.kind != DAMAGE));
+    let sound = earlier.iter().rev().filter(|attempt| attempt.issues.iter().all(|issue| issue.kind != DAMAGE));
     sound.into_iter().find_map(|attempt| Some((attempt, attempt.parsed.as_ref()?)))
 }
 
@@ -41,8 +38,7 @@ pub fn join(cut: &str, attempt: &mut Attempt) {
 
 impl Loop {
     pub(super) fn judge(&self, earlier: &[Attempt], attempt: &mut Attempt) -> Result<()> {
-        (attempt.cleanups, attempt.issues, attempt.damage, attempt.parsed) =
-            (Vec::new(), Vec::new(), Vec::new(), None);
+        (attempt.cleanups, attempt.issues, attempt.damage, attempt.parsed) = (Vec::new(), Vec::new(), Vec::new(), None);
         // A cut-off reply may parse, and still lack half of its items.
         if attempt.finish != Finish::Complete {
             return Ok(());
@@ -64,8 +60,7 @@ impl Loop {
         if self.settings.on_damage == OnDamage::Reject {
             let whole = Span::new(0, attempt.raw.len());
             attempt.issues.extend(attempt.damage.iter().map(|damage| {
-                let message =
-                    format!("{}, and no error asked for that; restore it", damage.message);
+                let message = format!("{}, and no error asked for that; restore it", damage.message);
                 Issue {
                     path: damage.path.clone(),
                     place: damage.place.clone(),
@@ -84,12 +79,9 @@ impl Loop {
                         .chain([&*issue.path])
                         .any(|path| removed.contains(path))
                 };
-                attempt.issues.extend(
-                    base.issues
-                        .iter()
-                        .filter(was_removed)
-                        .map(|issue| Issue { span: whole, ..issue.clone() }),
-                );
+                attempt
+                    .issues
+                    .extend(base.issues.iter().filter(was_removed).map(|issue| Issue { span: whole, ..issue.clone() }));
             }
         }
         Ok(())
@@ -110,30 +102,21 @@ impl Loop {
             else {
                 continue;
             };
-            let schemas = tree::alternatives(
-                root,
-                parent.iter().fold(vec![root], |here, step| tree::descend(root, here, step)),
-            );
+            let schemas =
+                tree::alternatives(root, parent.iter().fold(vec![root], |here, step| tree::descend(root, here, step)));
             let is_optional = |node: &&Value| {
                 node["properties"].get(key).is_some()
-                    && !node["required"]
-                        .as_array()
-                        .is_some_and(|names| names.iter().any(|name| name == key))
+                    && !node["required"].as_array().is_some_and(|names| names.iter().any(|name| name == key))
             };
-            if let Some(Value::Object(members)) = value
-                .pointer_mut(&Path(parent.to_vec()).pointer())
-                .filter(|_| schemas.iter().any(is_optional))
+            if let Some(Value::Object(members)) =
+                value.pointer_mut(&Path(parent.to_vec()).pointer()).filter(|_| schemas.iter().any(is_optional))
             {
                 members.shift_remove(key);
-                attempt
-                    .cleanups
-                    .push(Edit { kind: EditKind::StandInNull, span: locator.member(&path) });
+                attempt.cleanups.push(Edit { kind: EditKind::StandInNull, span: locator.member(&path) });
             }
         }
         attempt.issues =
-            self.job.checker.check_value(&value, self.facts(), &mut |path, with_key| {
-                locator.locate(path, with_key)
-            })?;
+            self.job.checker.check_value(&value, self.facts(), &mut |path, with_key| locator.locate(path, with_key))?;
         Ok(value)
     }
 }

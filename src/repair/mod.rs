@@ -52,12 +52,7 @@ impl Job {
         let Settings { stream, timeout_seconds, transport_retries, .. } = Settings::default();
         let essence = Task {
             name: String::new(),
-            settings: Settings {
-                stream,
-                timeout_seconds,
-                transport_retries,
-                ..task.settings.clone()
-            },
+            settings: Settings { stream, timeout_seconds, transport_retries, ..task.settings.clone() },
             ..task.clone()
         };
         let digest = Sha256::new_with_prefix(serde_json::to_vec(&essence).unwrap_or_default());
@@ -73,12 +68,9 @@ impl Job {
 
     pub fn require_valid_default(&self, input: &str, vars: &Vars) -> Result<()> {
         let Some(default) = &self.task.default else { return Ok(()) };
-        let issues = self
-            .checker
-            .check_value(default, Facts { input, vars }, &mut |_, _| Span::default())?;
+        let issues = self.checker.check_value(default, Facts { input, vars }, &mut |_, _| Span::default())?;
         issues.first().map_or(Ok(()), |issue| {
-            Err(Error::new(format!("the default under [repair] is not valid; mend {issue}"))
-                .within(Part::Settings))
+            Err(Error::new(format!("the default under [repair] is not valid; mend {issue}")).within(Part::Settings))
         })
     }
 
@@ -92,36 +84,17 @@ impl Job {
         };
         let value = report.document.map(|document| document.value);
         // The value is held once: as the run's if it is valid, and as the attempt's if not.
-        let (outcome, value, parsed) = if report.issues.is_empty() {
-            (Outcome::Valid, value, None)
-        } else {
-            (Outcome::Invalid, None, value)
-        };
-        let attempts = vec![Attempt {
-            raw,
-            cleanups: report.cleanups,
-            issues: report.issues,
-            parsed,
-            ..Attempt::default()
-        }];
+        let (outcome, value, parsed) =
+            if report.issues.is_empty() { (Outcome::Valid, value, None) } else { (Outcome::Invalid, None, value) };
+        let attempts =
+            vec![Attempt { raw, cleanups: report.cleanups, issues: report.issues, parsed, ..Attempt::default() }];
         Ok(Run { outcome, value, attempts, ..Run::begin(Arc::clone(&self.task), case) })
     }
 
     /// The same for the same task, settings, input and vars. `sample` tells repeats apart.
     pub fn key(&self, case: &Case, sample: usize) -> String {
-        let case = serde_json::json!([
-            case.input,
-            crate::json::canonical(&case.vars.clone().into()),
-            sample
-        ]);
-        self.digest
-            .clone()
-            .chain_update(case.to_string())
-            .finalize()
-            .iter()
-            .take(16)
-            .map(|byte| format!("{byte:02x}"))
-            .collect()
+        let case = serde_json::json!([case.input, crate::json::canonical(&case.vars.clone().into()), sample]);
+        crate::text::hex(&self.digest.clone().chain_update(case.to_string()).finalize()[..16])
     }
 }
 
@@ -167,8 +140,7 @@ impl Loop {
     /// The conversation of a first call.
     pub fn opening(&self) -> Vec<Message> {
         let mut user = self.user.clone();
-        let says_json =
-            || [&self.system, &self.user].iter().any(|text| text.to_lowercase().contains("json"));
+        let says_json = || [&self.system, &self.user].iter().any(|text| text.to_lowercase().contains("json"));
         match self.settings.mode {
             // Some providers cannot force the call.
             Mode::Tool => user += &format!("\nGive the JSON by calling the `{TOOL_NAME}` tool."),
@@ -202,12 +174,10 @@ impl Loop {
     }
 
     pub fn end(&mut self, outcome: Outcome, reason: String) {
-        let accepted =
-            self.run.attempts.last().filter(|last| outcome == Outcome::Valid && last.is_valid());
+        let accepted = self.run.attempts.last().filter(|last| outcome == Outcome::Valid && last.is_valid());
         self.run.value = accepted.and_then(|last| last.parsed.clone());
         (self.run.outcome, self.run.reason) = (outcome, reason);
-        let uses_default =
-            self.settings.on_exhausted == OnExhausted::Default && self.run.is_exhausted();
+        let uses_default = self.settings.on_exhausted == OnExhausted::Default && self.run.is_exhausted();
         self.run.default = self.job.task.default.clone().filter(|_| uses_default);
     }
 
@@ -220,8 +190,7 @@ impl Loop {
         }
         branch.run.unfinished = None;
         branch.run.branched_after = Some(kept);
-        branch.settings.max_attempts =
-            branch.settings.max_attempts.max(u32::try_from(kept + 1).unwrap_or(u32::MAX));
+        branch.settings.max_attempts = branch.settings.max_attempts.max(u32::try_from(kept + 1).unwrap_or(u32::MAX));
         branch.end(Outcome::Cancelled, String::new());
         branch
     }
@@ -244,10 +213,9 @@ fn check_input(input: &str, max_chars: Option<usize>) -> Result<()> {
         Some(limit) if characters > limit => format!(
             "the input has {characters} characters, and max_input_chars is {limit}; shorten or split it, or raise the limit"
         ),
-        _ if input.len() > limits::TEXT_BYTES => format!(
-            "the input is larger than the limit of {} MB; split it",
-            limits::TEXT_BYTES >> 20
-        ),
+        _ if input.len() > limits::TEXT_BYTES => {
+            format!("the input is larger than the limit of {} MB; split it", limits::TEXT_BYTES >> 20)
+        }
         _ => return Ok(()),
     };
     Err(Error::new(message).within(Part::Input))

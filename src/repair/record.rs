@@ -234,11 +234,7 @@ impl Run {
 
     /// The record of a case that a mistake kept from being sent.
     pub(crate) fn never_sent(job: &super::Job, case: Case, mistake: &Error) -> Self {
-        Self {
-            outcome: Outcome::Invalid,
-            reason: mistake.to_string(),
-            ..Self::begin(Arc::clone(&job.task), case)
-        }
+        Self { outcome: Outcome::Invalid, reason: mistake.to_string(), ..Self::begin(Arc::clone(&job.task), case) }
     }
 
     /// Reads a record that this or an earlier reask wrote.
@@ -252,9 +248,7 @@ impl Run {
         };
         let Header { version } = serde_json::from_str(text).map_err(not_a_record)?;
         if version > VERSION {
-            bail!(
-                "a run record of version {version}, and this reask reads up to {VERSION}; upgrade reask"
-            );
+            bail!("a run record of version {version}, and this reask reads up to {VERSION}; upgrade reask");
         }
         serde_json::from_str(text).map_err(not_a_record)
     }
@@ -265,12 +259,7 @@ impl Run {
     }
 
     pub(crate) fn case(&self) -> Case {
-        Case {
-            id: self.id.clone(),
-            input: self.input.clone(),
-            vars: self.vars.clone(),
-            expect: self.expect.clone(),
-        }
+        Case { id: self.id.clone(), input: self.input.clone(), vars: self.vars.clone(), expect: self.expect.clone() }
     }
 
     /// The attempts, and then the unfinished call.
@@ -288,10 +277,8 @@ impl Run {
 
     /// Whether the model had its chances and gave no valid value.
     pub(crate) fn is_exhausted(&self) -> bool {
-        matches!(
-            self.outcome,
-            Outcome::Invalid | Outcome::Truncated | Outcome::Refused | Outcome::OverBudget
-        ) && self.calls().next().is_some()
+        matches!(self.outcome, Outcome::Invalid | Outcome::Truncated | Outcome::Refused | Outcome::OverBudget)
+            && self.calls().next().is_some()
     }
 
     /// Whether the task wants a person to look at this result.
@@ -339,9 +326,9 @@ impl Attempt {
     pub(crate) fn cleanup_summary(&self) -> String {
         let mut counts = std::collections::BTreeMap::new();
         self.cleanups.iter().for_each(|edit| *counts.entry(edit.kind).or_insert(0_usize) += 1);
-        let names = counts.into_iter().map(|(kind, count)| {
-            if count == 1 { kind.name().into() } else { format!("{} ×{count}", kind.name()) }
-        });
+        let names = counts
+            .into_iter()
+            .map(|(kind, count)| if count == 1 { kind.name().into() } else { format!("{} ×{count}", kind.name()) });
         names.collect::<Vec<String>>().join(", ")
     }
 }

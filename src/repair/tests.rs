@@ -4,27 +4,17 @@ use crate::settings::{OnDamage, OnTruncation, Strategy};
 use crate::task::Rule;
 use serde_json::json;
 
-const BAD: &str =
-    r#"{"tasks": [{"title": "見積", "priority": "low"}, {"title": "請求", "priority": "urgent"}]}"#;
-const GOOD: &str =
-    r#"{"tasks": [{"title": "見積", "priority": "low"}, {"title": "請求", "priority": "high"}]}"#;
+const BAD: &str = r#"{"tasks": [{"title": "見積", "priority": "low"}, {"title": "請求", "priority": "urgent"}]}"#;
+const GOOD: &str = r#"{"tasks": [{"title": "見積", "priority": "low"}, {"title": "請求", "priority": "high"}]}"#;
 const DELETED: &str = r#"{"tasks": [{"title": "見積", "priority": "low"}]}"#;
 
 fn task(change: impl FnOnce(&mut Settings)) -> Task {
     let item = json!({"type": "object", "required": ["title", "priority"], "additionalProperties": false,
         "properties": {"title": {"type": "string"}, "priority": {"enum": ["low", "high"]}, "note": {"type": "string"}}});
-    let schema = json!({"type": "object", "required": ["tasks"], "properties": {"tasks": {"type": "array", "items": item}}});
-    let rules = vec![Rule {
-        path: "/tasks/*/title".into(),
-        check: "!(value in earlier)".into(),
-        ..Rule::default()
-    }];
-    let mut task = Task {
-        prompt: "List the tasks.".into(),
-        schema: schema.to_string(),
-        rules,
-        ..Task::default()
-    };
+    let schema =
+        json!({"type": "object", "required": ["tasks"], "properties": {"tasks": {"type": "array", "items": item}}});
+    let rules = vec![Rule { path: "/tasks/*/title".into(), check: "!(value in earlier)".into(), ..Rule::default() }];
+    let mut task = Task { prompt: "List the tasks.".into(), schema: schema.to_string(), rules, ..Task::default() };
     change(&mut task.settings);
     task
 }
@@ -49,12 +39,7 @@ fn play(task: Task, replies: &[&str]) -> Run {
                     .map_or(Finish::Complete, |(_, finish)| *finish);
                 let raw = reply.trim_start_matches(['✂', '⛔']).into();
                 state
-                    .receive(Attempt {
-                        raw,
-                        finish,
-                        usage: Some(Usage { input: 50, output: 10 }),
-                        ..call.attempt
-                    })
+                    .receive(Attempt { raw, finish, usage: Some(Usage { input: 50, output: 10 }), ..call.attempt })
                     .unwrap();
             }
         }
@@ -68,8 +53,7 @@ fn good() -> Option<Value> {
 #[test]
 fn each_strategy_sends_its_own_conversation() {
     for strategy in [Strategy::Append, Strategy::Regenerate, Strategy::Resample, Strategy::Patch] {
-        let second =
-            if strategy == Strategy::Patch { r#"{"tasks[1].priority": "high"}"# } else { GOOD };
+        let second = if strategy == Strategy::Patch { r#"{"tasks[1].priority": "high"}"# } else { GOOD };
         let run = play(task(|settings| settings.strategy = strategy), &[BAD, second]);
         assert_eq!(run.value, good());
         assert_eq!(run.attempts[0].feedback.is_some(), strategy != Strategy::Resample);
@@ -87,31 +71,17 @@ fn a_cut_reply_is_neither_accepted_nor_fed_back() {
     let cut = format!("✂{GOOD}");
     let run = play(
         task(|settings| {
-            (settings.max_tokens, settings.max_tokens_ceiling, settings.max_attempts) =
-                (Some(100), 300, 9)
+            (settings.max_tokens, settings.max_tokens_ceiling, settings.max_attempts) = (Some(100), 300, 9)
         }),
         &[&cut, &cut, &cut],
     );
     assert_eq!(run.outcome, Outcome::Truncated);
-    assert_eq!(
-        run.attempts.iter().map(|attempt| attempt.max_tokens.unwrap()).collect::<Vec<_>>(),
-        [100, 200, 300]
-    );
+    assert_eq!(run.attempts.iter().map(|attempt| attempt.max_tokens.unwrap()).collect::<Vec<_>>(), [100, 200, 300]);
+    assert!(run.attempts.iter().all(|attempt| attempt.messages.len() == 1 && attempt.feedback.is_none()));
     assert!(
-        run.attempts
-            .iter()
-            .all(|attempt| attempt.messages.len() == 1 && attempt.feedback.is_none())
+        play(task(|settings| settings.on_truncation = OnTruncation::Stop), &[&cut]).reason.contains("ask for less")
     );
-    assert!(
-        play(task(|settings| settings.on_truncation = OnTruncation::Stop), &[&cut])
-            .reason
-            .contains("ask for less")
-    );
-    assert!(
-        play(task(|settings| settings.max_attempts = 1), &["✂"])
-            .reason
-            .contains("reasoning used the whole")
-    );
+    assert!(play(task(|settings| settings.max_attempts = 1), &["✂"]).reason.contains("reasoning used the whole"));
 }
 
 #[test]
@@ -131,10 +101,7 @@ fn it_stops_on_refusal_repetition_and_spent_budgets() {
     assert_eq!(play(task(|_| {}), &["⛔No."]).outcome, Outcome::Refused);
     assert!(play(task(|_| {}), &[BAD, BAD]).reason.contains("same reply twice"));
     assert_eq!(play(task(|_| {}), &[BAD, "no", "{}"]).outcome, Outcome::Invalid);
-    assert_eq!(
-        play(task(|settings| settings.max_total_tokens = Some(100)), &[BAD, "no"]).outcome,
-        Outcome::OverBudget
-    );
+    assert_eq!(play(task(|settings| settings.max_total_tokens = Some(100)), &[BAD, "no"]).outcome, Outcome::OverBudget);
 }
 
 #[test]
@@ -147,10 +114,7 @@ fn damage_is_reported_across_a_reply_that_did_not_parse() {
 #[test]
 fn rejected_damage_is_fed_back_and_never_becomes_the_baseline() {
     let rejecting = || task(|settings| settings.on_damage = OnDamage::Reject);
-    assert_eq!(
-        play(rejecting(), &[BAD, DELETED, &format!(" {DELETED}")]).outcome,
-        Outcome::Invalid
-    );
+    assert_eq!(play(rejecting(), &[BAD, DELETED, &format!(" {DELETED}")]).outcome, Outcome::Invalid);
     let run = play(rejecting(), &[BAD, DELETED, GOOD]);
     assert_eq!(run.value, good());
     insta::assert_snapshot!(run.attempts[1].feedback.as_ref().unwrap());
@@ -159,9 +123,7 @@ fn rejected_damage_is_fed_back_and_never_becomes_the_baseline() {
 #[test]
 fn a_patch_cannot_change_valid_fields() {
     let patching = || task(|settings| settings.strategy = Strategy::Patch);
-    for reply in
-        [r#"{"/tasks/1/priority": "high", "tasks[0].title": "x"}"#, &GOOD.replace("見積", "x")]
-    {
+    for reply in [r#"{"/tasks/1/priority": "high", "tasks[0].title": "x"}"#, &GOOD.replace("見積", "x")] {
         assert_eq!(play(patching(), &[BAD, reply]).value, good(), "{reply}");
     }
     let shifted = r#"{"tasks": [{"title": "請求", "priority": "high"}, {"title": "見積", "priority": "low"}]}"#;
@@ -169,10 +131,7 @@ fn a_patch_cannot_change_valid_fields() {
     assert_eq!(run.attempts[2].issues[0].span.of(&run.attempts[2].raw), r#""mid""#);
     assert_eq!(play(patching(), &["oops", GOOD]).attempts[1].ask, Ask::Append);
     let duplicate = GOOD.replace("請求", "見積");
-    assert_eq!(
-        play(patching(), &[&duplicate, r#"{"tasks[1].title": "$remove"}"#]).value,
-        DELETED.parse().ok()
-    );
+    assert_eq!(play(patching(), &[&duplicate, r#"{"tasks[1].title": "$remove"}"#]).value, DELETED.parse().ok());
 }
 
 #[test]
@@ -181,12 +140,9 @@ fn feedback_is_capped_and_can_be_written_in_japanese() {
     let feedback = play(task(|_| {}), &[&many, GOOD]).attempts[0].feedback.clone().unwrap();
     assert_eq!(feedback.lines().count(), 23);
     assert!(feedback.contains("and 280 more"));
-    let template =
-        Some("{% for issue in issues %}{{ issue.path }} を直してください。{% endfor %}".into());
+    let template = Some("{% for issue in issues %}{{ issue.path }} を直してください。{% endfor %}".into());
     assert_eq!(
-        play(Task { feedback: template, ..task(|_| {}) }, &[BAD, GOOD]).attempts[0]
-            .feedback
-            .as_deref(),
+        play(Task { feedback: template, ..task(|_| {}) }, &[BAD, GOOD]).attempts[0].feedback.as_deref(),
         Some("tasks[1].priority を直してください。")
     );
 }
@@ -195,9 +151,7 @@ fn feedback_is_capped_and_can_be_written_in_japanese() {
 fn a_null_that_stands_for_an_absent_key_is_taken_out_on_the_record() {
     let mut state = Loop::new(Job::new(task(|_| {})).unwrap(), Case::of("")).unwrap();
     let raw = r#"{"tasks": [{"title": "見積", "priority": "low", "note": null}]}"#;
-    state
-        .receive(Attempt { raw: raw.into(), null_means_absent: true, ..Attempt::default() })
-        .unwrap();
+    state.receive(Attempt { raw: raw.into(), null_means_absent: true, ..Attempt::default() }).unwrap();
     assert_eq!(state.run.attempts[0].parsed, DELETED.parse().ok());
     assert_eq!(state.run.attempts[0].cleanups[0].span.of(raw), r#""note": null"#);
 }
@@ -205,11 +159,7 @@ fn a_null_that_stands_for_an_absent_key_is_taken_out_on_the_record() {
 #[test]
 fn a_record_reads_back_whole_and_a_newer_one_is_refused() {
     let run = play(
-        Task {
-            schema: "{}".into(),
-            rules: Vec::new(),
-            ..task(|settings| settings.temperature = Some(0.7))
-        },
+        Task { schema: "{}".into(), rules: Vec::new(), ..task(|settings| settings.temperature = Some(0.7)) },
         &["oops", "null"],
     );
     assert_eq!(run.value, Some(Value::Null));

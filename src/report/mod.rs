@@ -10,25 +10,19 @@ use crate::text::{self, count};
 
 /// `text` as the content or an attribute of HTML or XML.
 pub fn escape_markup(text: &str) -> String {
-    let escaped = text::inert(text)
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;");
+    let escaped =
+        text::inert(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
     escaped.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
 /// Rows as left-aligned columns.
 pub fn table(rows: &[Vec<String>]) -> String {
-    let column_width = |column: usize| {
-        rows.iter().filter_map(|row| row.get(column)).map(|cell| width(cell)).max().unwrap_or(0)
-    };
+    let column_width =
+        |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| width(cell)).max().unwrap_or(0);
     let line = |row: &Vec<String>| {
         row.iter()
             .enumerate()
-            .map(|(column, cell)| {
-                format!("{cell}{}", " ".repeat(column_width(column) - width(cell) + 3))
-            })
+            .map(|(column, cell)| format!("{cell}{}", " ".repeat(column_width(column) - width(cell) + 3)))
             .collect::<String>()
     };
     rows.iter().map(|row| format!("{}\n", line(row).trim_end())).collect()

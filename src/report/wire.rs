@@ -9,11 +9,7 @@ pub fn describe(call: &Attempt) -> String {
         headers.iter().map(|(name, value)| format!("{name}: {value}\n")).collect::<String>()
     };
     let section = |title: &str, body: String| {
-        if body.trim().is_empty() {
-            String::new()
-        } else {
-            format!("── {title}\n{}\n\n", body.trim_end())
-        }
+        if body.trim().is_empty() { String::new() } else { format!("── {title}\n{}\n\n", body.trim_end()) }
     };
     let wire = call.wire.as_ref();
     let facts = [
@@ -36,14 +32,12 @@ pub fn describe(call: &Attempt) -> String {
         section("Reasoning", call.reasoning.clone()),
         section(
             "Request",
-            wire.map(|wire| format!("POST {}\n{}\n", wire.url, headers(&wire.request_headers)))
-                .unwrap_or_default()
+            wire.map(|wire| format!("POST {}\n{}\n", wire.url, headers(&wire.request_headers))).unwrap_or_default()
                 + &json::pretty(&call.request),
         ),
         section(
             "Response",
-            wire.map(|wire| format!("{}\n{}", headers(&wire.response_headers), wire.body))
-                .unwrap_or_default(),
+            wire.map(|wire| format!("{}\n{}", headers(&wire.response_headers), wire.body)).unwrap_or_default(),
         ),
     ]
     .concat()
@@ -59,10 +53,8 @@ pub fn curl(call: &Attempt) -> Option<String> {
         .as_ref()
         .filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
         .map(|name| format!("${name}"));
-    let is_header = |name: &str| {
-        name != "idempotency-key"
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
-    };
+    let is_header =
+        |name: &str| name != "idempotency-key" && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
     let header = |(name, value): &(String, String)| match variable
         .as_ref()
         .and_then(|variable| Some((value.strip_suffix(variable)?, variable)))
@@ -72,8 +64,7 @@ pub fn curl(call: &Attempt) -> Option<String> {
         }
         None => format!("  -H {} \\\n", quote(&format!("{name}: {value}"))),
     };
-    let headers: String =
-        wire.request_headers.iter().filter(|(name, _)| is_header(name)).map(header).collect();
+    let headers: String = wire.request_headers.iter().filter(|(name, _)| is_header(name)).map(header).collect();
     Some(
         crate::text::inert(&format!(
             "curl -N --url {} \\\n{headers}  --data-raw {}",
@@ -92,17 +83,9 @@ mod tests {
     #[test]
     fn curl_quotes_text_and_leaves_the_key_as_a_variable() {
         let request_headers = vec![("authorization".into(), "Bearer $KEY".into())];
-        let wire = Wire {
-            url: "http://h/x".into(),
-            request_headers,
-            key_variable: Some("KEY".into()),
-            ..Wire::default()
-        };
-        let call = Attempt {
-            request: serde_json::json!(["it's $(x)"]),
-            wire: Some(wire),
-            ..Attempt::default()
-        };
+        let wire =
+            Wire { url: "http://h/x".into(), request_headers, key_variable: Some("KEY".into()), ..Wire::default() };
+        let call = Attempt { request: serde_json::json!(["it's $(x)"]), wire: Some(wire), ..Attempt::default() };
         assert_eq!(
             curl(&call).unwrap(),
             "curl -N --url 'http://h/x' \\\n  -H 'authorization: Bearer '\"$KEY\" \\\n  --data-raw '[\"it'\\''s $(x)\"]'"

@@ -34,9 +34,18 @@ fn forward(id: u64, sender: &UnboundedSender<Update>, progress: Progress<'_>) {
     }
 }
 
-pub async fn one(id: u64, mut state: Loop, call: Call, provider: Result<Provider>, sender: UnboundedSender<Update>, cancelled: impl Future<Output = ()>) {
+pub async fn one(
+    id: u64,
+    mut state: Loop,
+    call: Call,
+    provider: Result<Provider>,
+    sender: UnboundedSender<Update>,
+    cancelled: impl Future<Output = ()>,
+) {
     let result = match provider {
-        Ok(provider) => runner::step(&mut state, call, &provider, &|progress| forward(id, &sender, progress), cancelled).await,
+        Ok(provider) => {
+            runner::step(&mut state, call, &provider, &|progress| forward(id, &sender, progress), cancelled).await
+        }
         Err(error) => {
             state.abandon(call.attempt, Outcome::ProviderError, error.to_string());
             Ok(Step::Ended(None))
@@ -45,7 +54,13 @@ pub async fn one(id: u64, mut state: Loop, call: Call, provider: Result<Provider
     tell(&sender, move |app| app.answered(id, state, result));
 }
 
-pub async fn many(id: u64, cases: Vec<(usize, Loop)>, provider: Result<Provider>, sender: UnboundedSender<Update>, cancelled: impl Future<Output = ()>) {
+pub async fn many(
+    id: u64,
+    cases: Vec<(usize, Loop)>,
+    provider: Result<Provider>,
+    sender: UnboundedSender<Update>,
+    cancelled: impl Future<Output = ()>,
+) {
     let work = async {
         let provider = &provider.map_err(|error| error.to_string())?;
         let notify = &|progress: Progress<'_>| {

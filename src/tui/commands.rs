@@ -4,6 +4,8 @@ use super::app::App;
 use super::tabs::{Pane, Tab};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
+const HEADING: &str = "heading";
+
 pub struct Command {
     pub name: &'static str,
     /// Inside an editor, only function keys, Ctrl keys, Tab and Esc count.
@@ -14,8 +16,19 @@ pub struct Command {
     pub run: fn(&mut App),
 }
 
-const fn command(name: &'static str, keys: &'static [&'static str], hint: &'static str, is_enabled: fn(&App) -> bool, run: fn(&mut App)) -> Command {
+const fn command(
+    name: &'static str,
+    keys: &'static [&'static str],
+    hint: &'static str,
+    is_enabled: fn(&App) -> bool,
+    run: fn(&mut App),
+) -> Command {
     Command { name, keys, hint, is_enabled, run }
+}
+
+/// Begins a section of the help.
+const fn heading(name: &'static str) -> Command {
+    command(name, &[], HEADING, |_| false, |_| {})
 }
 
 fn always(_: &App) -> bool {
@@ -49,7 +62,8 @@ fn in_review(app: &App) -> bool {
 /// Where two enabled commands share a key, the first has it.
 #[rustfmt::skip]
 pub const COMMANDS: &[Command] = &[
-    command("Cancel the call", &["Esc", "Ctrl+C"], "cancel", App::is_busy, App::cancel),
+    heading("Run"),
+    command("Cancel the call", &["Esc", "Ctrl+C"], "cancel", |app| app.is_busy() && !(app.awaits_paste() && app.is_editing), App::cancel),
     command("Stop editing", &["Esc"], "done", |app| app.is_editing, |app| app.is_editing = false),
     command("Submit the pasted reply", &["F5", "F6", "Ctrl+R"], "submit reply", App::awaits_paste, App::submit_paste),
     command("Run all cases", &["F5", "Ctrl+R"], "run all", |app| on_cases(app) && is_idle(app), App::run_cases),
@@ -58,15 +72,18 @@ pub const COMMANDS: &[Command] = &[
     command("Step: one attempt, then pause", &["F6", "Ctrl+T"], "step", |app| on_panes(app) && is_idle(app), |app| app.go(true)),
     command("Previous attempt", &["F7", "["], "", has_run, |app| app.step_attempt(-1)),
     command("Next attempt", &["F8", "]"], "attempt", has_run, |app| app.step_attempt(1)),
+    heading("Review and gallery"),
     command("Approve this result", &["A"], "approve", in_review, App::approve),
     command("Correct this result, from Scratch", &["C"], "correct", in_review, App::correct),
     command("Reject this result", &["R"], "reject", in_review, App::reject),
     command("Next gallery entry", &[">"], "next entry", |app| on_panes(app) && app.is_in_gallery(), |app| app.step_gallery(1)),
     command("Previous gallery entry", &["<"], "", |app| on_panes(app) && app.is_in_gallery(), |app| app.step_gallery(-1)),
+    heading("The cases screen"),
     command("Open this case", &["Enter"], "open", on_cases, App::open_selected_case),
     command("Show only failing cases", &["f"], "failures", on_cases, App::filter_failures),
     command("Show only the cases of one error path", &["p"], "path", on_cases, App::pick_path),
     command("Back to the panes", &["Esc", "F4"], "back", on_cases, |app| app.cases.is_shown = false),
+    heading("Panes"),
     command("Edit the feedback about to be sent", &["Enter"], "edit feedback", |app| on_panes(app) && !app.is_editing && app.focus == Pane::Feedback && app.runs.holds_feedback(), App::start_editing),
     command("Edit this pane", &["Enter", "i"], "edit", |app| on_panes(app) && !app.is_editing && app.is_editable(app.tab()), App::start_editing),
     command("Go to the broken keyword or rule", &["Enter"], "", |app| on_panes(app) && app.focus == Pane::Errors && app.selected_issue().is_some(), App::go_to_source),
@@ -81,6 +98,7 @@ pub const COMMANDS: &[Command] = &[
     command("To the top", &["Home", "g"], "", always, |app| app.step_line(-isize::MAX)),
     command("To the bottom", &["End", "G"], "", always, |app| app.step_line(isize::MAX)),
     command("Save", &["Ctrl+S"], "save", App::has_unsaved_edits, App::save),
+    heading("Debug"),
     command("Branch from this attempt", &["b", "Ctrl+B"], "branch", |app| on_panes(app) && is_idle(app) && app.runs.can_branch(), App::branch),
     command("Switch branch", &["B"], "", |app| on_panes(app) && app.runs.branch_count() > 1, App::switch_branch),
     command("Edit a scratch copy of the output", &["x", "Enter"], "", |app| has_attempt(app) && !app.is_editing, App::open_scratch),
@@ -93,6 +111,7 @@ pub const COMMANDS: &[Command] = &[
     command("Next match (or error)", &["n", "F3"], "", on_panes, |app| app.search_again(true)),
     command("Previous match (or error)", &["N"], "", on_panes, |app| app.search_again(false)),
     command("Leave zoom, search or pause", &["Esc"], "", always, App::back_out),
+    heading("Iterate"),
     command("Choose the model", &["m"], "", always, App::pick_model),
     command("Choose the mode", &["M"], "", always, App::pick_mode),
     command("Choose the strategy", &["s"], "", always, App::pick_strategy),
@@ -108,6 +127,7 @@ pub const COMMANDS: &[Command] = &[
     command("Play the gallery", &[], "", is_idle, App::play_gallery),
     command("Browse history", &["H"], "", is_idle, |app| app.pick_history(false)),
     command("Review queue", &[], "", is_idle, |app| app.pick_history(true)),
+    heading("Share"),
     command("Open this pane in $EDITOR", &["e", "Ctrl+E"], "", on_panes, App::open_editor),
     command("Copy this pane, or the selection", &["y", "Ctrl+G"], "", always, App::copy),
     command("Copy as curl", &["Y"], "", has_attempt, App::copy_curl),
@@ -154,14 +174,24 @@ impl Command {
 }
 
 pub fn for_key(app: &App, key: &str) -> Option<&'static Command> {
-    COMMANDS.iter().find(|command| command.keys.contains(&key) && (command.is_enabled)(app)).filter(|_| !app.is_editing || works_in_editor(key))
+    COMMANDS
+        .iter()
+        .find(|command| command.keys.contains(&key) && (command.is_enabled)(app))
+        .filter(|_| !app.is_editing || works_in_editor(key))
 }
 
 pub fn help() -> String {
-    let line = |command: &Command| format!("{:<20} {}\n", command.keys.join(" "), command.name);
-    let commands: String = COMMANDS.iter().filter(|command| !command.keys.is_empty()).map(line).collect();
+    let line = |command: &Command| {
+        if command.hint == HEADING {
+            format!("\n── {}\n", command.name)
+        } else {
+            format!("{:<20} {}\n", command.keys.join(" "), command.name)
+        }
+    };
+    let commands: String =
+        COMMANDS.iter().filter(|command| !command.keys.is_empty() || command.hint == HEADING).map(line).collect();
     format!(
-        "Ctrl+P finds these and more by name. In an editor, letters type, and F keys,\nCtrl keys, Tab and Esc still work.\n\n{commands}\n── In an editor\n\
+        "Ctrl+P finds these and more by name. Ctrl+Q quits.\nIn an editor, only F keys, Ctrl keys, Tab and Esc are commands.\n{commands}\n── In an editor\n\
          Ctrl+Z Ctrl+Y        Undo, redo\nShift+arrows Ctrl+A  Select, select all\nCtrl+← Ctrl+→        Move by word\nCtrl+W Ctrl+U Ctrl+K Delete a word, to the line's start, to its end\n"
     )
 }

@@ -11,9 +11,17 @@ pub type Update = Box<dyn FnOnce(&mut App) + Send>;
 
 pub enum Effect {
     /// Makes one call. Its news carries `id`, so that a call that was given up can be ignored.
-    Call { id: u64, state: Box<Loop>, call: Box<Call> },
+    Call {
+        id: u64,
+        state: Box<Loop>,
+        call: Box<Call>,
+    },
     /// Runs each of these loops to its end.
-    RunCases { id: u64, model: Box<crate::settings::Settings>, cases: Vec<(usize, Loop)> },
+    RunCases {
+        id: u64,
+        model: Box<crate::settings::Settings>,
+        cases: Vec<(usize, Loop)>,
+    },
     Cancel,
     ListModels(String),
     /// Work on files or history. It is done in order, off the drawing thread.

@@ -50,14 +50,34 @@ pub struct Workbench<B: Backend, H> {
 
 impl<B: Backend + 'static, H: Host + 'static> Workbench<B, H> {
     /// Calls and checks run on `runtime`, so that they never hold up a key.
-    pub fn new(app: App, terminal: Terminal<B>, host: H, mut recorder: Recorder, runtime: tokio::runtime::Handle) -> Result<Self> {
+    pub fn new(
+        app: App,
+        terminal: Terminal<B>,
+        host: H,
+        mut recorder: Recorder,
+        runtime: tokio::runtime::Handle,
+    ) -> Result<Self> {
         let (sender, updates) = mpsc::unbounded_channel();
         let ((work, queue), done) = (std::sync::mpsc::channel::<DiskWork>(), sender.clone());
-        let worker = std::thread::Builder::new().stack_size(crate::limits::STACK_BYTES).spawn(move || queue.into_iter().for_each(|work| drop(done.send(work(&mut recorder)))));
+        let worker = std::thread::Builder::new()
+            .stack_size(crate::limits::STACK_BYTES)
+            .spawn(move || queue.into_iter().for_each(|work| drop(done.send(work(&mut recorder)))));
         let disk = (work, worker.map_err(|error| Error::new(format!("cannot start: {error}")))?);
         let mut poll = tokio::time::interval(POLL);
         poll.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-        let mut workbench = Self { app, terminal, host, runtime, sender, updates, disk, cancel: None, providers: HashMap::new(), file_times: Vec::new(), poll };
+        let mut workbench = Self {
+            app,
+            terminal,
+            host,
+            runtime,
+            sender,
+            updates,
+            disk,
+            cancel: None,
+            providers: HashMap::new(),
+            file_times: Vec::new(),
+            poll,
+        };
         workbench.draw()?;
         Ok(workbench)
     }
@@ -68,6 +88,8 @@ impl<B: Backend + 'static, H: Host + 'static> Workbench<B, H> {
             result = self.turn().await;
         }
         // What is queued for history is written before the process ends.
+        self.app.wind_down();
+        let _ = self.perform_effects();
         drop(self.disk.0);
         let _ = self.disk.1.join();
         result
@@ -113,7 +135,9 @@ impl<B: Backend + 'static, H: Host + 'static> Workbench<B, H> {
     }
 
     fn read_file_times(&self) -> Vec<(PathBuf, Option<(SystemTime, u64)>)> {
-        let stamp = |path: &PathBuf| std::fs::metadata(path).and_then(|metadata| Ok((metadata.modified()?, metadata.len()))).ok();
+        let stamp = |path: &PathBuf| {
+            std::fs::metadata(path).and_then(|metadata| Ok((metadata.modified()?, metadata.len()))).ok()
+        };
         self.app.workspace.watched().into_iter().map(|path| (path.clone(), stamp(&path))).collect()
     }
 
@@ -127,9 +151,17 @@ impl<B: Backend + 'static, H: Host + 'static> Workbench<B, H> {
 
     /// Providers are kept, so that a connection or a loaded model is used again.
     fn provider(&mut self, settings: &Settings) -> Result<Provider> {
-        match self.providers.get(&settings.model).filter(|known| known.recording().is_none() && settings.max_cost.is_none()) {
+        match self
+            .providers
+            .get(&settings.model)
+            .filter(|known| known.recording().is_none() && settings.max_cost.is_none())
+        {
             Some(known) => Ok(known.clone()),
-            None => self.app.connector.connect(settings).inspect(|provider| drop(self.providers.insert(settings.model.clone(), provider.clone()))),
+            None => self
+                .app
+                .connector
+                .connect(settings)
+                .inspect(|provider| drop(self.providers.insert(settings.model.clone(), provider.clone()))),
         }
     }
 

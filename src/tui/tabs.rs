@@ -61,6 +61,8 @@ impl Pane {
 }
 
 impl Tab {
+    /// What each pane opens on.
+    pub const FIRST: [Self; 5] = [Self::Prompt, Self::Schema, Self::Raw, Self::Errors, Self::Feedback];
     /// The tabs whose text is saved to files.
     pub const SAVED: [Self; 6] = [Self::Prompt, Self::Input, Self::System, Self::Schema, Self::Rules, Self::Settings];
 
@@ -85,10 +87,12 @@ impl Tab {
     pub fn when_empty(self) -> &'static str {
         match self {
             Self::Prompt | Self::Input | Self::System | Self::Schema | Self::Settings => "Empty. Enter edits it.",
-            Self::Rules => "No rules. Enter edits; for example:\n[[rules]]\npath = \"/age\"\ncheck = \"value < 130\"\nmessage = \"must be under 130\"",
+            Self::Rules => {
+                "No rules. Enter edits; for example:\n[[rules]]\npath = \"/age\"\ncheck = \"value < 130\"\nmessage = \"must be under 130\""
+            }
             Self::Paste => "The request is on the clipboard, and under Sent. Paste the reply here, then press F5.",
             Self::Sketch => "schema_style is none, or the task has an error.",
-            Self::Feedback => "Nothing was sent back.",
+            Self::Feedback => "Nothing has been sent back.",
             _ => "",
         }
     }

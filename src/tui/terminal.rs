@@ -31,7 +31,8 @@ impl Screen {
             // A panic on a worker would otherwise leave the app drawing on a restored terminal.
             std::process::exit(101);
         }));
-        let cannot = |error: std::io::Error| Error::new(format!("cannot use this terminal: {error}; `reask run` needs none"));
+        let cannot =
+            |error: std::io::Error| Error::new(format!("cannot use this terminal: {error}; `reask run` needs none"));
         let mut screen = Self { events: None, stop: Box::pin(stop_signal().map_err(cannot)?), has_mouse };
         screen.enter().map_err(cannot)?;
         Ok(screen)
@@ -59,7 +60,13 @@ fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let kinds = [SignalKind::terminate(), SignalKind::hangup(), SignalKind::interrupt(), SignalKind::quit()];
     let mut signals = kinds.into_iter().map(signal).collect::<std::io::Result<Vec<_>>>()?;
-    Ok(std::future::poll_fn(move |context| if signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready()) { std::task::Poll::Ready(()) } else { std::task::Poll::Pending }))
+    Ok(std::future::poll_fn(move |context| {
+        if signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready()) {
+            std::task::Poll::Ready(())
+        } else {
+            std::task::Poll::Pending
+        }
+    }))
 }
 
 #[cfg(not(unix))]
@@ -90,8 +97,12 @@ impl Host for Screen {
     }
 
     fn edit(&mut self, text: &str, extension: &str) -> Result<String> {
-        let editor = ["VISUAL", "EDITOR"].into_iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.trim().is_empty()));
-        let Some(editor) = editor else { bail!("No editor is set. Export EDITOR, as in EDITOR=nano, and start reask again.") };
+        let editor = ["VISUAL", "EDITOR"]
+            .into_iter()
+            .find_map(|name| std::env::var(name).ok().filter(|value| !value.trim().is_empty()));
+        let Some(editor) = editor else {
+            bail!("No editor is set. Export EDITOR, as in EDITOR=nano, and start reask again.")
+        };
         let failed = |error: std::io::Error| Error::new(format!("Cannot run `{editor}`: {error}. Check EDITOR."));
         let mut file = tempfile::Builder::new().prefix("reask-").suffix(extension).tempfile().map_err(failed)?;
         file.write_all(text.as_bytes()).map_err(failed)?;
@@ -109,8 +120,41 @@ impl Host for Screen {
 
 /// `EDITOR` may hold arguments. The file's name is passed apart, never through the shell's parser.
 fn editor_command(editor: &str) -> std::process::Command {
-    let (shell, arguments) = if cfg!(unix) { ("sh", vec!["-c".into(), format!("{editor} \"$1\""), "sh".into()]) } else { ("cmd", vec!["/C".into(), editor.into()]) };
+    let (shell, arguments) = if cfg!(unix) {
+        ("sh", vec!["-c".into(), format!("{editor} \"$1\""), "sh".into()])
+    } else {
+        ("cmd", vec!["/C".into(), editor.into()])
+    };
     let mut command = std::process::Command::new(shell);
     command.args::<_, String>(arguments);
     command
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::io::Read;
+
+    const IS_CHILD: &str = "REASK_TEST_PANIC";
+
+    /// Runs itself again in a pseudo-terminal, where it takes the screen and panics.
+    #[tokio::test]
+    async fn the_terminal_is_restored_before_a_panic_is_reported() {
+        if std::env::var_os(IS_CHILD).is_some() {
+            std::mem::forget(super::Screen::take(true).unwrap());
+            panic!("on purpose");
+        }
+        let pair = portable_pty::native_pty_system().openpty(portable_pty::PtySize::default()).unwrap();
+        let mut command = portable_pty::CommandBuilder::new(std::env::current_exe().unwrap());
+        command.args(["--nocapture", "restored_before_a_panic"]);
+        command.env(IS_CHILD, "1");
+        command.env("RUST_BACKTRACE", "0");
+        let mut child = pair.slave.spawn_command(command).unwrap();
+        drop(pair.slave);
+        let (mut output, mut parser) = (Vec::new(), vt100::Parser::default());
+        let _ = pair.master.try_clone_reader().unwrap().read_to_end(&mut output);
+        parser.process(&output);
+        assert_eq!(child.wait().unwrap().exit_code(), 101);
+        assert!(String::from_utf8_lossy(&output).contains("\x1b[?1049h") && !parser.screen().alternate_screen());
+        assert!(parser.screen().contents().contains("on purpose"));
+    }
 }

@@ -56,10 +56,7 @@ pub fn require(name: &str, arguments: usize) -> Result<(), String> {
 
 pub fn compile_pattern(pattern: &str) -> Result<Regex, String> {
     Regex::new(pattern).map_err(|error| {
-        format!(
-            "the pattern {pattern} is not valid ({})",
-            error.to_string().lines().last().unwrap_or_default()
-        )
+        format!("the pattern {pattern} is not valid ({})", error.to_string().lines().last().unwrap_or_default())
     })
 }
 
@@ -99,9 +96,7 @@ fn decimal(value: &Value) -> Result<Decimal, Trouble> {
     let Value::Number(number) = value else { return wrong_type(value, "a number") };
     let digits = number.as_str();
     let exact = match digits.split_once(['e', 'E']) {
-        Some((mantissa, _)) => {
-            Decimal::from_str_exact(mantissa).and_then(|_| Decimal::from_scientific(digits))
-        }
+        Some((mantissa, _)) => Decimal::from_str_exact(mantissa).and_then(|_| Decimal::from_scientific(digits)),
         None => Decimal::from_str_exact(digits),
     };
     exact.map_err(|_| Trouble::HugeNumber(brief(value)))
@@ -121,11 +116,7 @@ fn list(value: &Value) -> Result<&[Value], Trouble> {
 }
 
 fn order(left: &Value, right: &Value) -> Result<Ordering, Trouble> {
-    if left.is_string() {
-        Ok(string(left)?.cmp(string(right)?))
-    } else {
-        Ok(decimal(left)?.cmp(&decimal(right)?))
-    }
+    if left.is_string() { Ok(string(left)?.cmp(string(right)?)) } else { Ok(decimal(left)?.cmp(&decimal(right)?)) }
 }
 
 fn holds(container: &Value, item: &Value) -> Result<bool, Trouble> {
@@ -136,11 +127,7 @@ fn holds(container: &Value, item: &Value) -> Result<bool, Trouble> {
     }
 }
 
-pub fn apply(
-    evaluator: &Evaluator<'_>,
-    name: &str,
-    arguments: &[&Value],
-) -> Result<Value, Trouble> {
+pub fn apply(evaluator: &Evaluator<'_>, name: &str, arguments: &[&Value]) -> Result<Value, Trouble> {
     let is_search = matches!(name, op::IN | "contains");
     let cost = |value: &&Value| match value {
         Value::Array(_) | Value::Object(_) if name == "size" => 1,
@@ -155,9 +142,7 @@ pub fn apply(
         (op::LESS_EQUALS, [a, b]) => order(a, b)?.is_le().into(),
         (op::GREATER, [a, b]) => order(a, b)?.is_gt().into(),
         (op::GREATER_EQUALS, [a, b]) => order(a, b)?.is_ge().into(),
-        (op::IN, [item, container]) | ("contains", [container, item]) => {
-            holds(container, item)?.into()
-        }
+        (op::IN, [item, container]) | ("contains", [container, item]) => holds(container, item)?.into(),
         (op::ADD, [Value::String(a), b]) => [a, string(b)?].concat().into(),
         (op::ADD, [Value::Array(a), b]) => [a, list(b)?].concat().into(),
         ("size", [Value::String(text)]) => text.chars().count().into(),
@@ -168,15 +153,10 @@ pub fn apply(
             list(items)?.iter().filter(|item| seen.insert(canonical(item))).cloned().collect()
         }
         ("min" | "max", _) => {
-            let items: Vec<&Value> = if let [items] = arguments {
-                list(items)?.iter().collect()
-            } else {
-                arguments.to_vec()
-            };
+            let items: Vec<&Value> =
+                if let [items] = arguments { list(items)?.iter().collect() } else { arguments.to_vec() };
             let Some((first, rest)) = items.split_first() else {
-                return mistake(format!(
-                    "`{name}` of an empty list has no value; test size() first"
-                ));
+                return mistake(format!("`{name}` of an empty list has no value; test size() first"));
             };
             rest.iter()
                 .try_fold(*first, |best, item| {
@@ -186,8 +166,7 @@ pub fn apply(
         }
         ("string", [value]) => plain(value).into(),
         ("join", [items, separator @ ..]) => {
-            let (items, separator) =
-                (list(items)?, separator.first().map_or(Ok(""), |text| string(text))?);
+            let (items, separator) = (list(items)?, separator.first().map_or(Ok(""), |text| string(text))?);
             evaluator.spend(items.len() * separator.len() / 16)?;
             items.iter().map(plain).collect::<Vec<_>>().join(separator).into()
         }
@@ -201,14 +180,10 @@ pub fn apply(
             }
         },
         (
-            "startsWith" | "endsWith" | "matches" | "split" | "replace" | "lowerAscii"
-            | "upperAscii" | "trim" | "timestamp" | "duration",
+            "startsWith" | "endsWith" | "matches" | "split" | "replace" | "lowerAscii" | "upperAscii" | "trim"
+            | "timestamp" | "duration",
             _,
-        ) => textual(
-            evaluator,
-            name,
-            &arguments.iter().map(|value| string(value)).collect::<Result<Vec<_>, _>>()?,
-        )?,
+        ) => textual(evaluator, name, &arguments.iter().map(|value| string(value)).collect::<Result<Vec<_>, _>>()?)?,
         _ => arithmetic(name, arguments)?,
     })
 }
@@ -218,8 +193,7 @@ fn arithmetic(name: &str, arguments: &[&Value]) -> Result<Value, Trouble> {
         let terms: Vec<Decimal> = list(items)?.iter().map(decimal).collect::<Result<_, _>>()?;
         return number(terms.into_iter().try_fold(Decimal::ZERO, Decimal::checked_add));
     }
-    let numbers: Vec<Decimal> =
-        arguments.iter().map(|value| decimal(value)).collect::<Result<_, _>>()?;
+    let numbers: Vec<Decimal> = arguments.iter().map(|value| decimal(value)).collect::<Result<_, _>>()?;
     let round = |value: &Decimal, places: u32| {
         Some(value.round_dp_with_strategy(places, RoundingStrategy::MidpointAwayFromZero))
     };
@@ -249,11 +223,7 @@ fn arithmetic(name: &str, arguments: &[&Value]) -> Result<Value, Trouble> {
 
 fn textual(evaluator: &Evaluator<'_>, name: &str, texts: &[&str]) -> Result<Value, Trouble> {
     let seconds = |nanoseconds: i128| {
-        number(
-            Decimal::try_from_i128_with_scale(nanoseconds, 9)
-                .ok()
-                .map(|seconds| seconds.normalize()),
-        )
+        number(Decimal::try_from_i128_with_scale(nanoseconds, 9).ok().map(|seconds| seconds.normalize()))
     };
     Ok(match (name, texts) {
         ("startsWith", [text, start]) => text.starts_with(start).into(),
@@ -273,23 +243,21 @@ fn textual(evaluator: &Evaluator<'_>, name: &str, texts: &[&str]) -> Result<Valu
             let mut patterns = evaluator.patterns.borrow_mut();
             if !patterns.contains_key(*pattern) {
                 evaluator.spend(10_000)?;
-                patterns
-                    .insert((*pattern).into(), compile_pattern(pattern).map_err(Trouble::Rule)?);
+                patterns.insert((*pattern).into(), compile_pattern(pattern).map_err(Trouble::Rule)?);
             }
             patterns.get(*pattern).is_some_and(|regex| regex.is_match(text)).into()
         }
-        ("timestamp", [text]) => match text
-            .parse::<jiff::Timestamp>()
-            .or_else(|_| jiff::tz::Offset::UTC.to_timestamp(text.parse()?))
-        {
-            Ok(time) => seconds(time.as_nanosecond())?,
-            Err(_) => {
-                return mistake(format!(
-                    "\"{}\" is not a date as YYYY-MM-DD or a time as in RFC 3339",
-                    text::clip(text, 40)
-                ));
+        ("timestamp", [text]) => {
+            match text.parse::<jiff::Timestamp>().or_else(|_| jiff::tz::Offset::UTC.to_timestamp(text.parse()?)) {
+                Ok(time) => seconds(time.as_nanosecond())?,
+                Err(_) => {
+                    return mistake(format!(
+                        "\"{}\" is not a date as YYYY-MM-DD or a time as in RFC 3339; give it a `format` in the schema",
+                        text::clip(text, 40)
+                    ));
+                }
             }
-        },
+        }
         ("duration", [text]) => match text.parse::<jiff::SignedDuration>() {
             Ok(duration) => seconds(duration.as_nanos())?,
             Err(_) => {

@@ -32,9 +32,7 @@ pub fn all(rules: &[Rule]) -> Result<Vec<Expression>> {
             .collect()
     };
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new()
-            .stack_size(PARSER_STACK_BYTES)
-            .spawn_scoped(scope, parse_each);
+        let thread = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES).spawn_scoped(scope, parse_each);
         thread
             .ok()
             .and_then(|thread| thread.join().ok())
@@ -44,17 +42,11 @@ pub fn all(rules: &[Rule]) -> Result<Vec<Expression>> {
 
 fn one(source: &str) -> Result<Expression, String> {
     if source.len() > limits::RULE_BYTES {
-        return Err(format!(
-            "is longer than the limit of {} bytes; split it into several rules",
-            limits::RULE_BYTES
-        ));
+        return Err(format!("is longer than the limit of {} bytes; split it into several rules", limits::RULE_BYTES));
     }
     let parsed = cel::parser::Parser::new().max_recursion_depth(limits::RULE_NESTING).parse(source);
     let tree = parsed.map_err(|errors| {
-        errors
-            .errors
-            .first()
-            .map_or_else(|| "does not parse".into(), |error| reword(source, error.pos, &error.msg))
+        errors.errors.first().map_or_else(|| "does not parse".into(), |error| reword(source, error.pos, &error.msg))
     })?;
     let mut names = BTreeSet::new();
     inspect(&tree, &mut Vec::new(), &mut names, 0)?;
@@ -62,10 +54,7 @@ fn one(source: &str) -> Result<Expression, String> {
 }
 
 fn too_deep() -> String {
-    format!(
-        "is nested deeper than the limit of {}; split it into several rules",
-        limits::RULE_NESTING
-    )
+    format!("is nested deeper than the limit of {}; split it into several rules", limits::RULE_NESTING)
 }
 
 /// The parser's own messages list grammar tokens, which help nobody.
@@ -82,9 +71,7 @@ fn reword(source: &str, (line, column): (isize, isize), message: &str) -> String
         }
         Some(c) if !c.is_ascii() => "use ASCII punctuation",
         Some('=') => "compare with ==",
-        _ if ["and ", "or ", "not "].iter().any(|word| rest.starts_with(word)) => {
-            "write &&, || and !"
-        }
+        _ if ["and ", "or ", "not "].iter().any(|word| rest.starts_with(word)) => "write &&, || and !",
         _ => "see the rules page of the manual for the syntax",
     };
     format!("`{source}` does not parse at column {column}, `{}`; {advice}", text::clip(&rest, 20))
@@ -112,16 +99,11 @@ fn inspect<'e>(
             .entries
             .iter()
             .flat_map(|entry| {
-                if let EntryExpr::MapEntry(entry) = &entry.expr {
-                    vec![&entry.key, &entry.value]
-                } else {
-                    Vec::new()
-                }
+                if let EntryExpr::MapEntry(entry) = &entry.expr { vec![&entry.key, &entry.value] } else { Vec::new() }
             })
             .collect(),
         Expr::Call(call) => {
-            let arguments: Vec<&IdedExpr> =
-                call.target.as_deref().into_iter().chain(&call.args).collect();
+            let arguments: Vec<&IdedExpr> = call.target.as_deref().into_iter().chain(&call.args).collect();
             functions::require(&call.func_name, arguments.len())?;
             if let ("matches", Some(Expr::Literal(LiteralValue::String(pattern)))) =
                 (call.func_name.as_str(), arguments.last().map(|last| &last.expr))

@@ -23,10 +23,7 @@ pub struct Finding {
 pub fn describe(error: &ValidationError<'_>, root: &Value, findings: &mut Vec<Finding>) {
     let (value, pointer, schema_path) =
         (error.instance().as_ref(), error.instance_path().as_str(), error.schema_path().as_str());
-    let node = schema_path
-        .rsplit_once('/')
-        .and_then(|(parent, _)| root.pointer(parent))
-        .unwrap_or(&Value::Null);
+    let node = schema_path.rsplit_once('/').and_then(|(parent, _)| root.pointer(parent)).unwrap_or(&Value::Null);
     let finding = |message: String| Finding {
         pointer: pointer.into(),
         schema_path: schema_path.into(),
@@ -46,30 +43,22 @@ pub fn describe(error: &ValidationError<'_>, root: &Value, findings: &mut Vec<Fi
         Kind::Required { property } => {
             let key = property.as_str().unwrap_or_default();
             let hint = node["properties"].get(key).and_then(|schema| expectation(root, schema, 0));
-            let message =
-                hint.map_or_else(|| "is missing".into(), |hint| format!("is missing; give {hint}"));
+            let message = hint.map_or_else(|| "is missing".into(), |hint| format!("is missing; give {hint}"));
             findings.push(Finding { pointer: child(key), ..finding(message) });
         }
         Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
-            findings
-                .extend(unexpected.iter().map(|key| extra_key(key, not_allowed(key, node, value))));
+            findings.extend(unexpected.iter().map(|key| extra_key(key, not_allowed(key, node, value))));
         }
         // With no `properties` beside it, the validator reports a closed object as one false schema.
         Kind::FalseSchema
             if schema_path.ends_with("/additionalProperties")
                 && root.pointer(schema_path) == Some(&Value::Bool(false)) =>
         {
-            findings.push(Finding {
-                may_remove: true,
-                ..finding("must have no keys; remove them".into())
-            });
+            findings.push(Finding { may_remove: true, ..finding("must have no keys; remove them".into()) });
         }
         Kind::PropertyNames { error: inner } => {
             let key = inner.instance().as_str().unwrap_or_default();
-            findings.push(extra_key(
-                key,
-                format!("is not an allowed key: a key {}", requirement(inner)),
-            ));
+            findings.push(extra_key(key, format!("is not an allowed key: a key {}", requirement(inner))));
         }
         Kind::UniqueItems => {
             let mut first_seen: HashMap<String, usize> = HashMap::new();
@@ -89,8 +78,9 @@ pub fn describe(error: &ValidationError<'_>, root: &Value, findings: &mut Vec<Fi
             let before = findings.len();
             match closest_branch(context, pointer, root) {
                 Closest::Branch(closest) => findings.extend(closest),
-                Closest::Choice { pointer, allowed, got } => findings
-                    .push(Finding { pointer, ..finding(format!("must be {allowed}; got {got}")) }),
+                Closest::Choice { pointer, allowed, got } => {
+                    findings.push(Finding { pointer, ..finding(format!("must be {allowed}; got {got}")) })
+                }
             }
             // An error must never vanish in the wording.
             if findings.len() == before {
@@ -111,8 +101,7 @@ pub fn describe(error: &ValidationError<'_>, root: &Value, findings: &mut Vec<Fi
                     | Kind::FalseSchema
             );
             let mut message = requirement(error);
-            let allows_null =
-                node["type"].as_array().is_some_and(|kinds| kinds.contains(&"null".into()));
+            let allows_null = node["type"].as_array().is_some_and(|kinds| kinds.contains(&"null".into()));
             if allows_null && matches!(kind, Kind::Format { .. } | Kind::Pattern { .. }) {
                 message = message.replacen("; got ", ", or null; got ", 1);
             }
@@ -142,9 +131,7 @@ fn requirement(error: &ValidationError<'_>) -> String {
         .or(value.as_object().map(serde_json::Map::len))
         .or(value.as_str().map(|text| text.chars().count()))
         .unwrap_or_default();
-    let sized = |bound: &str, limit: &u64, unit: &str| {
-        format!("must have {bound} {}; got {size}", count(limit, unit))
-    };
+    let sized = |bound: &str, limit: &u64, unit: &str| format!("must have {bound} {}; got {size}", count(limit, unit));
     let allowed = match error.kind() {
         Kind::Type { .. } | Kind::Enum { .. } | Kind::Constant { .. } => {
             format!("be {}", join_choices(&choices(error)))
@@ -178,9 +165,7 @@ fn requirement(error: &ValidationError<'_>) -> String {
             format!("not hold the extra items {}", text::clip(&unexpected.join(", "), 80))
         }
         Kind::Not { schema } => format!("not match {}", brief(schema)),
-        Kind::OneOfMultipleValid { .. } => {
-            "match exactly one alternative, but matches several".into()
-        }
+        Kind::OneOfMultipleValid { .. } => "match exactly one alternative, but matches several".into(),
         Kind::AnyOf { .. } | Kind::OneOfNotValid { .. } => "match one of the alternatives".into(),
         Kind::FalseSchema => {
             return format!("is not allowed here; remove it; got {}", brief(value));
@@ -199,9 +184,7 @@ fn choices(error: &ValidationError<'_>) -> Vec<String> {
         Kind::Type { kind: TypeKind::Multiple(kinds) } => {
             kinds.iter().map(|kind| type_words(&kind.to_string())).collect()
         }
-        Kind::Enum { options } => {
-            options.as_array().into_iter().flatten().map(Value::to_string).collect()
-        }
+        Kind::Enum { options } => options.as_array().into_iter().flatten().map(Value::to_string).collect(),
         Kind::Constant { expected_value } => vec![expected_value.to_string()],
         _ => Vec::new(),
     }
@@ -215,11 +198,8 @@ fn join_choices(choices: &[String]) -> String {
         }
     }
     listed.sort_by_key(|choice| *choice == "null");
-    let more = choices
-        .len()
-        .checked_sub(LISTED_VALUES + 1)
-        .map(|more| format!(" and {} more", more + 1))
-        .unwrap_or_default();
+    let more =
+        choices.len().checked_sub(LISTED_VALUES + 1).map(|more| format!(" and {} more", more + 1)).unwrap_or_default();
     match listed.as_slice() {
         [] => "absent".into(),
         [only] => (*only).into(),
@@ -256,17 +236,10 @@ fn expectation(root: &Value, schema: &Value, depth: usize) -> Option<String> {
     } else if let Some(reference) = schema["$ref"].as_str() {
         return expectation(root, tree::target(root, reference)?, depth + 1);
     } else if let Some(branches) = schema["anyOf"].as_array().or(schema["oneOf"].as_array()) {
-        branches
-            .iter()
-            .take(LISTED_VALUES)
-            .map(|branch| expectation(root, branch, depth + 2))
-            .collect::<Option<_>>()?
+        branches.iter().take(LISTED_VALUES).map(|branch| expectation(root, branch, depth + 2)).collect::<Option<_>>()?
     } else {
         let words = |kind: &String| {
-            schema["format"]
-                .as_str()
-                .filter(|_| kind == "string")
-                .map_or_else(|| type_words(kind), format_words)
+            schema["format"].as_str().filter(|_| kind == "string").map_or_else(|| type_words(kind), format_words)
         };
         tree::types(node).iter().map(words).collect()
     };
@@ -287,17 +260,15 @@ fn closest_branch(branches: &[Vec<ValidationError<'_>>], pointer: &str, root: &V
     // A wrong type here, or a wrong constant one level down, shows that a branch was not meant.
     let rules_out = |error: &&ValidationError<'_>| {
         let below = error.instance_path().as_str().strip_prefix(pointer).unwrap_or_default();
-        let is_tag = !matches!(error.kind(), Kind::Type { .. })
-            && choices(error).len() == 1
-            && below.matches('/').count() == 1;
+        let is_tag =
+            !matches!(error.kind(), Kind::Type { .. }) && choices(error).len() == 1 && below.matches('/').count() == 1;
         is_tag || (below.is_empty() && !choices(error).is_empty())
     };
     let blockers: Vec<Option<&ValidationError<'_>>> =
         branches.iter().map(|errors| errors.iter().find(rules_out)).collect();
     let all_blocked: Option<Vec<&ValidationError<'_>>> = blockers.iter().copied().collect();
     if let Some(blockers) = all_blocked
-        && let Some(deepest) =
-            blockers.iter().max_by_key(|error| error.instance_path().as_str().len())
+        && let Some(deepest) = blockers.iter().max_by_key(|error| error.instance_path().as_str().len())
     {
         let here = blockers.iter().filter(|error| error.instance_path() == deepest.instance_path());
         let allowed = join_choices(&here.flat_map(|error| choices(error)).collect::<Vec<_>>());
@@ -307,12 +278,23 @@ fn closest_branch(branches: &[Vec<ValidationError<'_>>], pointer: &str, root: &V
             got: brief(deepest.instance()),
         };
     }
-    let open = branches.iter().zip(blockers).filter(|(_, blocker)| blocker.is_none()).map(
-        |(errors, _)| {
-            let mut findings = Vec::new();
-            errors.iter().for_each(|error| describe(error, root, &mut findings));
-            findings
-        },
-    );
-    Closest::Branch(open.min_by_key(Vec::len).unwrap_or_default())
+    let open = branches.iter().zip(blockers).filter(|(_, blocker)| blocker.is_none()).map(|(errors, _)| {
+        let mut findings = Vec::new();
+        errors.iter().for_each(|error| describe(error, root, &mut findings));
+        findings
+    });
+    let mut open: Vec<Vec<Finding>> = open.collect();
+    open.sort_by_key(Vec::len);
+    let mut closest = if open.is_empty() { Vec::new() } else { open.remove(0) };
+    // A missing tag must not steer the model to whichever branch came first.
+    for missing in closest.iter_mut().filter(|finding| finding.kind == "required") {
+        let elsewhere =
+            open.iter().flatten().filter(|other| other.kind == "required" && other.pointer == missing.pointer);
+        for hint in elsewhere.filter_map(|other| other.message.strip_prefix("is missing; give ")).take(LISTED_VALUES) {
+            if !missing.message.contains(hint) {
+                missing.message += &format!(" or {hint}");
+            }
+        }
+    }
+    Closest::Branch(closest)
 }

@@ -31,12 +31,7 @@ fn file_of<'r>(reference: &'r str, from: &str) -> Option<(String, &'r str)> {
 pub fn files_named(schema: &Value, from: &str) -> Vec<String> {
     let mut files = Vec::new();
     tree::walk(schema, &mut |_, node| {
-        files.extend(
-            node["$ref"]
-                .as_str()
-                .and_then(|reference| file_of(reference, from))
-                .map(|(file, _)| file),
-        )
+        files.extend(node["$ref"].as_str().and_then(|reference| file_of(reference, from)).map(|(file, _)| file))
     });
     files
 }
@@ -59,9 +54,7 @@ pub fn bundle(root: &Value, files: &BTreeMap<String, String>) -> Result<Value> {
         tree::walk_mut(schema, &Path::default(), &mut |_, node| {
             let Some(Value::String(reference)) = node.get_mut("$ref") else { return };
             match (file_of(reference, from), reference.strip_prefix('#')) {
-                (Some((file, fragment)), _) if files.contains_key(&file) => {
-                    *reference = local(&file, fragment)
-                }
+                (Some((file, fragment)), _) if files.contains_key(&file) => *reference = local(&file, fragment),
                 (_, Some(fragment)) if !from.is_empty() => *reference = local(from, fragment),
                 _ => {}
             }
@@ -71,8 +64,7 @@ pub fn bundle(root: &Value, files: &BTreeMap<String, String>) -> Result<Value> {
     for (file, text) in files {
         let mut schema = super::parse(text)
             .map_err(|error| {
-                let (line, _) =
-                    crate::text::line_column(text, error.span.unwrap_or_default().start);
+                let (line, _) = crate::text::line_column(text, error.span.unwrap_or_default().start);
                 Error::new(format!("{file}, line {line}: {error}"))
             })?
             .value;
@@ -101,12 +93,7 @@ pub fn endless(root: &Value) -> Option<Path> {
     found
 }
 
-fn loops(
-    root: &Value,
-    node: &Value,
-    is_open: &mut HashMap<*const Value, bool>,
-    depth: usize,
-) -> bool {
+fn loops(root: &Value, node: &Value, is_open: &mut HashMap<*const Value, bool>, depth: usize) -> bool {
     // Under another `$id`, `#` means another document, which the validator resolves.
     if node.get("$id").is_some() && !std::ptr::eq(node, root) {
         return false;
@@ -116,13 +103,9 @@ fn loops(
     }
     is_open.insert(node, true);
     let same_value = |steps: &Path| matches!(steps.0.first(), Some(Step::Key(keyword)) if ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"].contains(&keyword.as_str()));
-    let combined = tree::children(node)
-        .into_iter()
-        .filter(|(steps, _)| same_value(steps))
-        .map(|(_, child)| child);
+    let combined = tree::children(node).into_iter().filter(|(steps, _)| same_value(steps)).map(|(_, child)| child);
     let referred = node["$ref"].as_str().and_then(|reference| tree::target(root, reference));
-    let found = depth > LONGEST_CHAIN
-        || combined.chain(referred).any(|next| loops(root, next, is_open, depth + 1));
+    let found = depth > LONGEST_CHAIN || combined.chain(referred).any(|next| loops(root, next, is_open, depth + 1));
     is_open.insert(node, false);
     found
 }
@@ -134,9 +117,7 @@ pub fn explain(cause: &str, root: &Value) -> (String, Option<Path>) {
         let Some(reference) = node["$ref"].as_str().filter(|_| found.is_none()) else { return };
         let file = reference.split('#').next().unwrap_or_default().trim_start_matches(['.', '/']);
         let advice = match file {
-            "" if tree::target(root, reference).is_none() => {
-                "points at nothing; check the name under `$defs`"
-            }
+            "" if tree::target(root, reference).is_none() => "points at nothing; check the name under `$defs`",
             _ if file.is_empty() || !cause.contains(file) => return,
             _ if file.contains("://") => {
                 "is remote, and reask never fetches a schema; save it in the task's folder and refer to that file"
@@ -145,7 +126,5 @@ pub fn explain(cause: &str, root: &Value) -> (String, Option<Path>) {
         };
         found = Some((format!("`$ref` {reference} {advice}"), Some(path.key("$ref"))));
     });
-    found.unwrap_or_else(|| {
-        (format!("the schema has a reference that cannot be followed offline: {cause}"), None)
-    })
+    found.unwrap_or_else(|| (format!("the schema has a reference that cannot be followed offline: {cause}"), None))
 }

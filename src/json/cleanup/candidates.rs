@@ -1,12 +1,11 @@
 //! One pass over a reply that collects every value which could be the answer.
 
+use super::context::{is_field_of_other_format, is_fragment, is_mere_brackets, is_stated, is_template};
 use super::parser::{Parser, Seen, narrow};
-use super::string::{opens, starts_with_key};
 use super::trivia::is_space;
 use super::wrappers::{self, Mark};
 use super::{Cleaned, Edit, EditKind, Fault, Parsed};
 use crate::issue::Span;
-use serde_json::Value;
 
 /// A bracket in prose that has not been closed.
 struct OpenBracket {
@@ -42,6 +41,14 @@ pub(super) fn find(raw: &str) -> Parsed<(Vec<Cleaned>, Vec<Edit>)> {
     if let Some(fault) = scan.brackets.iter_mut().find_map(|bracket| bracket.fault.take()) {
         return Err(fault);
     }
+    let opens_another = |edit: &&Edit| {
+        edit.kind == EditKind::CodeFence
+            && edit.span.end == raw.trim_end().len()
+            && edit.span.of(raw).ends_with(char::is_alphabetic)
+    };
+    if let Some(fence) = scan.marks.last().filter(opens_another) {
+        return Err(Parser::new(raw, 0).cut_off(fence.span.start));
+    }
     let mut edits = scan.surroundings();
     if scan.values.is_empty() {
         scan.values = lone_scalars(raw, &mut edits);
@@ -62,10 +69,7 @@ impl Scan<'_> {
                     self.marks.push(Edit { kind, span: Span::new(start, self.at) });
                 }
                 (Some(Mark::ReasoningEnd(length)), _) => {
-                    let marks = vec![Edit {
-                        kind: EditKind::Reasoning,
-                        span: Span::new(0, start + length),
-                    }];
+                    let marks = vec![Edit { kind: EditKind::Reasoning, span: Span::new(0, start + length) }];
                     *self = Scan { raw: self.raw, at: start + length, marks, ..Scan::default() };
                 }
                 (Some(Mark::UnclosedReasoning), _) => {
@@ -97,12 +101,11 @@ impl Scan<'_> {
             Err(fault) => fault,
         };
         let Seen { quoted, key, scalar } = parser.seen;
-        let is_template = !scalar
+        let is_form = !scalar
             && (fault.kind == "placeholder"
                 || ["string", "number", "integer", "boolean"].contains(&fault.span.of(self.raw)));
-        let has_data =
-            quoted || (scalar && (key || matches!(fault.kind, "placeholder" | "non_finite")));
-        if matches!(fault.kind, "cut_off" | "too_deep") || (has_data && !is_template) {
+        let has_data = quoted || (scalar && (key || matches!(fault.kind, "placeholder" | "non_finite")));
+        if matches!(fault.kind, "cut_off" | "too_deep") || (has_data && !is_form) {
             self.at = start;
             return Err(fault);
         }
@@ -132,10 +135,7 @@ impl Scan<'_> {
         }
         let mut parser = Parser::new(self.raw, self.at);
         let holds_json = |one: &Cleaned| {
-            one.document
-                .value
-                .as_str()
-                .is_some_and(|text| text.contains('"') && Parser::whole(text).is_ok())
+            one.document.value.as_str().is_some_and(|text| text.contains('"') && Parser::whole(text).is_ok())
         };
         let Some(string) = parser.cleaned().ok().filter(holds_json) else { return false };
         self.at = parser.at;
@@ -146,10 +146,21 @@ impl Scan<'_> {
     fn keep(&mut self, found: Cleaned) -> Parsed<()> {
         let span = found.document.spans.value;
         let (before, after) = (&self.raw[..span.start], &self.raw[span.end..]);
-        if is_mere_brackets(&found.document.value, before, after) {
+        let value = &found.document.value;
+        let corrects_a_list = is_stated(before)
+            && value.is_array()
+            && self.values.last().is_some_and(|last| last.document.value.is_array());
+        if is_mere_brackets(value, before, after) && !corrects_a_list {
             return Ok(());
         }
-        if self.brackets.is_empty() && is_fragment(before, after) {
+        if is_template(value, before) {
+            self.near_miss
+                .get_or_insert_with(|| Fault::new("placeholder", span, "is a placeholder; write out the real data"));
+            return Ok(());
+        }
+        if self.brackets.is_empty()
+            && (is_fragment(before, after) || (value.is_array() && is_field_of_other_format(before, after)))
+        {
             return Err(fragment(span));
         }
         self.values.push(found);
@@ -159,11 +170,11 @@ impl Scan<'_> {
     fn close(&mut self, mark: char, span: Span) -> Parsed<()> {
         // `)` ends the interval `[0, 1)`.
         let closes = match (mark, self.brackets.last()) {
+            ('}' | ']', None) if self.raw[..span.start].ends_with(":-") => false,
             ('}' | ']', _) => true,
             (')', Some(open)) => {
                 open.opener == '('
-                    || (open.opener == '['
-                        && self.raw[..span.start].ends_with(|c: char| c.is_ascii_digit()))
+                    || (open.opener == '[' && self.raw[..span.start].ends_with(|c: char| c.is_ascii_digit()))
             }
             _ => false,
         };
@@ -201,11 +212,7 @@ impl Scan<'_> {
             let start = span.start - gap.trim_start_matches([' ', '\n', '\r', '\t']).len();
             let gap = gap.trim_matches([' ', '\n', '\r', '\t']);
             if !gap.is_empty() {
-                let kind = if gap.chars().all(is_space) {
-                    EditKind::InvisibleSpace
-                } else {
-                    EditKind::Prose
-                };
+                let kind = if gap.chars().all(is_space) { EditKind::InvisibleSpace } else { EditKind::Prose };
                 edits.push(Edit { kind, span: Span::new(start, start + gap.len()) });
             }
             edits.extend(mark);
@@ -216,69 +223,7 @@ impl Scan<'_> {
 }
 
 fn fragment(span: Span) -> Box<Fault> {
-    Fault::new(
-        "fragment",
-        span,
-        "is only a piece of a larger, broken value; give one whole JSON value",
-    )
-}
-
-/// Whether the text around a value shows it to be a member or an item of something larger.
-fn is_fragment(before: &str, after: &str) -> bool {
-    let (before, after) = (before.trim_end_matches(is_space), after.trim_start_matches(is_space));
-    let follows_key = before
-        .strip_suffix([':', '：'])
-        .and_then(|text| text.trim_end().strip_suffix('"'))
-        .and_then(|text| text.rsplit_once('"'))
-        .is_some_and(|(lead, _)| {
-            let lead = lead.trim_end_matches([' ', '\t']);
-            lead.is_empty() || lead.ends_with(['\n', ','])
-        });
-    let follows_item = before.strip_suffix(',').is_some_and(|text| text.ends_with(['"', '}', ']']));
-    let precedes_entry = after
-        .strip_prefix([',', '，'])
-        .map(|text| text.trim_start_matches(is_space))
-        .is_some_and(|text| {
-            text.is_empty()
-                || text.starts_with("..")
-                || text.starts_with(|c: char| opens(c) || "{[`…".contains(narrow(c)))
-        });
-    follows_key
-        || follows_item
-        || precedes_entry
-        || (after.starts_with('"') && starts_with_key(after))
-}
-
-/// Whether a value is a citation, an index, a range or a tick box in a sentence.
-fn is_mere_brackets(value: &Value, before: &str, after: &str) -> bool {
-    let is_blank = |c: char| c != '\n' && is_space(c);
-    let (lead, tail) = (before.trim_end_matches(is_blank), after.trim_start_matches(is_blank));
-    let opens_line = lead.is_empty()
-        || lead.ends_with(['\n', '>'])
-        || lead.trim_end_matches(|c: char| c.is_ascii_alphanumeric()).ends_with("```");
-    let ends_line = tail.is_empty() || tail.starts_with(['\n', '<']) || tail.starts_with("```");
-    let is_introduced = lead.trim_end_matches('`').trim_end().ends_with([':', '：', '=']);
-    match value {
-        _ if opens_line && ends_line => false,
-        Value::Object(members) => members.is_empty() && !is_introduced,
-        Value::Array(_)
-            if !opens_line
-                && before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
-                && !before.ends_with("json") =>
-        {
-            true
-        }
-        Value::Array(items) if items.iter().all(Value::is_number) => match items.len() {
-            1 => true,
-            0 | 2 => !is_introduced,
-            _ => {
-                !is_introduced
-                    && !opens_line
-                    && ![" is", " are", "は", "是", "为"].iter().any(|verb| lead.ends_with(verb))
-            }
-        },
-        _ => false,
-    }
+    Fault::new("fragment", span, "is only a piece of a larger, broken value; give one whole JSON value")
 }
 
 /// A string, number or literal counts only when fenced, or when nothing else is said.
@@ -289,16 +234,10 @@ fn lone_scalars(raw: &str, edits: &mut Vec<Edit>) -> Vec<Cleaned> {
     edits.retain(|edit| {
         fences += usize::from(edit.kind == EditKind::CodeFence);
         let may_be_value = edit.kind == EditKind::Prose && (is_alone || fences % 2 == 1);
-        let Some(mut scalar) =
-            may_be_value.then(|| Parser::whole(edit.span.of(raw)).ok()).flatten()
-        else {
+        let Some(mut scalar) = may_be_value.then(|| Parser::whole(edit.span.of(raw)).ok()).flatten() else {
             return true;
         };
-        let shift = |offset: usize| offset + edit.span.start;
-        scalar.document.spans.remap(&shift);
-        scalar.edits.iter_mut().for_each(|inner| {
-            inner.span = Span::new(shift(inner.span.start), shift(inner.span.end))
-        });
+        scalar.remap(&|offset| offset + edit.span.start);
         scalars.push(scalar);
         false
     });

@@ -2,6 +2,7 @@
 //! wherever a text has two readings, the reply is refused.
 
 mod candidates;
+mod context;
 mod number;
 mod parser;
 mod string;
@@ -105,12 +106,7 @@ impl Fault {
     }
 
     pub fn into_issue(self) -> Issue {
-        Path(self.reversed_path.into_iter().rev().collect()).issue(
-            Stage::Syntax,
-            self.kind,
-            self.span,
-            self.message,
-        )
+        Path(self.reversed_path.into_iter().rev().collect()).issue(Stage::Syntax, self.kind, self.span, self.message)
     }
 }
 
@@ -123,11 +119,22 @@ pub struct Cleaned {
     pub edits: Vec<Edit>,
 }
 
+impl Cleaned {
+    /// Moves every span from the text that was parsed to the text that holds it.
+    fn remap(&mut self, offset: &impl Fn(usize) -> usize) {
+        self.document.spans.remap(offset);
+        self.edits.iter_mut().for_each(|edit| edit.span = Span::new(offset(edit.span.start), offset(edit.span.end)));
+    }
+}
+
 /// Reads the one answer in `raw`. Among several values, `fits` picks.
 pub fn clean(raw: &str, fits: &dyn Fn(&Value) -> bool) -> Parsed<Cleaned> {
     if raw.len() > limits::TEXT_BYTES {
         let message = format!("is larger than the limit of {} MB", limits::TEXT_BYTES >> 20);
         return Err(Fault::new("too_large", Span::default(), message));
+    }
+    if let Some(cleaned) = encoded_without_quotes(raw, fits) {
+        return Ok(cleaned);
     }
     let (found, mut edits) = candidates::find(raw)?;
     let mut found: Vec<Cleaned> = found.into_iter().map(|one| decode(raw, one, fits)).collect();
@@ -147,17 +154,16 @@ pub fn strict(text: &str) -> Parsed<Document> {
     let cleaned = match Parser::whole(text) {
         Ok(cleaned) => cleaned,
         // Cleanup's reading names a fence or prose, where the parser only sees a bad character.
+        Err(_) if text.trim().is_empty() => {
+            return Err(Fault::new("empty", Span::default(), "is empty; give a JSON value"));
+        }
         Err(fault) => clean(text, &|_| true).map_err(|_| fault)?,
     };
     match cleaned.edits.iter().find(|edit| edit.kind != EditKind::RepeatedMember) {
         None => Ok(cleaned.document),
         Some(edit) => {
             let step = if edit.kind.removes() { "remove it" } else { "write it as plain JSON" };
-            Err(Fault::new(
-                "not_json",
-                edit.span,
-                format!("is not plain JSON ({}); {step}", edit.kind.name()),
-            ))
+            Err(Fault::new("not_json", edit.span, format!("is not plain JSON ({}); {step}", edit.kind.name())))
         }
     }
 }
@@ -167,18 +173,19 @@ fn choose(found: &[Cleaned], fits: &dyn Fn(&Value) -> bool) -> Parsed<usize> {
     if found.len() == 1 {
         return Ok(0);
     }
-    let mut fitting =
-        found.iter().map(|one| &one.document).enumerate().filter(|(_, one)| fits(&one.value));
+    let mut fitting = found.iter().map(|one| &one.document).enumerate().filter(|(_, one)| fits(&one.value));
     let Some((index, first)) = fitting.next() else {
         let length = |one: &Cleaned| one.document.spans.value.end - one.document.spans.value.start;
-        return Ok(found
-            .iter()
-            .enumerate()
-            .max_by_key(|(_, one)| length(one))
-            .map_or(0, |(index, _)| index));
+        return Ok(found.iter().enumerate().max_by_key(|(_, one)| length(one)).map_or(0, |(index, _)| index));
     };
     match fitting.find(|(_, other)| !same(&first.value, &other.value)) {
-        None => Ok(index),
+        // An example or a first try often fits where the answer after it, with the same keys, does not.
+        None => {
+            let keys = first.value.as_object().filter(|members| !members.is_empty());
+            let redoes = |later: &Value| keys.is_some_and(|members| members.keys().all(|key| later.get(key).is_some()));
+            let last = found.iter().rposition(|one| redoes(&one.document.value));
+            Ok(last.filter(|last| !same(&found[*last].document.value, &first.value)).unwrap_or(index))
+        }
         Some((_, other)) => {
             let (a, b) = (super::brief(&first.value), super::brief(&other.value));
             let message = format!(
@@ -189,6 +196,15 @@ fn choose(found: &[Cleaned], fits: &dyn Fn(&Value) -> bool) -> Parsed<usize> {
             Err(Fault::new("competing", other.spans.value, message))
         }
     }
+}
+
+/// `{\"a\": 1}`: the inside of an encoded string.
+fn encoded_without_quotes(raw: &str, fits: &dyn Fn(&Value) -> bool) -> Option<Cleaned> {
+    let is_escaped = raw.starts_with(['{', '[']) && raw.find('"').is_some_and(|at| raw[..at].ends_with('\\'));
+    let quoted = is_escaped.then(|| format!("\"{}\"", raw.trim_end()))?;
+    let mut cleaned = decode(&quoted, Parser::whole(&quoted).ok()?, fits);
+    cleaned.remap(&|offset| offset.saturating_sub(1).min(raw.trim_end().len()));
+    (!cleaned.document.value.is_string()).then_some(cleaned)
 }
 
 /// Unwraps JSON that was encoded as a string, unless a string is what was asked for.
@@ -204,15 +220,11 @@ fn decode(raw: &str, outer: Cleaned, fits: &dyn Fn(&Value) -> bool) -> Cleaned {
     }
     let span = outer.document.spans.value;
     let offsets = Parser::string_offsets(raw, span.start);
-    let in_raw =
-        |decoded: usize| match offsets.partition_point(|(at, _)| *at <= decoded).checked_sub(1) {
-            Some(index) => offsets[index].1 + (decoded - offsets[index].0),
-            None => span.start,
-        };
-    inner.document.spans.remap(&in_raw);
-    for edit in &mut inner.edits {
-        edit.span = Span::new(in_raw(edit.span.start), in_raw(edit.span.end));
-    }
+    let in_raw = |decoded: usize| match offsets.partition_point(|(at, _)| *at <= decoded).checked_sub(1) {
+        Some(index) => offsets[index].1 + (decoded - offsets[index].0),
+        None => span.start,
+    };
+    inner.remap(&in_raw);
     inner.edits.push(Edit { kind: EditKind::DoubleEncoded, span });
     inner.edits.extend(outer.edits);
     inner

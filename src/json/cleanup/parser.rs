@@ -15,6 +15,9 @@ pub(super) struct Parser<'t> {
     pub open: Vec<char>,
     /// What has been read so far, which tells broken data from prose that holds brackets.
     pub seen: Seen,
+    /// The first invalid escape, and whether some valid one may have been meant literally too.
+    pub bare_backslash: Option<Span>,
+    pub has_lookalike: bool,
     /// When set, strings note (decoded offset, raw offset) wherever the two drift apart.
     pub offsets: Option<Vec<(usize, usize)>>,
 }
@@ -45,7 +48,16 @@ pub(super) fn is_word(c: char) -> bool {
 
 impl<'t> Parser<'t> {
     pub fn new(text: &'t str, at: usize) -> Self {
-        Self { text, at, edits: Vec::new(), open: Vec::new(), seen: Seen::default(), offsets: None }
+        Self {
+            text,
+            at,
+            edits: Vec::new(),
+            open: Vec::new(),
+            seen: Seen::default(),
+            bare_backslash: None,
+            has_lookalike: false,
+            offsets: None,
+        }
     }
 
     /// Reads a text that is one value and no more.
@@ -101,6 +113,11 @@ impl<'t> Parser<'t> {
             first => {
                 let scalar = match first {
                     Some(c) if string::opens(c) => Value::String(self.string(false)?),
+                    Some('u') if self.rest().starts_with("u'") => {
+                        self.at += 1;
+                        self.edited(EditKind::PythonLiteral, start);
+                        Value::String(self.string(false)?)
+                    }
                     Some(c) if number::starts(c) => self.number()?,
                     _ => self.literal()?,
                 };
@@ -108,22 +125,12 @@ impl<'t> Parser<'t> {
                 (scalar, Vec::new())
             }
         };
-        Ok((
-            value,
-            Spans {
-                value: Span::new(start, self.at),
-                member_start: start,
-                children: children.into(),
-            },
-        ))
+        Ok((value, Spans { value: Span::new(start, self.at), member_start: start, children: children.into() }))
     }
 
     fn enter(&mut self, opener: char) -> Parsed<()> {
         if self.open.len() >= limits::NESTING {
-            return Err(self.fault_here(
-                "too_deep",
-                &format!("is nested deeper than the limit of {}", limits::NESTING),
-            ));
+            return Err(self.fault_here("too_deep", &format!("is nested deeper than the limit of {}", limits::NESTING)));
         }
         self.eat(opener);
         self.open.push(opener);
@@ -134,16 +141,11 @@ impl<'t> Parser<'t> {
     fn is_empty(&mut self, closer: char) -> Parsed<bool> {
         let edits = self.edits.len();
         self.skip_trivia()?;
-        let comment = self.edits[edits..]
-            .iter()
-            .find(|edit| edit.kind == EditKind::Comment)
-            .map(|edit| edit.span);
+        let comment = self.edits[edits..].iter().find(|edit| edit.kind == EditKind::Comment).map(|edit| edit.span);
         match (self.eat(closer), comment) {
-            (true, Some(span)) => Err(Fault::new(
-                "placeholder",
-                span,
-                "holds only a comment; write out the data, or leave it empty",
-            )),
+            (true, Some(span)) => {
+                Err(Fault::new("placeholder", span, "holds only a comment; write out the data, or leave it empty"))
+            }
             (closed, _) => Ok(closed),
         }
     }
@@ -168,11 +170,7 @@ impl<'t> Parser<'t> {
             let span = Span::new(start, self.at);
             let earlier = members.get(&key);
             if let Some(earlier) = earlier.filter(|earlier| !same(earlier, &value)) {
-                let message = format!(
-                    "is given twice, as {} and as {}; give it once",
-                    brief(earlier),
-                    brief(&value)
-                );
+                let message = format!("is given twice, as {} and as {}; give it once", brief(earlier), brief(&value));
                 return Err(inside(Fault::new("duplicate_key", span, message)));
             }
             closed = self.separator('}', &value).map_err(inside)?;
@@ -289,13 +287,9 @@ impl<'t> Parser<'t> {
             return is_apart && next != '-' && string::starts_with_key(self.rest());
         }
         let is_literal = ["true", "false", "null"].contains(&self.word().to_lowercase().as_str());
-        let is_value =
-            is_literal || string::opens(next) || next.is_ascii_digit() || matches!(next, '{' | '[');
-        let is_apart = gap.contains('\n')
-            || after_container
-            || next == '{'
-            || previous.is_boolean()
-            || previous.is_null();
+        let is_value = is_literal || string::opens(next) || next.is_ascii_digit() || matches!(next, '{' | '[');
+        let is_apart =
+            gap.contains('\n') || after_container || next == '{' || previous.is_boolean() || previous.is_null();
         is_value && is_apart
     }
 
@@ -330,11 +324,7 @@ impl<'t> Parser<'t> {
     pub fn cut_off(&self, from: usize) -> Box<Fault> {
         let end = self.text.trim_end().len();
         let start = self.text.floor_char_boundary(from.min(end.saturating_sub(1)));
-        Fault::new(
-            "cut_off",
-            Span::new(start, end),
-            "is cut off before the JSON ends; give the whole value",
-        )
+        Fault::new("cut_off", Span::new(start, end), "is cut off before the JSON ends; give the whole value")
     }
 
     /// Names the cause behind a token that does not belong here.
@@ -344,27 +334,24 @@ impl<'t> Parser<'t> {
         let after = &rest[token.len()..];
         let unsigned = word.trim_start_matches('-').to_lowercase();
         let got = text::clip(token, 40);
-        let (kind, message) =
-            if ["nan", "inf", "infinity"].contains(&unsigned.as_str()) || rest.starts_with('∞') {
-                ("non_finite", format!("is {got}, which JSON does not have; give a finite number"))
-            } else if rest.starts_with("..")
-                || rest.starts_with(['…', '⋯', '<'])
-                || unsigned.trim_end_matches('.') == "etc"
-            {
-                ("placeholder", "is a placeholder; write out the real data".into())
-            } else if rest.is_empty()
-                || rest.starts_with("```")
-                || (!word.is_empty() && !self.open.is_empty() && after.trim_start().is_empty())
-            {
-                return self.cut_off(self.at);
-            } else if rest.starts_with(['+', '-', '*', '/', '×', '÷', '%', '^', '|', '?'])
-                || after.starts_with('(')
-                || word == "new"
-            {
-                ("expression", "is an expression; write its result as a JSON value".into())
-            } else {
-                ("unexpected", format!("expected {expected}; got {got}"))
-            };
+        let (kind, message) = if ["nan", "inf", "infinity"].contains(&unsigned.as_str()) || rest.starts_with('∞') {
+            ("non_finite", format!("is {got}, which JSON does not have; give a finite number"))
+        } else if rest.starts_with("..") || rest.starts_with(['…', '⋯', '<']) || unsigned.trim_end_matches('.') == "etc"
+        {
+            ("placeholder", "is a placeholder; write out the real data".into())
+        } else if rest.is_empty()
+            || rest.starts_with("```")
+            || (!word.is_empty() && !self.open.is_empty() && after.trim_start().is_empty())
+        {
+            return self.cut_off(self.at);
+        } else if rest.starts_with(['+', '-', '*', '/', '×', '÷', '%', '^', '|', '?'])
+            || after.starts_with('(')
+            || word == "new"
+        {
+            ("expression", "is an expression; write its result as a JSON value".into())
+        } else {
+            ("unexpected", format!("expected {expected}; got {got}"))
+        };
         self.fault_here(kind, &message)
     }
 }

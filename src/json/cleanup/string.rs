@@ -8,6 +8,10 @@ use crate::issue::Span;
 /// How far to look past a quote to judge it. The bound keeps the scan linear.
 const LOOKAHEAD_BYTES: usize = 256;
 
+/// Valid escapes that are more likely the start of a Windows path or of a LaTeX command.
+const LOOKALIKES: &[&str] =
+    &[r":\t", r":\r", r":\new", r"\b", r"\f", r"\times", r"\theta", r"\text", r"\right", r"\rho", r"\neq"];
+
 fn closer(opener: char) -> Option<char> {
     match opener {
         '"' | '\'' | '＂' | '＇' | '”' | '’' => Some(opener),
@@ -27,14 +31,22 @@ pub(super) fn opens(c: char) -> bool {
 pub(super) fn starts_with_key(text: &str) -> bool {
     let mut chars = text[..text.floor_char_boundary(LOOKAHEAD_BYTES)].chars();
     let after = match chars.next() {
-        Some(first) if opens(first) => chars
-            .as_str()
-            .split_once(|c| Some(c) == closer(first) || c == '"')
-            .map(|(_, after)| after),
+        Some(first) if opens(first) => {
+            chars.as_str().split_once(|c| Some(c) == closer(first) || c == '"').map(|(_, after)| after)
+        }
         Some(first) if is_word(first) => Some(chars.as_str().trim_start_matches(is_word)),
         _ => None,
     };
     after.is_some_and(|after| after.trim_start_matches(is_space).starts_with([':', '：']))
+}
+
+fn python_escape(kind: char, rest: &str) -> Option<(char, usize)> {
+    let digits = if kind == 'x' { 2 } else { 8 };
+    let hex = rest.get(..digits).filter(|hex| hex.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+    // repr escapes no printable character below U+0100, so `\x64` is part of a path.
+    char::from_u32(u32::from_str_radix(hex, 16).ok()?)
+        .filter(|c| kind == 'U' || c.is_control() || is_space(*c))
+        .map(|c| (c, digits))
 }
 
 /// What has been met inside the string being read.
@@ -90,7 +102,16 @@ impl Parser<'_> {
             decoded.push(c);
         }
         self.seen.quoted = true;
-        if let Some(span) = inside.invalid_escape.filter(|_| inside.doubtful_escape) {
+        // One string with bare backslashes casts doubt on a path or a formula in another.
+        let written = &self.text[start..self.at];
+        self.bare_backslash = self.bare_backslash.or(inside.invalid_escape);
+        self.has_lookalike |=
+            inside.doubtful_escape && LOOKALIKES.iter().any(|mark| written.replace(r"\\", "").contains(mark));
+        if let Some(span) = inside
+            .invalid_escape
+            .filter(|_| inside.doubtful_escape)
+            .or(self.bare_backslash.filter(|_| self.has_lookalike))
+        {
             return Err(Fault::new(
                 "bad_escape",
                 span,
@@ -121,8 +142,7 @@ impl Parser<'_> {
                 r#"has a quote that may or may not end the string; escape inner quotes as \""#,
             )
         };
-        let (before, after) =
-            (decoded.chars().next_back().unwrap_or(' '), self.peek().unwrap_or(' '));
+        let (before, after) = (decoded.chars().next_back().unwrap_or(' '), self.peek().unwrap_or(' '));
         if quote != closer {
             // Models open with a curly quote and close with a plain one, or with the opener again.
             let is_double = matches!(opener, '“' | '”' | '„' | '＂');
@@ -144,8 +164,7 @@ impl Parser<'_> {
             inside.quotes -= 1;
             return if self.could_end_string(is_key) { Err(ambiguous()) } else { Ok(false) };
         }
-        let is_apostrophe =
-            matches!(quote, '\'' | '’') && before.is_alphabetic() && after.is_ascii_alphabetic();
+        let is_apostrophe = matches!(quote, '\'' | '’') && before.is_alphabetic() && after.is_ascii_alphabetic();
         if is_apostrophe && !self.could_end_string(is_key) {
             // Part of a word, so it pairs with nothing.
         } else if inside.quotes > 0 {
@@ -163,9 +182,9 @@ impl Parser<'_> {
             // `"a" or "b"` and `"a "+b+" c"` are not quotations: those open at the start of a word.
             let starts_word = after.is_alphanumeric() || (before == '=' && "/#.".contains(after));
             let opens_pair = starts_word && !before.is_ascii_alphanumeric();
-            let is_inch_mark =
-                quote == '"' && before.is_ascii_digit() && self.rest_of_string_is_plain();
-            if !(opens_pair || is_inch_mark) || self.could_end_string(is_key) {
+            let stands_alone = (quote == '"' && before.is_ascii_digit()) || (quote == '\'' && before == 's');
+            let is_inch_or_plural = stands_alone && self.rest_of_string_is_plain(quote);
+            if !(opens_pair || is_inch_or_plural) || self.could_end_string(is_key) {
                 return Ok(true);
             }
             inside.quotes += usize::from(opens_pair);
@@ -175,8 +194,8 @@ impl Parser<'_> {
     }
 
     /// Whether a few plain words run from here to a closing quote, as after `15"` in `"15" screen"`.
-    fn rest_of_string_is_plain(&self) -> bool {
-        let Some((words, _)) = self.ahead().split_once('"') else { return false };
+    fn rest_of_string_is_plain(&self, quote: char) -> bool {
+        let Some((words, _)) = self.ahead().split_once(quote) else { return false };
         words.starts_with(' ')
             && words.ends_with(char::is_alphanumeric)
             && words.chars().all(|c| c.is_alphanumeric() || c == ' ' || c == '-')
@@ -206,9 +225,7 @@ impl Parser<'_> {
                     opens(first)
                         || number::starts(first)
                         || "{[(".contains(first)
-                        || ["true", "false", "null", "True", "False", "None"]
-                            .iter()
-                            .any(|word| then.starts_with(word))
+                        || ["true", "false", "null", "True", "False", "None"].iter().any(|word| then.starts_with(word))
                 }
             },
             _ => {
@@ -224,9 +241,8 @@ impl Parser<'_> {
         let start = self.at - 1;
         let Some(c) = self.peek() else { return Err(self.cut_off(start)) };
         self.at += c.len_utf8();
-        let hex_follows = |digits: usize| {
-            self.rest().bytes().take(digits).filter(u8::is_ascii_hexdigit).count() == digits
-        };
+        let hex_follows =
+            |digits: usize| self.rest().bytes().take(digits).filter(u8::is_ascii_hexdigit).count() == digits;
         let unescaped = match c {
             '"' | '/' | '\\' => c,
             'b' => '\x08',
@@ -235,6 +251,15 @@ impl Parser<'_> {
             'r' => '\r',
             't' => '\t',
             'u' if hex_follows(4) => self.code_point(start)?,
+            // As Python's repr writes what it cannot print.
+            'x' | 'U'
+                if closer == '\''
+                    && let Some((escaped, digits)) = python_escape(c, self.rest()) =>
+            {
+                self.at += digits;
+                self.edited(EditKind::PythonLiteral, start);
+                escaped
+            }
             _ if c == '\'' || c == closer => {
                 self.edited(EditKind::InvalidEscape, start);
                 c
@@ -268,9 +293,7 @@ impl Parser<'_> {
     /// Reads the four digits after `\u`, and the second half of a surrogate pair.
     fn code_point(&mut self, start: usize) -> Parsed<char> {
         let unit = |text: &str| {
-            text.get(..4)
-                .filter(|hex| !hex.starts_with('+'))
-                .and_then(|hex| u16::from_str_radix(hex, 16).ok())
+            text.get(..4).filter(|hex| !hex.starts_with('+')).and_then(|hex| u16::from_str_radix(hex, 16).ok())
         };
         let first = unit(self.rest()).unwrap_or_default();
         self.at += 4;

@@ -39,18 +39,12 @@ fn mends_form() {
             r#"{"a": "a 15" screen", "b": "<a href="/x">y</a>", "c": "say "hi""}"#,
             json!({"a": "a 15\" screen", "b": "<a href=\"/x\">y</a>", "c": "say \"hi\""}),
         ),
-        (
-            "{“a”: “称为“慢”的”, “b\": 「値」、‘c’: ‘it’s’}",
-            json!({"a": "称为“慢”的", "b": "値", "c": "it’s"}),
-        ),
+        ("{“a”: “称为“慢”的”, “b\": 「値」、‘c’: ‘it’s’}", json!({"a": "称为“慢”的", "b": "値", "c": "it’s"})),
         (
             "{a: +1, b: 5., c: 0x1F, d: －１２．５, e: (1, 2)}",
             json!({"a": 1, "b": 5, "c": 31, "d": -12.5, "e": [1, 2]}),
         ),
-        (
-            "{\"a\": 1 # one\n b: \"x\" \"c\": [true false]}",
-            json!({"a": 1, "b": "x", "c": [true, false]}),
-        ),
+        ("{\"a\": 1 # one\n b: \"x\" \"c\": [true false]}", json!({"a": 1, "b": "x", "c": [true, false]})),
         (r#"{{"a": {{"b": 1}}, "c": {"d": 2}}}"#, json!({"a": {"b": 1}, "c": {"d": 2}})),
     ] {
         assert!(read(raw).is_ok_and(|value| same(&value, &expected)), "{raw}: {:?}", read(raw));
@@ -111,17 +105,14 @@ fn spans_reach_through_double_encoding() {
 
 #[test]
 fn strict_reading_names_what_cleanup_would_mend() {
-    assert_eq!(
-        strict("[1,]").unwrap_err().message,
-        "is not plain JSON (trailing comma); remove it"
-    );
+    assert_eq!(strict("[1,]").unwrap_err().message, "is not plain JSON (trailing comma); remove it");
     assert_eq!(strict("```\n[1]\n```").unwrap_err().span, Span::new(0, 3));
     assert_eq!(strict(" [1]\n").unwrap().value, json!([1]));
 }
 
 const PIECES: &[&str] = &[
-    "a", "b c", "日本", "🍵", "\"", "'", "\\", "\n", ",", ":", "{", "}", "[", "]", "//", "/*",
-    "```", "<think>", "</think>", "，", "“", "”", "None", "...", " ", "1",
+    "a", "b c", "日本", "🍵", "\"", "'", "\\", "\n", ",", ":", "{", "}", "[", "]", "//", "/*", "```", "<think>",
+    "</think>", "，", "“", "”", "None", "...", " ", "1",
 ];
 
 fn random_text(rng: &mut Rng) -> String {
@@ -137,14 +128,8 @@ fn random_value(rng: &mut Rng, depth: usize) -> Value {
         0..6
     }) {
         0 => (0..rng.usize(0..4)).map(|_| random_value(rng, depth + 1)).collect(),
-        1 => Value::Object(
-            (0..rng.usize(0..4))
-                .map(|_| (random_text(rng), random_value(rng, depth + 1)))
-                .collect(),
-        ),
-        2 => ["0", "-12", "1.50", "6e+2", "918273645546372819091827364554"][rng.usize(..5)]
-            .parse()
-            .unwrap(),
+        1 => Value::Object((0..rng.usize(0..4)).map(|_| (random_text(rng), random_value(rng, depth + 1))).collect()),
+        2 => ["0", "-12", "1.50", "6e+2", "918273645546372819091827364554"][rng.usize(..5)].parse().unwrap(),
         3 => [json!(null), json!(true), json!(false)][rng.usize(..3)].clone(),
         _ => random_text(rng).into(),
     }
@@ -260,9 +245,6 @@ fn spans_lie_on_character_boundaries() {
             }
             Err(fault) => vec![fault.span],
         };
-        assert!(
-            spans.iter().all(|span| raw.get(span.start..span.end).is_some()),
-            "{raw}: {spans:?}"
-        );
+        assert!(spans.iter().all(|span| raw.get(span.start..span.end).is_some()), "{raw}: {spans:?}");
     });
 }

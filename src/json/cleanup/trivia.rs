@@ -4,47 +4,42 @@ use super::parser::Parser;
 use super::{EditKind, Fault, Parsed};
 use crate::issue::Span;
 
-/// Words by which a comment says that it stands in for data.
-const OMISSION_WORDS: &[&str] = &[
-    "omitted",
+/// By these, a comment says that data was left out, wherever it stands.
+const OMISSIONS: &[&str] = &[
+    "omit",
+    "truncated",
+    "elided",
+    "snip",
+    "brevity",
+    "placeholder",
+    "so on",
+    "go here",
+    "goes here",
+    "not shown",
+    "rest of",
+    "略",
+    "以下同",
+    "类推",
+];
+/// These say so only where an entry could have stood: `3 // remaining stock` is a plain remark.
+const HINTS: &[&str] = &[
     "remaining",
     "rest",
     "more",
     "etc",
-    "truncated",
-    "elided",
-    "snip",
-    "snipped",
-    "brevity",
     "todo",
+    "continue",
     "continued",
     "continues",
     "others",
     "additional",
-    "placeholder",
+    "repeat",
+    "similar",
+    "same",
+    "items",
 ];
-const OMISSION_MARKS: &[&str] = &[
-    "...",
-    "…",
-    "⋯",
-    "・・・",
-    "so on",
-    "go here",
-    "goes here",
-    "same as",
-    "same for",
-    "not shown",
-    "略",
-    "残り",
-    "以下同",
-    "続く",
-    "他の",
-    "その他",
-    "其余",
-    "其他",
-    "更多",
-    "等等",
-];
+const HINT_MARKS: &[&str] =
+    &["...", "…", "⋯", "・・・", "残り", "続く", "繰り返", "他の", "その他", "其余", "其他", "更多", "等等"];
 
 pub(super) fn is_space(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{ad}')
@@ -55,26 +50,27 @@ pub(super) fn starts_comment(text: &str) -> bool {
     text.starts_with("//") || text.starts_with("/*") || text.starts_with("# ")
 }
 
-fn stands_for_data(comment: &str) -> bool {
-    let comment = comment.to_lowercase();
-    OMISSION_MARKS.iter().any(|mark| comment.contains(mark))
-        || comment
-            .split(|c: char| !c.is_ascii_alphabetic())
-            .any(|word| OMISSION_WORDS.contains(&word))
+fn stands_for_data(text: &str, span: Span) -> bool {
+    let comment = span.of(text).to_lowercase();
+    let (before, after) = (text[..span.start].trim_end_matches([' ', '\t']), text[span.end..].trim_start());
+    let (has_own_line, follows_comma, is_last) =
+        (before.ends_with('\n'), before.trim_end().ends_with(','), after.starts_with([']', '}']));
+    let hints = HINT_MARKS.iter().any(|mark| comment.contains(mark))
+        || comment.split(|c: char| !c.is_ascii_alphabetic()).any(|word| HINTS.contains(&word));
+    let could_be_entry =
+        has_own_line || after.starts_with(']') || (follows_comma && (is_last || comment.starts_with("/*")));
+    OMISSIONS.iter().any(|mark| comment.contains(mark))
+        || comment.trim_start_matches(['/', '*', '#', ' ']).starts_with(['.', '…'])
+        || (hints && could_be_entry)
+        || (has_own_line && follows_comma && is_last && !comment.contains('"'))
 }
 
 impl Parser<'_> {
     pub fn skip_space(&mut self) {
         loop {
-            self.at += self
-                .rest()
-                .bytes()
-                .take_while(|byte| matches!(byte, b' ' | b'\n' | b'\r' | b'\t'))
-                .count();
+            self.at += self.rest().bytes().take_while(|byte| matches!(byte, b' ' | b'\n' | b'\r' | b'\t')).count();
             let (start, rest) = (self.at, self.rest());
-            self.at += rest
-                .find(|c: char| !is_space(c) || matches!(c, ' ' | '\n' | '\r' | '\t'))
-                .unwrap_or(rest.len());
+            self.at += rest.find(|c: char| !is_space(c) || matches!(c, ' ' | '\n' | '\r' | '\t')).unwrap_or(rest.len());
             if self.at == start {
                 return;
             }
@@ -92,22 +88,13 @@ impl Parser<'_> {
             };
             let span = Span::new(start, self.at);
             let comment = span.of(self.text);
-            if stands_for_data(comment) {
-                return Err(Fault::new(
-                    "placeholder",
-                    span,
-                    "has a comment in place of data; write out all of it",
-                ));
+            if stands_for_data(self.text, span) {
+                return Err(Fault::new("placeholder", span, "has a comment in place of data; write out all of it"));
             }
             let divisor = comment.strip_prefix("//").map(|body| body.trim().trim_end_matches(','));
-            let after_digit =
-                self.text[..start].trim_end_matches(' ').ends_with(|c: char| c.is_ascii_digit());
+            let after_digit = self.text[..start].trim_end_matches(' ').ends_with(|c: char| c.is_ascii_digit());
             if after_digit && divisor.is_some_and(|divisor| divisor.parse::<f64>().is_ok()) {
-                return Err(Fault::new(
-                    "expression",
-                    span,
-                    "may be a division; write its result as a JSON value",
-                ));
+                return Err(Fault::new("expression", span, "may be a division; write its result as a JSON value"));
             }
             self.edited(EditKind::Comment, start);
             self.skip_space();

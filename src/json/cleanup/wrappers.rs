@@ -13,6 +13,8 @@ const REASONING_TAGS: &[&str] = &[
     "analysis",
     "seed:think",
     "inner_monologue",
+    "思考",
+    "推論",
 ];
 /// Reasoning marks that are not XML tags, each with what may end it.
 const REASONING_MARKS: &[(&str, &[&str])] = &[
@@ -20,6 +22,8 @@ const REASONING_MARKS: &[(&str, &[&str])] = &[
     ("<|channel>thought", &["<channel|>"]),
     ("<|begin_of_thought|>", &["<|end_of_thought|>"]),
     ("<|START_THINKING|>", &["<|END_THINKING|>"]),
+    ("<details type=\"reasoning\"", &["</details>"]),
+    ("Thinking...\n", &["...done thinking."]),
     ("[THINK]", &["[/THINK]"]),
     ("◁think▷", &["◁/think▷"]),
     ("```thinking", &["\n```"]),
@@ -37,24 +41,28 @@ pub(super) enum Mark {
 
 /// The mark that `text` begins with.
 pub(super) fn mark(text: &str) -> Option<Mark> {
-    if !text.starts_with(['<', '[', '`', '~', '◁']) {
+    // What is left of gpt-oss's channel marks once special tokens are stripped.
+    if text.starts_with("assistantfinal") {
+        return Some(Mark::ReasoningEnd("assistantfinal".len()));
+    }
+    if let Some(token) = ["<![CDATA[", "]]>"].iter().find(|token| text.starts_with(**token)) {
+        return Some(Mark::Skip(EditKind::WrapperToken, token.len()));
+    }
+    if !text.starts_with(['<', '[', '`', '~', '◁', 'T']) {
         return None;
     }
-    let reasoning = |end: Option<usize>| {
-        Some(end.map_or(Mark::UnclosedReasoning, |end| Mark::Skip(EditKind::Reasoning, end)))
-    };
+    let reasoning =
+        |end: Option<usize>| Some(end.map_or(Mark::UnclosedReasoning, |end| Mark::Skip(EditKind::Reasoning, end)));
     for (opener, closers) in REASONING_MARKS {
         if text.starts_with(opener) {
             let ends_at = |at: usize| {
-                closers
-                    .iter()
-                    .find(|closer| text[at..].starts_with(**closer))
-                    .map(|closer| at + closer.len())
+                closers.iter().find(|closer| text[at..].starts_with(**closer)).map(|closer| at + closer.len())
             };
             return reasoning(text.char_indices().skip(1).find_map(|(at, _)| ends_at(at)));
         }
         if !opener.starts_with('`')
             && !opener.starts_with("<|channel|")
+            && !opener.starts_with("<details")
             && text.starts_with(closers[0])
         {
             return Some(Mark::ReasoningEnd(closers[0].len()));
@@ -99,11 +107,7 @@ impl Tag<'_> {
 /// `<answer>`, `</think>`, `<think step="1">` or `<|im_end|>`.
 fn tag(text: &str) -> Option<Tag<'_>> {
     let body = text.strip_prefix('<')?;
-    let (end, _) = body
-        .char_indices()
-        .take(60)
-        .take_while(|(_, c)| !"<{[\n".contains(*c))
-        .find(|(_, c)| *c == '>')?;
+    let (end, _) = body.char_indices().take(60).take_while(|(_, c)| !"<{[\n".contains(*c)).find(|(_, c)| *c == '>')?;
     let name = body[..end].trim_start_matches('/').split(' ').next()?;
     name.starts_with(|c: char| c.is_alphabetic() || "|｜".contains(c)).then(|| Tag {
         name,

@@ -33,11 +33,18 @@ impl Api for Anthropic {
         let messages = turns(messages).into_iter().flat_map(|turn| match turn {
             Turn::Text(message) => vec![plain_message(message)],
             Turn::Tool(call, errors) => {
-                let results = call.call_ids.iter().map(|id| json!({"type": "tool_result", "tool_use_id": id, "is_error": true, "content": errors}));
-                vec![json!({"role": "assistant", "content": call.turn}), json!({"role": "user", "content": results.collect::<Value>()})]
+                let results = call
+                    .call_ids
+                    .iter()
+                    .map(|id| json!({"type": "tool_result", "tool_use_id": id, "is_error": true, "content": errors}));
+                vec![
+                    json!({"role": "assistant", "content": call.turn}),
+                    json!({"role": "user", "content": results.collect::<Value>()}),
+                ]
             }
         });
-        let mut body = json!({"model": request.model, "messages": messages.collect::<Value>(), "max_tokens": request.max_tokens});
+        let mut body =
+            json!({"model": request.model, "messages": messages.collect::<Value>(), "max_tokens": request.max_tokens});
         set(&mut body, "system", system);
         set(&mut body, "stream", request.stream.then_some(true));
         match request.mode {
@@ -46,11 +53,11 @@ impl Api for Anthropic {
                 return Err("Anthropic has no json mode; use prompt, strict or tool".into());
             }
             Mode::Strict => {
-                body["output_config"] =
-                    json!({"format": {"type": "json_schema", "schema": request.schema}})
+                body["output_config"] = json!({"format": {"type": "json_schema", "schema": request.schema}})
             }
             Mode::Tool => {
-                body["tools"] = json!([{"name": TOOL_NAME, "description": TOOL_DESCRIPTION, "input_schema": request.schema}]);
+                body["tools"] =
+                    json!([{"name": TOOL_NAME, "description": TOOL_DESCRIPTION, "input_schema": request.schema}]);
                 body["tool_choice"] = json!({"type": "tool", "name": TOOL_NAME});
             }
         }
@@ -58,26 +65,18 @@ impl Api for Anthropic {
     }
 
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {
-        const COUNTS: &[&str] = &[
-            "input_tokens",
-            "cache_creation_input_tokens",
-            "cache_read_input_tokens",
-            "output_tokens",
-        ];
+        const COUNTS: &[&str] =
+            &["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
         let delta = &event["delta"];
         match text(&event["type"]) {
             "message_start" => keep(slot(whole, "usage"), &event["message"]["usage"], COUNTS),
-            "content_block_start" => {
-                *item(slot(whole, "content"), &event["index"]) = event["content_block"].clone()
-            }
+            "content_block_start" => *item(slot(whole, "content"), &event["index"]) = event["content_block"].clone(),
             "content_block_delta" => {
                 let block = item(slot(whole, "content"), &event["index"]);
                 append(block, "thinking", &delta["thinking"]);
                 append(block, "signature", &delta["signature"]);
-                let added = [
-                    append(block, "text", &delta["text"]),
-                    append(block, STREAMED_INPUT, &delta["partial_json"]),
-                ];
+                let added =
+                    [append(block, "text", &delta["text"]), append(block, STREAMED_INPUT, &delta["partial_json"])];
                 return Delta { text: added.concat(), is_final: false };
             }
             "message_delta" => {
@@ -95,9 +94,7 @@ impl Api for Anthropic {
     }
 
     fn read(&self, whole: &Value) -> Reply {
-        let blocks = |kind: &'static str| {
-            items(&whole["content"]).filter(move |block| block["type"] == kind)
-        };
+        let blocks = |kind: &'static str| items(&whole["content"]).filter(move |block| block["type"] == kind);
         let reason = text(&whole["stop_reason"]);
         let finish = match reason {
             "end_turn" | "tool_use" | "stop_sequence" => Some(Finish::Complete),
@@ -107,8 +104,7 @@ impl Api for Anthropic {
         };
         let as_sent_back = |block: &Value| {
             let mut block = block.clone();
-            let streamed =
-                block.as_object_mut().and_then(|members| members.shift_remove(STREAMED_INPUT));
+            let streamed = block.as_object_mut().and_then(|members| members.shift_remove(STREAMED_INPUT));
             set(&mut block, "input", streamed.and_then(|input| text(&input).parse::<Value>().ok()));
             block
         };
@@ -124,12 +120,8 @@ impl Api for Anthropic {
             ),
             tool_turn: None,
         };
-        let calls = blocks("tool_use").map(|call| {
-            (
-                &call["id"],
-                call.get(STREAMED_INPUT).filter(|input| *input != "").unwrap_or(&call["input"]),
-            )
-        });
+        let calls = blocks("tool_use")
+            .map(|call| (&call["id"], call.get(STREAMED_INPUT).filter(|input| *input != "").unwrap_or(&call["input"])));
         reply.with_calls(|| items(&whole["content"]).map(as_sent_back).collect(), calls)
     }
 

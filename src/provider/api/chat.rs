@@ -32,7 +32,9 @@ impl Api for Chat {
         let messages = turns(request.messages).into_iter().flat_map(|turn| match turn {
             Turn::Text(message) => vec![plain_message(message)],
             Turn::Tool(call, errors) => {
-                let results = call.call_ids.iter().map(|id| json!({"role": "tool", "tool_call_id": id.as_deref().unwrap_or_default(), "content": errors}));
+                let results = call.call_ids.iter().map(
+                    |id| json!({"role": "tool", "tool_call_id": id.as_deref().unwrap_or_default(), "content": errors}),
+                );
                 std::iter::once(call.turn.clone()).chain(results).collect()
             }
         });
@@ -96,19 +98,13 @@ impl Api for Chat {
         };
         let reply = Reply {
             text: [text(&message["content"]), refusal].concat(),
-            reasoning: message["reasoning_content"]
-                .as_str()
-                .unwrap_or(text(&message["reasoning"]))
-                .into(),
+            reasoning: message["reasoning_content"].as_str().unwrap_or(text(&message["reasoning"])).into(),
             finish,
             stop_reason: reason.into(),
             usage: usage(&whole["usage"], &["prompt_tokens"], &["completion_tokens"]),
             tool_turn: None,
         };
-        reply.with_calls(
-            turn,
-            items(&message["tool_calls"]).map(|call| (&call["id"], &call["function"]["arguments"])),
-        )
+        reply.with_calls(turn, items(&message["tool_calls"]).map(|call| (&call["id"], &call["function"]["arguments"])))
     }
 
     fn unforced_tool_choice(&self) -> Option<Value> {

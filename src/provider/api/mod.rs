@@ -140,10 +140,8 @@ fn slot<'v>(object: &'v mut Value, key: &str) -> &'v mut Value {
 /// The item at `index`, or a new last one if there is none: a server's index allocates nothing.
 fn item<'v>(list: &'v mut Value, index: &Value) -> &'v mut Value {
     let mut all = if let Value::Array(all) = list.take() { all } else { Vec::new() };
-    let index = index
-        .as_u64()
-        .and_then(|index| usize::try_from(index).ok())
-        .map_or(all.len(), |index| index.min(all.len()));
+    let index =
+        index.as_u64().and_then(|index| usize::try_from(index).ok()).map_or(all.len(), |index| index.min(all.len()));
     if index == all.len() {
         all.push(Value::Null);
     }
@@ -177,13 +175,9 @@ fn text(value: &Value) -> &str {
 }
 
 fn usage(counts: &Value, inputs: &[&str], outputs: &[&str]) -> Option<Usage> {
-    let total = |keys: &[&str]| {
-        keys.iter().filter_map(|key| counts[key].as_u64()).reduce(u64::saturating_add)
-    };
+    let total = |keys: &[&str]| keys.iter().filter_map(|key| counts[key].as_u64()).reduce(u64::saturating_add);
     let (input, output) = (total(inputs), total(outputs));
-    input
-        .or(output)
-        .map(|_| Usage { input: input.unwrap_or_default(), output: output.unwrap_or_default() })
+    input.or(output).map(|_| Usage { input: input.unwrap_or_default(), output: output.unwrap_or_default() })
 }
 
 impl Reply {
@@ -194,8 +188,7 @@ impl Reply {
         turn: impl FnOnce() -> Value,
         calls: impl Iterator<Item = (&'v Value, &'v Value)>,
     ) -> Self {
-        let arguments =
-            |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+        let arguments = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
         let (call_ids, texts): (Vec<_>, Vec<_>) =
             calls.map(|(id, value)| (id.as_str().map(String::from), arguments(value))).unzip();
         if !texts.is_empty() {

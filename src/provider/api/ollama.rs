@@ -27,8 +27,7 @@ impl Api for Ollama {
             Turn::Text(message) => vec![plain_message(message)],
             Turn::Tool(call, errors) => {
                 let results = call.call_ids.iter().map(|id| {
-                    let mut result =
-                        json!({"role": "tool", "tool_name": TOOL_NAME, "content": errors});
+                    let mut result = json!({"role": "tool", "tool_name": TOOL_NAME, "content": errors});
                     set(&mut result, "tool_call_id", id.as_deref());
                     result
                 });
@@ -58,18 +57,13 @@ impl Api for Ollama {
         for call in items(&from["tool_calls"]) {
             *item(slot(message, "tool_calls"), &Value::Null) = call.clone();
         }
-        Delta {
-            text: append(message, "content", &from["content"]).into(),
-            is_final: event["done"] == true,
-        }
+        Delta { text: append(message, "content", &from["content"]).into(), is_final: event["done"] == true }
     }
 
     fn read(&self, whole: &Value) -> Reply {
         // On a run of identical tokens Ollama gives up with status 200 and `done: false`.
-        let (message, reason) = (
-            &whole["message"],
-            if whole["done"] == true { text(&whole["done_reason"]) } else { "" },
-        );
+        let (message, reason) =
+            (&whole["message"], if whole["done"] == true { text(&whole["done_reason"]) } else { "" });
         let finish = match reason {
             "stop" => Some(Finish::Complete),
             "length" => Some(Finish::Truncated),

@@ -23,30 +23,44 @@ const READING_TIME: Duration = Duration::from_secs(7);
 impl App {
     pub fn pick_task(&mut self) {
         let find = |_: &mut _| {
-            let below = std::fs::read_dir(".").into_iter().flatten().flatten().take(2000).map(|entry| entry.file_name().to_string_lossy().into_owned());
-            let mut folders: Vec<String> = below.chain([".".into()]).filter(|name| Path::new(name).join(TASK_FILE).is_file()).collect();
+            let below = std::fs::read_dir(".")
+                .into_iter()
+                .flatten()
+                .flatten()
+                .take(2000)
+                .map(|entry| entry.file_name().to_string_lossy().into_owned());
+            let mut folders: Vec<String> =
+                below.chain([".".into()]).filter(|name| Path::new(name).join(TASK_FILE).is_file()).collect();
             folders.sort();
             Ok(folders)
         };
         self.on_disk(find, |app, folders| {
-            let samples: Vec<(String, &str)> = samples::names().into_iter().filter(|name| !folders.iter().any(|folder| folder == name)).map(|name| (name.into(), "sample")).collect();
+            let samples: Vec<(String, &str)> = samples::names()
+                .into_iter()
+                .filter(|name| !folders.iter().any(|folder| folder == name))
+                .map(|name| (name.into(), "sample"))
+                .collect();
             let tasks = folders.into_iter().map(|folder| (folder, "in this folder")).chain(samples);
-            let items = tasks.map(|(name, detail)| Item::new(name.clone(), move |app| app.open_task(name)).detail(detail));
+            let items =
+                tasks.map(|(name, detail)| Item::new(name.clone(), move |app| app.open_task(name)).detail(detail));
             app.dialog = Some(Dialog::list("Open a task, or type its path", items.collect()).or_text(Self::open_task));
         });
     }
 
     fn open_task(&mut self, name: String) {
-        self.open_with(move || TaskFile::open(&name));
+        self.open_with(move || TaskFile::open(&super::dialog::expand_home(name.clone())));
     }
 
     fn open_with(&mut self, read: impl Fn() -> Result<TaskFile> + Send + Clone + 'static) {
         self.guarding_edits("leave", move |app| {
             let read = read.clone();
-            app.on_disk(move |_| read().map(Opened::read), |app, opened| {
-                app.cancel();
-                app.open(opened);
-            });
+            app.on_disk(
+                move |_| read().map(Opened::read),
+                |app, opened| {
+                    app.cancel();
+                    app.open(opened);
+                },
+            );
         });
     }
 
@@ -57,25 +71,45 @@ impl App {
         let ask_start = |app: &mut Self, folder: String| {
             let from_file = |label: &str, start: fn(std::path::PathBuf) -> Start| {
                 let folder = folder.clone();
-                Item::new(label, move |app| app.dialog = Some(Dialog::text("Which file?", "", move |app, file| create(app, folder, start(file.into())))))
+                Item::new(label, move |app| {
+                    app.dialog =
+                        Some(Dialog::path("Which file?", "", move |app, file| create(app, folder, start(file.into()))))
+                })
             };
-            let (schema, example) = (from_file("A JSON Schema file", Start::Schema).key('s'), from_file("An example value in a file", Start::Example).key('e'));
-            app.dialog = Some(Dialog::menu("Start from", vec![Item::new("Nothing", move |app| create(app, folder, Start::Nothing)).key('n'), schema, example]));
+            let (schema, example) = (
+                from_file("A JSON Schema file", Start::Schema).key('s'),
+                from_file("An example value in a file", Start::Example).key('e'),
+            );
+            app.dialog = Some(Dialog::menu(
+                "Start from",
+                vec![Item::new("Nothing", move |app| create(app, folder, Start::Nothing)).key('n'), schema, example],
+            ));
         };
-        self.dialog = Some(Dialog::text("A folder for the new task", "my-task", ask_start));
+        self.dialog = Some(Dialog::path("A folder for the new task", "my-task", ask_start));
     }
 
     pub fn pick_run(&mut self) {
-        let runs: Vec<&Run> = self.runs.trials.iter().filter_map(|trial| trial.branches.first()).map(|branch| &branch.state.run).collect();
+        let runs: Vec<&Run> = self
+            .runs
+            .trials
+            .iter()
+            .filter_map(|trial| trial.branches.first())
+            .map(|branch| &branch.state.run)
+            .collect();
         let item = |(index, run): (usize, &&Run)| {
             let view = move |app: &mut Self| {
                 app.runs.select(index, 0, 0);
                 app.touch(Stale::Task);
                 app.say(format!("Showing run {}. U restores its prompt.", index + 1));
             };
-            Item::new(format!("{} {}", index + 1, report::summary(run)), view).detail(&run.id).preview(diff::between_runs(index.checked_sub(1).map(|before| runs[before]), run))
+            Item::new(format!("{} {}", index + 1, report::summary(run)), view)
+                .detail(&run.id)
+                .preview(diff::between_runs(index.checked_sub(1).map(|before| runs[before]), run))
         };
-        self.dialog = Some(Dialog::list("Earlier runs", runs.iter().enumerate().rev().map(item).collect()).starting_at(Some(runs.len().saturating_sub(self.runs.trial + 1))));
+        self.dialog = Some(
+            Dialog::list("Earlier runs", runs.iter().enumerate().rev().map(item).collect())
+                .starting_at(Some(runs.len().saturating_sub(self.runs.trial + 1))),
+        );
     }
 
     pub fn restore_prompt(&mut self) {
@@ -126,7 +160,10 @@ impl App {
             let open = move |app: &mut Self| app.guarding_edits("leave", move |app| app.open_gallery(&name));
             Item::new(&entry.name, open).detail(entry.label()).preview(format!("{}\n{}", entry.failure, entry.remedy))
         };
-        self.dialog = Some(Dialog::list("Failure gallery", gallery::names().into_iter().filter_map(|name| gallery::entry(name).ok()).map(item).collect()));
+        self.dialog = Some(Dialog::list(
+            "Failure gallery",
+            gallery::names().into_iter().filter_map(|name| gallery::entry(name).ok()).map(item).collect(),
+        ));
     }
 
     pub fn step_gallery(&mut self, step: isize) {
@@ -150,7 +187,11 @@ impl App {
         self.say("Playing the gallery. Any key stops it.");
         let advance = move |app: &mut Self| {
             if app.playing == id {
-                if app.runs.index + 1 < app.runs.calls(0).count() { app.step_attempt(1) } else { app.step_gallery(1) }
+                if app.runs.index + 1 < app.runs.calls(0).count() {
+                    app.step_attempt(1)
+                } else {
+                    app.step_gallery(1)
+                }
                 app.schedule_slide();
             }
         };
@@ -160,22 +201,38 @@ impl App {
     pub fn pick_history(&mut self, awaiting_review: bool) {
         let folder = self.connector.config.data_folder.clone();
         let filter = Filter { awaiting_review, limit: Some(HISTORY_LISTED), ..Filter::default() };
-        let list = move |_: &mut _| History::existing(&folder)?.map_or(Ok(Vec::new()), |history| Ok(history.list(&filter)?.into_iter().map(|entry| (entry.line(), entry)).collect()));
+        let list = move |_: &mut _| {
+            History::existing(&folder)?.map_or(Ok(Vec::new()), |history| {
+                Ok(history.list(&filter)?.into_iter().map(|entry| (entry.line(), entry)).collect())
+            })
+        };
         self.on_disk(list, move |app, entries: Vec<(String, Entry)>| {
             if entries.is_empty() {
                 return app.say(if awaiting_review { "No runs wait for review." } else { "No runs are stored." });
             }
             let items = entries.into_iter().map(|(line, entry)| Item::new(line, move |app| app.load_stored(&entry)));
-            app.dialog = Some(Dialog::list(if awaiting_review { "Waiting for review" } else { "History" }, items.collect()));
+            app.dialog =
+                Some(Dialog::list(if awaiting_review { "Waiting for review" } else { "History" }, items.collect()));
         });
     }
 
     fn load_stored(&mut self, entry: &Entry) {
-        let (folder, id, review) = (self.connector.config.data_folder.clone(), entry.id, (entry.review.as_deref() == Some(PENDING)).then_some(entry.id));
-        self.on_disk(move |_| History::open(&folder)?.run(id), move |app, run| {
-            let run = Run { review, ..run };
-            if run.task_name() == app.workspace.file.name { app.open_record(run, true) } else { app.guarding_edits("leave", move |app| app.open_record(run.clone(), false)) }
-        });
+        let (folder, id, review) = (
+            self.connector.config.data_folder.clone(),
+            entry.id,
+            (entry.review.as_deref() == Some(PENDING)).then_some(entry.id),
+        );
+        self.on_disk(
+            move |_| History::open(&folder)?.run(id),
+            move |app, run| {
+                let run = Run { review, ..run };
+                if run.task_name() == app.workspace.file.name {
+                    app.open_record(run, true)
+                } else {
+                    app.guarding_edits("leave", move |app| app.open_record(run.clone(), false))
+                }
+            },
+        );
     }
 
     /// Shows a saved run exactly as it was recorded, beside the open task or with its own.
@@ -226,9 +283,16 @@ impl App {
 
     fn decide(&mut self, decision: Decision) {
         let (folder, Some(id)) = (self.connector.config.data_folder.clone(), self.review_id()) else { return };
-        self.on_disk(move |_| History::open(&folder)?.decide(id, &decision), move |app, state| {
-            app.runs.trials.iter_mut().flat_map(|trial| &mut trial.branches).for_each(|branch| branch.state.run.review = branch.state.run.review.filter(|other| *other != id));
-            app.say(format!("Run {id} is {state}. `reask review export` prints the approved values."));
-        });
+        self.on_disk(
+            move |_| History::open(&folder)?.decide(id, &decision),
+            move |app, state| {
+                app.runs
+                    .trials
+                    .iter_mut()
+                    .flat_map(|trial| &mut trial.branches)
+                    .for_each(|branch| branch.state.run.review = branch.state.run.review.filter(|other| *other != id));
+                app.say(format!("Run {id} is {state}. `reask review export` prints the approved values."));
+            },
+        );
     }
 }

@@ -56,7 +56,9 @@ pub fn glyph(run: &Run) -> char {
 
 impl Cases {
     pub fn glyph_of(&self, case: &Case) -> char {
-        self.results.get(&case.id).map_or(if self.unsent.contains_key(&case.id) { '✗' } else { '·' }, |state| glyph(&state.run))
+        self.results
+            .get(&case.id)
+            .map_or(if self.unsent.contains_key(&case.id) { '✗' } else { '·' }, |state| glyph(&state.run))
     }
 }
 
@@ -69,7 +71,9 @@ impl App {
     pub fn run_cases(&mut self) {
         let Some(job) = self.require_job(false) else { return };
         match job.task.settings.model.as_str() {
-            _ if self.workspace.cases.is_empty() => return self.complain("This task has no cases. Esc goes back, and + saves the input as one."),
+            _ if self.workspace.cases.is_empty() => {
+                return self.complain("This task has no cases. Esc goes back, and + saves the input as one.");
+            }
             "" => return self.pick_model_then(Self::run_cases),
             "paste" => return self.complain("`paste` runs one input at a time. Press m to choose another model."),
             _ => {}
@@ -117,15 +121,24 @@ impl App {
         if !cases.is_shown {
             return;
         }
+        let inputs: HashMap<&str, &str> = all.iter().map(|case| (case.id.as_str(), case.input.as_str())).collect();
+        cases.results.retain(|id, state| inputs.get(id.as_str()) == Some(&state.run.input.as_str()));
         let run_of = |case: &Case| cases.results.get(&case.id).map(|state| &state.run);
         let passes = |case: &Case| match &cases.filter {
             Filter::All => true,
             Filter::Failures => matches!(cases.glyph_of(case), '✗' | '⚠'),
-            Filter::Path(path) => run_of(case).is_some_and(|run| run.attempts.iter().flat_map(|attempt| &attempt.issues).any(|issue| measure::folded(issue) == *path)),
+            Filter::Path(path) => run_of(case).is_some_and(|run| {
+                run.attempts.iter().flat_map(|attempt| &attempt.issues).any(|issue| measure::folded(issue) == *path)
+            }),
         };
         let listed: Vec<usize> = (0..all.len()).filter(|index| passes(&all[*index])).collect();
-        let (better, worse) = cases.before.as_ref().map(|before| cases.tally.against(before)).unwrap_or_default();
-        let changes: HashMap<&str, &str> = better.into_iter().map(|id| (id, "▲ better  ")).chain(worse.into_iter().map(|id| (id, "▼ worse  "))).collect();
+        let tally::Comparison { better, worse, .. } =
+            cases.before.as_ref().map(|before| cases.tally.against(before)).unwrap_or_default();
+        let changes: HashMap<&str, &str> = better
+            .into_iter()
+            .map(|id| (id, "▲ better  "))
+            .chain(worse.into_iter().map(|id| (id, "▼ worse  ")))
+            .collect();
         let id_width = all.iter().map(|case| width(&clip(&case.id, 24))).max().unwrap_or(0);
         let line = |case: &Case| {
             let about = match run_of(case) {
@@ -133,7 +146,14 @@ impl App {
                 None => cases.unsent.get(&case.id).cloned().unwrap_or_else(|| clip(&case.input, 40).into_owned()),
             };
             let id = clip(&case.id, 24);
-            format!("{} {id}{}  {}{}", cases.glyph_of(case), " ".repeat(id_width - width(&id)), changes.get(case.id.as_str()).unwrap_or(&""), clip(&about, 160)).replace('\n', " ")
+            format!(
+                "{} {id}{}  {}{}",
+                cases.glyph_of(case),
+                " ".repeat(id_width - width(&id)),
+                changes.get(case.id.as_str()).unwrap_or(&""),
+                clip(&about, 160)
+            )
+            .replace('\n', " ")
         };
         let text = listed.iter().map(|index| line(&all[*index])).collect::<Vec<_>>().join("\n");
         (cases.listed, cases.list.syntax) = (listed, Syntax::Marked);
@@ -146,13 +166,19 @@ impl App {
         cases.selected = cases.selected.saturating_add_signed(step).min(cases.listed.len().saturating_sub(1));
         let start: usize = cases.list.text().split_inclusive('\n').take(cases.selected).map(str::len).sum();
         let line = cases.list.text()[start..].split('\n').next().filter(|line| !line.is_empty());
-        cases.list.set_highlight(line.map(|line| Mark::signed(Span::new(start, start + line.len()), theme::SELECTED, '▶')));
+        cases
+            .list
+            .set_highlight(line.map(|line| Mark::signed(Span::new(start, start + line.len()), theme::SELECTED, '▶')));
     }
 
     pub(super) fn click_case(&mut self, column: u16, row: u16) {
         let Some(offset) = self.cases.list.offset_at(column, row) else { return };
         let line = self.cases.list.text()[..offset].matches('\n').count();
-        if std::mem::replace(&mut self.cases.selected, line) == line { self.open_selected_case() } else { self.step_case(0) }
+        if std::mem::replace(&mut self.cases.selected, line) == line {
+            self.open_selected_case()
+        } else {
+            self.step_case(0)
+        }
     }
 
     pub fn open_selected_case(&mut self) {
@@ -173,8 +199,14 @@ impl App {
     }
 
     pub fn pick_path(&mut self) {
-        let item = |(path, count): (String, usize)| Item::new(measure::readable(&path), |app| app.set_filter(Filter::Path(path))).detail(crate::text::count(count, "error"));
+        let item = |(path, count): (String, usize)| {
+            Item::new(measure::readable(&path), |app| app.set_filter(Filter::Path(path)))
+                .detail(crate::text::count(count, "error"))
+        };
         let paths = measure::top(&self.cases.tally.paths, 100).into_iter().map(item);
-        self.dialog = Some(Dialog::list("Show the cases with an error at", paths.chain([Item::new("Any path: show all", |app| app.set_filter(Filter::All))]).collect()));
+        self.dialog = Some(Dialog::list(
+            "Show the cases with an error at",
+            paths.chain([Item::new("Any path: show all", |app| app.set_filter(Filter::All))]).collect(),
+        ));
     }
 }

@@ -49,7 +49,15 @@ pub struct Dialog {
 
 impl Dialog {
     pub fn menu(title: &str, items: Vec<Item>) -> Self {
-        let mut dialog = Self { title: title.into(), query: None, matching: (0..items.len()).collect(), items, selected: 0, preview: Buffer::default(), on_text: None };
+        let mut dialog = Self {
+            title: title.into(),
+            query: None,
+            matching: (0..items.len()).collect(),
+            items,
+            selected: 0,
+            preview: Buffer::default(),
+            on_text: None,
+        };
         dialog.preview.syntax = Syntax::Marked;
         dialog.select(0);
         dialog
@@ -65,6 +73,11 @@ impl Dialog {
         query.place_cursor(0, false);
         query.place_cursor(suggestion.len(), true);
         Self { query: Some(query), ..Self::menu(title, Vec::new()) }.or_text(action)
+    }
+
+    /// Asks for a path. No shell is there to expand `~`.
+    pub fn path(title: &str, suggestion: &str, action: impl FnOnce(&mut App, String) + 'static) -> Self {
+        Self::text(title, suggestion, |app, path| action(app, expand_home(path)))
     }
 
     pub fn or_text(self, action: impl FnOnce(&mut App, String) + 'static) -> Self {
@@ -101,10 +114,17 @@ impl Dialog {
     fn filter(&mut self) {
         let query = self.query.as_ref().map(|query| query.text().to_lowercase()).unwrap_or_default();
         let labels: Vec<String> = self.items.iter().map(|item| item.label.to_lowercase()).collect();
-        self.matching = (0..labels.len()).filter(|index| query.split_whitespace().all(|word| labels[*index].contains(word))).collect();
+        self.matching = (0..labels.len())
+            .filter(|index| query.split_whitespace().all(|word| labels[*index].contains(word)))
+            .collect();
         self.matching.sort_by_key(|index| (labels[*index] != query, !labels[*index].starts_with(&query)));
         self.select(0);
     }
+}
+
+pub fn expand_home(path: String) -> String {
+    let in_home = path.strip_prefix("~/").or((path == "~").then_some("")).zip(directories::BaseDirs::new());
+    in_home.map(|(rest, folders)| folders.home_dir().join(rest).display().to_string()).unwrap_or(path)
 }
 
 impl App {
@@ -126,7 +146,11 @@ impl App {
                 }
             }
             (code, None) => {
-                if let Some(index) = dialog.items.iter().position(|item| item.key.is_some() && item.key == code.as_char().map(|c| c.to_ascii_lowercase())) {
+                if let Some(index) = dialog
+                    .items
+                    .iter()
+                    .position(|item| item.key.is_some() && item.key == code.as_char().map(|c| c.to_ascii_lowercase()))
+                {
                     dialog.select(index);
                     self.choose();
                 }

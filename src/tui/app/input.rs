@@ -82,14 +82,22 @@ impl App {
     }
 
     fn mouse(&mut self, mouse: MouseEvent) {
-        let target = self.targets.iter().rev().find(|(area, _)| area.contains(Position::new(mouse.column, mouse.row))).map(|(_, target)| *target);
+        let target = self
+            .targets
+            .iter()
+            .rev()
+            .find(|(area, _)| area.contains(Position::new(mouse.column, mouse.row)))
+            .map(|(_, target)| *target);
         match mouse.kind {
             MouseEventKind::ScrollDown => self.wheel(target, 1),
             MouseEventKind::ScrollUp => self.wheel(target, -1),
             MouseEventKind::Down(MouseButton::Left) => self.click(target, mouse),
             MouseEventKind::Drag(MouseButton::Left) if self.is_editing && self.dialog.is_none() => {
                 let buffer = &mut self.buffers[self.front[self.focus as usize]];
-                buffer.offset_at(mouse.column, mouse.row).into_iter().for_each(|offset| buffer.place_cursor(offset, true));
+                buffer
+                    .offset_at(mouse.column, mouse.row)
+                    .into_iter()
+                    .for_each(|offset| buffer.place_cursor(offset, true));
             }
             _ => {}
         }
@@ -115,8 +123,12 @@ impl App {
             (_, true) => {}
             _ if self.help.take().is_some() => {}
             (Some(Target::Tab(tab)), _) if self.tabs(tab.pane()).contains(&tab) => self.show_tab(tab),
-            (Some(Target::Attempt { branch, index }), _) if branch < self.runs.branch_count() => self.select_attempt(branch, index),
-            (Some(Target::Key(name)), _) => commands::for_key(self, name).into_iter().for_each(|command| (command.run)(self)),
+            (Some(Target::Attempt { branch, index }), _) if branch < self.runs.branch_count() => {
+                self.select_attempt(branch, index)
+            }
+            (Some(Target::Key(name)), _) => {
+                commands::for_key(self, name).into_iter().for_each(|command| (command.run)(self))
+            }
             (Some(Target::CaseList), _) => self.click_case(mouse.column, mouse.row),
             (Some(Target::Pane(pane)), _) => self.click_pane(pane, mouse),
             _ => {}
@@ -132,7 +144,9 @@ impl App {
         let Some(offset) = self.buffers[tab].offset_at(mouse.column, mouse.row) else { return };
         let issues = self.subject().map_or(&[][..], |attempt| &attempt.issues);
         let clicked = match tab {
-            Tab::Errors => Some(self.buffers[tab].text()[..offset].matches('\n').count()).filter(|line| *line < issues.len()),
+            Tab::Errors => {
+                Some(self.buffers[tab].text()[..offset].matches('\n').count()).filter(|line| *line < issues.len())
+            }
             Tab::Raw => issues.iter().position(|issue| (issue.span.start..issue.span.end).contains(&offset)),
             _ => None,
         };

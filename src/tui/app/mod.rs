@@ -103,7 +103,7 @@ impl App {
             help: None,
             notice: None,
             focus: Pane::Request,
-            front: [Tab::Prompt, Tab::Schema, Tab::Raw, Tab::Errors, Tab::Feedback],
+            front: Tab::FIRST,
             is_editing: false,
             is_zoomed: false,
             has_colour: true,
@@ -153,7 +153,11 @@ impl App {
     }
 
     /// Does `work` off the drawing thread, then `done` with its result. An error becomes a notice.
-    fn on_disk<T: Send + 'static>(&mut self, work: impl FnOnce(&mut Recorder) -> Result<T> + Send + 'static, done: impl FnOnce(&mut Self, T) + Send + 'static) {
+    fn on_disk<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce(&mut Recorder) -> Result<T> + Send + 'static,
+        done: impl FnOnce(&mut Self, T) + Send + 'static,
+    ) {
         self.effects.push(Effect::Disk(Box::new(|recorder| -> Update {
             let result = work(recorder);
             Box::new(|app| match result {

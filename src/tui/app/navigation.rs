@@ -5,7 +5,7 @@ use super::{App, Stale};
 use crate::tui::commands;
 use crate::tui::effect::Effect;
 use crate::tui::tabs::{Pane, Tab};
-use crate::tui::widget::Buffer;
+use crate::tui::widget::{Buffer, Syntax};
 
 fn cycle<T: Copy + PartialEq>(items: &[T], current: T, step: isize) -> T {
     let index = items.iter().position(|item| *item == current).unwrap_or(0);
@@ -25,7 +25,8 @@ impl App {
     }
 
     pub fn show_tab(&mut self, tab: Tab) {
-        (self.focus, self.front[tab.pane() as usize], self.is_editing, self.cases.is_shown) = (tab.pane(), tab, false, false);
+        (self.focus, self.front[tab.pane() as usize], self.is_editing, self.cases.is_shown) =
+            (tab.pane(), tab, false, false);
         self.touch(Stale::Content);
     }
 
@@ -80,11 +81,15 @@ impl App {
     }
 
     pub fn step_page(&mut self, direction: isize) {
-        self.step_line(direction * if self.cases.is_shown { self.cases.list.page() } else { self.buffers[self.tab()].page() });
+        self.step_line(
+            direction * if self.cases.is_shown { self.cases.list.page() } else { self.buffers[self.tab()].page() },
+        );
     }
 
     pub fn is_editable(&self, tab: Tab) -> bool {
-        Tab::SAVED.contains(&tab) || matches!(tab, Tab::Scratch | Tab::Paste) || (tab == Tab::Feedback && self.runs.holds_feedback())
+        Tab::SAVED.contains(&tab)
+            || matches!(tab, Tab::Scratch | Tab::Paste)
+            || (tab == Tab::Feedback && self.runs.holds_feedback())
     }
 
     pub fn start_editing(&mut self) {
@@ -113,7 +118,7 @@ impl App {
         }
         self.show_tab(Tab::Scratch);
         self.is_editing = true;
-        self.say("This is a copy: edit it to see what would pass. The record stays as it was.");
+        self.say("This is a copy: edit it to see what would pass. Ctrl+Z goes back to your last copy.");
     }
 
     pub fn ask_search(&mut self) {
@@ -141,17 +146,26 @@ impl App {
             Pane::ALL.into_iter().flat_map(Pane::tabs).for_each(|tab| self.buffers[tab].found = None);
         } else if !std::mem::take(&mut self.is_zoomed) && self.runs.plan().is_some() {
             let stop = super::dialog::Item::new("Yes, stop it", Self::end_pause).key('y');
-            self.dialog = Some(Dialog::menu("Stop this paused run?", vec![super::dialog::Item::new("No, keep it paused", |_| {}).key('n'), stop]));
+            self.dialog = Some(Dialog::menu(
+                "Stop this paused run?",
+                vec![super::dialog::Item::new("No, keep it paused", |_| {}).key('n'), stop],
+            ));
         }
     }
 
     pub fn toggle_help(&mut self) {
-        self.help = self.help.take().xor(Some(Buffer::with(&commands::help())));
+        let mut help = Buffer::with(&commands::help());
+        help.syntax = Syntax::Headed;
+        self.help = self.help.take().xor(Some(help));
     }
 
     pub fn toggle_mouse(&mut self) {
         self.has_mouse = !self.has_mouse;
         self.effects.push(Effect::Mouse(self.has_mouse));
-        self.say(if self.has_mouse { "The mouse is on." } else { "The mouse is off, so the terminal can select text. `mouse = false` in the config keeps it so." });
+        self.say(if self.has_mouse {
+            "The mouse is on."
+        } else {
+            "The mouse is off, so the terminal can select text. `mouse = false` in the config keeps it so."
+        });
     }
 }

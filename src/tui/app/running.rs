@@ -6,7 +6,7 @@ use super::{App, Stale};
 use crate::error::Result;
 use crate::issue::Span;
 use crate::repair::record::Retry;
-use crate::repair::{Attempt, Finish, Loop, Next, Outcome, Plan};
+use crate::repair::{Ask, Attempt, Finish, Loop, Next, Outcome, Plan};
 use crate::report::diagnostics;
 use crate::runner::Step;
 use crate::settings::Settings;
@@ -15,13 +15,14 @@ use crate::tui::tabs::{Pane, Tab};
 use tokio::sync::oneshot;
 
 impl App {
-    /// A paused run goes on only with the prompt and input that it began with.
+    /// A paused run keeps the task and input that it began with, so an edit to them means a new run.
     pub fn can_continue(&self) -> bool {
-        self.runs.branch().filter(|branch| branch.held.is_some() && !self.cases.is_shown).is_some_and(|branch| {
-            let (task, run) = (&branch.state.job.task, &branch.state.run);
-            let is_unchanged = [(Tab::Prompt, &task.prompt), (Tab::System, &task.system), (Tab::Input, &run.input)].iter().all(|(tab, text)| self.buffers[*tab].text() == *text);
-            is_unchanged || run.branched_after.is_some() && branch.state.run.attempts.len() == run.branched_after.unwrap_or_default()
-        })
+        let is_paused = self.runs.branch().is_some_and(|branch| branch.held.is_some());
+        is_paused && !self.cases.is_shown && self.runs.begun_with == self.wording()
+    }
+
+    fn wording(&self) -> Vec<String> {
+        Tab::SAVED.into_iter().filter(|tab| *tab != Tab::Settings).map(|tab| self.buffers[tab].text().into()).collect()
     }
 
     /// Starts a run, or goes on with the paused one.
@@ -36,6 +37,7 @@ impl App {
         if let Some(unsent) = self.workspace.unsent.clone().filter(|_| !continues) {
             self.end_pause();
             self.runs.add(unsent, None);
+            self.runs.begun_with = self.wording();
         }
         let (trial, branch) = (self.runs.trial, self.runs.branch);
         let Some(selected) = self.runs.branch_mut() else { return };
@@ -52,7 +54,11 @@ impl App {
 
     fn send(&mut self, trial: usize, branch: usize, plan: Plan, pauses_after: bool) {
         let id = self.next_id();
-        let Some(Branch { state, .. }) = self.runs.trials.get_mut(trial).and_then(|trial| trial.branches.get_mut(branch)) else { return };
+        let Some(Branch { state, .. }) =
+            self.runs.trials.get_mut(trial).and_then(|trial| trial.branches.get_mut(branch))
+        else {
+            return;
+        };
         let call = state.call(plan);
         let attempt = Attempt { finish: Finish::Unfinished, ..call.attempt.clone() };
         let status = format!("Waiting for {}", attempt.model);
@@ -97,16 +103,23 @@ impl App {
     }
 
     pub fn asked_consent(&mut self, question: &str, answer: oneshot::Sender<bool>) {
+        // The call may have been cancelled in the meantime.
+        let agree = |_: &mut Self| answer.send(true).unwrap_or(());
         if self.overrides.agrees_to_download {
-            return drop(answer.send(true));
+            return agree(self);
         }
-        let items = vec![Item::new("Yes, download it", |_| drop(answer.send(true))).key('y').preview(question), Item::new("No", |_| {}).key('n').preview(question)];
+        let items = vec![
+            Item::new("Yes, download it", agree).key('y').preview(question),
+            Item::new("No", |_| {}).key('n').preview(question),
+        ];
         self.dialog = Some(Dialog::menu("Download the model?", items));
     }
 
     pub fn asked_paste(&mut self, id: u64, request: String, reply: oneshot::Sender<String>) {
         let Some(flight) = self.flight(id) else { return };
-        (flight.paste, flight.status) = (Some(reply), "The request is copied. Paste the chat's reply, then press F5".into());
+        let retry = if flight.attempt.ask == Ask::First { "" } else { "That reply failed; F7 shows why. " };
+        (flight.paste, flight.status) =
+            (Some(reply), format!("{retry}The request is copied. Paste the chat's reply, then press F5"));
         self.effects.push(Effect::Copy(request));
         self.buffers[Tab::Paste].set("");
         self.front[Pane::Request as usize] = Tab::Sent;
@@ -133,7 +146,10 @@ impl App {
     /// Takes the loop back after a call, and decides what comes next.
     pub fn answered(&mut self, id: u64, mut state: Loop, result: Result<Step>) {
         let is_following = self.runs.is_live();
-        let Some(Flight { trial, branch, pauses_after, .. }) = self.runs.flight.take_if(|flight| flight.id == id) else { return };
+        let Some(Flight { trial, branch, pauses_after, .. }) = self.runs.flight.take_if(|flight| flight.id == id)
+        else {
+            return;
+        };
         if self.front[Pane::Output as usize] == Tab::Paste {
             self.is_editing &= self.focus != Pane::Output;
             self.front[Pane::Output as usize] = Tab::Raw;
@@ -155,7 +171,9 @@ impl App {
             }
         };
         let has_errors = state.run.attempts.last().is_some_and(|last| !last.issues.is_empty());
-        let Some(slot) = self.runs.trials.get_mut(trial).and_then(|trial| trial.branches.get_mut(branch)) else { return };
+        let Some(slot) = self.runs.trials.get_mut(trial).and_then(|trial| trial.branches.get_mut(branch)) else {
+            return;
+        };
         *slot = Branch { state, held: plan.clone().filter(|_| pauses_after) };
         match plan {
             Some(plan) if !pauses_after => self.send(trial, branch, plan, false),
@@ -165,33 +183,54 @@ impl App {
         if is_following {
             self.runs.select(trial, branch, usize::MAX);
             if !self.is_editing && !self.is_zoomed && self.runs.flight.is_none() && self.notice.is_none() {
-                self.focus = if self.runs.holds_feedback() { Pane::Feedback } else if has_errors { Pane::Errors } else { Pane::Output };
+                self.focus = if self.runs.holds_feedback() {
+                    Pane::Feedback
+                } else if has_errors {
+                    Pane::Errors
+                } else {
+                    Pane::Output
+                };
             }
         }
         self.touch(Stale::Content);
     }
 
     fn store(&mut self, trial: usize, branch: usize) {
-        let Some(mut run) = self.runs.trials.get(trial).and_then(|trial| trial.branches.get(branch)).map(|branch| branch.state.run.clone()) else { return };
+        let Some(mut run) = self
+            .runs
+            .trials
+            .get(trial)
+            .and_then(|trial| trial.branches.get(branch))
+            .map(|branch| branch.state.run.clone())
+        else {
+            return;
+        };
         let started = run.started;
-        self.on_disk(move |recorder| recorder.store(&mut run).map(|()| run.review), move |app, review| {
-            let stored = app.runs.trials.get_mut(trial).and_then(|trial| trial.branches.get_mut(branch));
-            stored.filter(|stored| stored.state.run.started == started).into_iter().for_each(|stored| stored.state.run.review = review);
-        });
+        self.on_disk(
+            move |recorder| recorder.store(&mut run).map(|()| run.review),
+            move |app, review| {
+                let stored = app.runs.trials.get_mut(trial).and_then(|trial| trial.branches.get_mut(branch));
+                stored
+                    .filter(|stored| stored.state.run.started == started)
+                    .into_iter()
+                    .for_each(|stored| stored.state.run.review = review);
+            },
+        );
     }
 
     fn adopt_settings(&self, state: &mut Loop) {
         let current = &self.workspace.settings;
-        state.settings = Settings { max_attempts: current.max_attempts.max(state.settings.max_attempts), ..current.clone() };
+        state.settings =
+            Settings { max_attempts: current.max_attempts.max(state.settings.max_attempts), ..current.clone() };
     }
 
-    /// Plans the paused call again, after the settings changed. An edit stays while the same thing is asked.
+    /// Plans the paused call again, after the settings changed. An edit to its feedback stays.
     pub(super) fn replan(&mut self) {
         let Some(Branch { state, held: Some(old) }) = self.runs.branch() else { return };
         let (mut state, old) = (state.clone(), old.clone());
         self.adopt_settings(&mut state);
         if let (Ok(mut plan), Some(branch)) = (state.plan(), self.runs.branch_mut()) {
-            plan.edited = old.edited.filter(|_| old.ask == plan.ask);
+            plan.edited = old.edited;
             *branch = Branch { state, held: Some(plan) };
         }
         self.is_editing &= self.is_editable(self.tab());
@@ -208,17 +247,35 @@ impl App {
             Ok(plan) => Some(plan),
             Err(error) => return self.show_mistake(error),
         };
+        let task = &state.job.task;
+        let is_outdated = self.can_recheck()
+            || self.buffers[Tab::Prompt].text() != task.prompt
+            || self.buffers[Tab::System].text() != task.system;
+        let caveat = if is_outdated { " It keeps that run's prompt and schema, not your edits since." } else { "" };
+        self.runs.begun_with = self.wording();
         let number = self.runs.branch_count();
         self.runs.trials[trial].branches.push(Branch { state, held });
         self.runs.select(trial, number, index);
         self.show_tab(Tab::Feedback);
-        self.say(format!("Branch {} is paused after attempt {}. Enter edits the feedback; s, M and m switch strategy, mode and model; F6 steps.", branch_name(number), index + 1));
+        self.say(format!("Branch {} is paused after attempt {}. Enter edits the feedback; s, M and m switch strategy, mode and model; F6 steps.{caveat}", branch_name(number), index + 1));
     }
 
     pub fn cancel(&mut self) {
         self.effects.push(Effect::Cancel);
         self.cases.running = None;
         self.touch(Stale::Content);
+    }
+
+    /// Stores the runs that have not ended, since their calls were paid for.
+    pub fn wind_down(&mut self) {
+        let in_flight = self.runs.flight.take().map(|flight| (flight.trial, flight.branch));
+        for trial in 0..self.runs.trials.len() {
+            for branch in 0..self.runs.trials[trial].branches.len() {
+                if self.runs.trials[trial].branches[branch].held.is_some() || in_flight == Some((trial, branch)) {
+                    self.store(trial, branch);
+                }
+            }
+        }
     }
 
     /// Gives up the selected branch's pause, if it has one.

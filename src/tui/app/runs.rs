@@ -16,6 +16,8 @@ pub struct Runs {
     /// The selected branch's attempts under the schema and rules as edited.
     pub rechecked: Option<Vec<Attempt>>,
     pub prefers_record: bool,
+    /// The text of the task and input when the latest run or branch began.
+    pub begun_with: Vec<String>,
 }
 
 /// One press of Run, with the branches that grew from it.
@@ -81,7 +83,11 @@ impl Runs {
 
     /// A call as it is shown: rechecked, where that applies.
     pub fn shown(&self, branch: usize, index: usize) -> Option<&Attempt> {
-        self.rechecked.as_ref().filter(|_| branch == self.branch).and_then(|attempts| attempts.get(index)).or_else(|| self.calls(branch).nth(index))
+        self.rechecked
+            .as_ref()
+            .filter(|_| branch == self.branch)
+            .and_then(|attempts| attempts.get(index))
+            .or_else(|| self.calls(branch).nth(index))
     }
 
     pub fn attempt(&self) -> Option<&Attempt> {

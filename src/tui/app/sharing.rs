@@ -11,7 +11,11 @@ use std::path::PathBuf;
 
 impl App {
     pub fn copy(&mut self) {
-        let (name, buffer) = if self.cases.is_shown { ("the cases", &self.cases.list) } else { (self.tab().title(), &self.buffers[self.tab()]) };
+        let (name, buffer) = if self.cases.is_shown {
+            ("the cases", &self.cases.list)
+        } else {
+            (self.tab().title(), &self.buffers[self.tab()])
+        };
         let selected = Some(buffer.selection().of(buffer.text())).filter(|text| self.is_editing && !text.is_empty());
         let (name, text) = selected.map_or((name, buffer.text()), |text| ("the selection", text));
         self.effects.push(Effect::Copy(text.into()));
@@ -61,17 +65,31 @@ impl App {
             };
             app.export(path.into(), text, false);
         };
-        self.dialog = Some(Dialog::text("Save as", &suggestion, export));
+        self.dialog = Some(Dialog::path("Save as", &suggestion, export));
     }
 
     fn export(&mut self, path: PathBuf, text: String, overwrites: bool) {
-        let write = move |_: &mut _| if path.exists() && !overwrites { Ok((path, Some(text))) } else { write_atomically(&path, &text).map(|()| (path, None)) };
+        let write = move |_: &mut _| {
+            if path.exists() && !overwrites {
+                Ok((path, Some(text)))
+            } else {
+                write_atomically(&path, &text).map(|()| (path, None))
+            }
+        };
         self.on_disk(write, |app, (path, unwritten)| match unwritten {
-            None if path.extension().is_some_and(|extension| extension == "json") => app.say(format!("Saved. `reask {0}` opens it, and --model replay:{0} plays it.", path.display())),
+            None if path.extension().is_some_and(|extension| extension == "json") => {
+                app.say(format!("Saved. `reask {0}` opens it, and --model replay:{0} plays it.", path.display()))
+            }
             None => app.say(format!("Saved {}.", path.display())),
             Some(text) => {
                 let title = format!("{} exists. Replace it?", path.display());
-                app.dialog = Some(Dialog::menu(&title, vec![Item::new("No", |_| {}).key('n'), Item::new("Yes, replace it", |app| app.export(path, text, true)).key('y')]));
+                app.dialog = Some(Dialog::menu(
+                    &title,
+                    vec![
+                        Item::new("No", |_| {}).key('n'),
+                        Item::new("Yes, replace it", |app| app.export(path, text, true)).key('y'),
+                    ],
+                ));
             }
         });
     }

@@ -33,7 +33,8 @@ impl Opened {
         for case in file.cases(encoding_rs::UTF_8).unwrap_or_else(|error| Box::new(std::iter::once(Err(error)))) {
             match case {
                 _ if cases.len() == MOST_CASES => {
-                    warning = Some(format!("Only the first {MOST_CASES} cases are loaded; `reask eval` runs them all."));
+                    warning =
+                        Some(format!("Only the first {MOST_CASES} cases are loaded; `reask eval` runs them all."));
                     break;
                 }
                 Ok(case) => cases.push(case),
@@ -80,14 +81,27 @@ pub struct Workspace {
 impl Workspace {
     pub fn new(file: TaskFile) -> Self {
         let (case, settings) = (Case::default(), Settings::default());
-        Self { file, saved: Default::default(), cases: Vec::new(), case, input_file: None, job: None, settings, own_settings: None, unsent: None, problems: Vec::new(), referred_files: Vec::new() }
+        Self {
+            file,
+            saved: Default::default(),
+            cases: Vec::new(),
+            case,
+            input_file: None,
+            job: None,
+            settings,
+            own_settings: None,
+            unsent: None,
+            problems: Vec::new(),
+            referred_files: Vec::new(),
+        }
     }
 
     /// The files to watch for changes from outside.
     pub fn watched(&self) -> Vec<PathBuf> {
         let file = &self.file;
         let referred = file.schema_files.keys().map(|name| file.schema_path.with_file_name(name));
-        let own = [file.path.clone(), file.schema_path.clone()].into_iter().chain(file.cases_path.clone()).chain(referred);
+        let own =
+            [file.path.clone(), file.schema_path.clone()].into_iter().chain(file.cases_path.clone()).chain(referred);
         own.filter(|_| !file.is_built_in).chain(self.input_file.clone()).collect()
     }
 }
@@ -99,16 +113,25 @@ impl App {
         let saved = opened.texts(&case.input);
         self.buffers = Buffers::default();
         Tab::SAVED.iter().zip(&saved).for_each(|(tab, text)| self.buffers[*tab].show(text));
-        self.workspace = Workspace { saved, case, cases: opened.cases, input_file: opened.input_file, ..Workspace::new(opened.file) };
+        self.workspace = Workspace {
+            saved,
+            case,
+            cases: opened.cases,
+            input_file: opened.input_file,
+            ..Workspace::new(opened.file)
+        };
         (self.runs, self.cases, self.scratch, self.is_editing) = (Default::default(), Default::default(), None, false);
-        (self.focus, self.front[Pane::Output as usize]) = (Pane::Request, Tab::Raw);
+        (self.focus, self.front) = (Pane::Request, Tab::FIRST);
         opened.warning.into_iter().for_each(|warning| self.complain(warning));
         self.touch(Stale::Task);
         self.refresh();
     }
 
     pub fn is_unsaved(&self, tab: Tab) -> bool {
-        Tab::SAVED.iter().zip(&self.workspace.saved).any(|(other, saved)| *other == tab && self.buffers[tab].text() != saved)
+        Tab::SAVED
+            .iter()
+            .zip(&self.workspace.saved)
+            .any(|(other, saved)| *other == tab && self.buffers[tab].text() != saved)
     }
 
     pub fn has_unsaved_edits(&self) -> bool {
@@ -128,7 +151,12 @@ impl App {
         let is_edited = self.is_unsaved(Tab::Input);
         let Case { id, mut vars, expect, .. } = self.workspace.case.clone();
         vars.extend(self.overrides.vars.clone());
-        Case { id: if is_edited { String::new() } else { id }, input: self.buffers[Tab::Input].text().into(), vars, expect: expect.filter(|_| !is_edited) }
+        Case {
+            id: if is_edited { String::new() } else { id },
+            input: self.buffers[Tab::Input].text().into(),
+            vars,
+            expect: expect.filter(|_| !is_edited),
+        }
     }
 
     pub fn use_case(&mut self, case: Case) {
@@ -152,19 +180,34 @@ impl App {
         let text = |tab: Tab| self.buffers[tab].text().to_owned();
         let fatal = |tab: Tab, shift: usize| {
             move |error: Error| {
-                let span = error.span.filter(|span| span.start >= shift).map(|span| Span::new(span.start - shift, span.end - shift));
+                let span = error
+                    .span
+                    .filter(|span| span.start >= shift)
+                    .map(|span| Span::new(span.start - shift, span.end - shift));
                 Problem { tab, span, message: error.message, is_fatal: true }
             }
         };
-        let pieces = Pieces { prompt: text(Tab::Prompt), system: text(Tab::System), rules: text(Tab::Rules), settings: text(Tab::Settings) };
+        let pieces = Pieces {
+            prompt: text(Tab::Prompt),
+            system: text(Tab::System),
+            rules: text(Tab::Rules),
+            settings: text(Tab::Settings),
+        };
         parse_toml::<Rules>(&pieces.rules).map_err(fatal(Tab::Rules, 0))?;
         TaskTable::parse(&format!("{LEAD}{}", pieces.settings)).map_err(fatal(Tab::Settings, LEAD.len()))?;
-        let source = task_text::join(&self.workspace.file.source, &pieces).and_then(|source| TaskTable::parse(&source).map(|_| source));
-        Ok(TaskFile { source: source.map_err(fatal(Tab::Settings, usize::MAX))?, schema: text(Tab::Schema), ..self.workspace.file.clone() })
+        let source = task_text::join(&self.workspace.file.source, &pieces)
+            .and_then(|source| TaskTable::parse(&source).map(|_| source));
+        Ok(TaskFile {
+            source: source.map_err(fatal(Tab::Settings, usize::MAX))?,
+            schema: text(Tab::Schema),
+            ..self.workspace.file.clone()
+        })
     }
 
     pub(super) fn compile(&mut self) {
-        let task = self.edited_file().and_then(|file| file.task(&self.connector.config).map_err(|error| self.problem(error, true)));
+        let task = self
+            .edited_file()
+            .and_then(|file| file.task(&self.connector.config).map_err(|error| self.problem(error, true)));
         (self.workspace.job, self.workspace.unsent) = (None, None);
         self.workspace.problems = match task {
             Ok(task) => self.compile_task(task),
@@ -192,7 +235,10 @@ impl App {
         let unsent = Loop::new(Arc::clone(&job), case);
         let fatal = unsent.as_ref().err().cloned();
         (self.workspace.job, self.workspace.unsent) = (Some(job), unsent.ok());
-        let warnings = findings.into_iter().filter(|finding| Some(finding) != fatal.as_ref()).map(|finding| self.problem(finding, false));
+        let warnings = findings
+            .into_iter()
+            .filter(|finding| Some(finding) != fatal.as_ref())
+            .map(|finding| self.problem(finding, false));
         fatal.clone().map(|error| self.problem(error, true)).into_iter().chain(warnings).collect()
     }
 
@@ -232,7 +278,12 @@ impl App {
     fn read_new_references(&mut self) {
         let schema = self.buffers[Tab::Schema].text();
         let parsed = schema.contains("$ref").then(|| crate::check::schema::parse(schema).ok()).flatten();
-        let Some(named) = parsed.map(|document| references::files_named(&document.value, "")).filter(|named| *named != self.workspace.referred_files) else { return };
+        let Some(named) = parsed
+            .map(|document| references::files_named(&document.value, ""))
+            .filter(|named| *named != self.workspace.referred_files)
+        else {
+            return;
+        };
         self.workspace.referred_files = named;
         let mut file = TaskFile { schema: schema.into(), ..self.workspace.file.clone() };
         let read = move |_: &mut _| {

@@ -22,13 +22,21 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App) {
     app.targets.clear();
     let area = frame.area();
     let timeline = if app.cases.is_shown { Vec::new() } else { timeline::lines(app, area) };
-    let status = chrome::status(app).map(|(text, style)| (wrap(&text, area.width.saturating_sub(2), if area.height > 12 { 4 } else { 1 }), style));
+    let status = chrome::status(app)
+        .map(|(text, style)| (wrap(&text, area.width.saturating_sub(2), if area.height > 12 { 4 } else { 1 }), style));
     let heights = [1, timeline.len() as u16, 0, status.as_ref().map_or(0, |(lines, _)| lines.len() as u16), 1];
-    let constraints = heights.into_iter().enumerate().map(|(index, height)| if index == 2 { Constraint::Fill(1) } else { Constraint::Length(height) });
+    let constraints = heights
+        .into_iter()
+        .enumerate()
+        .map(|(index, height)| if index == 2 { Constraint::Fill(1) } else { Constraint::Length(height) });
     let [header, top, body, bottom, footer] = Layout::vertical(constraints).areas(area);
     chrome::header(frame, app, header);
     timeline::draw(frame, app, timeline, top);
-    if app.cases.is_shown { cases::draw(frame, app, body) } else { panes::draw(frame, app, body) }
+    if app.cases.is_shown {
+        cases::draw(frame, app, body)
+    } else {
+        panes::draw(frame, app, body)
+    }
     if let Some((lines, style)) = status {
         draw_lines(frame, &lines, style, bottom.inner(ratatui::layout::Margin::new(1, 0)));
     }
@@ -41,7 +49,13 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App) {
 
 /// Text for one row of the screen. All that is not drawn through a buffer goes through here.
 fn span(text: &str, style: Style) -> Span<'static> {
-    Span::styled(text.chars().take(500).map(|c| if matches!(c, '\n' | '\t') { ' ' } else { stand_in(c).unwrap_or(c) }).collect::<String>(), style)
+    Span::styled(
+        text.chars()
+            .take(500)
+            .map(|c| if matches!(c, '\n' | '\t') { ' ' } else { stand_in(c).unwrap_or(c) })
+            .collect::<String>(),
+        style,
+    )
 }
 
 /// At most `most` rows of `text`.
@@ -58,7 +72,11 @@ fn draw_lines(frame: &mut Frame<'_>, lines: &[String], style: Style, area: Rect)
 
 fn frame_block(is_focused: bool) -> Block<'static> {
     // The focused pane differs in shape, not only in colour.
-    if is_focused { Block::bordered().border_type(BorderType::Thick).border_style(theme::KEY) } else { Block::bordered().border_type(BorderType::Rounded).border_style(theme::DIM) }
+    if is_focused {
+        Block::bordered().border_type(BorderType::Thick).border_style(theme::KEY)
+    } else {
+        Block::bordered().border_type(BorderType::Rounded).border_style(theme::DIM)
+    }
 }
 
 /// Draws a buffer inside a border, with a scrollbar's thumb on that border.

@@ -26,7 +26,10 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App, screen: Rect) {
 
 /// Clears and frames a box in the middle, and returns its inside.
 fn open(frame: &mut Frame<'_>, screen: Rect, title: &str, inner_height: u16) -> Rect {
-    let area = screen.centered(Constraint::Length(screen.width.saturating_sub(2).min(WIDEST)), Constraint::Length(inner_height.saturating_add(2)));
+    let area = screen.centered(
+        Constraint::Length(screen.width.saturating_sub(2).min(WIDEST)),
+        Constraint::Length(inner_height.saturating_add(2)),
+    );
     // A wide character that straddles the left border would hide it.
     for y in (area.top()..area.bottom()).filter(|_| area.x > 0) {
         if let Some(cell) = frame.buffer_mut().cell_mut((area.x - 1, y)).filter(|cell| width(cell.symbol()) > 1) {
@@ -46,16 +49,24 @@ fn dialog(frame: &mut Frame<'_>, dialog: &mut Dialog, screen: Rect, targets: &mu
         true if dialog.has_long_previews() => screen.height / 2,
         true => 4,
     };
-    let (query_height, list_height) = (u16::from(dialog.query.is_some()), (dialog.items.len().min(ITEMS_SHOWN) as u16).min(screen.height.saturating_sub(preview_height + 3).max(1)));
+    let (query_height, list_height) = (
+        u16::from(dialog.query.is_some()),
+        (dialog.items.len().min(ITEMS_SHOWN) as u16).min(screen.height.saturating_sub(preview_height + 3).max(1)),
+    );
     let inner = open(frame, screen, &dialog.title, query_height + list_height + preview_height);
-    let [query, list, preview] = Layout::vertical([Constraint::Length(query_height), Constraint::Length(list_height), Constraint::Fill(1)]).areas(inner);
+    let [query, list, preview] =
+        Layout::vertical([Constraint::Length(query_height), Constraint::Length(list_height), Constraint::Fill(1)])
+            .areas(inner);
     if let Some(buffer) = &mut dialog.query {
         let [prompt, field] = Layout::horizontal([Constraint::Length(3), Constraint::Fill(1)]).areas(query);
         frame.render_widget(span(" › ", theme::ACCENT), prompt);
         buffer.draw(frame, field, Look { has_cursor: true, ..Look::default() });
     }
     if dialog.matching.is_empty() {
-        frame.render_widget(span(if dialog.takes_text() { "   Enter uses what you typed." } else { "   Nothing matches." }, theme::DIM), list);
+        frame.render_widget(
+            span(if dialog.takes_text() { "   Enter uses what you typed." } else { "   Nothing matches." }, theme::DIM),
+            list,
+        );
     }
     let first = (dialog.selected + 1).saturating_sub(list.height.into());
     for ((position, index), row) in dialog.matching.iter().enumerate().skip(first).zip(list.rows()) {
@@ -63,7 +74,11 @@ fn dialog(frame: &mut Frame<'_>, dialog: &mut Dialog, screen: Rect, targets: &mu
         let key = item.key.map(|key| format!("{key}  ")).unwrap_or_default();
         let label = span(&format!(" {} {key}{}", if is_selected { "▶" } else { " " }, item.label), theme::PLAIN);
         if width(&label.content) + width(&item.detail) + 3 <= usize::from(row.width) {
-            frame.render_widget(Line::from(span(&format!("{} ", item.detail), if is_selected { theme::PLAIN } else { theme::DIM })).right_aligned(), row);
+            frame.render_widget(
+                Line::from(span(&format!("{} ", item.detail), if is_selected { theme::PLAIN } else { theme::DIM }))
+                    .right_aligned(),
+                row,
+            );
         }
         frame.render_widget(label, row);
         frame.buffer_mut().set_style(row, if is_selected { theme::SELECTED } else { theme::PLAIN });

@@ -30,8 +30,11 @@ pub fn lines(app: &App, screen: Rect) -> Vec<Row> {
     let (runs, columns) = (&app.runs, usize::from(screen.width));
     let shown = if screen.height > 16 { BRANCHES_SHOWN } else { 1 };
     let first = (runs.branch + 1).saturating_sub(shown);
-    let mut rows: Vec<Row> = (first..runs.branch_count().min(first + shown)).map(|branch| attempts(app, branch, columns)).collect();
-    let Some(selected) = rows.get_mut(runs.branch - first) else { return vec![vec![plain(" No run yet.", theme::DIM)]] };
+    let mut rows: Vec<Row> =
+        (first..runs.branch_count().min(first + shown)).map(|branch| attempts(app, branch, columns)).collect();
+    let Some(selected) = rows.get_mut(runs.branch - first) else {
+        return vec![vec![plain(" No run yet.", theme::DIM)]];
+    };
     let stages = app.subject().map(stages).unwrap_or_default();
     match columns.checked_sub(row_width(selected) + row_width(&stages) + 1) {
         Some(gap) if gap >= 2 => selected.extend([plain(&" ".repeat(gap), theme::PLAIN)].into_iter().chain(stages)),
@@ -39,7 +42,10 @@ pub fn lines(app: &App, screen: Rect) -> Vec<Row> {
         _ => {}
     }
     if let Some([failure, remedy]) = app.explanation().filter(|_| screen.height > 16) {
-        rows.extend([vec![plain(&format!(" {failure}"), theme::STRONG)], vec![plain(&format!(" {remedy}"), theme::PLAIN)]]);
+        rows.extend([
+            vec![plain(&format!(" {failure}"), theme::STRONG)],
+            vec![plain(&format!(" {remedy}"), theme::PLAIN)],
+        ]);
     }
     rows
 }
@@ -54,19 +60,40 @@ fn attempts(app: &App, number: usize, columns: usize) -> Row {
             Finish::Unfinished => format!("✗ {}", run.outcome),
             _ => attempt.verdict(),
         };
-        let notes = [(!attempt.damage.is_empty(), " ⚠ damage"), (!attempt.retries.is_empty(), " (waited)"), (attempt.feedback_before_edit.is_some(), " ✎")];
-        let text = format!("{} {verdict}{}", index + 1, notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note).collect::<String>());
+        let notes = [
+            (!attempt.damage.is_empty(), " ⚠ damage"),
+            (!attempt.retries.is_empty(), " (waited)"),
+            (attempt.feedback_before_edit.is_some(), " ✎"),
+        ];
+        let text = format!(
+            "{} {verdict}{}",
+            index + 1,
+            notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note).collect::<String>()
+        );
         let is_selected = (number, index) == (runs.branch, runs.index);
         let style = if is_selected { theme::of_mark(&verdict).patch(theme::STRONG) } else { theme::of_mark(&verdict) };
-        Some((span(&if is_selected { format!("[{text}]") } else { text }, style), Some(Target::Attempt { branch: number, index })))
+        Some((
+            span(&if is_selected { format!("[{text}]") } else { text }, style),
+            Some(Target::Attempt { branch: number, index }),
+        ))
     };
-    let lead = if runs.branch_count() > 1 { format!(" {}{} ", if number == runs.branch { "▶" } else { " " }, branch_name(number)) } else { " ".into() };
+    let lead = if runs.branch_count() > 1 {
+        format!(" {}{} ", if number == runs.branch { "▶" } else { " " }, branch_name(number))
+    } else {
+        " ".into()
+    };
     let is_rechecked = number == runs.branch && runs.rechecked.is_some();
-    let tail = [(branch.held.is_some(), format!("{ARROW}paused")), (is_rechecked, "  (rechecked)".into()), (!run.label.is_empty() && number == 0, format!("  ({})", label(&run.label)))];
+    let tail = [
+        (branch.held.is_some(), format!("{ARROW}paused")),
+        (is_rechecked, "  (rechecked)".into()),
+        (!run.label.is_empty() && number == 0, format!("  ({})", label(&run.label))),
+    ];
     let tail: String = tail.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text).collect();
     // Early attempts give way until the selected one fits.
     let focus = if number == runs.branch { runs.index } else { total.saturating_sub(1) };
-    let reach = |from: usize| (from..=focus).filter_map(chip).map(|(span, _)| width(&span.content) + 4).sum::<usize>() + lead.len();
+    let reach = |from: usize| {
+        (from..=focus).filter_map(chip).map(|(span, _)| width(&span.content) + 4).sum::<usize>() + lead.len()
+    };
     let from = (0..focus).find(|from| reach(*from) <= columns).unwrap_or(focus);
     let mut row = vec![plain(&lead, theme::STRONG), plain(if from > 0 { "… " } else { "" }, theme::DIM)];
     for index in from..total {
@@ -98,7 +125,10 @@ fn stages(attempt: &Attempt) -> Row {
             row.extend([plain(&format!(" › {name} "), theme::PLAIN), plain(mark, theme::of_mark(mark))]);
         }
     }
-    let facts = [(attempt.tokens() > 0).then(|| count(attempt.tokens(), "token")), (attempt.ms > 0).then(|| duration(attempt.ms))];
+    let facts = [
+        (attempt.tokens() > 0).then(|| count(attempt.tokens(), "token")),
+        (attempt.ms > 0).then(|| duration(attempt.ms)),
+    ];
     for fact in facts.into_iter().flatten() {
         row.push(plain(&format!(" {}{fact}", if row.is_empty() { "" } else { "· " }), theme::DIM));
     }

@@ -81,7 +81,11 @@ impl Buffer {
     }
 
     fn step_history(&mut self, backwards: bool) {
-        let Some(Change { at, removed, inserted }) = (if backwards { self.history.undo.pop() } else { self.history.redo.pop() }) else { return };
+        let Some(Change { at, removed, inserted }) =
+            (if backwards { self.history.undo.pop() } else { self.history.redo.pop() })
+        else {
+            return;
+        };
         self.splice(Span::new(at, at + inserted.len()), &removed);
         let reverse = Change { at, removed: inserted, inserted: removed };
         if backwards { self.history.redo.push(reverse) } else { self.history.undo.push(reverse) }
@@ -89,13 +93,15 @@ impl Buffer {
 
     fn left(&self, by_word: bool) -> usize {
         let before = &self.text[..self.cursor];
-        let in_word = if by_word { before.trim_end().trim_end_matches(char::is_alphanumeric).len() } else { self.cursor };
+        let in_word =
+            if by_word { before.trim_end().trim_end_matches(char::is_alphanumeric).len() } else { self.cursor };
         in_word.min(self.cursor - before.graphemes(true).next_back().map_or(0, str::len))
     }
 
     fn right(&self, by_word: bool) -> usize {
         let after = &self.text[self.cursor..];
-        let word = if by_word { after.len() - after.trim_start().trim_start_matches(char::is_alphanumeric).len() } else { 0 };
+        let word =
+            if by_word { after.len() - after.trim_start().trim_start_matches(char::is_alphanumeric).len() } else { 0 };
         self.cursor + word.max(after.graphemes(true).next().map_or(0, str::len))
     }
 
@@ -108,7 +114,13 @@ impl Buffer {
         let index = self.rows.index_of(&self.text, self.cursor);
         let column = self.rows.get(index).column_of(&self.text, self.cursor);
         match self.rows.nearest(&self.text, index.saturating_add_signed(rows)) {
-            same if same == index => if rows < 0 { 0 } else { self.text.len() },
+            same if same == index => {
+                if rows < 0 {
+                    0
+                } else {
+                    self.text.len()
+                }
+            }
             other => self.rows.get(other).offset_of(&self.text, column),
         }
     }
@@ -116,7 +128,14 @@ impl Buffer {
     /// Deletes the selection, or else from the cursor to `offset`.
     fn delete_to(&mut self, offset: usize) {
         let selection = self.selection();
-        self.replace(if selection.start < selection.end { selection } else { Span::new(offset.min(self.cursor), offset.max(self.cursor)) }, "");
+        self.replace(
+            if selection.start < selection.end {
+                selection
+            } else {
+                Span::new(offset.min(self.cursor), offset.max(self.cursor))
+            },
+            "",
+        );
     }
 
     /// Returns whether the key may have changed the text.
@@ -142,7 +161,9 @@ impl Buffer {
             KeyCode::Char(c) if control == alt => self.type_char(c),
             KeyCode::Char('z') if control => self.step_history(true),
             KeyCode::Char('y') if control => self.step_history(false),
-            KeyCode::Char('a') if control => (self.anchor, self.cursor, self.history.is_typing) = (Some(0), self.text.len(), false),
+            KeyCode::Char('a') if control => {
+                (self.anchor, self.cursor, self.history.is_typing) = (Some(0), self.text.len(), false)
+            }
             KeyCode::Char('w') if control => self.delete_to(self.left(true)),
             KeyCode::Char('u') if control => self.delete_to(self.line().start),
             KeyCode::Char('k') if control => self.delete_to(self.line().end.max(self.right(false))),

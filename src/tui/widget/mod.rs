@@ -15,6 +15,8 @@ pub enum Syntax {
     Json,
     /// Each line takes its style from its first mark, and wraps with an indent.
     Marked,
+    /// Plain, with headings.
+    Headed,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -121,7 +123,9 @@ impl Buffer {
         let matches: Vec<Span> = pattern.find_iter(&self.text).map(|found| found.range().into()).collect();
         let index = match self.found {
             Some(current) if forwards => matches.partition_point(|span| span.start <= current.start),
-            Some(current) => matches.partition_point(|span| span.start < current.start) + matches.len().saturating_sub(1),
+            Some(current) => {
+                matches.partition_point(|span| span.start < current.start) + matches.len().saturating_sub(1)
+            }
             None => matches.partition_point(|span| span.start < self.top),
         };
         let index = index.checked_rem(matches.len());

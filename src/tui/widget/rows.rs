@@ -40,7 +40,9 @@ pub fn first_cell(text: &str) -> Option<Cell<'_>> {
     Some(match stand_in(first) {
         _ if first == '\t' => Cell { text: single, width: TAB_WIDTH, stand_in: Some(' ') },
         Some(stand_in) => Cell { text: single, width: 1, stand_in: Some(stand_in) },
-        None if is_simple(first) && chars.next().is_none_or(is_simple) => Cell { text: single, width: 1 + usize::from(is_wide(first)), stand_in: None },
+        None if is_simple(first) && chars.next().is_none_or(is_simple) => {
+            Cell { text: single, width: 1 + usize::from(is_wide(first)), stand_in: None }
+        }
         None => {
             let grapheme = text.graphemes(true).next().unwrap_or(single);
             let width = usize::from(grapheme.cell_width());
@@ -130,11 +132,25 @@ impl Rows {
                 return false;
             }
             Some(last) => match line_break(&text[last.end..]) {
-                Some(length) => Row { start: last.end + length, line: last.line + 1, line_start: last.end + length, ..Row::default() },
+                Some(length) => Row {
+                    start: last.end + length,
+                    line: last.line + 1,
+                    line_start: last.end + length,
+                    ..Row::default()
+                },
                 None => {
                     let bytes = text.as_bytes();
-                    let quotes = (last.start..last.end).filter(|at| bytes[*at] == b'"' && !is_escaped(bytes, *at)).count();
-                    Row { start: last.end, indent, in_string: last.in_string ^ (quotes % 2 == 1), ..*last }
+                    let quotes =
+                        (last.start..last.end).filter(|at| bytes[*at] == b'"' && !is_escaped(bytes, *at)).count();
+                    // Wrapped rows hang under the start of their line.
+                    let leading =
+                        bytes[last.line_start..].iter().take(width / 3).take_while(|byte| **byte == b' ').count();
+                    Row {
+                        start: last.end,
+                        indent: indent + leading,
+                        in_string: last.in_string ^ (quotes % 2 == 1),
+                        ..*last
+                    }
                 }
             },
         };
@@ -143,7 +159,9 @@ impl Rows {
         while let Some(cell) = first_cell(&text[row.end..]).filter(|_| line_break(&text[row.end..]).is_none()) {
             if used + cell.width > width && row.end > row.start {
                 let is_mid_word = cell.width == 1 && cell.text != " ";
-                row.end = after_space.filter(|(_, column)| is_mid_word && used - column <= LONGEST_WORD && *column > width / 3).map_or(row.end, |(at, _)| at);
+                row.end = after_space
+                    .filter(|(_, column)| is_mid_word && used - column <= LONGEST_WORD && *column > width / 3)
+                    .map_or(row.end, |(at, _)| at);
                 break;
             }
             (used, row.end) = (used + cell.width, row.end + cell.text.len());

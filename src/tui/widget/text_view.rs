@@ -28,14 +28,33 @@ impl Buffer {
             return None;
         }
         self.rows.set_shape(width, if self.syntax == Syntax::Marked && width > 12 { 2 } else { 0 });
-        let carets = self.highlight.as_ref().map(|mark| mark.span).zip(self.caret_label.clone()).filter(|_| area.height > 2);
-        self.page_height = usize::from(area.height) - usize::from(carets.is_some());
+        let carets =
+            self.highlight.as_ref().map(|mark| mark.span).zip(self.caret_label.clone()).filter(|_| area.height > 2);
+        let page_height = usize::from(area.height) - usize::from(carets.is_some());
+        if std::mem::replace(&mut self.page_height, page_height) > page_height {
+            let watched = if look.has_cursor {
+                Some(Span::new(self.cursor, self.cursor))
+            } else {
+                self.highlight.as_ref().map(|mark| mark.span)
+            };
+            self.reveal = self.reveal.or(watched);
+        }
         let first = self.first_row();
         let last = self.rows.nearest(&self.text, first + usize::from(area.height) - 1);
         let shown = Span::new(self.top, self.rows.get(last).end);
         let selection = Some(self.selection()).filter(|span| look.has_cursor && span.start < span.end);
-        let overlays: Vec<Mark> = self.highlight.clone().into_iter().chain(self.found.into_iter().chain(selection).map(|span| Mark::new(span, theme::SELECTED))).collect();
-        let marks: Vec<&Mark> = self.marks.iter().chain(&overlays).filter(|mark| mark.span.start <= shown.end && mark.span.end >= shown.start).collect();
+        let overlays: Vec<Mark> = self
+            .highlight
+            .clone()
+            .into_iter()
+            .chain(self.found.into_iter().chain(selection).map(|span| Mark::new(span, theme::SELECTED)))
+            .collect();
+        let marks: Vec<&Mark> = self
+            .marks
+            .iter()
+            .chain(&overlays)
+            .filter(|mark| mark.span.start <= shown.end && mark.span.end >= shown.start)
+            .collect();
         let cursor_row = look.has_cursor.then(|| self.rows.index_of(&self.text, self.cursor));
         let caret_row = carets.as_ref().map(|(span, _)| self.rows.index_of(&self.text, span.start));
         let (mut y, mut reached) = (area.y, 0);
@@ -47,11 +66,33 @@ impl Buffer {
             let x_of = |offset: usize| left + row.column_of(&self.text, offset) as u16;
             if numbers > 0 && row.start == row.line_start {
                 let number = (row.line + 1) % 10_usize.pow(numbers.into());
-                frame.buffer_mut().set_stringn(area.x, y, format!("{number:>0$}", usize::from(numbers) - usize::from(number < 10_usize.pow(u32::from(numbers) - 1))), numbers.into(), theme::DIM);
+                frame.buffer_mut().set_stringn(
+                    area.x,
+                    y,
+                    format!(
+                        "{number:>0$}",
+                        usize::from(numbers) - usize::from(number < 10_usize.pow(u32::from(numbers) - 1))
+                    ),
+                    numbers.into(),
+                    theme::DIM,
+                );
             }
-            let starts_here = |mark: &&&Mark| mark.span.start >= row.start && (mark.span.start < row.end || mark.span.start == row.start);
-            if let Some((mark, sign)) = marks.iter().rev().filter(starts_here).find_map(|mark| Some((mark, mark.sign?))).filter(|_| look.has_signs) {
-                frame.buffer_mut().set_string(left - 1, y, sign.to_string(), Style { fg: mark.style.fg, ..theme::STRONG });
+            let starts_here = |mark: &&&Mark| {
+                mark.span.start >= row.start && (mark.span.start < row.end || mark.span.start == row.start)
+            };
+            if let Some((mark, sign)) = marks
+                .iter()
+                .rev()
+                .filter(starts_here)
+                .find_map(|mark| Some((mark, mark.sign?)))
+                .filter(|_| look.has_signs)
+            {
+                frame.buffer_mut().set_string(
+                    left - 1,
+                    y,
+                    sign.to_string(),
+                    Style { fg: mark.style.fg, ..theme::STRONG },
+                );
             }
             self.draw_row(frame, row, Rect::new(left, y, area.right() - left, 1), &marks);
             if cursor_row == Some(index) {
@@ -75,7 +116,10 @@ impl Buffer {
         let mut first = self.rows.index_of(&self.text, self.top);
         if let Some(span) = self.reveal.take() {
             let margin = usize::from(self.page_height > 4);
-            let (from, to) = (self.rows.index_of(&self.text, span.start), self.rows.index_of(&self.text, span.end.min(span.start + 2000).saturating_sub(1).max(span.start)));
+            let (from, to) = (
+                self.rows.index_of(&self.text, span.start),
+                self.rows.index_of(&self.text, span.end.min(span.start + 2000).saturating_sub(1).max(span.start)),
+            );
             let to = self.rows.nearest(&self.text, to + margin);
             first = first.max((to + 1).saturating_sub(self.page_height)).min(from.saturating_sub(margin));
         }
@@ -84,19 +128,26 @@ impl Buffer {
     }
 
     fn draw_row(&self, frame: &mut Frame<'_>, row: Row, area: Rect, marks: &[&Mark]) {
-        let marks: Vec<&&Mark> = marks.iter().filter(|mark| mark.span.start < row.end && mark.span.end > row.start).collect();
+        let marks: Vec<&&Mark> =
+            marks.iter().filter(|mark| mark.span.start < row.end && mark.span.end > row.start).collect();
         let (mut x, mut string) = (area.x + row.indent as u16, row.in_string.then_some(theme::STRING));
         for (at, cell) in row.cells(&self.text) {
             let base = match self.syntax {
-                Syntax::Plain => theme::PLAIN,
+                Syntax::Headed if self.text[row.line_start..].starts_with('─') => theme::ACCENT,
+                Syntax::Plain | Syntax::Headed => theme::PLAIN,
                 Syntax::Marked => theme::of_mark(&self.text[row.line_start..row.end]),
                 Syntax::Json => json_style(&self.text, at, &mut string),
             };
-            let style = marks.iter().filter(|mark| (mark.span.start..mark.span.end).contains(&at)).fold(base, |style, mark| style.patch(mark.style));
+            let style = marks
+                .iter()
+                .filter(|mark| (mark.span.start..mark.span.end).contains(&at))
+                .fold(base, |style, mark| style.patch(mark.style));
             let room = usize::from(area.right().saturating_sub(x));
             match cell.stand_in {
                 _ if room < cell.width => return,
-                Some(stand_in) => frame.buffer_mut().set_stringn(x, area.y, stand_in.to_string().repeat(cell.width), room, style),
+                Some(stand_in) => {
+                    frame.buffer_mut().set_stringn(x, area.y, stand_in.to_string().repeat(cell.width), room, style)
+                }
                 None => frame.buffer_mut().set_stringn(x, area.y, cell.text, room, style),
             };
             x += cell.width as u16;
@@ -113,12 +164,14 @@ fn json_style(text: &str, at: usize, string: &mut Option<Style>) -> Style {
         (Some(style), false) => style,
         (None, true) => {
             let end = (at + 1..bytes.len().min(at + 200)).find(|at| is_quote(*at));
-            let is_key = end.is_some_and(|end| bytes[end + 1..].iter().take(4).find(|byte| **byte != b' ') == Some(&b':'));
+            let is_key =
+                end.is_some_and(|end| bytes[end + 1..].iter().take(4).find(|byte| **byte != b' ') == Some(&b':'));
             *string.insert(if is_key { theme::KEY } else { theme::STRING })
         }
         (None, false) => {
             let is_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b".-".contains(byte);
-            let word = &bytes[at - bytes[..at].iter().rev().take(40).take_while(is_word).count()..at + bytes[at..].iter().take(40).take_while(is_word).count()];
+            let word = &bytes[at - bytes[..at].iter().rev().take(40).take_while(is_word).count()
+                ..at + bytes[at..].iter().take(40).take_while(is_word).count()];
             let is_literal = matches!(word, b"true" | b"false" | b"null" | [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..]);
             if is_literal && is_word(&&bytes[at]) { theme::LITERAL } else { theme::PLAIN }
         }

@@ -1,0 +1,190 @@
+//! Key strings through the real event loop, against a scripted server.
+
+mod debugger;
+mod editing;
+mod random;
+#[allow(dead_code)]
+#[path = "../../../tests/it/server.rs"]
+mod server;
+mod views;
+
+use super::app::workspace::Opened;
+use super::app::{App, Overrides};
+use super::event_loop::{Host, Workbench};
+use crate::error::Result;
+use crate::files::{config::Config, task_file::TaskFile};
+use crate::history::Recorder;
+use crate::provider::Connector;
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use ratatui::{Terminal, backend::TestBackend};
+use server::Server;
+use std::collections::VecDeque;
+use std::time::Duration;
+
+const SCHEMA: &str = "{\n  \"type\": \"object\",\n  \"properties\": {\n    \"title\": {\"type\": \"string\"},\n    \"size\": {\"enum\": [\"S\", \"M\"]},\n    \"n\": {\"type\": \"integer\"}\n  },\n  \"required\": [\"title\", \"size\", \"n\"],\n  \"additionalProperties\": false\n}\n";
+const TASK: &str = "# mine\nprompt = \"Read the order.\"\nschema = \"schema.json\"\ncases = \"cases.jsonl\"\n\n[[rules]]\npath = \"/n\"\ncheck = \"value < 10\"\n";
+const CASES: &str = "{\"id\": \"tea\", \"input\": \"お茶を三つ\"}\n{\"id\": \"cake\", \"input\": \"ケーキ\"}\n";
+const BAD: &str = "はい:\n{\"title\": \"お茶\",\n \"size\": \"大\", \"n\": \"3\",}";
+const HALF: &str = r#"{"title": "茶", "size": "大", "n": 3}"#;
+const GOOD: &str = r#"{"title": "お茶", "size": "M", "n": 3}"#;
+
+#[derive(Default)]
+struct FakeHost {
+    events: VecDeque<Event>,
+    clipboard: String,
+    editor_writes: String,
+}
+
+impl Host for FakeHost {
+    async fn input(&mut self) -> Option<Event> {
+        match self.events.pop_front() {
+            Some(event) => Some(event),
+            None => std::future::pending().await,
+        }
+    }
+
+    fn waiting_input(&mut self) -> Option<Event> {
+        None
+    }
+
+    fn copy(&mut self, text: &str) {
+        self.clipboard = text.into();
+    }
+
+    fn set_mouse(&mut self, _: bool) {}
+
+    fn edit(&mut self, _: &str, _: &str) -> Result<String> {
+        Ok(self.editor_writes.clone())
+    }
+}
+
+struct Rig {
+    bench: Workbench<TestBackend, FakeHost>,
+    folder: tempfile::TempDir,
+    server: Server,
+}
+
+impl Rig {
+    fn replying(replies: &[&str]) -> Self {
+        Self::new(Server::replying(replies), "openai:m")
+    }
+
+    fn new(server: Server, model: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text) in [("order/task.toml", TASK), ("order/schema.json", SCHEMA), ("order/cases.jsonl", CASES)] {
+            crate::files::write_atomically(&folder.path().join(name), text).unwrap();
+        }
+        let config = Config::in_home(&folder.path().join("home")).unwrap();
+        let recorder = Recorder::new(&config, false);
+        // Every provider leads to the scripted server, and no real key is in sight.
+        let environment = |name: &str| (name == "OPENAI_API_KEY").then(|| "sk-test-0123456789".into());
+        let connector = Connector { base_url: Some((server.url.clone(), None)), environment, ..Connector::new(config) };
+        let mut overrides = Overrides::default();
+        overrides.model.name = Some(model.into());
+        let app = App::new(
+            connector,
+            overrides,
+            Opened::read(TaskFile::open(folder.path().join("order").to_str().unwrap()).unwrap()),
+        );
+        let terminal = Terminal::new(TestBackend::new(110, 34)).unwrap();
+        Self {
+            bench: Workbench::new(app, terminal, FakeHost::default(), recorder, tokio::runtime::Handle::current())
+                .unwrap(),
+            folder,
+            server,
+        }
+    }
+
+    fn path(&self, name: &str) -> String {
+        self.folder.path().join(name).display().to_string()
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    async fn send(&mut self, event: Event) {
+        self.bench.host.events.push_back(event);
+        self.bench.turn().await.unwrap();
+    }
+
+    async fn resize(&mut self, width: u16, height: u16) {
+        self.bench.terminal.backend_mut().resize(width, height);
+        self.send(Event::Resize(width, height)).await;
+    }
+
+    /// Types `keys`, where `<F5>`, `<Enter>` and `<C-s>` name keys, and waits for `awaited` to show.
+    async fn press(&mut self, keys: &str, awaited: &str) {
+        for event in parse_keys(keys) {
+            self.send(event).await;
+        }
+        let wait = async {
+            while !self.screen().contains(awaited) {
+                self.bench.turn().await.unwrap();
+            }
+        };
+        if tokio::time::timeout(Duration::from_secs(20), wait).await.is_err() {
+            panic!("after {keys}, no `{awaited}` in\n{}", self.screen());
+        }
+    }
+
+    fn rows(&self, is_wanted: impl Fn(&ratatui::buffer::Cell) -> bool) -> Vec<String> {
+        let buffer = self.bench.terminal.backend().buffer();
+        let row = |cells: &[ratatui::buffer::Cell]| {
+            let mut covered = 0;
+            let visible = cells.iter().filter(|cell| {
+                let is_covered = covered > 0;
+                covered = if is_covered { covered - 1 } else { crate::excerpt::width(cell.symbol()).saturating_sub(1) };
+                !is_covered
+            });
+            visible.filter(|cell| is_wanted(cell)).map(|cell| cell.symbol()).collect::<String>().trim_end().to_owned()
+        };
+        buffer.content.chunks(usize::from(buffer.area.width).max(1)).map(row).collect()
+    }
+
+    fn screen(&self) -> String {
+        self.rows(|_| true).join("\n")
+    }
+
+    /// The text in reverse video.
+    fn lit(&self) -> String {
+        self.rows(|cell| cell.modifier.contains(ratatui::style::Modifier::REVERSED)).concat()
+    }
+
+    fn last_turn(&self, request: usize) -> String {
+        self.server.requests()[request].body["messages"].as_array().unwrap().last().unwrap()["content"]
+            .as_str()
+            .unwrap()
+            .into()
+    }
+}
+
+fn parse_keys(keys: &str) -> Vec<Event> {
+    let (mut events, mut rest) = (Vec::new(), keys);
+    while let Some(first) = rest.chars().next() {
+        let (name, after) =
+            rest.strip_prefix('<').and_then(|named| named.split_once('>')).unwrap_or(rest.split_at(first.len_utf8()));
+        let (name, modifiers) =
+            name.strip_prefix("C-").map_or((name, KeyModifiers::NONE), |name| (name, KeyModifiers::CONTROL));
+        let code = match name {
+            "Enter" => KeyCode::Enter,
+            "Esc" => KeyCode::Esc,
+            "Tab" => KeyCode::Tab,
+            "Back" => KeyCode::Backspace,
+            "Left" => KeyCode::Left,
+            "Right" => KeyCode::Right,
+            "Up" => KeyCode::Up,
+            "Down" => KeyCode::Down,
+            "Home" => KeyCode::Home,
+            "End" => KeyCode::End,
+            "PgDn" => KeyCode::PageDown,
+            _ => name
+                .strip_prefix('F')
+                .and_then(|number| number.parse().ok())
+                .map_or(KeyCode::Char(name.chars().next().unwrap()), KeyCode::F),
+        };
+        events.push(Event::Key(KeyEvent::new(code, modifiers)));
+        rest = after;
+    }
+    events
+}

@@ -1,0 +1,142 @@
+//! The real binary in a pseudo-terminal.
+
+use crate::server::Server;
+use crate::{Folder, REASK, wait_until};
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
+use std::io::Write;
+use std::sync::{Arc, Mutex};
+
+struct Terminal {
+    screen: Arc<Mutex<vt100::Parser>>,
+    keyboard: Box<dyn Write + Send>,
+    child: Box<dyn Child + Send + Sync>,
+    pty: Box<dyn MasterPty + Send>,
+}
+
+impl Terminal {
+    fn open(folder: &Folder, arguments: &str) -> Self {
+        let pair =
+            portable_pty::native_pty_system().openpty(PtySize { rows: 24, cols: 80, ..PtySize::default() }).unwrap();
+        let mut command = CommandBuilder::new(REASK);
+        command.env_clear();
+        folder.command(REASK).get_envs().for_each(|(name, value)| command.env(name, value.unwrap()));
+        command.cwd(folder.path(""));
+        command.args(arguments.split_whitespace());
+        let (screen, mut output) =
+            (Arc::new(Mutex::new(vt100::Parser::new(24, 80, 0))), pair.master.try_clone_reader().unwrap());
+        let (parser, mut bytes) = (screen.clone(), [0; 4096]);
+        std::thread::spawn(move || {
+            while let Ok(length @ 1..) = output.read(&mut bytes) {
+                parser.lock().unwrap().process(&bytes[..length]);
+            }
+        });
+        Self {
+            screen,
+            keyboard: pair.master.take_writer().unwrap(),
+            child: pair.slave.spawn_command(command).unwrap(),
+            pty: pair.master,
+        }
+    }
+
+    fn screen(&self) -> vt100::Screen {
+        self.screen.lock().unwrap().screen().clone()
+    }
+
+    #[track_caller]
+    fn press(&mut self, keys: &str, awaited: &str) {
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+        wait_until(awaited, || self.screen().contents().contains(awaited));
+    }
+
+    fn assert_restored(&mut self) {
+        assert!(self.child.wait().unwrap().success());
+        wait_until("the main screen", || !self.screen().alternate_screen() && !self.screen().hide_cursor());
+        assert!(
+            !self.screen().bracketed_paste() && self.screen().mouse_protocol_mode() == vt100::MouseProtocolMode::None
+        );
+        assert!(format!("{:?}", self.pty.get_termios().unwrap().local_flags).contains("ICANON"));
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        if matches!(self.child.try_wait(), Ok(None)) {
+            let _ = self.child.kill();
+        }
+    }
+}
+
+#[test]
+fn bare_reask_opens_a_recording_to_step_through() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::open(&folder, "");
+    terminal.press("", "F1 help");
+    assert!(
+        ["recording", "[1 ✗", "Raw output", "Fed back to the model"]
+            .iter()
+            .all(|text| terminal.screen().contents().contains(text))
+    );
+    terminal.press("\x1b[19~", "[2 ✓ valid]");
+    terminal.press("q", "");
+    terminal.assert_restored();
+}
+
+#[test]
+fn japanese_is_typed_run_and_saved_with_the_cursor_where_an_ime_needs_it() {
+    let (folder, server) = (Folder::new(), Server::replying(&[r#"{"n": "三"}"#, r#"{"n": 3}"#]));
+    let mut terminal = Terminal::open(&folder, &format!("task --model openai:m --base-url {}", server.url));
+    terminal.press("", "F1 help");
+    terminal.press("\r数える\x1b[200~。\x1b[201~", "数える。Count.");
+    wait_until("the cursor", || terminal.screen().cursor_position() == (3, 10) && !terminal.screen().hide_cursor());
+    terminal.press("\x12", "2 ✓ valid");
+    terminal.press("\x11", "Unsaved edits in Prompt");
+    terminal.press("s", "");
+    terminal.assert_restored();
+    assert!(folder.read("task/task.toml").contains("prompt = \"数える。Count.\""));
+    folder.reask("history").says("2 attempts");
+}
+
+#[test]
+fn the_terminal_is_restored_after_a_signal() {
+    for signal in ["-TERM", "-HUP", "-INT"] {
+        let folder = Folder::new();
+        let mut terminal = Terminal::open(&folder, "task");
+        terminal.press("", "F1 help");
+        assert!(
+            folder
+                .command("sh")
+                .args(["-c", &format!("kill {signal} {}", terminal.child.process_id().unwrap())])
+                .status()
+                .unwrap()
+                .success()
+        );
+        terminal.assert_restored();
+    }
+}
+
+#[test]
+fn the_users_editor_gets_the_terminal_and_gives_it_back() {
+    let folder = Folder::new().with_variable("EDITOR", "sh ./editor.sh");
+    folder.write("editor.sh", "printf 'type here'; read line; echo \"$line\" > \"$1\"");
+    let mut terminal = Terminal::open(&folder, "task");
+    terminal.press("", "F1 help");
+    terminal.press("e", "type here");
+    terminal.press("new words\r", "Prompt*");
+    terminal.press("?", "Cancel the call");
+    terminal.press("x", "new words");
+}
+
+#[test]
+fn no_color_leaves_reverse_video_and_no_colour() {
+    let folder = Folder::new().with_variable("NO_COLOR", "1");
+    let mut terminal = Terminal::open(&folder, "");
+    terminal.press("", "F1 help");
+    let screen = terminal.screen();
+    let cells: Vec<_> = (0..24)
+        .flat_map(|row| (0..80).map(move |column| (row, column)))
+        .filter_map(|(row, column)| screen.cell(row, column))
+        .collect();
+    assert!(
+        cells.iter().all(|cell| cell.fgcolor() == vt100::Color::Default) && cells.iter().any(|cell| cell.inverse())
+    );
+}
