@@ -1,0 +1,121 @@
+"""Measures reask beside its peers, with history on, and prints a Markdown table. Linux only."""
+
+import json
+import os
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from importlib.metadata import version
+from pathlib import Path
+
+import workbench
+
+HERE = Path(__file__).resolve().parent
+REASK = str(Path(sys.argv[1]).resolve())
+ITEM = '{"id": 12345, "title": "見積書を確認する", "tags": ["a", "b",], "priority": "%s",},\n'
+PROPERTIES = {"id": {"type": "integer"}, "title": {"type": "string"}, "priority": {"enum": ["low", "high"]}}
+SCHEMA = {"type": "array", "items": {"type": "object", "properties": PROPERTIES, "required": list(PROPERTIES)}}
+DOWN, UP, PAGE_DOWN, F7, F8 = b"\x1b[B", b"\x1b[A", b"\x1b[6~", b"\x1b[18~", b"\x1b[19~"
+
+
+def run(command: list[str], times: int = 1, exit_code: int = 0) -> tuple[float, float]:
+    """The median seconds and peak MiB. GNU time forks the command, so this script's memory is not counted."""
+    seconds, peaks = [], []
+    for _ in range(times):
+        started = time.perf_counter()
+        ended = subprocess.run(["time", "-qo", "peak", "-f", "%M", *command], capture_output=True)
+        seconds.append(time.perf_counter() - started)
+        if ended.returncode != exit_code:
+            sys.exit(f"{command} ended with {ended.returncode}: {ended.stderr[-500:].decode()}")
+        peaks.append(int(Path("peak").read_text()) / 1024)
+    return statistics.median(seconds), statistics.median(peaks)
+
+
+def row(work: str, ours: str, other: str = "", ratio: str = "") -> None:
+    print(f"| {work} | {ours} | {other} | {ratio} |", flush=True)
+
+
+def reply(items: int, wrong: int = 0) -> str:
+    return "```json\n[\n" + (ITEM % "low") * (items - wrong) + (ITEM % "urgent") * wrong + "]\n```"
+
+
+def calls(url: str) -> None:
+    model = ["--model", "openai:m", "--base-url", url]
+
+    def ours(cases: int, times: int, *flags: str) -> tuple[float, float]:
+        Path("cases.jsonl").write_text("".join(f'{{"input": "Aiko is 34. ({n})"}}\n' for n in range(cases)))
+        return run([REASK, "eval", "task", "--cases", "cases.jsonl", "--jobs", "1", *model, *flags], times)
+
+    def theirs(cases: int, times: int) -> tuple[float, float]:
+        return run([sys.executable, str(HERE / "instructor_peer.py"), url, str(cases)], times)
+
+    start, peer_start = run([REASK, "run", "task", "--input", "Aiko is 34.", *model], 31)[0], theirs(1, 5)[0]
+    peer = f"instructor {peer_start * 1000:.0f} ms"
+    row("Start to first valid result", f"{start * 1000:.1f} ms", peer, f"{peer_start / start:.0f}x")
+    each, peer_each = ours(1001, 3)[0] - ours(1, 3)[0], theirs(1001, 3)[0] - peer_start
+    row("Each further case", f"{each:.2f} ms", f"instructor {peer_each:.2f} ms", f"{peer_each / each:.1f}x")
+    row("Peak memory, 200 cases", f"{ours(200, 3)[1]:.0f} MiB", f"instructor {theirs(200, 1)[1]:.0f} MiB")
+    row("Peak memory, 100,000 cases with `--out`", f"{ours(100_000, 1, '--out', 'out.jsonl')[1]:.0f} MiB")
+
+
+def checks() -> None:
+    def ours(text: str, exit_code: int = 0) -> tuple[float, float]:
+        Path("reply.txt").write_text(text)
+        return run([REASK, "check", "reply.txt", "--schema", "items.json"], 5, exit_code)
+
+    def growth(work: str, small: tuple[float, float], large: tuple[float, float]) -> None:
+        shown = [f"{seconds * 1000:.0f} ms, {peak:.0f} MiB" for seconds, peak in (large, small)]
+        ratios = f"{large[0] / small[0]:.1f}x the time, {large[1] / small[1]:.1f}x the memory"
+        row(work, shown[0], f"a tenth: {shown[1]}", ratios)
+
+    items = 10_000_000 // len((ITEM % "low").encode())
+    tenth, whole = ours(reply(items // 10)), ours(reply(items))
+    peer = run([sys.executable, "-c", "import json_repair; json_repair.loads(open('reply.txt').read())"])[0]
+    row("`check` on 10 MB", f"{whole[0]:.2f} s", f"json_repair {peer:.1f} s", f"{peer / whole[0]:.0f}x")
+    growth("10x the size", tenth, whole)
+    growth("10x the errors (100,000)", ours(reply(10_000, 10_000), 1), ours(reply(100_000, 100_000), 1))
+
+
+def screens() -> None:
+    def timed(work: str, arguments: list[str], setup: bytes, keys: list[bytes]) -> None:
+        timings = workbench.measure([REASK, *arguments], setup, keys)
+        others = f"first frame {timings.first_frame_ms:.0f} ms; {timings.idle_cpu_ms:.1f} ms of CPU in 3 idle seconds"
+        row(f"Key to frame, {work}", f"99% under {timings.key_p99_ms:.1f} ms", others)
+
+    subprocess.run([REASK, "init", "items", "--schema", "items.json"], check=True, capture_output=True)
+    moves = [DOWN] * 40 + [UP] * 5 + [b"\t"] * 3 + [PAGE_DOWN] * 40 + [b"\t", b"\t", F8, F7]
+    for work, items, wrong in [("1 MB reply", 11_000, 1), ("1,000 errors", 1000, 1000)]:
+        pasted = f"{reply(items, wrong)}\n.\n{reply(items)}\n".encode()
+        command = [REASK, "run", "items", "--input", "x", "--model", "paste", "--json", "--no-history"]
+        Path("run.json").write_bytes(subprocess.run(command, input=pasted, capture_output=True, check=True).stdout)
+        timed(work, ["run.json"], b"", moves * 6)
+    with sqlite3.connect("home/history.sqlite") as history:
+        stored = history.execute("SELECT count(*) FROM runs").fetchone()[0]
+    timed(f"{stored:,} runs in history", ["task"], b"H", ([DOWN] * 40 + [b"v", b"a", b"\x7f", b"\x7f"]) * 12)
+    timed("typing in a prompt", ["meeting_tasks"], b"\r", [b"a", "あ".encode(), b" "] * 170)
+
+
+def main() -> None:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen([sys.executable, HERE / "model.py"], stdout=subprocess.PIPE, text=True) as server,
+    ):
+        os.chdir(folder)
+        os.environ["REASK_HOME"] = f"{folder}/home"
+        Path("items.json").write_text(json.dumps(SCHEMA))
+        subprocess.run([REASK, "init", "task"], check=True, capture_output=True)
+        print(f"instructor {version('instructor')}, json_repair {version('json_repair')}, {os.cpu_count()} cores\n")
+        print("| Work | reask | Beside it | Ratio |\n| --- | --- | --- | --- |")
+        try:
+            calls(f"http://127.0.0.1:{server.stdout.readline().strip()}/v1")
+            checks()
+            screens()
+        finally:
+            server.terminate()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,32 @@
+//! Fuzzes the cleanup scanner. Its modules are compiled in directly, since the library does not export them.
+#![no_main]
+#![allow(dead_code, unused_imports)]
+
+#[path = "../../src/issue.rs"]
+mod issue;
+#[path = "../../src/json/mod.rs"]
+mod json;
+#[path = "../../src/limits.rs"]
+mod limits;
+#[path = "../../src/text.rs"]
+mod text;
+
+use serde_json::Value;
+
+libfuzzer_sys::fuzz_target!(|raw: &str| {
+    let fits = |value: &Value| value.is_array() || value.is_object();
+    // serde_json reads keys that begin so as its own markers.
+    let plain = serde_json::from_str::<Value>(raw).ok().filter(|value| fits(value) && !raw.contains("$serde"));
+    let spans = match json::cleanup::clean(raw, &fits) {
+        Ok(cleaned) => {
+            assert!(plain.is_none_or(|plain| json::same(&plain, &cleaned.document.value)), "valid JSON was altered");
+            let children = cleaned.document.spans.children.iter().map(|child| child.value);
+            cleaned.edits.iter().map(|edit| edit.span).chain(children).collect()
+        }
+        Err(fault) => {
+            assert!(plain.is_none() || matches!(fault.kind, "duplicate_key" | "too_deep"), "valid JSON was refused");
+            vec![fault.span]
+        }
+    };
+    assert!(spans.iter().all(|span| raw.get(span.start..span.end).is_some()), "a span is off a character boundary");
+});
