@@ -3,7 +3,7 @@
 use super::api::{Api, Reply, Request};
 use super::endpoint::Endpoint;
 use super::failure::{Failure, FailureKind, error_of};
-use super::reader::{RECORDED_BYTES, Reader, causes, silent};
+use super::reader::{RECORDED_BYTES, Reader, causes, silent, withheld};
 use super::{Notify, Progress, strict};
 use crate::error::{Error, Result};
 use crate::repair::record::{Retry, Wire};
@@ -216,14 +216,11 @@ impl Http {
                 || holds_key(&reply.reasoning)
                 || reply.tool_turn.as_ref().is_some_and(|call| holds_key(&call.turn.to_string()))
         };
-        if holds_key(&attempt.raw) || reply.as_ref().is_ok_and(in_reply) {
+        if reply.as_ref().is_ok_and(in_reply) {
             // Masking it would alter data, and in the events it may lie in pieces.
             attempt.raw.clear();
             attempt.wire.iter_mut().for_each(|wire| wire.body.clear());
-            return Err(Failure::new(
-                FailureKind::Request,
-                "the reply held your API key, so it is withheld. Check what this server does with requests",
-            ));
+            return Err(withheld());
         }
         let reply = reply?;
         if !reply.text.is_empty() || reply.finish.is_some() {

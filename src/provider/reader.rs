@@ -67,7 +67,8 @@ impl<'e> Reader<'e> {
         notify: Notify<'_>,
     ) -> Result<Value, Failure> {
         let (api, secret) = (self.endpoint.kind.api(), self.endpoint.secret());
-        let (mut framer, mut whole, mut shown) = (Some(Framer::default()), Value::Null, 0);
+        // Text is held here until it cannot be the start of the key, so a cancelled call records none of it.
+        let (mut framer, mut whole, mut held) = (Some(Framer::default()), Value::Null, String::new());
         while let Some(open) = &mut framer {
             let frames = match self.chunk(response, STREAM_BYTES).await? {
                 Some(chunk) => {
@@ -93,7 +94,7 @@ impl<'e> Reader<'e> {
                     }
                     Frame::Event(event) => {
                         let delta = api.absorb(&mut whole, &event);
-                        *text += &delta.text;
+                        held += &delta.text;
                         has_ended |= delta.is_final;
                     }
                 }
@@ -101,9 +102,14 @@ impl<'e> Reader<'e> {
             if text.len() > limits::TEXT_BYTES {
                 return Err(too_large());
             }
-            let safe = shown + safe_length(&text[shown..], secret);
-            if safe > shown {
-                notify(Progress::Text(&text[std::mem::replace(&mut shown, safe)..safe]));
+            if secret.is_some_and(|key| held.contains(key)) {
+                self.body.clear();
+                return Err(withheld());
+            }
+            let safe = safe_length(&held, secret);
+            if safe > 0 {
+                notify(Progress::Text(&held[..safe]));
+                text.extend(held.drain(..safe));
             }
             if has_ended {
                 // Reading the end of the body lets the connection be used again.
@@ -120,13 +126,18 @@ fn is_whole_reply(api: &dyn Api, event: &Value) -> bool {
     reply.finish.is_some() && !reply.text.is_empty() && event.get("candidates").is_none()
 }
 
-/// How much of `text` can be shown, holding back the key and anything that may grow into it.
+/// How much of `text` can be shown, holding back an end that may grow into the key.
 fn safe_length(text: &str, secret: Option<&str>) -> usize {
     let Some(key) = secret else { return text.len() };
-    let tail = text.len().saturating_sub(key.len())..text.len();
-    text.find(key)
-        .or_else(|| tail.into_iter().find(|at| text.get(*at..).is_some_and(|rest| key.starts_with(rest))))
-        .unwrap_or(text.len())
+    let mut tail = text.len().saturating_sub(key.len())..text.len();
+    tail.find(|at| text.get(*at..).is_some_and(|rest| key.starts_with(rest))).unwrap_or(text.len())
+}
+
+pub fn withheld() -> Failure {
+    Failure::new(
+        FailureKind::Request,
+        "the reply held your API key, so it is withheld. Check what this server does with requests",
+    )
 }
 
 pub fn silent(silence: Duration) -> Failure {

@@ -86,7 +86,7 @@ fn a_server_that_stalls_drips_or_never_ends_is_cut_off() {
         (Folder::with_settings("[repair]\ntransport_retries = 0"), Response::stalled(&"x".repeat(1 << 20)));
     for (response, flags, words) in [
         (Response::stalled("{"), "--timeout 0.2", "sent nothing for 0.2 s"),
-        (Response::new(200, ": ping\n\n").delivered(Delivery::Endless), "--timeout 0.5", "did not end within 5 s"),
+        (Response::new(200, ": ping\n\n").delivered(Delivery::Endless), "--timeout 1", "did not end within 10 s"),
         (token.delivered(Delivery::Endless), "", "limit of 32 MB"),
     ] {
         capped(

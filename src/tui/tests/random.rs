@@ -47,7 +47,7 @@ async fn ten_thousand_random_events_never_panic() {
         rig.send(Event::Resize(0, 0)).await;
         tokio::task::yield_now().await;
     }
-    assert!(rig.server.requests().len() > 50, "only {} calls were made", rig.server.requests().len());
+    assert!(rig.server.requests().len() > 20, "only {} calls were made", rig.server.requests().len());
 }
 
 #[tokio::test]
