@@ -96,8 +96,19 @@ impl Reply {
     fn into_attempt(self) -> Attempt {
         let Self { text, finish, stop_reason, tool_call_id, retries, usage, ms } = self;
         let tool_turn = tool_call_id.map(|id| {
-            let call = serde_json::json!({"id": id, "type": "function", "function": {"name": crate::repair::TOOL_NAME, "arguments": text}});
-            ToolTurn { turn: serde_json::json!({"role": "assistant", "content": null, "tool_calls": [call]}), call_ids: vec![Some(id)] }
+            let call = serde_json::json!({
+                "id": id,
+                "type": "function",
+                "function": {"name": crate::repair::TOOL_NAME, "arguments": text},
+            });
+            ToolTurn {
+                turn: serde_json::json!({
+                    "role": "assistant",
+                    "content": null,
+                    "tool_calls": [call],
+                }),
+                call_ids: vec![Some(id)],
+            }
         });
         Attempt { raw: text, finish, stop_reason, tool_turn, retries, usage, ms, ..Attempt::default() }
     }

@@ -37,7 +37,9 @@ pub async fn step(
         () = cancel => Err((Outcome::Cancelled, "cancelled".into())),
         result = provider.complete(&mut call, notify) => Ok(result),
         () = tokio::time::sleep(time_left.unwrap_or(Duration::MAX)) => {
-            Err((Outcome::OverBudget, format!("max_seconds is {}, and the time ran out during a call; raise it, or ask for less", state.settings.max_seconds.unwrap_or_default())))
+            let cap = state.settings.max_seconds.unwrap_or_default();
+            let reason = format!("max_seconds is {cap}, and the time ran out during a call; raise it, or ask for less");
+            Err((Outcome::OverBudget, reason))
         }
     };
     let mut attempt = call.attempt;

@@ -20,6 +20,7 @@ pub fn lint(task: &Task, checker: &Checker, vars: &Vars) -> Vec<Error> {
             findings.push(Error::new(message).within(Part::Schema).at(locator.member(&place)))
         };
         keywords(path, node, &mut report);
+        constraints(path, node, &mut report);
         objects(root, path, node, &mut report);
         examples(task, checker, path, node, &mut report);
     });
@@ -38,6 +39,7 @@ pub fn lint(task: &Task, checker: &Checker, vars: &Vars) -> Vec<Error> {
     }
     findings.extend(Feedback::new(task.feedback.as_deref()).and_then(|feedback| feedback.require(vars)).err());
     findings.extend(checker.rules.undefined(vars));
+    findings.extend(checker.rules.unknown_fields(&checker.schema.value));
     findings
 }
 
@@ -62,6 +64,34 @@ fn keywords(path: &Path, node: &Value, report: &mut dyn FnMut(Path, String)) {
             path.key("format"),
             format!("the format `{format}` is unknown, so it is not checked; {}", text::suggest(format, FORMATS)),
         );
+    }
+}
+
+/// For each type, its lower and upper bound, and then the other keywords that apply to it alone.
+const CONSTRAINTS: [(&str, &[&str]); 4] = [
+    ("string", &["minLength", "maxLength", "pattern"]),
+    ("number", &["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"]),
+    ("array", &["minItems", "maxItems", "items", "uniqueItems"]),
+    ("object", &["minProperties", "maxProperties", "properties", "required"]),
+];
+
+fn constraints(path: &Path, node: &Value, report: &mut dyn FnMut(Path, String)) {
+    let Some(members) = node.as_object() else { return };
+    let types: Vec<String> = tree::types(members).iter().map(|name| name.replace("integer", "number")).collect();
+    for (applies_to, keywords) in CONSTRAINTS {
+        let (lower, upper) = (keywords[0], keywords[1]);
+        if node[lower].as_f64().zip(node[upper].as_f64()).is_some_and(|(lower, upper)| lower > upper) {
+            report(path.key(lower), format!("`{lower}` is above `{upper}`, so no {applies_to} can pass; swap them"));
+        }
+        if !members.contains_key("type") || types.iter().any(|name| name == applies_to) {
+            continue;
+        }
+        for (place, keyword) in keywords.iter().enumerate().filter(|(_, keyword)| members.contains_key(**keyword)) {
+            let meant = CONSTRAINTS.iter().find(|(other, _)| place < 2 && types.iter().any(|name| name == other));
+            let fix = meant
+                .map_or("remove it, or change `type`".into(), |(_, own)| format!("did you mean `{}`?", own[place]));
+            report(path.key(keyword), format!("`{keyword}` is for {applies_to}s only, so it is ignored here; {fix}"));
+        }
     }
 }
 
@@ -132,7 +162,8 @@ fn objects(root: &Value, path: &Path, node: &Value, report: &mut dyn FnMut(Path,
         let shut_out = names(node).into_iter().find(|name| closed["properties"].get(name).is_none());
         if let Some(name) = shut_out.filter(|_| closed["additionalProperties"] == false) {
             let message = format!(
-                "`additionalProperties: false` does not see across `allOf`, so it forbids `{name}`; use `unevaluatedProperties: false` beside `allOf`"
+                "`additionalProperties: false` does not see across `allOf`, so it forbids `{name}`; use \
+                 `unevaluatedProperties: false` beside `allOf`"
             );
             report(place.key("additionalProperties"), message);
         }

@@ -73,7 +73,13 @@ fn spans_point_into_the_raw_reply_through_cleanup() {
 
 #[test]
 fn unions_report_the_closest_branch() {
-    let branch = |kind: &str, field: &str| json!({"type": "object", "properties": {"kind": {"const": kind}, field: {"type": "integer"}}, "required": ["kind", field]});
+    let branch = |kind: &str, field: &str| {
+        json!({
+            "type": "object",
+            "properties": {"kind": {"const": kind}, field: {"type": "integer"}},
+            "required": ["kind", field],
+        })
+    };
     let schema = json!({"oneOf": [branch("bug", "severity"), branch("billing", "amount"), {"type": "null"}]});
     assert_eq!(
         messages(&schema, r#"{"kind": "billing", "severity": 1, "amount": "9"}"#),
@@ -130,6 +136,7 @@ fn formats_can_be_turned_off() {
 fn lint_finds_each_silent_mistake_at_its_place() {
     let schema = r#"{"type": "object", "required": ["nmae"], "additionalProperties": false, "properties": {
         "name": {"type": "string", "maxLenght": 3, "examples": [1]},
+        "age": {"type": "integer", "minimum": 9, "maximum": 1, "maxLength": 3, "pattern": "x"},
         "open": {"properties": {"a": {}}},
         "both": {"allOf": [{"properties": {"a": {}}, "additionalProperties": false}, {"properties": {"b": {}}}]}}}"#;
     let task = Task {
@@ -147,4 +154,14 @@ fn lint_finds_each_silent_mistake_at_its_place() {
             .map(|error| format!("{}\n    {error}\n", error.span.unwrap().of(text(error))))
             .collect::<String>()
     );
+}
+
+#[test]
+fn lint_finds_a_misspelt_field_in_a_rule() {
+    let schema = r#"{"properties": {"total": {}}, "required": [], "additionalProperties": false}"#;
+    let rule = crate::task::Rule { check: "output.totl > output.total".into(), ..Default::default() };
+    let task = Task { schema: schema.into(), rules: vec![rule], ..Task::default() };
+    let findings = lint::lint(&task, &Checker::new(&task).unwrap(), &Vars::new());
+    assert_eq!(findings.len(), 1);
+    assert!(findings[0].to_string().contains("did you mean `total`"), "{}", findings[0]);
 }

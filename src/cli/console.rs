@@ -70,7 +70,8 @@ pub fn show(progress: Progress<'_>, agreed: bool) {
         Progress::Waiting(retry) => tell(&format!("warning: {}\n", diagnostics::retry(&retry))),
         Progress::Paste(request, reply) => {
             tell(&format!(
-                "── Copy this to a chat window\n{request}\n── Paste the reply, and end with a line that holds only a full stop\n"
+                "── Copy this to a chat window\n{request}\n── Paste the reply, and end with a line that holds only \
+                 a full stop\n"
             ));
             std::thread::spawn(move || {
                 let lines: Vec<String> = std::io::stdin()

@@ -160,7 +160,7 @@ fn conclude(args: &EvalArgs, summary: &Summary) -> Exit {
         return fail(Exit::Provider, &"the provider served no case; see the warnings above");
     }
     let misses: Vec<String> = summary.tallies.iter().flat_map(|tally| misses(args, tally)).collect();
-    misses.iter().map(|miss| fail(Exit::NoValidValue, miss)).last().unwrap_or(Exit::Success)
+    misses.iter().fold(Exit::Success, |_, miss| fail(Exit::NoValidValue, miss))
 }
 
 fn misses(args: &EvalArgs, tally: &Tally) -> Vec<String> {

@@ -147,10 +147,24 @@ impl Results<'_> {
     }
 
     fn json(&self) -> Value {
-        let changes = self.comparisons().into_iter().map(|([name, against], Comparison { better, worse, in_common })| json!({"variant": name, "against": against, "better": better, "worse": worse, "in_common": in_common}));
+        let changes =
+            self.comparisons().into_iter().map(|([name, against], Comparison { better, worse, in_common })| {
+                json!({
+                    "variant": name,
+                    "against": against,
+                    "better": better,
+                    "worse": worse,
+                    "in_common": in_common,
+                })
+            });
         let named: Vec<Value> = self.named().into_iter().map(|(name, tally)| variant_json(&name, tally)).collect();
         let (baseline, variants) = named.split_at(self.baseline.len());
-        json!({"variants": variants, "baseline": baseline, "changes": changes.collect::<Value>(), "incomplete": self.incomplete})
+        json!({
+            "variants": variants,
+            "baseline": baseline,
+            "changes": changes.collect::<Value>(),
+            "incomplete": self.incomplete,
+        })
     }
 
     /// The variants by name, with their rows in the order of the cases.
@@ -243,8 +257,15 @@ fn variant_json(name: &str, tally: &Tally) -> Value {
         "correct": right, "with_expect": expected, "intervals": intervals, "damaged": tally.damaged,
         "calls": tally.total(|row| row.calls.into()), "tokens": tally.total(|row| row.tokens), "cost": tally.cost,
         "latency_ms": {"median": tally.latency_ms().0, "p95": tally.latency_ms().1}, "attempts": tally.histogram(),
-        "top_paths": measure::top(&tally.paths, 20).into_iter().map(|(path, count)| json!({"path": path, "count": count})).collect::<Value>(),
-        "fields": tally.fields.iter().map(|(path, (right, expected))| json!({"path": path, "correct": right, "expected": expected})).collect::<Value>(),
+        "top_paths": measure::top(&tally.paths, 20).into_iter().map(|(path, count)| json!({
+            "path": path,
+            "count": count,
+        })).collect::<Value>(),
+        "fields": tally.fields.iter().map(|(path, (right, expected))| json!({
+            "path": path,
+            "correct": right,
+            "expected": expected,
+        })).collect::<Value>(),
     });
     rest.as_object().into_iter().flatten().for_each(|(key, value)| variant[key] = value.clone());
     variant

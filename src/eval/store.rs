@@ -182,7 +182,8 @@ impl Lines {
                 }
                 _ if line.trim_ascii().is_empty() => {}
                 _ => bail!(
-                    "{}, line {number}: this is not a result of `reask eval`, so the file was left as it is; choose another --out",
+                    "{}, line {number}: this is not a result of `reask eval`, so the file was left as it is; choose \
+                     another --out",
                     self.path.display()
                 ),
             }

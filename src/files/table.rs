@@ -73,7 +73,8 @@ fn find_header(source: &mut Source, path: &Path) -> Result<(u64, u8, Vec<String>
         }
     }
     bail!(
-        "{}: no column is named `input` in the first {HEADER_SEARCH_LINES} lines; add a header row such as id,input,expect",
+        "{}: no column is named `input` in the first {HEADER_SEARCH_LINES} lines; add a header row such as \
+         id,input,expect",
         path.display()
     )
 }
@@ -150,7 +151,8 @@ fn is_local_number(cell: &str, separator: u8) -> bool {
 fn variable(cell: &str, separator: u8) -> Result<Value, String> {
     if is_local_number(cell, separator) {
         return Err(format!(
-            "{cell} has a separator that may mark thousands or decimals; write it as in 1200 or 1.2, or in double quotes as text"
+            "{cell} has a separator that may mark thousands or decimals; write it as in 1200 or 1.2, or in double \
+             quotes as text"
         ));
     }
     if matches!(cell, "TRUE" | "FALSE") {

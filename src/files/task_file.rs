@@ -121,7 +121,8 @@ impl TaskFile {
         file.cases_path = table.cases.map(|cases| file.folder().join(cases));
         if table.schema.trim_start().starts_with('{') {
             bail!(
-                "{}: `schema` must name a file; save the schema as schema.json beside the task, and write schema = \"schema.json\"",
+                "{}: `schema` must name a file; save the schema as schema.json beside the task, and write schema = \
+                 \"schema.json\"",
                 file.path.display()
             );
         }

@@ -89,7 +89,9 @@ impl History {
         let paths = serde_json::to_string(&failing(run, is_full)).unwrap_or_default();
         let at = run.started.unwrap_or_else(jiff::Timestamp::now).as_millisecond();
         let number = |count: u64| i64::try_from(count).unwrap_or(i64::MAX);
-        let sql = "INSERT INTO runs (at, task, prompt_version, model, outcome, result, attempts, tokens, ms, paths, review, record, about) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let sql = "INSERT INTO runs
+            (at, task, prompt_version, model, outcome, result, attempts, tokens, ms, paths, review, record, about)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         let (outcome, result, attempts) =
             (run.outcome.to_string().replace(' ', "_"), Effort::of(run).to_string(), number(run.attempts.len() as u64));
         let values = params![
@@ -117,8 +119,9 @@ impl History {
     pub fn list(&self, filter: &Filter) -> Result<Vec<Entry>> {
         let pending = if filter.awaiting_review { "AND review = 'pending'" } else { "" };
         let sql = format!(
-            "SELECT id, at, task, prompt_version, model, outcome, result, attempts, tokens, ms, paths, review, about FROM runs
-             WHERE (?1 IS NULL OR task = ?1) AND (?2 IS NULL OR model = ?2) AND (?3 IS NULL OR at >= ?3) {pending} ORDER BY id DESC LIMIT ?4"
+            "SELECT id, at, task, prompt_version, model, outcome, result, attempts, tokens, ms, paths, review, about
+             FROM runs WHERE (?1 IS NULL OR task = ?1) AND (?2 IS NULL OR model = ?2) AND (?3 IS NULL OR at >= ?3)
+             {pending} ORDER BY id DESC LIMIT ?4"
         );
         let values = params![
             filter.task,
@@ -248,7 +251,8 @@ impl Recorder {
         }
         if run.needs_review() && !review {
             bail!(
-                "the run was not queued for review, because history is not keeping whole runs; drop --no-history, or set history = \"full\""
+                "the run was not queued for review, because history is not keeping whole runs; drop --no-history, \
+                 or set history = \"full\""
             );
         }
         Ok(())

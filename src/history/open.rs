@@ -38,7 +38,8 @@ impl History {
         match prepare(&mut connection).map_err(|error| explain(&path, &error))? {
             Found::Usable => Ok(Self { connection, path }),
             Found::Newer(version) => bail!(
-                "the history in {} is of version {version}, and this reask reads up to {}; upgrade reask. It was left as it is",
+                "the history in {} is of version {version}, and this reask reads up to {}; upgrade reask. It was \
+                 left as it is",
                 path.display(),
                 MIGRATIONS.len()
             ),

@@ -70,9 +70,14 @@ impl History {
             let value: Value = value
                 .parse()
                 .map_err(|_| Error::new(format!("the reviewed value of run {number} is damaged; delete that run")))?;
-            Ok(
-                json!({"key": run.key, "id": run.id, "task": run.task_name(), "run": number, "review": review, "value": value}),
-            )
+            Ok(json!({
+                "key": run.key,
+                "id": run.id,
+                "task": run.task_name(),
+                "run": number,
+                "review": review,
+                "value": value,
+            }))
         };
         rows.into_iter().map(line).collect()
     }

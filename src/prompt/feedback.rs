@@ -11,7 +11,8 @@ use serde_json::Value;
 pub const VARIABLES: [&str; 5] = ["errors", "issues", "more", "paths", "attempt"];
 /// In a patch, the value that deletes what is at a path.
 pub const REMOVE: &str = "$remove";
-pub const CONTINUE: &str = "Your reply was cut off. Continue from exactly where it stopped: give only the remaining characters, repeat nothing, and use no code fence.";
+pub const CONTINUE: &str = "Your reply was cut off. Continue from exactly where it stopped: give only the remaining \
+    characters, repeat nothing, and use no code fence.";
 
 /// What the model is asked to do about the errors.
 #[derive(Clone, Copy)]
@@ -99,7 +100,8 @@ fn line(issue: &Issue, raw: &str, request: Request<'_>) -> String {
 fn standard(errors: &str, request: Request<'_>) -> String {
     match request {
         Request::Correct => format!(
-            "Your reply has these errors:\n{errors}\nReply with the whole corrected JSON only. Keep everything else as it was."
+            "Your reply has these errors:\n{errors}\nReply with the whole corrected JSON only. Keep everything else \
+             as it was."
         ),
         Request::Avoid => format!("An earlier reply had these errors. Avoid them:\n{errors}\nReply with JSON only."),
         Request::Patch(paths) => {
@@ -111,7 +113,8 @@ fn standard(errors: &str, request: Request<'_>) -> String {
 fn patch_instructions(paths: &[String]) -> String {
     let members: Vec<String> = paths.iter().map(|path| format!("{}: <value>", Value::from(path.as_str()))).collect();
     format!(
-        "Reply with only the corrected values, as JSON in this shape:\n{{{}}}\nTo delete one, give \"{REMOVE}\" as its value.",
+        "Reply with only the corrected values, as JSON in this shape:\n{{{}}}\nTo delete one, give \"{REMOVE}\" as \
+         its value.",
         members.join(", ")
     )
 }

@@ -76,7 +76,8 @@ impl Failure {
             _ => Self::new(
                 FailureKind::Request,
                 format!(
-                    "the provider stopped with `{}`, which does not mean a finished reply. See the provider's docs for that reason",
+                    "the provider stopped with `{}`, which does not mean a finished reply. See the provider's docs \
+                     for that reason",
                     clip(reason, 80)
                 ),
             ),
@@ -113,7 +114,8 @@ impl Failure {
             400 if mentions(&["api_key_invalid", "api key not valid"]) => (FailureKind::Account, key_advice.as_str()),
             404 => (
                 FailureKind::Account,
-                "Check the model's name (for Ollama, `ollama pull` it) and the base URL, which ends in /v1 only for OpenAI's API",
+                "Check the model's name (for Ollama, `ollama pull` it) and the base URL, which ends in /v1 only for \
+                 OpenAI's API",
             ),
             300..=399 => (
                 FailureKind::Account,
@@ -151,7 +153,8 @@ impl Failure {
     }
 }
 
-const OVERFLOW_ADVICE: &str = "The request does not fit the model's context; shorten the input, lower max_tokens, use --strategy regenerate, or give the server a larger context";
+const OVERFLOW_ADVICE: &str = "The request does not fit the model's context; shorten the input, lower max_tokens, \
+    use --strategy regenerate, or give the server a larger context";
 
 /// The error that a body or a stream event reports, in any provider's shape.
 pub fn error_of(body: &Value) -> Option<&Value> {

@@ -144,7 +144,8 @@ impl Connector {
         let model = settings.model.as_str();
         if model.is_empty() {
             bail!(
-                "no model is chosen; pass one, as in --model ollama:qwen3 or --model local, or set `name` under [model] in the task or in {}",
+                "no model is chosen; pass one, as in --model ollama:qwen3 or --model local, or set `name` under \
+                 [model] in the task or in {}",
                 self.config.path.display()
             );
         }
@@ -166,7 +167,8 @@ impl Connector {
         let price = self.config.prices.get(model).copied();
         if settings.max_cost.is_some() && price.is_none() && matches!(source, Source::Http(_)) {
             bail!(
-                "a cost budget needs a price; add [prices.\"{model}\"] with `input` and `output` per million tokens to {}",
+                "a cost budget needs a price; add [prices.\"{model}\"] with `input` and `output` per million tokens \
+                 to {}",
                 self.config.path.display()
             );
         }

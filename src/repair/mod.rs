@@ -211,7 +211,8 @@ fn check_input(input: &str, max_chars: Option<usize>) -> Result<()> {
     let characters = input.chars().count();
     let message = match max_chars {
         Some(limit) if characters > limit => format!(
-            "the input has {characters} characters, and max_input_chars is {limit}; shorten or split it, or raise the limit"
+            "the input has {characters} characters, and max_input_chars is {limit}; shorten or split it, or raise \
+             the limit"
         ),
         _ if input.len() > limits::TEXT_BYTES => {
             format!("the input is larger than the limit of {} MB; split it", limits::TEXT_BYTES >> 20)

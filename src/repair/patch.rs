@@ -36,7 +36,12 @@ pub fn schema(root: &Value, earlier: &[Attempt], pointers: &[String]) -> Value {
         (path.to_string(), json!({"anyOf": choices}))
     };
     let properties: Map<String, Value> = pointers.iter().map(member).collect();
-    let mut schema = json!({"type": "object", "required": properties.keys().collect::<Vec<_>>(), "properties": properties, "additionalProperties": false});
+    let mut schema = json!({
+        "type": "object",
+        "required": properties.keys().collect::<Vec<_>>(),
+        "properties": properties,
+        "additionalProperties": false,
+    });
     for keyword in ["$defs", "definitions"] {
         if let Some(definitions) = root.get(keyword) {
             schema[keyword] = definitions.clone();

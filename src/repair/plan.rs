@@ -65,7 +65,8 @@ impl Loop {
             return Some((
                 Outcome::Refused,
                 format!(
-                    "the model or its filter refused ({}){words}. Asking again will not help; change the prompt or the input",
+                    "the model or its filter refused ({}){words}. Asking again will not help; change the prompt or \
+                     the input",
                     last.stop_reason
                 ),
             ));
@@ -89,7 +90,9 @@ impl Loop {
         }
         if matches!(attempts.as_slice(), [.., before, _] if before.raw == last.raw && before.finish == Finish::Complete)
         {
-            return Some((Outcome::Invalid, "the model gave the same reply twice running, so the loop stopped; change the prompt, the strategy or the temperature".into()));
+            let reason = "the model gave the same reply twice running, so the loop stopped; \
+                          change the prompt, the strategy or the temperature";
+            return Some((Outcome::Invalid, reason.into()));
         }
         if is_last {
             return Some((

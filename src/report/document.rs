@@ -111,7 +111,8 @@ pub fn html(runs: &[Run]) -> String {
     let policy =
         "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">";
     format!(
-        "<!doctype html>\n<meta charset=\"utf-8\">\n{policy}\n<meta name=\"viewport\" content=\"width=device-width\">\n<title>reask run</title>\n<style>{STYLE}</style>\n{body}"
+        "<!doctype html>\n<meta charset=\"utf-8\">\n{policy}\n<meta name=\"viewport\" \
+         content=\"width=device-width\">\n<title>reask run</title>\n<style>{STYLE}</style>\n{body}"
     )
 }
 

@@ -88,7 +88,8 @@ impl Tab {
         match self {
             Self::Prompt | Self::Input | Self::System | Self::Schema | Self::Settings => "Empty. Enter edits it.",
             Self::Rules => {
-                "No rules. Enter edits; for example:\n[[rules]]\npath = \"/age\"\ncheck = \"value < 130\"\nmessage = \"must be under 130\""
+                "No rules. Enter edits; for example:\n[[rules]]\npath = \"/age\"\ncheck = \"value < 130\"\nmessage \
+                 = \"must be under 130\""
             }
             Self::Paste => "The request is on the clipboard, and under Sent. Paste the reply here, then press F5.",
             Self::Sketch => "schema_style is none, or the task has an error.",

@@ -73,8 +73,22 @@ fn every_sample_lints_clean_and_accepts_what_its_cases_expect() {
 
 #[test]
 fn the_samples_rules_catch_what_they_are_for() {
-    let task = |title: &str, assignee: &str, day: &str| json!({"title": title, "assignee": assignee, "due_date": day, "priority": "low"});
-    let invoice = json!({"vendor": "Other", "date": null, "items": [{"name": "a", "quantity": 3, "unit_price": 0.1}], "subtotal": 0.4, "discount": 1, "total": 0});
+    let task = |title: &str, assignee: &str, day: &str| {
+        json!({
+            "title": title,
+            "assignee": assignee,
+            "due_date": day,
+            "priority": "low",
+        })
+    };
+    let invoice = json!({
+        "vendor": "Other",
+        "date": null,
+        "items": [{"name": "a", "quantity": 3, "unit_price": 0.1}],
+        "subtotal": 0.4,
+        "discount": 1,
+        "total": 0,
+    });
     let section = json!({"heading": "a", "sections": []});
     for (arguments, reply, paths) in [
         (

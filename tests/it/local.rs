@@ -39,13 +39,26 @@ fn weights() -> Vec<u8> {
 fn file(name: &str) -> Option<Vec<u8>> {
     let json = match name {
         "config.json" => {
-            json!({"model_type": "llama", "hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "rms_norm_eps": 1e-5, "max_position_embeddings": 90, "eos_token_id": 1})
+            json!({
+                "model_type": "llama",
+                "hidden_size": 32,
+                "num_hidden_layers": 1,
+                "num_attention_heads": 2,
+                "rms_norm_eps": 1e-5,
+                "max_position_embeddings": 90,
+                "eos_token_id": 1,
+            })
         }
         "tokenizer.json" => {
-            json!({"pre_tokenizer": {"type": "Whitespace"}, "model": {"type": "WordLevel", "vocab": {"?": 0, "end": 1, "7": 2, "x": 3}, "unk_token": "?"}})
+            json!({
+                "pre_tokenizer": {"type": "Whitespace"},
+                "model": {"type": "WordLevel", "vocab": {"?": 0, "end": 1, "7": 2, "x": 3}, "unk_token": "?"},
+            })
         }
         "tokenizer_config.json" => {
-            json!({"chat_template": "{% for message in messages %}<{{ message.role }}>{{ message.content }}{% endfor %}"})
+            json!({
+                "chat_template": "{% for message in messages %}<{{ message.role }}>{{ message.content }}{% endfor %}",
+            })
         }
         _ => return (name == "model.safetensors").then(weights),
     };

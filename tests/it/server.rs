@@ -52,7 +52,10 @@ impl Response {
 
     /// A streamed Chat Completions reply.
     pub fn chat(text: &str) -> Self {
-        let event = json!({"choices": [{"delta": {"content": text}, "finish_reason": "stop"}], "usage": {"prompt_tokens": 20, "completion_tokens": 5}});
+        let event = json!({
+            "choices": [{"delta": {"content": text}, "finish_reason": "stop"}],
+            "usage": {"prompt_tokens": 20, "completion_tokens": 5},
+        });
         Self::new(200, format!("data: {event}\n\ndata: [DONE]\n\n"))
     }
 

@@ -62,7 +62,13 @@ type Forms = (Value, Vec<Value>, Vec<Value>, Value);
 
 fn chat(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
     let usage = json!({"prompt_tokens": 20, "completion_tokens": 5});
-    let call = |arguments: &str| json!({"id": "call_1", "type": "function", "function": {"name": "answer", "arguments": arguments}});
+    let call = |arguments: &str| {
+        json!({
+            "id": "call_1",
+            "type": "function",
+            "function": {"name": "answer", "arguments": arguments},
+        })
+    };
     let mut message = if is_tool {
         json!({"role": "assistant", "content": null, "tool_calls": [call(&halves.concat())]})
     } else {
@@ -91,7 +97,12 @@ fn chat(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
 }
 
 fn responses(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
-    let reasoning = json!({"type": "reasoning", "id": "rs_1", "summary": [{"type": "summary_text", "text": "hmm"}], "encrypted_content": "SIGNED"});
+    let reasoning = json!({
+        "type": "reasoning",
+        "id": "rs_1",
+        "summary": [{"type": "summary_text", "text": "hmm"}],
+        "encrypted_content": "SIGNED",
+    });
     let answer = if is_tool {
         json!({"type": "function_call", "call_id": "call_1", "name": "answer", "arguments": halves.concat()})
     } else {
@@ -125,7 +136,11 @@ fn anthropic(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
             json!({"type": "text", "text": text})
         }
     };
-    let content = json!([{"type": "thinking", "thinking": "hmm", "signature": "SIGNED"}, block(halves.concat().parse().unwrap_or_default(), &halves.concat())]);
+    let content = json!([{
+        "type": "thinking",
+        "thinking": "hmm",
+        "signature": "SIGNED",
+    }, block(halves.concat().parse().unwrap_or_default(), &halves.concat())]);
     let usage = json!({"input_tokens": 15, "cache_read_input_tokens": 5, "output_tokens": 5});
     let delta = |index: u8, delta: Value| json!({"type": "content_block_delta", "index": index, "delta": delta});
     let piece = |half: &str| {
@@ -139,8 +154,15 @@ fn anthropic(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
         )
     };
     let events = vec![
-        json!({"type": "message_start", "message": {"usage": {"input_tokens": 15, "cache_read_input_tokens": 5, "output_tokens": 1}}}),
-        json!({"type": "content_block_start", "index": 0, "content_block": {"type": "thinking", "thinking": "", "signature": ""}}),
+        json!({
+            "type": "message_start",
+            "message": {"usage": {"input_tokens": 15, "cache_read_input_tokens": 5, "output_tokens": 1}},
+        }),
+        json!({
+            "type": "content_block_start",
+            "index": 0,
+            "content_block": {"type": "thinking", "thinking": "", "signature": ""},
+        }),
         delta(0, json!({"type": "thinking_delta", "thinking": "hmm"})),
         delta(0, json!({"type": "signature_delta", "signature": "SIGNED"})),
         json!({"type": "ping"}),
@@ -161,7 +183,12 @@ fn anthropic(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
 }
 
 fn gemini(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
-    let call = || json!({"functionCall": {"id": "call_1", "name": "answer", "args": halves.concat().parse::<Value>().unwrap()}, "thoughtSignature": "SIGNED00"});
+    let call = || {
+        json!({
+            "functionCall": {"id": "call_1", "name": "answer", "args": halves.concat().parse::<Value>().unwrap()},
+            "thoughtSignature": "SIGNED00",
+        })
+    };
     let parts: Vec<Value> = [json!({"text": "hmm", "thought": true})]
         .into_iter()
         .chain(if is_tool { vec![call()] } else { halves.map(|half| json!({"text": half})).into() })
@@ -186,7 +213,15 @@ fn ollama(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
             json!({"role": "assistant", "content": text})
         }
     };
-    let end = |message: Value| json!({"message": message, "done": !reason.is_null(), "done_reason": reason, "prompt_eval_count": 20, "eval_count": 5});
+    let end = |message: Value| {
+        json!({
+            "message": message,
+            "done": !reason.is_null(),
+            "done_reason": reason,
+            "prompt_eval_count": 20,
+            "eval_count": 5,
+        })
+    };
     let pieces = [json!({"role": "assistant", "thinking": "hmm"})]
         .into_iter()
         .chain(halves.into_iter().take(if is_tool { 1 } else { 2 }).map(message));

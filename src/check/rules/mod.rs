@@ -53,7 +53,7 @@ impl Rules {
                     .transpose()
                     .map_err(|error| in_rule(index, error))?,
                 source: rule.check.split_whitespace().collect::<Vec<_>>().join(" "),
-                may_remove: rule.may_remove.unwrap_or(expression.names.contains("earlier")),
+                may_remove: rule.may_remove.unwrap_or(expression.reads.variables.contains("earlier")),
                 expression,
             })
         });
@@ -65,7 +65,7 @@ impl Rules {
         let known: Vec<&str> = VARIABLES.into_iter().chain(vars.keys().map(String::as_str)).collect();
         let mut errors = Vec::new();
         for (index, rule) in self.0.iter().enumerate() {
-            for name in rule.expression.names.iter().filter(|name| !known.contains(&name.as_str())) {
+            for name in rule.expression.reads.variables.iter().filter(|name| !known.contains(&name.as_str())) {
                 errors.push(in_rule(
                     index,
                     format!(
@@ -77,6 +77,17 @@ impl Rules {
             errors.extend(
                 rule.message.iter().flat_map(|message| message.undefined(&known)).map(|error| in_rule(index, error)),
             );
+        }
+        errors
+    }
+
+    /// An error for each `output.NAME` that the schema does not have.
+    pub fn unknown_fields(&self, schema: &Value) -> Vec<Error> {
+        let mut errors = Vec::new();
+        for (index, rule) in self.0.iter().enumerate() {
+            let fields = rule.expression.reads.fields.iter();
+            let problems = fields.filter_map(|field| pattern(&format!("/{field}"), schema).err());
+            errors.extend(problems.map(|problem| in_rule(index, problem)));
         }
         errors
     }

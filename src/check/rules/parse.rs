@@ -16,8 +16,14 @@ const TREE_DEPTH: usize = 100;
 #[derive(Debug)]
 pub struct Expression {
     pub tree: IdedExpr,
-    /// The variables that it reads.
-    pub names: BTreeSet<String>,
+    pub reads: Reads,
+}
+
+#[derive(Debug, Default)]
+pub struct Reads {
+    pub variables: BTreeSet<String>,
+    /// Each `NAME` of an `output.NAME`.
+    pub fields: BTreeSet<String>,
 }
 
 pub fn all(rules: &[Rule]) -> Result<Vec<Expression>> {
@@ -48,9 +54,9 @@ fn one(source: &str) -> Result<Expression, String> {
     let tree = parsed.map_err(|errors| {
         errors.errors.first().map_or_else(|| "does not parse".into(), |error| reword(source, error.pos, &error.msg))
     })?;
-    let mut names = BTreeSet::new();
-    inspect(&tree, &mut Vec::new(), &mut names, 0)?;
-    Ok(Expression { tree, names })
+    let mut reads = Reads::default();
+    inspect(&tree, &mut Vec::new(), &mut reads, 0)?;
+    Ok(Expression { tree, reads })
 }
 
 fn too_deep() -> String {
@@ -78,22 +84,21 @@ fn reword(source: &str, (line, column): (isize, isize), message: &str) -> String
 }
 
 /// Collects free variables, and refuses unknown functions and bad patterns.
-fn inspect<'e>(
-    node: &'e IdedExpr,
-    bound: &mut Vec<&'e str>,
-    names: &mut BTreeSet<String>,
-    depth: usize,
-) -> Result<(), String> {
+fn inspect<'e>(node: &'e IdedExpr, bound: &mut Vec<&'e str>, reads: &mut Reads, depth: usize) -> Result<(), String> {
     if depth > TREE_DEPTH {
         return Err(too_deep());
     }
     let below: Vec<&IdedExpr> = match &node.expr {
         Expr::Ident(name) => {
-            names.extend((!bound.contains(&name.as_str())).then(|| name.clone()));
+            reads.variables.extend((!bound.contains(&name.as_str())).then(|| name.clone()));
             Vec::new()
         }
         Expr::Literal(_) => Vec::new(),
-        Expr::Select(select) => vec![&select.operand],
+        Expr::Select(select) => {
+            let is_of_output = matches!(&select.operand.expr, Expr::Ident(name) if name == "output");
+            reads.fields.extend(is_of_output.then(|| select.field.clone()));
+            vec![&select.operand]
+        }
         Expr::List(list) => list.elements.iter().collect(),
         Expr::Map(map) => map
             .entries
@@ -113,13 +118,13 @@ fn inspect<'e>(
             arguments
         }
         Expr::Comprehension(each) => {
-            inspect(&each.iter_range, bound, names, depth + 1)?;
+            inspect(&each.iter_range, bound, reads, depth + 1)?;
             bound.extend([each.iter_var.as_str(), each.accu_var.as_str()]);
-            inspect(&each.loop_step, bound, names, depth + 1)?;
+            inspect(&each.loop_step, bound, reads, depth + 1)?;
             bound.truncate(bound.len() - 2);
             Vec::new()
         }
         _ => return Err("builds a message type, which JSON does not have; use a map".into()),
     };
-    below.into_iter().try_for_each(|child| inspect(child, bound, names, depth + 1))
+    below.into_iter().try_for_each(|child| inspect(child, bound, reads, depth + 1))
 }

@@ -28,7 +28,8 @@ fn true_expressions_pass_and_their_negations_fail() {
         "output.items.map(i, i.name).distinct() == ['茶'] && max(1, 2.5) == 2.5 && [2, 1].min() == 1",
         "round(2.345, 2) == 2.35 && floor(-1.5) == -2 && ceil(1.1) == 2 && abs(-1) == 1 && int('12.7') == 12",
         "timestamp(day) - timestamp(output.due) == duration('24h') && output.due < day",
-        "input.matches('^お.+つ$') && input.contains('三') && input.size() == 5 && 'A b'.lowerAscii().split(' ').join('-') == 'a-b'",
+        "input.matches('^お.+つ$') && input.contains('三') && input.size() == 5 && 'A b'.lowerAscii().split(' \
+         ').join('-') == 'a-b'",
         "has(output.none) && !has(output.other) && (output.none > 1 || true) && {'a': 1}.a == 1",
         "(output.n > 2 ? 'big' : 'small') == 'big'",
     ] {

@@ -102,7 +102,8 @@ fn loops(root: &Value, node: &Value, is_open: &mut HashMap<*const Value, bool>, 
         return *open;
     }
     is_open.insert(node, true);
-    let same_value = |steps: &Path| matches!(steps.0.first(), Some(Step::Key(keyword)) if ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"].contains(&keyword.as_str()));
+    const IN_PLACE: [&str; 7] = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
+    let same_value = |steps: &Path| matches!(steps.0.first(), Some(Step::Key(key)) if IN_PLACE.contains(&key.as_str()));
     let combined = tree::children(node).into_iter().filter(|(steps, _)| same_value(steps)).map(|(_, child)| child);
     let referred = node["$ref"].as_str().and_then(|reference| tree::target(root, reference));
     let found = depth > LONGEST_CHAIN || combined.chain(referred).any(|next| loops(root, next, is_open, depth + 1));

@@ -45,7 +45,10 @@ impl Api for Chat {
             Mode::Prompt => {}
             Mode::Json => body["response_format"] = json!({"type": "json_object"}),
             Mode::Strict => {
-                body["response_format"] = json!({"type": "json_schema", "json_schema": {"name": TOOL_NAME, "strict": true, "schema": request.schema}})
+                body["response_format"] = json!({
+                    "type": "json_schema",
+                    "json_schema": {"name": TOOL_NAME, "strict": true, "schema": request.schema},
+                })
             }
             Mode::Tool => {
                 body["tools"] = tools(request.schema);

@@ -30,14 +30,20 @@ impl Api for Gemini {
     fn body(&self, request: &Request<'_>) -> Result<Value, String> {
         let (system, messages) = split_system(request.messages);
         let contents = turns(messages).into_iter().flat_map(|turn| match turn {
-            Turn::Text(message) => vec![json!({"role": if message.role == Role::Assistant { "model" } else { "user" }, "parts": [{"text": message.text}]})],
+            Turn::Text(message) => {
+                let role = if message.role == Role::Assistant { "model" } else { "user" };
+                vec![json!({"role": role, "parts": [{"text": message.text}]})]
+            }
             Turn::Tool(call, errors) => {
                 let results = call.call_ids.iter().map(|id| {
                     let mut result = json!({"name": TOOL_NAME, "response": {"error": errors}});
                     set(&mut result, "id", id.as_deref());
                     json!({"functionResponse": result})
                 });
-                vec![json!({"role": "model", "parts": call.turn}), json!({"role": "user", "parts": results.collect::<Value>()})]
+                vec![
+                    json!({"role": "model", "parts": call.turn}),
+                    json!({"role": "user", "parts": results.collect::<Value>()}),
+                ]
             }
         });
         let (mut body, mut config) = (json!({"contents": contents.collect::<Value>()}), Value::Null);
@@ -52,7 +58,9 @@ impl Api for Gemini {
         set(&mut config, "responseJsonSchema", (request.mode == Mode::Strict).then(|| request.schema.clone()));
         set(&mut body, "generationConfig", config.is_object().then_some(config));
         if request.mode == Mode::Tool {
-            body["tools"] = json!([{"functionDeclarations": [{"name": TOOL_NAME, "description": TOOL_DESCRIPTION, "parametersJsonSchema": request.schema}]}]);
+            body["tools"] = json!([{
+                "functionDeclarations": [{"name": TOOL_NAME, "description": TOOL_DESCRIPTION, "parametersJsonSchema": request.schema}],
+            }]);
             body["toolConfig"] = json!({"functionCallingConfig": {"mode": "ANY", "allowedFunctionNames": [TOOL_NAME]}});
         }
         Ok(body)

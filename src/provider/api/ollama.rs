@@ -35,7 +35,13 @@ impl Api for Ollama {
             }
         });
         // Without the last two, Ollama silently drops what does not fit its context.
-        let mut body = json!({"model": request.model, "messages": messages.collect::<Value>(), "stream": request.stream, "truncate": false, "shift": false});
+        let mut body = json!({
+            "model": request.model,
+            "messages": messages.collect::<Value>(),
+            "stream": request.stream,
+            "truncate": false,
+            "shift": false,
+        });
         let mut options = Value::Null;
         set(&mut options, "num_predict", request.max_tokens);
         set(&mut options, "temperature", request.temperature);

@@ -37,10 +37,18 @@ impl Api for Responses {
             Mode::Prompt => {}
             Mode::Json => body["text"] = json!({"format": {"type": "json_object"}}),
             Mode::Strict => {
-                body["text"] = json!({"format": {"type": "json_schema", "name": TOOL_NAME, "strict": true, "schema": request.schema}})
+                body["text"] = json!({
+                    "format": {"type": "json_schema", "name": TOOL_NAME, "strict": true, "schema": request.schema},
+                })
             }
             Mode::Tool => {
-                body["tools"] = json!([{"type": "function", "name": TOOL_NAME, "description": TOOL_DESCRIPTION, "strict": false, "parameters": request.schema}]);
+                body["tools"] = json!([{
+                    "type": "function",
+                    "name": TOOL_NAME,
+                    "description": TOOL_DESCRIPTION,
+                    "strict": false,
+                    "parameters": request.schema,
+                }]);
                 body["tool_choice"] = json!({"type": "function", "name": TOOL_NAME});
                 // With nothing stored, reasoning can only be echoed in this form.
                 body["include"] = json!(["reasoning.encrypted_content"]);

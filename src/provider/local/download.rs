@@ -62,7 +62,8 @@ pub async fn fetch(model: &str, url: &str, folder: &Path, notify: Notify<'_>) ->
         match find(&client, url, name).await? {
             None if !OPTIONAL.contains(&name) => {
                 return Err(unusable(format!(
-                    "{model} has no public {name}. Check the id; for a gated model, download it yourself and give its folder"
+                    "{model} has no public {name}. Check the id; for a gated model, download it yourself and give \
+                     its folder"
                 )));
             }
             found => files.extend(found),

@@ -122,7 +122,8 @@ impl Generator {
             .filter(|room| *room > 0 && !prompt.is_empty())
         else {
             let message = format!(
-                "the request has {} tokens, and this model's context holds {}; shorten the input, or use --strategy regenerate",
+                "the request has {} tokens, and this model's context holds {}; shorten the input, or use --strategy \
+                 regenerate",
                 prompt.len(),
                 self.model.shape.max_position_embeddings
             );

@@ -56,7 +56,8 @@ impl Local {
             )
         } else {
             bail!(
-                "`{name}` is neither a Hugging Face id (OWNER/NAME) nor a folder that holds config.json; `local` alone gives the default model"
+                "`{name}` is neither a Hugging Face id (OWNER/NAME) nor a folder that holds config.json; `local` \
+                 alone gives the default model"
             );
         };
         Ok(Self { folder, hub_url, name: name.into(), quantised, generator: Arc::default() })
@@ -86,7 +87,12 @@ impl Local {
             match news {
                 News::Status(status) => notify(Progress::Status(status)),
                 News::Prompt(prompt) => {
-                    attempt.request = serde_json::json!({"model": self.name, "prompt": prompt, "max_tokens": max_tokens, "temperature": temperature.unwrap_or(0.0)});
+                    attempt.request = serde_json::json!({
+                        "model": self.name,
+                        "prompt": prompt,
+                        "max_tokens": max_tokens,
+                        "temperature": temperature.unwrap_or(0.0),
+                    });
                     notify(Progress::Sent(attempt));
                 }
                 News::Text(text) => {

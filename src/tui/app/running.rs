@@ -257,7 +257,12 @@ impl App {
         self.runs.trials[trial].branches.push(Branch { state, held });
         self.runs.select(trial, number, index);
         self.show_tab(Tab::Feedback);
-        self.say(format!("Branch {} is paused after attempt {}. Enter edits the feedback; s, M and m switch strategy, mode and model; F6 steps.{caveat}", branch_name(number), index + 1));
+        self.say(format!(
+            "Branch {} is paused after attempt {}. Enter edits the feedback; \
+             s, M and m switch strategy, mode and model; F6 steps.{caveat}",
+            branch_name(number),
+            index + 1
+        ));
     }
 
     pub fn cancel(&mut self) {

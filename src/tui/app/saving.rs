@@ -181,7 +181,8 @@ fn write_in_place(known: &TaskFile, edited: &mut TaskFile, added: &[Case]) -> Re
     for (path, was, text) in changes.into_iter().filter(|(_, was, text)| was != text) {
         if path.exists() && files::read_text(path)? != *was {
             bail!(
-                "Not saved: {} has changes from outside that are not loaded. Mend that file, or use \"Save a copy of the task\".",
+                "Not saved: {} has changes from outside that are not loaded. Mend that file, or use \"Save a copy \
+                 of the task\".",
                 path.display()
             );
         }

@@ -330,7 +330,11 @@ impl App {
             self.workspace.saved[index] = text;
         }
         if !kept.is_empty() {
-            self.complain(format!("{} changed on disk. Your edits are kept: Ctrl+S overwrites the file, and \"Revert this pane\" takes its text.", kept.join(" and ")));
+            self.complain(format!(
+                "{} changed on disk. Your edits are kept: Ctrl+S overwrites the file, \
+                 and \"Revert this pane\" takes its text.",
+                kept.join(" and ")
+            ));
         } else if !reloaded.is_empty() {
             self.say(format!("Reloaded {} from disk.", reloaded.join(" and ")));
         }

@@ -21,8 +21,11 @@ use server::Server;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-const SCHEMA: &str = "{\n  \"type\": \"object\",\n  \"properties\": {\n    \"title\": {\"type\": \"string\"},\n    \"size\": {\"enum\": [\"S\", \"M\"]},\n    \"n\": {\"type\": \"integer\"}\n  },\n  \"required\": [\"title\", \"size\", \"n\"],\n  \"additionalProperties\": false\n}\n";
-const TASK: &str = "# mine\nprompt = \"Read the order.\"\nschema = \"schema.json\"\ncases = \"cases.jsonl\"\n\n[[rules]]\npath = \"/n\"\ncheck = \"value < 10\"\n";
+const SCHEMA: &str = "{\n  \"type\": \"object\",\n  \"properties\": {\n    \"title\": {\"type\": \"string\"},\n    \
+    \"size\": {\"enum\": [\"S\", \"M\"]},\n    \"n\": {\"type\": \"integer\"}\n  },\n  \"required\": [\"title\", \
+    \"size\", \"n\"],\n  \"additionalProperties\": false\n}\n";
+const TASK: &str = "# mine\nprompt = \"Read the order.\"\nschema = \"schema.json\"\ncases = \
+    \"cases.jsonl\"\n\n[[rules]]\npath = \"/n\"\ncheck = \"value < 10\"\n";
 const CASES: &str = "{\"id\": \"tea\", \"input\": \"お茶を三つ\"}\n{\"id\": \"cake\", \"input\": \"ケーキ\"}\n";
 const BAD: &str = "はい:\n{\"title\": \"お茶\",\n \"size\": \"大\", \"n\": \"3\",}";
 const HALF: &str = r#"{"title": "茶", "size": "大", "n": 3}"#;

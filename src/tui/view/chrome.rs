@@ -89,7 +89,7 @@ pub fn footer(frame: &mut Frame<'_>, app: &mut App, area: Rect) {
     // Of two commands for one purpose, the footer shows the more exact.
     let hinted = COMMANDS
         .iter()
-        .filter(|command| !command.hint.is_empty() && !(command.hint == "edit" && app.focus == Pane::Feedback));
+        .filter(|command| !command.hint.is_empty() && (command.hint != "edit" || app.focus != Pane::Feedback));
     let mut hints: Vec<(&'static str, &str)> = match (&app.dialog, &app.help) {
         (Some(_), _) => vec![("↑↓", "select"), ("Enter", "choose"), ("Esc", "close")],
         (_, Some(_)) => vec![("↑↓", "scroll"), ("Esc", "close")],
