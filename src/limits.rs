@@ -11,6 +11,7 @@ pub const RULE_BYTES: usize = 2000;
 pub const RULE_NESTING: u16 = 32;
 /// Evaluation steps of one rule over one reply.
 pub const RULE_STEPS: u64 = 20_000_000;
+/// minijinja also charges a step for each 64 bytes that it handles, so this bounds the output too.
 pub const TEMPLATE_STEPS: u64 = 1_000_000;
 /// Backtracking steps of one schema `pattern` on one string.
 pub const PATTERN_STEPS: usize = 1_000_000;

@@ -75,42 +75,19 @@ impl Template {
     /// Renders with the values that `lookup` gives. Only the names in use are looked up.
     pub fn render(&self, lookup: &dyn Fn(&str) -> Option<Binding>, known: &dyn Fn() -> Vec<String>) -> Result<String> {
         let context = Binding::from_pairs(self.names.iter().filter_map(|name| Some((name.as_str(), lookup(name)?))));
-        let mut output = Bounded(Vec::new());
         let template = self.environment.get_template(NAME).map_err(explain)?;
-        if let Err(error) = template.render_captured_to(context, &mut output) {
+        template.render(context).map_err(|error| {
             let known = known();
             let undefined = self.undefined(&known.iter().map(String::as_str).collect::<Vec<_>>()).into_iter().next();
-            return Err(undefined
-                .filter(|_| error.kind() == ErrorKind::UndefinedError)
-                .unwrap_or_else(|| explain(error)));
-        }
-        Ok(String::from_utf8_lossy(&output.0).into_owned())
-    }
-}
-
-/// Output that stops growing at the size limit, with room for the largest input inside a prompt.
-struct Bounded(Vec<u8>);
-
-impl std::io::Write for Bounded {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        if self.0.len() + bytes.len() > 2 * limits::TEXT_BYTES {
-            return Err(std::io::ErrorKind::FileTooLarge.into());
-        }
-        self.0.write(bytes)
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        Ok(())
+            undefined.filter(|_| error.kind() == ErrorKind::UndefinedError).unwrap_or_else(|| explain(error))
+        })
     }
 }
 
 fn explain(error: minijinja::Error) -> Error {
     let message = match error.kind() {
         ErrorKind::OutOfFuel => {
-            format!("the template takes more than the limit of {} steps; simplify its loops", limits::TEMPLATE_STEPS)
-        }
-        ErrorKind::WriteFailure => {
-            format!("the template's output is larger than the limit of {} MB; print less", limits::TEXT_BYTES >> 19)
+            format!("the template takes more than the limit of {} steps; loop or print less", limits::TEMPLATE_STEPS)
         }
         ErrorKind::SyntaxError => format!(
             "the template does not parse: {}; put literal braces between {{% raw %}} and {{% endraw %}}",

@@ -44,7 +44,7 @@ fn past_a_limit_the_refusal_names_it() {
         "task/task.toml",
         "schema = 'schema.json'\nprompt = \"{% for a in range(9999) %}{{ input }}{% endfor %}\"",
     );
-    capped(&folder, "run task --input-file reply.txt --model paste").exits(2).says("limit of 64 MB");
+    capped(&folder, "run task --input-file reply.txt --model paste").exits(2).says("limit of 1000000 steps");
 }
 
 #[test]
