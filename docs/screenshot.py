@@ -62,7 +62,7 @@ def readme_picture() -> None:
     session = f"reask-picture-{os.getpid()}"
     with tempfile.TemporaryDirectory() as home:
         command = ["env", f"REASK_HOME={home}", str(ROOT / "target/release/reask"), "demo", "bad-enum"]
-        tmux("new-session", "-ds", session, "-x", "112", "-y", "27", *command)
+        tmux("new-session", "-ds", session, "-x", "126", "-y", "27", *command)
         time.sleep(1)
         draw(read_screen(session), ROOT / "docs/workbench.png")
         tmux("send-keys", "-t", session, "q")
