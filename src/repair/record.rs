@@ -246,11 +246,16 @@ impl Run {
         let not_a_record = |error: serde_json::Error| {
             Error::new(format!("not a run record ({error}); make one with `reask run --json`"))
         };
-        let Header { version } = serde_json::from_str(text).map_err(not_a_record)?;
+        let run = serde_json::from_str::<Self>(text);
+        // A newer record may not parse, and its version is then the cause to name.
+        let version = match &run {
+            Ok(run) if run.version > 0 => run.version,
+            _ => serde_json::from_str::<Header>(text).map_err(not_a_record)?.version,
+        };
         if version > VERSION {
             bail!("a run record of version {version}, and this reask reads up to {VERSION}; upgrade reask");
         }
-        serde_json::from_str(text).map_err(not_a_record)
+        run.map_err(not_a_record)
     }
 
     /// The record as one line of JSON.

@@ -20,6 +20,8 @@ pub(super) struct Parser<'t> {
     pub has_lookalike: bool,
     /// When set, strings note (decoded offset, raw offset) wherever the two drift apart.
     pub offsets: Option<Vec<(usize, usize)>>,
+    /// The size of the last object. The next is often its like, and spare room is most of a large value's memory.
+    last_members: usize,
 }
 
 #[derive(Default, Clone, Copy)]
@@ -57,6 +59,7 @@ impl<'t> Parser<'t> {
             bare_backslash: None,
             has_lookalike: false,
             offsets: None,
+            last_members: 0,
         }
     }
 
@@ -157,7 +160,8 @@ impl<'t> Parser<'t> {
             self.enter('{')?;
             self.edited(EditKind::DoubledBrace, self.at - 1);
         }
-        let (mut members, mut children) = (Map::new(), Vec::new());
+        let (mut members, mut children) =
+            (Map::with_capacity(self.last_members), Vec::with_capacity(self.last_members));
         let mut closed = self.is_empty('}')?;
         while !closed {
             let start = self.at;
@@ -190,6 +194,7 @@ impl<'t> Parser<'t> {
             self.edited(EditKind::DoubledBrace, self.at - 1);
             self.open.pop();
         }
+        self.last_members = members.len().min(8);
         Ok((Value::Object(members), children))
     }
 
@@ -232,6 +237,12 @@ impl<'t> Parser<'t> {
             };
             let (item, spans) = self.value().map_err(inside)?;
             closed = self.separator(closer, &item).map_err(inside)?;
+            // Growing by itself, a list would begin with room for four.
+            if items.is_empty() {
+                let room = 2 - usize::from(closed);
+                items.reserve_exact(room);
+                children.reserve_exact(room);
+            }
             items.push(item);
             children.push(spans);
         }
