@@ -11,37 +11,45 @@ use crate::repair::{Attempt, Call, Finish};
 use crate::settings::{Mode, Settings};
 use reqwest::{Client, Url};
 use serde_json::Value;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 use tokio::time::{Instant, sleep_until, timeout};
 
 pub struct Http {
     pub endpoint: Endpoint,
     client: Client,
+    /// Takes over once the server shows itself as llama.cpp, which closes connections that it offered to keep.
+    unpooled: OnceLock<Client>,
     /// Set by a rate limit, and obeyed by every call that shares this provider.
     quiet_until: Mutex<Instant>,
 }
 
+fn client(endpoint: &Endpoint, reuses_connections: bool) -> reqwest::Result<Client> {
+    let mut builder = Client::builder()
+        .redirect(reqwest::redirect::Policy::none())
+        .user_agent(concat!("reask/", env!("CARGO_PKG_VERSION")));
+    if !reuses_connections {
+        builder = builder.pool_max_idle_per_host(0);
+    }
+    if endpoint.is_loopback() {
+        builder = builder.no_proxy();
+        if !endpoint.uses_tls() {
+            // Loading the system's certificates takes longer than all the rest of start-up.
+            builder = builder.tls_certs_only([]);
+        }
+    }
+    builder.build()
+}
+
 impl Http {
     pub fn new(endpoint: Endpoint) -> Result<Self> {
-        let mut builder = Client::builder()
-            .redirect(reqwest::redirect::Policy::none())
-            .user_agent(concat!("reask/", env!("CARGO_PKG_VERSION")));
-        if endpoint.is_loopback() {
-            // llama.cpp closes a connection that it had offered to keep, and a new one costs nothing here.
-            builder = builder.no_proxy().pool_max_idle_per_host(0);
-            if !endpoint.uses_tls() {
-                // Loading the system's certificates takes longer than all the rest of start-up.
-                builder = builder.tls_certs_only([]);
-            }
-        }
-        let client = builder.build().map_err(|error| {
+        let client = client(&endpoint, true).map_err(|error| {
             Error::new(format!(
                 "cannot set up HTTP: {}; check the system's certificates and proxy variables",
                 causes(&error)
             ))
         })?;
-        Ok(Self { endpoint, client, quiet_until: Mutex::new(Instant::now()) })
+        Ok(Self { endpoint, client, unpooled: OnceLock::new(), quiet_until: Mutex::new(Instant::now()) })
     }
 
     fn api(&self) -> &'static dyn Api {
@@ -163,7 +171,9 @@ impl Http {
         notify(Progress::Sent(attempt));
         let (started, silence) = (Instant::now(), Duration::from_secs_f64(settings.timeout_seconds));
         let request = self
-            .client
+            .unpooled
+            .get()
+            .unwrap_or(&self.client)
             .post(url.clone())
             .headers(endpoint.headers.clone())
             .header("idempotency-key", idempotency_key)
@@ -173,6 +183,9 @@ impl Http {
             .map_err(|_| silent(silence))?
             .map_err(|error| self.unreachable(url, error))?;
         let (status, headers) = (response.status(), response.headers().clone());
+        if headers.get("server").is_some_and(|server| server == "llama.cpp") {
+            self.unpooled.get_or_init(|| client(endpoint, false).unwrap_or_else(|_| self.client.clone()));
+        }
         let mut wire = attempt.wire.take().unwrap_or_default();
         (wire.status, wire.first_byte_ms) = (Some(status.as_u16()), Some(started.elapsed().as_millis() as u64));
         let shown = headers.iter().filter(|(name, _)| *name != "set-cookie");

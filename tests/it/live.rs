@@ -26,6 +26,7 @@ fn protocol_facts(folder: &Folder, model: &str, modes: &[&str]) {
         second["request"].to_string().contains(&quoted(&first["feedback"])) && first["feedback"].is_string(),
         "{fed_back}"
     );
+    assert!(second["retries"].as_array().is_none_or(Vec::is_empty), "a closed connection was reused: {second}");
     assert!(second["usage"]["input"].as_u64() > first["usage"]["input"].as_u64());
     assert_eq!(run("--max-tokens 200 --max-attempts 1 --no-stream")["attempts"][0]["finish"], "complete");
     for mode in modes {
