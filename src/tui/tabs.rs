@@ -93,7 +93,7 @@ impl Tab {
             }
             Self::Paste => "The request is on the clipboard, and under Sent. Paste the reply here, then press F5.",
             Self::Sketch => "schema_style is none, or the task has an error.",
-            Self::Feedback => "Nothing has been sent back.",
+            Self::Feedback => "Nothing was sent back from here.",
             _ => "",
         }
     }

@@ -54,11 +54,11 @@ fn between(before: &Attempt, after: &Attempt, marks_damage: bool) -> String {
     for issue in before.issues.iter().filter(|issue| !is.contains(&(issue.path.clone(), issue.kind.clone()))) {
         // A check that did not run has not been passed.
         let was_checked = after.parsed.is_some() && after.failed_stage().is_none_or(|stage| stage >= issue.stage);
-        lines.push(format!("{} {issue}", if was_checked { "✓ fixed" } else { "? not checked" }));
+        lines.push(format!("{} · {issue}", if was_checked { "✓ fixed" } else { "? not checked" }));
     }
     lines.extend(after.issues.iter().map(|issue| {
         format!(
-            "✗ {} {issue}",
+            "✗ {} · {issue}",
             if was.contains(&(issue.path.clone(), issue.kind.clone())) { "still there" } else { "new" }
         )
     }));
@@ -76,7 +76,7 @@ fn between(before: &Attempt, after: &Attempt, marks_damage: bool) -> String {
                 };
                 format!(
                     "{} {}: {what}",
-                    if damaged.contains(change.path.pointer().as_str()) { "⚠ damage" } else { mark },
+                    if damaged.contains(change.path.pointer().as_str()) { "⚠ damage ·" } else { mark },
                     change.path
                 )
             }))

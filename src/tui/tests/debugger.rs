@@ -87,7 +87,7 @@ async fn both_branches_stay_and_can_be_compared() {
     rig.press("dz", "Against branch A, attempt 2").await;
     assert!(rig.screen().contains("+ Use M."));
     rig.press("B", "▶A").await;
-    for line in ["✓ fixed n:", "✗ still there size:", r#"⚠ damage title: "お茶" → "茶""#, r#"~ n: "3" → 3"#]
+    for line in ["✓ fixed · n:", "✗ still there · size:", r#"⚠ damage · title: "お茶" → "茶""#, r#"~ n: "3" → 3"#]
     {
         rig.press("", line).await;
     }

@@ -156,8 +156,25 @@ impl Rows {
         };
         let (mut used, mut after_space) = (row.indent, None);
         row.end = row.start;
-        while let Some(cell) = first_cell(&text[row.end..]).filter(|_| line_break(&text[row.end..]).is_none()) {
+        loop {
+            // Reaching an error deep in a reply wraps all before it, so plain ASCII is passed in runs.
+            // The run's last character may join the one after it.
+            let rest = &text.as_bytes()[row.end..];
+            let plain = rest
+                .iter()
+                .take((width + 1).saturating_sub(used))
+                .take_while(|byte| matches!(byte, b' '..=b'~'))
+                .count()
+                .saturating_sub(1);
+            if let Some(space) = rest[..plain].iter().rposition(|byte| *byte == b' ') {
+                after_space = Some((row.end + space + 1, used + space + 1));
+            }
+            (used, row.end) = (used + plain, row.end + plain);
+            let rest = &text[row.end..];
+            let Some(cell) = first_cell(rest).filter(|_| line_break(rest).is_none()) else { break };
             if used + cell.width > width && row.end > row.start {
+                // A space between words hangs in the cursor's spare column, so that no row begins with it.
+                row.end += usize::from(cell.text == " " && rest[1..].starts_with(|c: char| !c.is_whitespace()));
                 let is_mid_word = cell.width == 1 && cell.text != " ";
                 row.end = after_space
                     .filter(|(_, column)| is_mid_word && used - column <= LONGEST_WORD && *column > width / 3)
@@ -189,5 +206,8 @@ mod tests {
         let last = rows.nearest(text, usize::MAX);
         let shown: Vec<&str> = (0..=last).map(|index| &text[rows.get(index).start..rows.get(index).end]).collect();
         assert_eq!(shown, ["one two ", "three", "日本語の", "ｶﾞ文章で", "す", ""]);
+        rows.set_shape(7, 0);
+        let last = rows.nearest(text, 1);
+        assert_eq!(&text[rows.get(last).start..rows.get(last).end], "three");
     }
 }
