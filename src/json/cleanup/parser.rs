@@ -95,6 +95,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Takes a punctuation mark, in either width.
+    #[inline]
     fn eat(&mut self, mark: char) -> bool {
         let Some(found) = self.peek().filter(|c| narrow(*c) == mark) else { return false };
         self.at += found.len_utf8();

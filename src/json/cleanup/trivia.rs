@@ -78,7 +78,19 @@ impl Parser<'_> {
         }
     }
 
+    /// Inlined, since most tokens follow at once or after one space.
+    #[inline]
     pub fn skip_trivia(&mut self) -> Parsed<()> {
+        let starts_token = |byte: u8| byte.is_ascii_graphic() && !matches!(byte, b'/' | b'#');
+        match self.text.as_bytes()[self.at..] {
+            [first, ..] if starts_token(first) => {}
+            [b' ', second, ..] if starts_token(second) => self.at += 1,
+            _ => self.skip_spaces_and_comments()?,
+        }
+        Ok(())
+    }
+
+    fn skip_spaces_and_comments(&mut self) -> Parsed<()> {
         self.skip_space();
         while starts_comment(self.rest()) {
             let (start, rest) = (self.at, self.rest());
