@@ -3,10 +3,12 @@
 use super::parser::narrow;
 use super::string::{opens, starts_with_key};
 use super::trivia::is_space;
+use super::wrappers::starts_with_data_tag;
 use serde_json::Value;
 
 /// How far around a value its line is read. The bound keeps the scan linear.
 const NEAR_BYTES: usize = 200;
+const ANSWER_WORDS: &[&str] = &["answer", "final", "json", "output", "response", "result", "tool", "回答", "出力"];
 
 /// Whether the text around a value shows it to be a member or an item of something larger.
 pub fn is_fragment(before: &str, after: &str) -> bool {
@@ -73,7 +75,7 @@ pub fn is_template(value: &Value, before: &str) -> bool {
         && value.as_object().is_some_and(|members| !members.is_empty() && members.values().all(is_blank))
 }
 
-/// Whether a list is one field of YAML, TOML, a table row or a call, whose other fields would be lost.
+/// Whether a list is one field of YAML, TOML, XML, a table row or a call, whose other fields would be lost.
 pub fn is_field_of_other_format(before: &str, after: &str) -> bool {
     let near = &before[before.ceil_char_boundary(before.len().saturating_sub(NEAR_BYTES))..];
     let mut lines = near.rsplit('\n');
@@ -87,6 +89,19 @@ pub fn is_field_of_other_format(before: &str, after: &str) -> bool {
     let is_field =
         field_value(line) == Some(0) && neighbours.into_iter().flatten().any(|other| field_value(other) > Some(0));
     is_field
+        || is_element_among_others(near, after)
         || (line.ends_with('=') && line.rfind('(') > line.rfind(')'))
         || (line.starts_with('|') && line.trim_end().ends_with('|'))
+}
+
+/// `<name>Al</name><tags>[…]</tags>`. An element named as the answer is the whole answer, whatever is beside it.
+fn is_element_among_others(near: &str, after: &str) -> bool {
+    let opening = near.trim_end().strip_suffix('>').and_then(|text| text.rsplit_once('<'));
+    let closing = after.trim_start().strip_prefix("</");
+    let (Some((lead, name)), Some(closing)) = (opening, closing) else { return false };
+    let Some(tail) = closing.strip_prefix(name).and_then(|text| text.strip_prefix('>')) else { return false };
+    let previous = lead.rfind("</").map(|at| &lead[at..]).filter(|tag| tag.trim_end().ends_with('>'));
+    let next = Some(tail.trim_start()).filter(|tag| !tag.starts_with("</"));
+    !ANSWER_WORDS.iter().any(|word| name.to_lowercase().contains(word))
+        && [previous, next].into_iter().flatten().any(starts_with_data_tag)
 }

@@ -26,6 +26,8 @@ fn mends_form() {
         ("<Thinking>{\"a\": 2}</Thinking><answer>{\"a\": 1}</answer>", json!({"a": 1})),
         ("[THINK]{\"a\": 2}[/THINK][TOOL_CALLS][{\"a\": 1}]", json!([{"a": 1}])),
         (r#"Here: "{\"a\": [1,]}" done"#, json!({"a": [1]})),
+        ("<why>Both fit.</why>\n<final_answer>[\"a\"]</final_answer>", json!(["a"])),
+        ("<think>Hm.</think><tags>[\"a\"]</tags><|im_end|>", json!(["a"])),
         (r#"{"a": 1, "a": 1.0}"#, json!({"a": 1})),
         (
             r#"{'a': 'it's fine', 'b': 'don\'t', 'c': 'say "hi"'}"#,
@@ -86,6 +88,8 @@ fn refuses_by_name() {
         (r#""items": [{"a": 1}]"#, "fragment"),
         (r#"{"a": 1}, {"a": 1}"#, "fragment"),
         (r#"{"a": 1}]"#, "fragment"),
+        (r#"<name>Al</name><tags>["a"]</tags>"#, "fragment"),
+        ("<person>\n  <tags>[\"a\"]</tags>\n  <name>Al</name>\n</person>", "fragment"),
         (&"[".repeat(200), "too_deep"),
     ] {
         assert_eq!(read(raw), Err(kind), "{raw}");

@@ -1,6 +1,7 @@
 //! The marks that models put around an answer: fences, reasoning blocks and template tokens.
 
 use super::EditKind;
+use super::parser::is_word;
 
 const REASONING_TAGS: &[&str] = &[
     "think",
@@ -90,6 +91,11 @@ pub(super) fn last_reasoning_end(text: &str) -> Option<usize> {
         .filter(|(at, tag)| tag.is_reasoning() && text[at + tag.length..].starts_with(['\n', '\r']))
         .map(|(at, _)| at)
         .last()
+}
+
+/// Whether `text` begins with an XML tag that is neither reasoning nor a template token.
+pub(super) fn starts_with_data_tag(text: &str) -> bool {
+    tag(text).is_some_and(|tag| !tag.is_reasoning() && tag.name.chars().all(is_word))
 }
 
 struct Tag<'t> {
