@@ -62,9 +62,11 @@ def calls(url: str) -> None:
 
 
 def checks() -> None:
+    command = [REASK, "check", "reply.txt", "--schema", "items.json"]
+
     def ours(text: str, exit_code: int = 0) -> tuple[float, float]:
         Path("reply.txt").write_text(text)
-        return run([REASK, "check", "reply.txt", "--schema", "items.json"], 5, exit_code)
+        return run(command, 5, exit_code)
 
     def growth(work: str, small: tuple[float, float], large: tuple[float, float]) -> None:
         shown = [f"{seconds * 1000:.0f} ms, {peak:.0f} MiB" for seconds, peak in (large, small)]
@@ -73,8 +75,11 @@ def checks() -> None:
 
     items = 10_000_000 // len((ITEM % "low").encode())
     tenth, whole = ours(reply(items // 10)), ours(reply(items))
-    peer = run([sys.executable, "-c", "import json_repair; json_repair.loads(open('reply.txt').read())"])[0]
-    row("`check` on 10 MB", f"{whole[0]:.2f} s", f"json_repair {peer:.1f} s", f"{peer / whole[0]:.0f}x")
+    peer_command = [sys.executable, "-c", "import json_repair; json_repair.loads(open('reply.txt').read())"]
+    # In turns, since a shared machine's speed drifts within seconds.
+    turns = [(run(command)[0], run(peer_command)[0]) for _ in range(7)]
+    seconds, peer = (statistics.median(times) for times in zip(*turns, strict=True))
+    row("`check` on 10 MB", f"{seconds:.2f} s", f"json_repair {peer:.1f} s", f"{peer / seconds:.0f}x")
     growth("10x the size", tenth, whole)
     growth("10x the errors (100,000)", ours(reply(10_000, 10_000), 1), ours(reply(100_000, 100_000), 1))
 
