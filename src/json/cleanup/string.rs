@@ -66,7 +66,7 @@ impl Parser<'_> {
     pub fn string_offsets(text: &str, start: usize) -> Vec<(usize, usize)> {
         let mut parser = Parser::new(text, start);
         parser.offsets = Some(Vec::new());
-        let _ = parser.string(false);
+        let _ = parser.cleaned();
         parser.offsets.unwrap_or_default()
     }
 

@@ -108,6 +108,16 @@ fn spans_reach_through_double_encoding() {
 }
 
 #[test]
+fn spans_reach_through_every_way_to_quote_encoded_json() {
+    for raw in
+        [r#"u'{"名": 22}'"#, r#"'{"名": 22}'"#, r#"「{"名": 22}」"#, "```\nu'{\"名\": 22}'\n```", r#"{\"名\": 22}"#]
+    {
+        let cleaned = clean(raw, &Value::is_object).unwrap();
+        assert_eq!(Locator::new(&cleaned.document).value(&Path::default().key("名")).of(raw), "22", "{raw}");
+    }
+}
+
+#[test]
 fn strict_reading_names_what_cleanup_would_mend() {
     assert_eq!(strict("[1,]").unwrap_err().message, "is not plain JSON (trailing comma); remove it");
     assert_eq!(strict("```\n[1]\n```").unwrap_err().span, Span::new(0, 3));
