@@ -3,12 +3,11 @@
 use super::parser::narrow;
 use super::string::{opens, starts_with_key};
 use super::trivia::is_space;
-use super::wrappers::starts_with_data_tag;
+use super::wrappers::is_element_among_others;
 use serde_json::Value;
 
 /// How far around a value its line is read. The bound keeps the scan linear.
 const NEAR_BYTES: usize = 200;
-const ANSWER_WORDS: &[&str] = &["answer", "final", "json", "output", "response", "result", "tool", "回答", "出力"];
 
 /// Whether the text around a value shows it to be a member or an item of something larger.
 pub fn is_fragment(before: &str, after: &str) -> bool {
@@ -92,16 +91,4 @@ pub fn is_field_of_other_format(before: &str, after: &str) -> bool {
         || is_element_among_others(near, after)
         || (line.ends_with('=') && line.rfind('(') > line.rfind(')'))
         || (line.starts_with('|') && line.trim_end().ends_with('|'))
-}
-
-/// `<name>Al</name><tags>[…]</tags>`. An element named as the answer is the whole answer, whatever is beside it.
-fn is_element_among_others(near: &str, after: &str) -> bool {
-    let opening = near.trim_end().strip_suffix('>').and_then(|text| text.rsplit_once('<'));
-    let closing = after.trim_start().strip_prefix("</");
-    let (Some((lead, name)), Some(closing)) = (opening, closing) else { return false };
-    let Some(tail) = closing.strip_prefix(name).and_then(|text| text.strip_prefix('>')) else { return false };
-    let previous = lead.rfind("</").map(|at| &lead[at..]).filter(|tag| tag.trim_end().ends_with('>'));
-    let next = Some(tail.trim_start()).filter(|tag| !tag.starts_with("</"));
-    !ANSWER_WORDS.iter().any(|word| name.to_lowercase().contains(word))
-        && [previous, next].into_iter().flatten().any(starts_with_data_tag)
 }

@@ -89,6 +89,8 @@ fn refuses_by_name() {
         (r#"{"a": 1}, {"a": 1}"#, "fragment"),
         (r#"{"a": 1}]"#, "fragment"),
         (r#"<name>Al</name><tags>["a"]</tags>"#, "fragment"),
+        (r#"<name>Al</name><tags lang="en">["a"]</tags>"#, "fragment"),
+        (r#"<name>Al</name><active/><tags>["a"]</tags>"#, "fragment"),
         ("<person>\n  <tags>[\"a\"]</tags>\n  <name>Al</name>\n</person>", "fragment"),
         (&"[".repeat(200), "too_deep"),
     ] {

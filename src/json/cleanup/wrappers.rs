@@ -17,6 +17,8 @@ const REASONING_TAGS: &[&str] = &[
     "思考",
     "推論",
 ];
+/// An element named with one of these is the whole answer, whatever is beside it.
+const ANSWER_WORDS: &[&str] = &["answer", "final", "json", "output", "response", "result", "tool", "回答", "出力"];
 /// Reasoning marks that are not XML tags, each with what may end it.
 const REASONING_MARKS: &[(&str, &[&str])] = &[
     ("<|channel|>analysis", &["<|end|>", "<|channel|>final"]),
@@ -93,9 +95,14 @@ pub(super) fn last_reasoning_end(text: &str) -> Option<usize> {
         .last()
 }
 
-/// Whether `text` begins with an XML tag that is neither reasoning nor a template token.
-pub(super) fn starts_with_data_tag(text: &str) -> bool {
-    tag(text).is_some_and(|tag| !tag.is_reasoning() && tag.name.chars().all(is_word))
+/// Whether a value lies as the list does in `<name>Al</name><tags>[…]</tags>`.
+pub(super) fn is_element_among_others(before: &str, after: &str) -> bool {
+    let (before, after) = (before.trim_end(), after.trim_start());
+    let (Some((lead, opening)), Some(closing)) = (last_tag(before), tag(after)) else { return false };
+    let is_element = !opening.closes && closing.closes && opening.name == closing.name;
+    let previous = closing_tags(lead).last().map(|(_, tag)| tag).filter(|_| lead.trim_end().ends_with('>'));
+    let next = tag(after[closing.length..].trim_start()).filter(|tag| !tag.closes);
+    is_element && !opening.names_the_answer() && previous.iter().chain(&next).any(Tag::holds_data)
 }
 
 struct Tag<'t> {
@@ -108,6 +115,16 @@ impl Tag<'_> {
     fn is_reasoning(&self) -> bool {
         REASONING_TAGS.iter().any(|name| name.eq_ignore_ascii_case(self.name))
     }
+
+    fn names_the_answer(&self) -> bool {
+        let name = self.name.to_lowercase();
+        ANSWER_WORDS.iter().any(|word| name.contains(word))
+    }
+
+    /// Neither reasoning nor a template token.
+    fn holds_data(&self) -> bool {
+        !self.is_reasoning() && self.name.chars().all(is_word)
+    }
 }
 
 /// `<answer>`, `</think>`, `<think step="1">` or `<|im_end|>`.
@@ -115,11 +132,17 @@ fn tag(text: &str) -> Option<Tag<'_>> {
     let body = text.strip_prefix('<')?;
     let (end, _) = body.char_indices().take(60).take_while(|(_, c)| !"<{[\n".contains(*c)).find(|(_, c)| *c == '>')?;
     let name = body[..end].trim_start_matches('/').split(' ').next()?;
-    name.starts_with(|c: char| c.is_alphabetic() || "|｜".contains(c)).then(|| Tag {
+    name.starts_with(|c: char| c.is_alphabetic() || "_|｜".contains(c)).then(|| Tag {
         name,
         closes: body.starts_with('/'),
         length: end + 2,
     })
+}
+
+/// The tag that `text` ends with, and what comes before it.
+fn last_tag(text: &str) -> Option<(&str, Tag<'_>)> {
+    let (lead, rest) = text.split_at(text.rfind('<')?);
+    Some((lead, tag(rest).filter(|tag| tag.length == rest.len())?))
 }
 
 fn closing_tags(text: &str) -> impl Iterator<Item = (usize, Tag<'_>)> {
