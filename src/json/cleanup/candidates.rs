@@ -105,7 +105,10 @@ impl Scan<'_> {
             && (fault.kind == "placeholder"
                 || ["string", "number", "integer", "boolean"].contains(&fault.span.of(self.raw)));
         let has_data = quoted || (scalar && (key || matches!(fault.kind, "placeholder" | "non_finite")));
-        if matches!(fault.kind, "cut_off" | "too_deep") || (has_data && !is_form) {
+        // After an example, a broken value with one of its keys is the real answer.
+        let redoes_last = (self.values.last().zip(fault.reversed_path.last()))
+            .is_some_and(|(last, step)| key && step.get(&last.document.value).is_some());
+        if matches!(fault.kind, "cut_off" | "too_deep") || ((has_data || redoes_last) && !is_form) {
             self.at = start;
             return Err(fault);
         }
