@@ -15,9 +15,10 @@ use crate::settings::Settings;
 use crate::text::count;
 use std::cell::Cell;
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
 
 const WARNINGS_SHOWN: usize = 50;
+/// Redraws are limited by count. A limit by time would leave an old figure standing through a slow call.
+const BAR_STEPS: usize = 2000;
 
 pub async fn eval(args: EvalArgs) -> Result<Exit> {
     let config = Config::load()?;
@@ -54,15 +55,14 @@ pub async fn eval(args: EvalArgs) -> Result<Exit> {
         budget: args.budget.clone(),
         keeps_details: matches!(format, Format::Junit | Format::Csv),
     };
-    let (last_drawn, warnings) = (Cell::new(None::<Instant>), Cell::new(0));
+    let (last_drawn, warnings) = (Cell::new(None), Cell::new(0));
     let observe = |event: Event| match event {
-        Event::Progress { done, total }
-            if last_drawn.get().is_none_or(|at| at.elapsed() > Duration::from_millis(80)) =>
-        {
-            last_drawn.set(Some(Instant::now()));
-            console::status(&format!("{} {done}/{total}", measure::bar(share(done, total), 40)));
+        Event::Progress { done, total } => {
+            let step = Some(done / (total / BAR_STEPS + 1));
+            if last_drawn.replace(step) != step {
+                console::status(&format!("{} {done}/{total}", measure::bar(share(done, total), 40)));
+            }
         }
-        Event::Progress { .. } => {}
         Event::Warning(warning) => match warnings.replace(warnings.get() + 1) {
             ..WARNINGS_SHOWN => console::tell(&format!("warning: {warning}\n")),
             WARNINGS_SHOWN => console::tell("note: further warnings are not shown\n"),

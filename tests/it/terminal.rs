@@ -1,6 +1,6 @@
 //! The real binary in a pseudo-terminal.
 
-use crate::server::Server;
+use crate::server::{Response, Server};
 use crate::{Folder, REASK, wait_until};
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
 use std::io::Write;
@@ -112,6 +112,23 @@ fn the_terminal_is_restored_after_a_signal() {
         );
         terminal.assert_restored();
     }
+}
+
+#[test]
+fn an_eval_shows_its_progress_and_resumes_after_ctrl_c() {
+    let folder = Folder::new();
+    folder.write("cases.csv", "input\na\nb\nc\n");
+    let server =
+        Server::new(|_, number| if number == 1 { Response::stalled("") } else { Response::chat(r#"{"n": 1}"#) });
+    let arguments =
+        format!("eval task --cases cases.csv --jobs 1 --out out.jsonl --model openai:m --base-url {}", server.url);
+    let mut terminal = Terminal::open(&folder, &arguments);
+    terminal.press("", " 1/3");
+    wait_until("the second call", || server.requests().len() == 2);
+    terminal.press("\x03", "the same command resumes");
+    assert_eq!(terminal.child.wait().unwrap().exit_code(), 130);
+    folder.reask(&arguments).exits(0).says("1 result taken from --out");
+    assert_eq!((folder.read("out.jsonl").lines().count(), server.requests().len()), (3, 4));
 }
 
 #[test]
