@@ -35,6 +35,19 @@ fn the_record_has_the_documented_shape_and_replays() {
 }
 
 #[test]
+fn schema_style_sends_a_sketch_the_whole_schema_or_nothing() {
+    let sent = |style: &str| {
+        let server = Server::replying(&[GOOD]);
+        Folder::with_settings(&format!("schema_style = '{style}'")).against(&server, "run task --input x").exits(0);
+        server.requests()[0].body["messages"][1]["content"].as_str().unwrap().to_owned()
+    };
+    assert!(sent("sketch").contains(r#"{"n": integer"#));
+    let whole = sent("json");
+    assert_eq!(whole[whole.find('{').unwrap()..].parse::<Value>().unwrap(), crate::SCHEMA.parse::<Value>().unwrap());
+    assert_eq!(sent("none").trim_end(), "Count.\n\nx");
+}
+
+#[test]
 fn flags_beat_the_task_which_beats_the_config() {
     let (folder, server) =
         (Folder::with_settings("[model]\nmax_tokens = 20\ntemperature = 0.2"), Server::replying(&[GOOD]));
