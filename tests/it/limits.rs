@@ -65,6 +65,7 @@ fn below_the_limits_nothing_is_quadratic() {
         "[1] ",
         "{a: b} ",
         "{\"m\": 2} ",
+        "{\"m\": 2} {a: b} ",
         "x",
     ] {
         let ran = check(crate::SCHEMA, &(noise.repeat(300_000) + ANSWER));

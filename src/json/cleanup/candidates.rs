@@ -6,6 +6,8 @@ use super::trivia::is_space;
 use super::wrappers::{self, Mark};
 use super::{Cleaned, Edit, EditKind, Fault, Parsed};
 use crate::issue::Span;
+use crate::json::Step;
+use std::collections::HashSet;
 
 /// A bracket in prose that has not been closed.
 struct OpenBracket {
@@ -20,6 +22,9 @@ struct Scan<'t> {
     raw: &'t str,
     at: usize,
     values: Vec<Cleaned>,
+    /// The top-level keys of those values, and whether one is a list. Searching them each time would be quadratic.
+    keys: HashSet<String>,
+    has_list: bool,
     marks: Vec<Edit>,
     brackets: Vec<OpenBracket>,
     /// The best account of why nothing was found.
@@ -106,9 +111,11 @@ impl Scan<'_> {
                 || ["string", "number", "integer", "boolean"].contains(&fault.span.of(self.raw)));
         let has_data = quoted || (scalar && (key || matches!(fault.kind, "placeholder" | "non_finite")));
         // After an example, a broken value with one of its keys is the real answer.
-        let redoes_last = (self.values.last().zip(fault.reversed_path.last()))
-            .is_some_and(|(last, step)| key && step.get(&last.document.value).is_some());
-        if matches!(fault.kind, "cut_off" | "too_deep") || ((has_data || redoes_last) && !is_form) {
+        let redoes_earlier = fault.reversed_path.last().is_some_and(|step| match step {
+            Step::Key(name) => key && self.keys.contains(name),
+            Step::Index(_) => key && self.has_list,
+        });
+        if matches!(fault.kind, "cut_off" | "too_deep") || ((has_data || redoes_earlier) && !is_form) {
             self.at = start;
             return Err(fault);
         }
@@ -166,6 +173,8 @@ impl Scan<'_> {
         {
             return Err(fragment(span));
         }
+        self.keys.extend(value.as_object().into_iter().flat_map(|members| members.keys().cloned()));
+        self.has_list |= value.is_array();
         self.values.push(found);
         Ok(())
     }

@@ -80,6 +80,8 @@ fn refuses_by_name() {
         (r#"{a: foo, b: {"c": 1}"#, "unexpected"),
         (r#"{a: foo, b: {"c": 1}}"#, "unexpected"),
         (r#"Example: {"a": 0} Answer: {a: five}"#, "unexpected"),
+        (r#"Example: {"a": 0} not {"b": 1}. Answer: {a: five}"#, "unexpected"),
+        (r#"Example: [{"a": 0}] not {"b": 1}. Answer: [{a: five}]"#, "unexpected"),
         (r#"Example: [{"a": 0}] Answer: [{a: }]"#, "missing_value"),
         (r#"{"zip": 01234}"#, "bad_number"),
         (r#"{"on": 2024-01-02}"#, "bad_number"),
