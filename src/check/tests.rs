@@ -120,6 +120,14 @@ fn a_broken_schema_is_shown_where_it_is() {
 }
 
 #[test]
+fn a_patterns_digits_are_ascii() {
+    for pattern in [r"^\d$", r"^[\d-]$", r"^\w$", r"^(?!0)\d$"] {
+        let schema = Checker::new(&task(&json!({"pattern": pattern}))).unwrap().schema;
+        assert!(schema.fits(&json!("3")) && !schema.fits(&json!("３")), "{pattern}");
+    }
+}
+
+#[test]
 fn a_costly_pattern_is_the_schemas_fault() {
     let checker = Checker::new(&task(&json!({"pattern": "^(a|aa)+\\1(?=b)"}))).unwrap();
     let error = checker.check(&format!("\"{}\"", "a".repeat(60)), Facts { input: "", vars: &Vars::new() }).unwrap_err();

@@ -55,9 +55,31 @@ pub fn require(name: &str, arguments: usize) -> Result<(), String> {
 }
 
 pub fn compile_pattern(pattern: &str) -> Result<Regex, String> {
-    Regex::new(pattern).map_err(|error| {
+    Regex::new(&with_ascii_classes(pattern)).map_err(|error| {
         format!("the pattern {pattern} is not valid ({})", error.to_string().lines().last().unwrap_or_default())
     })
+}
+
+/// CEL's patterns are RE2's, where `\d` is 0 to 9. The regex crate would let `３` pass.
+fn with_ascii_classes(pattern: &str) -> String {
+    let (mut ascii, mut rest) = (String::new(), pattern);
+    while let Some((before, after)) = rest.split_once('\\') {
+        let (escape, tail) = rest[before.len()..].split_at(1 + after.chars().next().map_or(0, char::len_utf8));
+        ascii += before;
+        ascii += match escape {
+            r"\d" => "[0-9]",
+            r"\D" => "[^0-9]",
+            r"\w" => "[0-9A-Za-z_]",
+            r"\W" => "[^0-9A-Za-z_]",
+            r"\s" => r"[\t\n\f\r\x20]",
+            r"\S" => r"[^\t\n\f\r\x20]",
+            r"\b" => r"(?-u:\b)",
+            r"\B" => r"(?-u:\B)",
+            other => other,
+        };
+        rest = tail;
+    }
+    ascii + rest
 }
 
 /// The steps that reading or copying all of a value costs.

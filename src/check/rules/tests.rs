@@ -30,6 +30,9 @@ fn true_expressions_pass_and_their_negations_fail() {
         "timestamp(day) - timestamp(output.due) == duration('24h') && output.due < day",
         "input.matches('^お.+つ$') && input.contains('三') && input.size() == 5 && 'A b'.lowerAscii().split(' \
          ').join('-') == 'a-b'",
+        r"'3'.matches(r'^\d$') && !'３'.matches(r'\d') && !'３'.matches(r'[\d-]') && '３'.matches(r'^[^\d]$')",
+        r"!'茶'.matches(r'\w') && '茶　'.matches(r'^\W\S$') && '茶a'.matches(r'茶\ba') && '茶茶'.matches(r'茶\B茶')",
+        r"'\\d'.matches(r'^\\d$') && '３ '.matches(r'^\p{Nd}\s$') && '３'.matches(r'\D')",
         "has(output.none) && !has(output.other) && (output.none > 1 || true) && {'a': 1}.a == 1",
         "(output.n > 2 ? 'big' : 'small') == 'big'",
     ] {
