@@ -69,7 +69,8 @@ impl Rules {
                 errors.push(in_rule(
                     index,
                     format!(
-                        "`{name}` is not a variable (a field of the reply is `output.{name}`); {}",
+                        "`{name}` is not a variable set under [vars], by the case or by --var (a field of the reply is \
+                         `output.{name}`); {}",
                         text::suggest(name, &known)
                     ),
                 ));
