@@ -6,6 +6,7 @@ use crate::report::{escape_markup, table};
 use crate::settings::choice;
 use crate::text;
 use serde_json::{Value, json};
+use std::collections::HashMap;
 
 choice!(Format { Text = "text", Json = "json", Junit = "junit", Csv = "csv" });
 
@@ -106,7 +107,7 @@ impl Results<'_> {
                 format!("{} {count}", measure::bar(share(count, tally.rows.len()), 10))
             });
         }
-        let mut errors = std::collections::HashMap::new();
+        let mut errors = HashMap::new();
         named
             .iter()
             .flat_map(|(_, tally)| &tally.paths)
@@ -218,9 +219,15 @@ impl Results<'_> {
             )
         };
         let mut writer = csv::Writer::from_writer(Vec::new());
-        let _ =
-            writer.write_record(["variant", "id", "outcome", "result", "correct", "calls", "tokens", "ms", "error"]);
+        let _ = writer.write_record([
+            "variant", "id", "outcome", "result", "correct", "calls", "tokens", "ms", "error", "change",
+        ]);
+        let comparisons = self.comparisons();
         for (name, rows) in self.ordered() {
+            let mut changes = HashMap::new();
+            if let Some((_, Comparison { better, worse, .. })) = comparisons.iter().find(|([own, _], _)| *own == name) {
+                changes.extend(better.iter().map(|id| (*id, "better")).chain(worse.iter().map(|id| (*id, "worse"))));
+            }
             for row in rows {
                 let (outcome, is_right) = (
                     row.outcome.to_string().replace(' ', "_"),
@@ -237,6 +244,7 @@ impl Results<'_> {
                     row.tokens.to_string(),
                     row.ms.to_string(),
                     error,
+                    changes.get(&*row.id).copied().unwrap_or_default().into(),
                 ]);
             }
         }

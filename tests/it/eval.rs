@@ -86,6 +86,18 @@ fn cases_are_paired_by_input_and_not_by_line() {
 }
 
 #[test]
+fn csv_marks_the_cases_that_changed() {
+    let (folder, server) = (folder(&["clean", "repair"]), model());
+    let changes = |flags: &str| -> Vec<String> {
+        let csv = folder.against(&server, &format!("eval task --format csv {flags}")).exits(0).out;
+        csv.lines().map(|line| line.rsplit(',').next().unwrap().into()).collect()
+    };
+    assert_eq!(changes("--strategy append --strategy resample"), ["change", "", "", "", "worse"]);
+    assert_eq!(changes("--strategy resample --out old.jsonl"), ["change", "", ""]);
+    assert_eq!(changes("--baseline old.jsonl"), ["change", "", "better"]);
+}
+
+#[test]
 fn junit_and_csv_keep_text_as_text() {
     let (folder, server) = (folder(&["=1+1", "<wrong>&@wrong"]), model());
     folder.against(&server, "eval task --format csv").says("task,'=1+1,valid,first_try,true,1,25,");
