@@ -21,6 +21,9 @@ const WARNINGS_SHOWN: usize = 50;
 const BAR_STEPS: usize = 2000;
 
 pub async fn eval(args: EvalArgs) -> Result<Exit> {
+    // Huge pages speed up one large reply. Over many small ones they only add memory.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     let config = Config::load()?;
     let files: Vec<TaskFile> = args.task.iter().map(|task| TaskFile::open(task)).collect::<Result<_>>()?;
     let Some(encoding) =

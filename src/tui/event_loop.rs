@@ -2,6 +2,7 @@
 
 use super::app::App;
 use super::effect::{Effect, Update};
+use super::watch::FileWatch;
 use super::{calls, view};
 use crate::error::{Error, Result};
 use crate::history::Recorder;
@@ -11,12 +12,8 @@ use crossterm::event::Event;
 use ratatui::Terminal;
 use ratatui::backend::Backend;
 use std::collections::HashMap;
-use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
 use tokio::sync::{mpsc, oneshot};
 
-/// File times are polled, since editors replace a file when they save it.
-const POLL: Duration = Duration::from_millis(700);
 /// A flood of events must not keep the screen from being drawn.
 const EVENTS_PER_FRAME: usize = 2000;
 
@@ -44,8 +41,7 @@ pub struct Workbench<B: Backend, H> {
     disk: (std::sync::mpsc::Sender<DiskWork>, std::thread::JoinHandle<()>),
     cancel: Option<oneshot::Sender<()>>,
     providers: HashMap<String, Provider>,
-    file_times: Vec<(PathBuf, Option<(SystemTime, u64)>)>,
-    poll: tokio::time::Interval,
+    files: FileWatch,
 }
 
 impl<B: Backend + 'static, H: Host + 'static> Workbench<B, H> {
@@ -63,8 +59,6 @@ impl<B: Backend + 'static, H: Host + 'static> Workbench<B, H> {
             .stack_size(crate::limits::STACK_BYTES)
             .spawn(move || queue.into_iter().for_each(|work| drop(done.send(work(&mut recorder)))));
         let disk = (work, worker.map_err(|error| Error::new(format!("cannot start: {error}")))?);
-        let mut poll = tokio::time::interval(POLL);
-        poll.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         let mut workbench = Self {
             app,
             terminal,
@@ -75,8 +69,7 @@ impl<B: Backend + 'static, H: Host + 'static> Workbench<B, H> {
             disk,
             cancel: None,
             providers: HashMap::new(),
-            file_times: Vec::new(),
-            poll,
+            files: FileWatch::default(),
         };
         workbench.draw()?;
         Ok(workbench)
@@ -99,12 +92,19 @@ impl<B: Backend + 'static, H: Host + 'static> Workbench<B, H> {
     pub async fn turn(&mut self) -> Result<()> {
         let mut needs_drawing = tokio::select! {
             biased;
-            event = self.host.input() => self.take_input(event),
+            event = self.host.input() => {
+                // Network drives, and Windows drives under WSL, send no notice of a change.
+                self.reload_if_changed();
+                self.take_input(event)
+            }
             Some(update) = self.updates.recv() => {
                 update(&mut self.app);
                 true
             }
-            _ = self.poll.tick(), if !self.file_times.is_empty() => self.poll_files(),
+            () = self.files.stirred() => {
+                self.reload_if_changed();
+                false
+            }
         };
         for _ in 0..EVENTS_PER_FRAME {
             self.perform_effects()?;
@@ -128,25 +128,14 @@ impl<B: Backend + 'static, H: Host + 'static> Workbench<B, H> {
     fn draw(&mut self) -> Result<()> {
         self.app.refresh();
         self.perform_effects()?;
-        if !self.app.workspace.watched().iter().eq(self.file_times.iter().map(|(path, _)| path)) {
-            self.file_times = self.read_file_times();
-        }
+        self.files.follow(self.app.workspace.watched());
         self.terminal.draw(|frame| view::draw(frame, &mut self.app)).map(drop).map_err(cannot_draw)
     }
 
-    fn read_file_times(&self) -> Vec<(PathBuf, Option<(SystemTime, u64)>)> {
-        let stamp = |path: &PathBuf| {
-            std::fs::metadata(path).and_then(|metadata| Ok((metadata.modified()?, metadata.len()))).ok()
-        };
-        self.app.workspace.watched().into_iter().map(|path| (path.clone(), stamp(&path))).collect()
-    }
-
-    fn poll_files(&mut self) -> bool {
-        let times = self.read_file_times();
-        if std::mem::replace(&mut self.file_times, times) != self.file_times {
+    fn reload_if_changed(&mut self) {
+        if self.files.has_changed() {
             self.app.reload();
         }
-        false
     }
 
     /// Providers are kept, so that a connection or a loaded model is used again.

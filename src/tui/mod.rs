@@ -11,6 +11,7 @@ mod terminal;
 mod tests;
 mod theme;
 mod view;
+mod watch;
 mod widget;
 
 use crate::error::{Error, Result};
