@@ -53,6 +53,8 @@ pub struct Buffer {
     anchor: Option<usize>,
     history: editor::History,
     rows: Rows,
+    /// Users flip between two attempts to compare them, and a long reply is slow to wrap again.
+    shown_before: (String, Rows),
     /// The offset of the first row shown.
     top: usize,
     /// What the next drawing must bring into view.
@@ -76,7 +78,10 @@ impl Buffer {
         if let Some(added) = text.strip_prefix(&self.text) {
             self.append(added);
         } else {
-            *self = Self { text: text.into(), syntax: self.syntax, ..Self::default() };
+            let old = std::mem::take(self);
+            let (text, rows) =
+                if old.shown_before.0 == text { old.shown_before } else { (text.into(), Rows::default()) };
+            *self = Self { text, rows, shown_before: (old.text, old.rows), syntax: old.syntax, ..Self::default() };
         }
     }
 
@@ -133,5 +138,30 @@ impl Buffer {
         let found = self.found?;
         (self.cursor, self.anchor, self.reveal) = (found.start, None, Some(found));
         Some((index? + 1, matches.len()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_text_shown_has_its_own_rows() {
+        let mut buffer = Buffer::default();
+        let (words, lines) = ("one two three", "日\n本\n語");
+        for (text, width, expected) in [
+            (words, 9, "one two |three"),
+            (lines, 9, "日|本|語"),
+            (words, 9, "one two |three"),
+            ("other", 9, "other"),
+            (words, 20, words),
+            (lines, 20, "日|本|語"),
+        ] {
+            buffer.show(text);
+            buffer.rows.set_shape(width, 0);
+            let last = buffer.rows.nearest(text, usize::MAX);
+            let rows = (0..=last).map(|index| buffer.rows.get(index));
+            assert_eq!(rows.map(|row| &buffer.text[row.start..row.end]).collect::<Vec<_>>().join("|"), expected);
+        }
     }
 }
