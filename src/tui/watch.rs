@@ -32,7 +32,7 @@ impl FileWatch {
         self.watcher = RecommendedWatcher::new(move |_| activity.notify_one(), writes_only).ok();
         self.paths = paths;
         self.watch_folders();
-        self.stamps = self.paths.iter().map(|path| stamp(path)).collect();
+        self.stamps = self.read_stamps();
     }
 
     /// Folders are watched, since editors replace a file when they save it. A link's file is in another folder.
@@ -59,14 +59,21 @@ impl FileWatch {
 
     /// Whether any file differs from when this was last asked. A save under way does not count yet.
     pub fn has_changed(&mut self) -> bool {
-        let stamps: Vec<Stamp> = self.paths.iter().map(|path| stamp(path)).collect();
-        if self.settles_at.is_some() || stamps == self.stamps {
+        if self.settles_at.is_some() {
+            return false;
+        }
+        let stamps = self.read_stamps();
+        if stamps == self.stamps {
             return false;
         }
         self.stamps = stamps;
         // A watch ends with its folder, which a checkout may have replaced.
         self.watch_folders();
         true
+    }
+
+    fn read_stamps(&self) -> Vec<Stamp> {
+        self.paths.iter().map(|path| stamp(path)).collect()
     }
 }
 
