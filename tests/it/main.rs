@@ -4,6 +4,7 @@ mod check;
 mod docs;
 mod eval;
 mod history;
+mod keys;
 mod limits;
 mod live;
 #[cfg(feature = "local")]
