@@ -26,7 +26,11 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), part: None, span: None }
+        Self {
+            message: message.into(),
+            part: None,
+            span: None,
+        }
     }
 
     pub(crate) fn within(mut self, part: Part) -> Self {

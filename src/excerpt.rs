@@ -13,7 +13,9 @@ pub fn width(text: &str) -> usize {
     if text.is_ascii() {
         text.len()
     } else {
-        text.graphemes(true).map(|grapheme| usize::from(grapheme.cell_width())).sum()
+        text.graphemes(true)
+            .map(|grapheme| usize::from(grapheme.cell_width()))
+            .sum()
     }
 }
 
@@ -21,7 +23,9 @@ pub fn excerpt(name: &str, source: &str, span: Span) -> String {
     let start = source.floor_char_boundary(span.start);
     let (line, column) = text::line_column(source, start);
     let line_start = source[..start].rfind('\n').map_or(0, |at| at + 1);
-    let line_end = source[start..].find(['\r', '\n']).map_or(source.len(), |at| start + at);
+    let line_end = source[start..]
+        .find(['\r', '\n'])
+        .map_or(source.len(), |at| start + at);
     let end = source.floor_char_boundary(span.end.clamp(start, line_end));
     let before = match source[line_start..start].char_indices().rev().nth(CONTEXT) {
         Some((cut, _)) => format!("…{}", &source[line_start + cut..start]),

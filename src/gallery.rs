@@ -48,9 +48,12 @@ struct Reply {
 
 /// The files are named `NN-name.toml`, which fixes the order of a talk.
 fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
-    FILES
-        .files()
-        .filter_map(|file| Some((file.path().file_stem()?.to_str()?.split_once('-')?.1, file.contents_utf8()?)))
+    FILES.files().filter_map(|file| {
+        Some((
+            file.path().file_stem()?.to_str()?.split_once('-')?.1,
+            file.contents_utf8()?,
+        ))
+    })
 }
 
 pub fn names() -> Vec<&'static str> {
@@ -59,14 +62,22 @@ pub fn names() -> Vec<&'static str> {
 
 pub fn entry(name: &str) -> Result<Entry> {
     let Some((_, source)) = files().find(|(other, _)| *other == name.replace('_', "-")) else {
-        bail!("the gallery has no entry `{name}`; {}", text::suggest(name, &names()));
+        bail!(
+            "the gallery has no entry `{name}`; {}",
+            text::suggest(name, &names())
+        );
     };
-    Ok(Entry { name: name.into(), ..parse_toml(source)? })
+    Ok(Entry {
+        name: name.into(),
+        ..parse_toml(source)?
+    })
 }
 
 impl Entry {
     pub fn label(&self) -> String {
-        self.recorded_from.as_ref().map_or("scripted".into(), |model| format!("recorded from {model}"))
+        self.recorded_from
+            .as_ref()
+            .map_or("scripted".into(), |model| format!("recorded from {model}"))
     }
 
     /// Puts the stored replies through the loop.
@@ -76,8 +87,15 @@ impl Entry {
         task.settings.model = format!("replay:{}", self.name);
         let mut state = Loop::new(Job::new(task)?, Case::of(&self.input))?;
         state.run.label = self.label();
-        let script =
-            Run { attempts: self.replies.iter().cloned().map(Reply::into_attempt).collect(), ..Run::default() };
+        let script = Run {
+            attempts: self
+                .replies
+                .iter()
+                .cloned()
+                .map(Reply::into_attempt)
+                .collect(),
+            ..Run::default()
+        };
         loop {
             let mut call = match state.next()? {
                 Next::Ask(plan) => state.call(plan),
@@ -86,7 +104,8 @@ impl Entry {
                     return Ok(state);
                 }
             };
-            provider::replay(&script, &mut call, &|_| {}).map_err(|failure| Error::new(failure.message))?;
+            provider::replay(&script, &mut call, &|_| {})
+                .map_err(|failure| Error::new(failure.message))?;
             state.receive(call.attempt)?;
         }
     }
@@ -94,7 +113,15 @@ impl Entry {
 
 impl Reply {
     fn into_attempt(self) -> Attempt {
-        let Self { text, finish, stop_reason, tool_call_id, retries, usage, ms } = self;
+        let Self {
+            text,
+            finish,
+            stop_reason,
+            tool_call_id,
+            retries,
+            usage,
+            ms,
+        } = self;
         let tool_turn = tool_call_id.map(|id| {
             let call = serde_json::json!({
                 "id": id,
@@ -110,7 +137,16 @@ impl Reply {
                 call_ids: vec![Some(id)],
             }
         });
-        Attempt { raw: text, finish, stop_reason, tool_turn, retries, usage, ms, ..Attempt::default() }
+        Attempt {
+            raw: text,
+            finish,
+            stop_reason,
+            tool_turn,
+            retries,
+            usage,
+            ms,
+            ..Attempt::default()
+        }
     }
 }
 
@@ -125,7 +161,9 @@ mod tests {
             let run = entry.play().unwrap().run;
             assert_eq!(run.attempts.len(), entry.replies.len(), "{name}");
             assert!(
-                [&entry.failure, &entry.remedy].iter().all(|line| (20..=78).contains(&crate::excerpt::width(line))),
+                [&entry.failure, &entry.remedy]
+                    .iter()
+                    .all(|line| (20..=78).contains(&crate::excerpt::width(line))),
                 "{name} must fit 80 columns"
             );
             let step = |attempt: &Attempt| {
@@ -136,9 +174,21 @@ mod tests {
                     .chain(attempt.damage.iter().map(|_| "damage"))
                     .chain(attempt.retries.iter().map(|_| "wait"))
                     .collect();
-                format!("{} [{}] {kinds:?}", attempt.verdict(), attempt.cleanup_summary())
+                format!(
+                    "{} [{}] {kinds:?}",
+                    attempt.verdict(),
+                    attempt.cleanup_summary()
+                )
             };
-            format!("{name}: {}; {}\n", run.attempts.iter().map(step).collect::<Vec<_>>().join(" → "), run.outcome)
+            format!(
+                "{name}: {}; {}\n",
+                run.attempts
+                    .iter()
+                    .map(step)
+                    .collect::<Vec<_>>()
+                    .join(" → "),
+                run.outcome
+            )
         };
         assert!(names().len() >= 18);
         insta::assert_snapshot!(names().iter().map(story).collect::<String>());

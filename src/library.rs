@@ -22,16 +22,29 @@ impl Task {
     /// The user's config applies, as it does for the `reask` command.
     pub fn open(task: &str) -> Result<Self> {
         let (config, file) = (Config::load()?, TaskFile::open(task)?);
-        file.task(&config).and_then(|task| Self::new(task, config)).map_err(|error| file.place(&error))
+        file.task(&config)
+            .and_then(|task| Self::new(task, config))
+            .map_err(|error| file.place(&error))
     }
 
     /// A task whose whole prompt is the input and this JSON Schema. It reads no file.
     pub fn from_schema(schema: &str) -> Result<Self> {
-        Self::new(task::Task { schema: schema.into(), ..task::Task::default() }, Config::default())
+        Self::new(
+            task::Task {
+                schema: schema.into(),
+                ..task::Task::default()
+            },
+            Config::default(),
+        )
     }
 
     fn new(task: task::Task, config: Config) -> Result<Self> {
-        let ready = Self { task, config, base_url: None, job: OnceLock::new() };
+        let ready = Self {
+            task,
+            config,
+            base_url: None,
+            job: OnceLock::new(),
+        };
         ready.job().map(|_| ready)
     }
 
@@ -43,24 +56,39 @@ impl Task {
     #[must_use]
     pub fn with_model(mut self, model: &str) -> Self {
         self.task.settings.model = model.into();
-        Self { job: OnceLock::new(), ..self }
+        Self {
+            job: OnceLock::new(),
+            ..self
+        }
     }
 
     /// Sets the provider's address, as `--base-url` does.
     #[must_use]
     pub fn with_base_url(self, url: &str) -> Self {
-        Self { base_url: Some(url.into()), ..self }
+        Self {
+            base_url: Some(url.into()),
+            ..self
+        }
     }
 
     /// Puts one input through the loop, on a tokio runtime. Nothing is stored in history.
     ///
     /// An error is the caller's mistake. A model's or a provider's failure is the run's outcome.
     pub async fn run(&self, input: &str) -> Result<Run> {
-        let connector =
-            Connector { base_url: self.base_url.clone().map(|url| (url, None)), ..Connector::new(self.config.clone()) };
+        let connector = Connector {
+            base_url: self.base_url.clone().map(|url| (url, None)),
+            ..Connector::new(self.config.clone())
+        };
         let provider = connector.connect(&self.task.settings)?;
         let mut state = Loop::new(self.job()?, Case::of(input))?;
-        runner::run(&mut state, &provider, &|_| {}, |_| {}, std::future::pending()).await?;
+        runner::run(
+            &mut state,
+            &provider,
+            &|_| {},
+            |_| {},
+            std::future::pending(),
+        )
+        .await?;
         Ok(state.run)
     }
 

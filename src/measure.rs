@@ -11,7 +11,12 @@ choice!(
 );
 
 impl Effort {
-    pub const ALL: [Self; 4] = [Self::FirstTry, Self::AfterCleanup, Self::AfterRepair, Self::Failed];
+    pub const ALL: [Self; 4] = [
+        Self::FirstTry,
+        Self::AfterCleanup,
+        Self::AfterRepair,
+        Self::Failed,
+    ];
 
     pub fn of(run: &Run) -> Self {
         match run.attempts.as_slice() {
@@ -29,22 +34,41 @@ impl Effort {
 
 /// Whether the value is the expected one, if one is expected.
 pub fn is_right(run: &Run) -> Option<bool> {
-    run.expect.as_ref().map(|expect| run.value.as_ref().is_some_and(|value| same(value, expect)))
+    run.expect
+        .as_ref()
+        .map(|expect| run.value.as_ref().is_some_and(|value| same(value, expect)))
 }
 
 /// An issue's pointer with `*` for each index.
 pub fn folded(issue: &Issue) -> String {
     let is_index = |token: &str| {
-        token.parse::<usize>().is_ok() && (issue.place.is_empty() || issue.place.contains(&format!("[{token}]")))
+        token.parse::<usize>().is_ok()
+            && (issue.place.is_empty() || issue.place.contains(&format!("[{token}]")))
     };
-    issue.path.split('/').map(|token| if is_index(token) { "*" } else { token }).collect::<Vec<_>>().join("/")
+    issue
+        .path
+        .split('/')
+        .map(|token| if is_index(token) { "*" } else { token })
+        .collect::<Vec<_>>()
+        .join("/")
 }
 
 /// `/tasks/*/priority` as `tasks[*].priority`.
 pub fn readable(folded: &str) -> String {
-    let text: String =
-        Path::tokens(folded).map(|token| if token == "*" { "[*]".into() } else { format!(".{token}") }).collect();
-    if text.is_empty() { "(root)".into() } else { text.trim_start_matches('.').into() }
+    let text: String = Path::tokens(folded)
+        .map(|token| {
+            if token == "*" {
+                "[*]".into()
+            } else {
+                format!(".{token}")
+            }
+        })
+        .collect();
+    if text.is_empty() {
+        "(root)".into()
+    } else {
+        text.trim_start_matches('.').into()
+    }
 }
 
 pub fn share(count: usize, total: usize) -> f64 {
@@ -55,8 +79,14 @@ pub fn share(count: usize, total: usize) -> f64 {
 pub fn interval(count: usize, total: usize) -> (f64, f64) {
     const Z: f64 = 1.96;
     let (p, n) = (share(count, total), total.max(1) as f64);
-    let (centre, spread) = (p + Z * Z / (2.0 * n), Z * (p * (1.0 - p) / n + Z * Z / (4.0 * n * n)).sqrt());
-    (((centre - spread) / (1.0 + Z * Z / n)).max(0.0), ((centre + spread) / (1.0 + Z * Z / n)).min(1.0))
+    let (centre, spread) = (
+        p + Z * Z / (2.0 * n),
+        Z * (p * (1.0 - p) / n + Z * Z / (4.0 * n * n)).sqrt(),
+    );
+    (
+        ((centre - spread) / (1.0 + Z * Z / n)).max(0.0),
+        ((centre + spread) / (1.0 + Z * Z / n)).min(1.0),
+    )
 }
 
 /// A bar of `width` cells, filled to `share`.
@@ -66,8 +96,14 @@ pub fn bar(share: f64, width: usize) -> String {
 }
 
 /// The most frequent entries, most first.
-pub fn top<K: Ord + Clone>(counts: &std::collections::HashMap<K, usize>, limit: usize) -> Vec<(K, usize)> {
-    let mut entries: Vec<(K, usize)> = counts.iter().map(|(key, count)| (key.clone(), *count)).collect();
+pub fn top<K: Ord + Clone>(
+    counts: &std::collections::HashMap<K, usize>,
+    limit: usize,
+) -> Vec<(K, usize)> {
+    let mut entries: Vec<(K, usize)> = counts
+        .iter()
+        .map(|(key, count)| (key.clone(), *count))
+        .collect();
     entries.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
     entries.truncate(limit);
     entries

@@ -25,12 +25,15 @@ pub async fn step(
 ) -> Result<Step> {
     state.run.started.get_or_insert_with(jiff::Timestamp::now);
     if let Some(recording) = provider.recording().filter(|_| state.run.label.is_empty()) {
-        state.run.label = if recording.label.is_empty() { "replayed".into() } else { recording.label.clone() };
+        state.run.label = if recording.label.is_empty() {
+            "replayed".into()
+        } else {
+            recording.label.clone()
+        };
     }
-    let time_left = state
-        .settings
-        .max_seconds
-        .map(|cap| Duration::from_secs_f64(cap).saturating_sub(Duration::from_millis(state.run.ms())));
+    let time_left = state.settings.max_seconds.map(|cap| {
+        Duration::from_secs_f64(cap).saturating_sub(Duration::from_millis(state.run.ms()))
+    });
     let started = Instant::now();
     let result = tokio::select! {
         biased;

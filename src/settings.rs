@@ -127,11 +127,26 @@ impl Settings {
     pub fn validate(&self) -> Result<()> {
         const DAY: f64 = 86_400.0;
         for (name, value, lowest, highest) in [
-            ("max_attempts", Some(f64::from(self.max_attempts)), 1.0, 100.0),
+            (
+                "max_attempts",
+                Some(f64::from(self.max_attempts)),
+                1.0,
+                100.0,
+            ),
             ("max_tokens", self.max_tokens.map(f64::from), 1.0, 1e7),
-            ("max_total_tokens", self.max_total_tokens.map(|tokens| tokens as f64), 1.0, 1e12),
+            (
+                "max_total_tokens",
+                self.max_total_tokens.map(|tokens| tokens as f64),
+                1.0,
+                1e12,
+            ),
             ("temperature", self.temperature, 0.0, 2.0),
-            ("transport_retries", Some(f64::from(self.transport_retries)), 0.0, 20.0),
+            (
+                "transport_retries",
+                Some(f64::from(self.transport_retries)),
+                0.0,
+                20.0,
+            ),
             ("timeout_seconds", Some(self.timeout_seconds), 0.01, DAY),
             ("max_seconds", self.max_seconds, 0.01, DAY),
             ("max_cost", self.max_cost, 0.0, 1e9),

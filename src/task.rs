@@ -31,7 +31,10 @@ pub struct Task {
     /// The user's own feedback template.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) feedback: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "crate::json::present")]
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "crate::json::present"
+    )]
     pub(crate) default: Option<Value>,
     pub(crate) settings: Settings,
 }
@@ -84,12 +87,18 @@ pub struct Case {
     pub input: String,
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub vars: Vars,
-    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "crate::json::present")]
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "crate::json::present"
+    )]
     pub expect: Option<Value>,
 }
 
 impl Case {
     pub fn of(input: &str) -> Self {
-        Self { input: input.into(), ..Self::default() }
+        Self {
+            input: input.into(),
+            ..Self::default()
+        }
     }
 }

@@ -37,8 +37,13 @@ pub fn inert_json(json: &str) -> Cow<'_, str> {
         return Cow::Borrowed(json);
     }
     let mut escaped = String::with_capacity(json.len());
-    json.chars()
-        .for_each(|c| if needs_escape(c) { escaped += &format!("\\u{:04x}", u32::from(c)) } else { escaped.push(c) });
+    json.chars().for_each(|c| {
+        if needs_escape(c) {
+            escaped += &format!("\\u{:04x}", u32::from(c))
+        } else {
+            escaped.push(c)
+        }
+    });
     escaped.into()
 }
 
@@ -54,7 +59,10 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 pub fn line_column(text: &str, offset: usize) -> (usize, usize) {
     let before = &text[..text.floor_char_boundary(offset)];
     let line_start = before.rfind('\n').map_or(0, |at| at + 1);
-    (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
+    (
+        before.matches('\n').count() + 1,
+        before[line_start..].chars().count() + 1,
+    )
 }
 
 /// The known word that `word` is most likely a slip for.
@@ -67,7 +75,12 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     let word = word.to_lowercase();
     known
         .into_iter()
-        .map(|other| (strsim::damerau_levenshtein(&word, &other.to_lowercase()), other))
+        .map(|other| {
+            (
+                strsim::damerau_levenshtein(&word, &other.to_lowercase()),
+                other,
+            )
+        })
         .filter(|(distance, _)| *distance <= (length / 3).max(1) && *distance < length)
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, other)| other)
@@ -94,7 +107,11 @@ pub fn hex(bytes: &[u8]) -> String {
 
 /// `420 ms`, `2.1 s`.
 pub fn duration(ms: u64) -> String {
-    if ms < 1000 { format!("{ms} ms") } else { format!("{:.1} s", ms as f64 / 1000.0) }
+    if ms < 1000 {
+        format!("{ms} ms")
+    } else {
+        format!("{:.1} s", ms as f64 / 1000.0)
+    }
 }
 
 #[cfg(test)]
@@ -114,7 +131,13 @@ mod tests {
 
     #[test]
     fn suggestions_are_near_or_list_everything() {
-        assert_eq!(suggest("promt", &["prompt", "schema"]), "did you mean `prompt`?");
-        assert_eq!(suggest("zzz", &["prompt", "schema"]), "choose from prompt, schema");
+        assert_eq!(
+            suggest("promt", &["prompt", "schema"]),
+            "did you mean `prompt`?"
+        );
+        assert_eq!(
+            suggest("zzz", &["prompt", "schema"]),
+            "choose from prompt, schema"
+        );
     }
 }

@@ -33,28 +33,48 @@ pub fn find(before: &Value, issues: &[Issue], after: &Value) -> Vec<Damage> {
         may_change.insert(path.clone());
         if issue.may_remove {
             // A rule about a duplicate title lets the whole item go.
-            may_remove.insert(if issue.stage == Stage::Rule { path.enclosing_item() } else { path });
+            may_remove.insert(if issue.stage == Stage::Rule {
+                path.enclosing_item()
+            } else {
+                path
+            });
         }
     }
     let covers = |paths: &HashSet<Path>, path: &Path| {
         (0..=path.0.len()).any(|length| paths.contains(&Path(path.0[..length].to_vec())))
     };
-    let damage = diff::changes(before, after).into_iter().filter_map(|Change { path, before, after }| {
-        let (kind, message) = match (before?, after) {
-            (old, None) if !covers(&may_remove, &path) => {
-                (DamageKind::Removed, format!("was removed; it was {}", brief(old)))
-            }
-            (old, Some(new)) if !covers(&may_change, &path) => {
-                let lost_its_content = new.is_null() && (old.is_array() || old.is_object());
-                (
-                    if lost_its_content { DamageKind::Removed } else { DamageKind::Changed },
-                    format!("changed from {} to {}", brief(old), brief(new)),
-                )
-            }
-            _ => return None,
-        };
-        Some(Damage { kind, path: path.pointer(), place: path.to_string(), message })
-    });
+    let damage = diff::changes(before, after).into_iter().filter_map(
+        |Change {
+             path,
+             before,
+             after,
+         }| {
+            let (kind, message) = match (before?, after) {
+                (old, None) if !covers(&may_remove, &path) => (
+                    DamageKind::Removed,
+                    format!("was removed; it was {}", brief(old)),
+                ),
+                (old, Some(new)) if !covers(&may_change, &path) => {
+                    let lost_its_content = new.is_null() && (old.is_array() || old.is_object());
+                    (
+                        if lost_its_content {
+                            DamageKind::Removed
+                        } else {
+                            DamageKind::Changed
+                        },
+                        format!("changed from {} to {}", brief(old), brief(new)),
+                    )
+                }
+                _ => return None,
+            };
+            Some(Damage {
+                kind,
+                path: path.pointer(),
+                place: path.to_string(),
+                message,
+            })
+        },
+    );
     damage.collect()
 }
 
@@ -70,7 +90,10 @@ mod tests {
             may_remove,
             ..Path::from_pointer(error_at, &before).issue(stage, "", Span::default(), String::new())
         };
-        find(&before, &[issue], &after).iter().map(|one| format!("{:?} {}", one.kind, one.path)).collect()
+        find(&before, &[issue], &after)
+            .iter()
+            .map(|one| format!("{:?} {}", one.kind, one.path))
+            .collect()
     }
 
     #[test]
@@ -89,7 +112,12 @@ mod tests {
     #[test]
     fn deleting_the_failing_item_or_key_is_damage_and_later_items_are_not_blamed() {
         assert_eq!(
-            damage("/t/1/p", Stage::Schema, false, json!({"t": [{"a": "x", "p": 1}, {"a": "z", "p": 3}], "n": 1})),
+            damage(
+                "/t/1/p",
+                Stage::Schema,
+                false,
+                json!({"t": [{"a": "x", "p": 1}, {"a": "z", "p": 3}], "n": 1})
+            ),
             ["Removed /t/1"]
         );
         assert_eq!(
@@ -102,7 +130,12 @@ mod tests {
             ["Removed /t/1/p", "Changed /n"]
         );
         assert_eq!(
-            damage("/t/1/p", Stage::Schema, false, json!({"t": [{"a": "y", "p": 2}, {"a": "z", "p": 4}], "n": 1})),
+            damage(
+                "/t/1/p",
+                Stage::Schema,
+                false,
+                json!({"t": [{"a": "y", "p": 2}, {"a": "z", "p": 4}], "n": 1})
+            ),
             ["Removed /t/0", "Changed /t/2/p"]
         );
     }
@@ -110,8 +143,17 @@ mod tests {
     #[test]
     fn removal_is_fair_only_where_the_error_asks_for_it() {
         let without_item = json!({"t": [{"a": "x", "p": 1}, {"a": "z", "p": 3}], "n": 1});
-        assert_eq!(damage("/t/1/a", Stage::Rule, true, without_item.clone()), [""; 0]);
-        assert_eq!(damage("/t/1/p", Stage::Schema, true, without_item.clone()), ["Removed /t/1"]);
-        assert_eq!(damage("", Stage::Rule, false, without_item), ["Removed /t/1"]);
+        assert_eq!(
+            damage("/t/1/a", Stage::Rule, true, without_item.clone()),
+            [""; 0]
+        );
+        assert_eq!(
+            damage("/t/1/p", Stage::Schema, true, without_item.clone()),
+            ["Removed /t/1"]
+        );
+        assert_eq!(
+            damage("", Stage::Rule, false, without_item),
+            ["Removed /t/1"]
+        );
     }
 }

@@ -49,25 +49,42 @@ impl Checker {
     pub fn check(&self, raw: &str, facts: Facts<'_>) -> Result<Report> {
         match cleanup::clean(raw, &|value| self.schema.fits(value)) {
             Ok(cleaned) => self.report(cleaned.document, cleaned.edits, facts),
-            Err(fault) => Ok(Report { issues: vec![fault.into_issue()], ..Report::default() }),
+            Err(fault) => Ok(Report {
+                issues: vec![fault.into_issue()],
+                ..Report::default()
+            }),
         }
     }
 
     pub fn check_without_cleanup(&self, raw: &str, facts: Facts<'_>) -> Result<Report> {
         match cleanup::strict(raw) {
             Ok(document) => self.report(document, Vec::new(), facts),
-            Err(fault) => Ok(Report { issues: vec![fault.into_issue()], ..Report::default() }),
+            Err(fault) => Ok(Report {
+                issues: vec![fault.into_issue()],
+                ..Report::default()
+            }),
         }
     }
 
     fn report(&self, document: Document, cleanups: Vec<Edit>, facts: Facts<'_>) -> Result<Report> {
         let mut locator = Locator::new(&document);
-        let issues = self.check_value(&document.value, facts, &mut |path, with_key| locator.locate(path, with_key))?;
-        Ok(Report { cleanups, issues, document: Some(document) })
+        let issues = self.check_value(&document.value, facts, &mut |path, with_key| {
+            locator.locate(path, with_key)
+        })?;
+        Ok(Report {
+            cleanups,
+            issues,
+            document: Some(document),
+        })
     }
 
     /// Checks a value, placing each issue with `locate`.
-    pub fn check_value(&self, value: &Value, facts: Facts<'_>, locate: &mut Locate<'_>) -> Result<Vec<Issue>> {
+    pub fn check_value(
+        &self,
+        value: &Value,
+        facts: Facts<'_>,
+        locate: &mut Locate<'_>,
+    ) -> Result<Vec<Issue>> {
         let mut issues = self.schema.check(value, locate)?;
         if issues.is_empty() {
             issues = self.rules.check(value, facts, locate)?;

@@ -3,15 +3,31 @@ use crate::json::same;
 use serde_json::json;
 
 fn task(schema: &Value) -> Task {
-    Task { schema: schema.to_string(), ..Task::default() }
+    Task {
+        schema: schema.to_string(),
+        ..Task::default()
+    }
 }
 
 fn check(schema: &Value, raw: &str) -> Report {
-    Checker::new(&task(schema)).unwrap().check(raw, Facts { input: "", vars: &Vars::new() }).unwrap()
+    Checker::new(&task(schema))
+        .unwrap()
+        .check(
+            raw,
+            Facts {
+                input: "",
+                vars: &Vars::new(),
+            },
+        )
+        .unwrap()
 }
 
 fn messages(schema: &Value, raw: &str) -> Vec<String> {
-    check(schema, raw).issues.iter().map(Issue::to_string).collect()
+    check(schema, raw)
+        .issues
+        .iter()
+        .map(Issue::to_string)
+        .collect()
 }
 
 #[test]
@@ -20,13 +36,30 @@ fn every_cleanup_case_is_mended_or_refused_as_labelled() {
         include_str!("../../tests/data/cleanup-cases.jsonl"),
         include_str!("../../tests/data/cleanup-cases-hard.jsonl"),
     ];
-    let cases: Vec<Value> = files.iter().flat_map(|file| file.lines()).map(|line| line.parse().unwrap()).collect();
+    let cases: Vec<Value> = files
+        .iter()
+        .flat_map(|file| file.lines())
+        .map(|line| line.parse().unwrap())
+        .collect();
     assert!(cases.len() > 350);
     for case in cases {
-        let report =
-            check(case.get("schema").unwrap_or(&json!({"type": ["object", "array"]})), case["text"].as_str().unwrap());
-        assert_eq!(report.issues.is_empty(), case["expect"] == "accept", "{}: {:?}", case["id"], report.issues);
-        assert!(!report.issues.is_empty() || same(&report.document.unwrap().value, &case["value"]), "{}", case["id"]);
+        let report = check(
+            case.get("schema")
+                .unwrap_or(&json!({"type": ["object", "array"]})),
+            case["text"].as_str().unwrap(),
+        );
+        assert_eq!(
+            report.issues.is_empty(),
+            case["expect"] == "accept",
+            "{}: {:?}",
+            case["id"],
+            report.issues
+        );
+        assert!(
+            !report.issues.is_empty() || same(&report.document.unwrap().value, &case["value"]),
+            "{}",
+            case["id"]
+        );
     }
 }
 
@@ -65,10 +98,16 @@ fn spans_point_into_the_raw_reply_through_cleanup() {
     let raw = "はい。\n```json\n{name：'名', born: None, // 不明\n age: -1, 他: [1,],}\n```";
     let issues = check(&person(), raw).issues;
     assert_eq!(
-        issues.iter().map(|issue| (issue.path.as_str(), issue.span.of(raw))).collect::<Vec<_>>(),
+        issues
+            .iter()
+            .map(|issue| (issue.path.as_str(), issue.span.of(raw)))
+            .collect::<Vec<_>>(),
         [("/age", "-1"), ("/他", "他: [1,]")]
     );
-    assert_eq!(issues[0].schema_path.as_deref(), Some("/properties/age/minimum"));
+    assert_eq!(
+        issues[0].schema_path.as_deref(),
+        Some("/properties/age/minimum")
+    );
 }
 
 #[test]
@@ -82,12 +121,23 @@ fn unions_report_the_closest_branch() {
     };
     let schema = json!({"oneOf": [branch("bug", "severity"), branch("billing", "amount"), {"type": "null"}]});
     assert_eq!(
-        messages(&schema, r#"{"kind": "billing", "severity": 1, "amount": "9"}"#),
+        messages(
+            &schema,
+            r#"{"kind": "billing", "severity": 1, "amount": "9"}"#
+        ),
         [r#"amount: must be an integer; got "9""#]
     );
-    assert_eq!(messages(&schema, r#"{"kind": "other"}"#), [r#"kind: must be one of "bug", "billing"; got "other""#]);
-    assert!(messages(&schema, "{}").contains(&r#"kind: is missing; give "bug" or "billing""#.into()));
-    assert_eq!(messages(&schema, "[]"), ["(root): must be an object or null; got []"]);
+    assert_eq!(
+        messages(&schema, r#"{"kind": "other"}"#),
+        [r#"kind: must be one of "bug", "billing"; got "other""#]
+    );
+    assert!(
+        messages(&schema, "{}").contains(&r#"kind: is missing; give "bug" or "billing""#.into())
+    );
+    assert_eq!(
+        messages(&schema, "[]"),
+        ["(root): must be an object or null; got []"]
+    );
 }
 
 #[test]
@@ -96,9 +146,20 @@ fn an_echo_and_a_wrapper_are_named() {
     for (schema, raw, kind) in [
         (person(), person().to_string(), "schema_echo"),
         (lax.clone(), lax.to_string(), "schema_echo"),
-        (person(), r#"{"result": {"name": "a", "born": null}}"#.into(), "wrapped"),
+        (
+            person(),
+            r#"{"result": {"name": "a", "born": null}}"#.into(),
+            "wrapped",
+        ),
     ] {
-        assert_eq!(check(&schema, &raw).issues.iter().map(|issue| issue.kind.as_str()).collect::<Vec<_>>(), [kind]);
+        assert_eq!(
+            check(&schema, &raw)
+                .issues
+                .iter()
+                .map(|issue| issue.kind.as_str())
+                .collect::<Vec<_>>(),
+            [kind]
+        );
     }
 }
 
@@ -106,14 +167,38 @@ fn an_echo_and_a_wrapper_are_named() {
 fn a_broken_schema_is_shown_where_it_is() {
     for (schema, place, words) in [
         (r#"{"type": "object",}"#, ",", "trailing comma"),
-        (r#"{"properties": {"a": {"type": "strng"}}}"#, r#""strng""#, r#""string""#),
+        (
+            r#"{"properties": {"a": {"type": "strng"}}}"#,
+            r#""strng""#,
+            r#""string""#,
+        ),
         (r#"{"pattern": "("}"#, r#""(""#, "regular expression"),
-        (r##"{"items": {"$ref": "#/$defs/x"}}"##, r##""$ref": "#/$defs/x""##, "points at nothing"),
-        (r#"{"$ref": "http://127.0.0.1:9/s.json"}"#, r#""$ref": "http://127.0.0.1:9/s.json""#, "never fetches"),
-        (r#"{"$ref": "other.json"}"#, r#""$ref": "other.json""#, "not a file"),
-        (r##"{"anyOf": [{"$ref": "#"}]}"##, r##""$ref": "#""##, "without end"),
+        (
+            r##"{"items": {"$ref": "#/$defs/x"}}"##,
+            r##""$ref": "#/$defs/x""##,
+            "points at nothing",
+        ),
+        (
+            r#"{"$ref": "http://127.0.0.1:9/s.json"}"#,
+            r#""$ref": "http://127.0.0.1:9/s.json""#,
+            "never fetches",
+        ),
+        (
+            r#"{"$ref": "other.json"}"#,
+            r#""$ref": "other.json""#,
+            "not a file",
+        ),
+        (
+            r##"{"anyOf": [{"$ref": "#"}]}"##,
+            r##""$ref": "#""##,
+            "without end",
+        ),
     ] {
-        let error = Checker::new(&Task { schema: schema.into(), ..Task::default() }).unwrap_err();
+        let error = Checker::new(&Task {
+            schema: schema.into(),
+            ..Task::default()
+        })
+        .unwrap_err();
         assert!(error.message.contains(words), "{schema}: {error}");
         assert_eq!(error.span.unwrap().of(schema), place);
     }
@@ -122,22 +207,43 @@ fn a_broken_schema_is_shown_where_it_is() {
 #[test]
 fn a_patterns_digits_are_ascii() {
     for pattern in [r"^\d$", r"^[\d-]$", r"^\w$", r"^(?!0)\d$"] {
-        let schema = Checker::new(&task(&json!({"pattern": pattern}))).unwrap().schema;
-        assert!(schema.fits(&json!("3")) && !schema.fits(&json!("３")), "{pattern}");
+        let schema = Checker::new(&task(&json!({"pattern": pattern})))
+            .unwrap()
+            .schema;
+        assert!(
+            schema.fits(&json!("3")) && !schema.fits(&json!("３")),
+            "{pattern}"
+        );
     }
 }
 
 #[test]
 fn a_costly_pattern_is_the_schemas_fault() {
     let checker = Checker::new(&task(&json!({"pattern": "^(a|aa)+\\1(?=b)"}))).unwrap();
-    let error = checker.check(&format!("\"{}\"", "a".repeat(60)), Facts { input: "", vars: &Vars::new() }).unwrap_err();
+    let error = checker
+        .check(
+            &format!("\"{}\"", "a".repeat(60)),
+            Facts {
+                input: "",
+                vars: &Vars::new(),
+            },
+        )
+        .unwrap_err();
     assert!(error.message.contains("backtracks"), "{error}");
 }
 
 #[test]
 fn formats_can_be_turned_off() {
-    let task = Task { assert_formats: false, ..task(&json!({"format": "date"})) };
-    assert!(Checker::new(&task).unwrap().schema.fits(&json!("2026-02-30")));
+    let task = Task {
+        assert_formats: false,
+        ..task(&json!({"format": "date"}))
+    };
+    assert!(
+        Checker::new(&task)
+            .unwrap()
+            .schema
+            .fits(&json!("2026-02-30"))
+    );
 }
 
 #[test]
@@ -154,7 +260,11 @@ fn lint_finds_each_silent_mistake_at_its_place() {
     };
     let findings = lint::lint(&task, &Checker::new(&task).unwrap(), &Vars::new());
     let text = |error: &crate::Error| {
-        if error.part == Some(crate::error::Part::Prompt) { &task.prompt } else { &task.schema }
+        if error.part == Some(crate::error::Part::Prompt) {
+            &task.prompt
+        } else {
+            &task.schema
+        }
     };
     insta::assert_snapshot!(
         findings
@@ -167,9 +277,20 @@ fn lint_finds_each_silent_mistake_at_its_place() {
 #[test]
 fn lint_finds_a_misspelt_field_in_a_rule() {
     let schema = r#"{"properties": {"total": {}}, "required": [], "additionalProperties": false}"#;
-    let rule = crate::task::Rule { check: "output.totl > output.total".into(), ..Default::default() };
-    let task = Task { schema: schema.into(), rules: vec![rule], ..Task::default() };
+    let rule = crate::task::Rule {
+        check: "output.totl > output.total".into(),
+        ..Default::default()
+    };
+    let task = Task {
+        schema: schema.into(),
+        rules: vec![rule],
+        ..Task::default()
+    };
     let findings = lint::lint(&task, &Checker::new(&task).unwrap(), &Vars::new());
     assert_eq!(findings.len(), 1);
-    assert!(findings[0].to_string().contains("did you mean `total`"), "{}", findings[0]);
+    assert!(
+        findings[0].to_string().contains("did you mean `total`"),
+        "{}",
+        findings[0]
+    );
 }

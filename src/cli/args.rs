@@ -1,7 +1,9 @@
 //! The command line as typed.
 
 use crate::eval::{Budget, output::Format};
-use crate::settings::{Mode, ModelLayer, OnDamage, OnExhausted, OnTruncation, RepairLayer, Strategy, choice};
+use crate::settings::{
+    Mode, ModelLayer, OnDamage, OnExhausted, OnTruncation, RepairLayer, Strategy, choice,
+};
 use clap::{Args, Parser, Subcommand};
 use std::path::PathBuf;
 
@@ -42,10 +44,14 @@ pub enum Command {
     )]
     Run(RunArgs),
     /// Check one saved reply, with no model
-    #[command(after_help = "Example:\n  pbpaste | reask check --task invoice --input-file invoice.txt")]
+    #[command(
+        after_help = "Example:\n  pbpaste | reask check --task invoice --input-file invoice.txt"
+    )]
     Check(CheckArgs),
     /// Run many inputs, and count what the retries hide
-    #[command(after_help = "Example:\n  reask eval my-task --cases cases.csv --out results.jsonl --min-first-try 0.9")]
+    #[command(
+        after_help = "Example:\n  reask eval my-task --cases cases.csv --out results.jsonl --min-first-try 0.9"
+    )]
     Eval(Box<EvalArgs>),
     /// Find mistakes in a task's schema, rules and templates
     Lint(LintArgs),
@@ -276,7 +282,9 @@ pub struct EvalArgs {
 }
 
 fn share(text: &str) -> Result<f64, String> {
-    let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+    let (number, scale) = text
+        .strip_suffix('%')
+        .map_or((text, 1.0), |number| (number, 100.0));
     number
         .parse::<f64>()
         .ok()

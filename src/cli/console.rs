@@ -37,20 +37,29 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
 
 /// Writes diagnostics, with their labels coloured on a terminal.
 pub fn tell(message: &str) {
-    let has_colour =
-        std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let has_colour = std::io::stderr().is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let colour = |line: &str| {
         let code = [("error", 31), ("warning", 33), ("note", 36)]
             .into_iter()
             .find(|(label, _)| has_colour && line.starts_with(label));
-        code.zip(line.split_once(':'))
-            .map_or_else(|| line.into(), |((_, code), (label, rest))| format!("\x1b[1;{code}m{label}\x1b[0m:{rest}"))
+        code.zip(line.split_once(':')).map_or_else(
+            || line.into(),
+            |((_, code), (label, rest))| format!("\x1b[1;{code}m{label}\x1b[0m:{rest}"),
+        )
     };
-    let wipe = if HAS_STATUS.swap(false, Ordering::Relaxed) { "\r\x1b[K" } else { "" };
+    let wipe = if HAS_STATUS.swap(false, Ordering::Relaxed) {
+        "\r\x1b[K"
+    } else {
+        ""
+    };
     let _ = write!(
         std::io::stderr(),
         "{wipe}{}",
-        text::inert(message).split_inclusive('\n').map(colour).collect::<String>()
+        text::inert(message)
+            .split_inclusive('\n')
+            .map(colour)
+            .collect::<String>()
     );
 }
 
@@ -58,7 +67,11 @@ pub fn tell(message: &str) {
 pub fn status(line: &str) {
     if std::io::stderr().is_terminal() {
         HAS_STATUS.store(true, Ordering::Relaxed);
-        let _ = write!(std::io::stderr(), "\r\x1b[K{}", text::inert(&text::clip(line, 78)));
+        let _ = write!(
+            std::io::stderr(),
+            "\r\x1b[K{}",
+            text::inert(&text::clip(line, 78))
+        );
     }
 }
 
@@ -83,16 +96,15 @@ pub fn show(progress: Progress<'_>, agreed: bool) {
                 (!lines.is_empty()).then(|| reply.send(lines.join("\n")))
             });
         }
-        Progress::Consent(_, answer) if agreed || !std::io::stdin().is_terminal() => answer.send(agreed).unwrap_or(()),
+        Progress::Consent(_, answer) if agreed || !std::io::stdin().is_terminal() => {
+            answer.send(agreed).unwrap_or(())
+        }
         Progress::Consent(question, answer) => {
             tell(&format!("{question} [y/N] "));
             std::thread::spawn(move || {
-                answer.send(
-                    std::io::stdin()
-                        .lines()
-                        .next()
-                        .is_some_and(|line| line.is_ok_and(|line| line.trim().to_lowercase().starts_with('y'))),
-                )
+                answer.send(std::io::stdin().lines().next().is_some_and(|line| {
+                    line.is_ok_and(|line| line.trim().to_lowercase().starts_with('y'))
+                }))
             });
         }
     }

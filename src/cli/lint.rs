@@ -18,30 +18,43 @@ pub fn lint(args: &LintArgs) -> Result<Exit> {
     let mut vars = task.vars.clone();
     vars.extend(setup::vars(&args.vars)?);
     let mut findings = Vec::new();
-    for case in file.cases(encoding_rs::UTF_8).unwrap_or_else(|error| Box::new(std::iter::once(Err(error)))).take(1000)
+    for case in file
+        .cases(encoding_rs::UTF_8)
+        .unwrap_or_else(|error| Box::new(std::iter::once(Err(error))))
+        .take(1000)
     {
         case.map_or_else(|error| findings.push(error), |case| vars.extend(case.vars));
     }
     findings.extend(lint::lint(&task, &checker, &vars));
     if findings.is_empty() {
-        findings.extend(Job::new(task.clone()).and_then(|job| job.require_valid_default("", &vars)).err());
+        findings.extend(
+            Job::new(task.clone())
+                .and_then(|job| job.require_valid_default("", &vars))
+                .err(),
+        );
     }
     let mut notes = Vec::new();
-    let own_model = Some(&task.settings.model)
-        .filter(|model| !model.is_empty() && args.mode.unwrap_or(task.settings.mode) == Mode::Strict);
+    let own_model = Some(&task.settings.model).filter(|model| {
+        !model.is_empty() && args.mode.unwrap_or(task.settings.mode) == Mode::Strict
+    });
     if let Some(model) = args.model.as_ref().or(own_model) {
         let in_schema = |message: String, pointer: &str| {
-            Error::new(message).within(Part::Schema).at(checker.schema.locate(pointer))
+            Error::new(message)
+                .within(Part::Schema)
+                .at(checker.schema.locate(pointer))
         };
-        match Connector::new(config).api_of(model)?.map(|api| (api, strict::relax(&checker.schema.value, api))) {
+        match Connector::new(config)
+            .api_of(model)?
+            .map(|api| (api, strict::relax(&checker.schema.value, api)))
+        {
             Some((api, relaxed)) => {
                 findings.extend(relaxed.refusal.map(|refusal| in_schema(refusal, "")));
-                notes.extend(
-                    relaxed
-                        .notes
-                        .iter()
-                        .map(|(path, note)| in_schema(format!("{api} in strict mode: {path} {note}"), &path.pointer())),
-                );
+                notes.extend(relaxed.notes.iter().map(|(path, note)| {
+                    in_schema(
+                        format!("{api} in strict mode: {path} {note}"),
+                        &path.pointer(),
+                    )
+                }));
             }
             None => notes.push(Error::new(format!("{model} has no strict mode"))),
         }
@@ -53,11 +66,26 @@ pub fn lint(args: &LintArgs) -> Result<Exit> {
                 .map(|error| serde_json::json!({"message": error.message, "text": file.place(error).message}))
                 .collect::<Vec<_>>()
         };
-        console::print_json(&serde_json::json!({"findings": shown(&findings), "notes": shown(&notes)}))?;
+        console::print_json(
+            &serde_json::json!({"findings": shown(&findings), "notes": shown(&notes)}),
+        )?;
     } else {
-        let lines = findings.iter().map(|finding| ("warning", finding)).chain(notes.iter().map(|note| ("note", note)));
-        let report: String = lines.map(|(label, error)| format!("{label}: {}\n\n", file.place(error))).collect();
-        console::print_text(&format!("{report}{}: {}\n", file.name, text::count(findings.len(), "warning")))?;
+        let lines = findings
+            .iter()
+            .map(|finding| ("warning", finding))
+            .chain(notes.iter().map(|note| ("note", note)));
+        let report: String = lines
+            .map(|(label, error)| format!("{label}: {}\n\n", file.place(error)))
+            .collect();
+        console::print_text(&format!(
+            "{report}{}: {}\n",
+            file.name,
+            text::count(findings.len(), "warning")
+        ))?;
     }
-    Ok(if findings.is_empty() { Exit::Success } else { Exit::NoValidValue })
+    Ok(if findings.is_empty() {
+        Exit::Success
+    } else {
+        Exit::NoValidValue
+    })
 }

@@ -67,7 +67,10 @@ async fn dispatch(mut cli: Cli) -> Result<Exit> {
         Some(Command::Stats(args)) => history::stats(&args, &Config::load()?),
         Some(Command::Review(args)) => history::review(&args, &Config::load()?),
         Some(Command::Init(args)) => {
-            let start = args.schema.map(init::Start::Schema).or(args.example.map(init::Start::Example));
+            let start = args
+                .schema
+                .map(init::Start::Schema)
+                .or(args.example.map(init::Start::Example));
             init::create(&args.dir, &start.unwrap_or(init::Start::Nothing))?;
             console::tell(&format!(
                 "Wrote task.toml, schema.json and cases.jsonl. Open them with `reask {}`\n",

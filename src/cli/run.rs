@@ -26,13 +26,19 @@ pub async fn run(args: RunArgs) -> Result<Exit> {
         }
         None => Case::of(&files::read_text(Path::new("-"))?),
     };
-    console::tell(if case.input.is_empty() && case.id.is_empty() { "note: the input is empty\n" } else { "" });
+    console::tell(if case.input.is_empty() && case.id.is_empty() {
+        "note: the input is empty\n"
+    } else {
+        ""
+    });
     case.vars.extend(setup::vars(&args.common.vars)?);
     let mut state = Loop::new(job, case).map_err(|error| file.place(&error))?;
 
     let has_told = AtomicBool::new(false);
     let notify = |progress: Progress<'_>| match progress {
-        Progress::Sent(attempt) if !attempt.relaxed.is_empty() && !has_told.swap(true, Ordering::Relaxed) => {
+        Progress::Sent(attempt)
+            if !attempt.relaxed.is_empty() && !has_told.swap(true, Ordering::Relaxed) =>
+        {
             console::tell(&format!(
                 "note: the schema was relaxed for strict mode; replies are checked against the original\n  {}\n",
                 attempt.relaxed.join("\n  ")
@@ -47,10 +53,21 @@ pub async fn run(args: RunArgs) -> Result<Exit> {
         }
         last => {
             console::tell(&last.map(diagnostics::feedback).unwrap_or_default());
-            console::status(&format!("attempt {}: asking {}", reported + 1, state.settings.model));
+            console::status(&format!(
+                "attempt {}: asking {}",
+                reported + 1,
+                state.settings.model
+            ));
         }
     };
-    let result = runner::run(&mut state, &provider, &notify, report, console::interrupted()).await;
+    let result = runner::run(
+        &mut state,
+        &provider,
+        &notify,
+        report,
+        console::interrupted(),
+    )
+    .await;
     let mut run = state.run;
     if let Err(error) = &result {
         // The reply was paid for, so it is shown even though it could not be judged.
@@ -72,7 +89,9 @@ pub async fn run(args: RunArgs) -> Result<Exit> {
 
 fn finish(run: &Run, as_json: bool) -> Result<Exit> {
     if let Some(id) = run.review {
-        console::tell(&format!("note: sent to review; see `reask review show {id}`\n"));
+        console::tell(&format!(
+            "note: sent to review; see `reask review show {id}`\n"
+        ));
     }
     let (printed, exit) = match (run.outcome, &run.default) {
         (Outcome::Valid, _) if !run.needs_review() => (run.value.as_ref(), Exit::Success),
@@ -98,11 +117,15 @@ pub fn check(args: &CheckArgs) -> Result<Exit> {
         None => TaskFile::open(args.task.as_deref().unwrap_or_default())?,
     };
     let place = |error: Error| file.place(&error);
-    let job = file.task(&Config::default()).and_then(Job::new).map_err(place)?;
+    let job = file
+        .task(&Config::default())
+        .and_then(Job::new)
+        .map_err(place)?;
     let path = args.file.as_deref().unwrap_or(Path::new("-"));
     let is_stdin = path == Path::new("-");
     if is_stdin
-        && (args.input.input_file.as_deref() == Some(path) || (args.file.is_none() && std::io::stdin().is_terminal()))
+        && (args.input.input_file.as_deref() == Some(path)
+            || (args.file.is_none() && std::io::stdin().is_terminal()))
     {
         bail!("there is no reply to check; name its file, or pipe it in");
     }
@@ -110,11 +133,21 @@ pub fn check(args: &CheckArgs) -> Result<Exit> {
     let has_input = given.is_some();
     let mut case = given.unwrap_or_default();
     case.vars.extend(setup::vars(&args.vars)?);
-    let run = job.check(case, files::read_text(path)?, !args.no_cleanup).map_err(place)?;
-    for attempt in run.attempts.iter().filter(|attempt| !attempt.issues.is_empty() || !attempt.cleanups.is_empty()) {
+    let run = job
+        .check(case, files::read_text(path)?, !args.no_cleanup)
+        .map_err(place)?;
+    for attempt in run
+        .attempts
+        .iter()
+        .filter(|attempt| !attempt.issues.is_empty() || !attempt.cleanups.is_empty())
+    {
         console::tell(&diagnostics::attempt(
             attempt,
-            &if is_stdin { "<stdin>".into() } else { path.display().to_string() },
+            &if is_stdin {
+                "<stdin>".into()
+            } else {
+                path.display().to_string()
+            },
         ));
         if !has_input
             && attempt
@@ -123,7 +156,9 @@ pub fn check(args: &CheckArgs) -> Result<Exit> {
                 .filter_map(|issue| job.task.rules.get(issue.rule?))
                 .any(|rule| rule.check.contains("input"))
         {
-            console::tell("note: a rule reads the input, and none was given; pass --input or --input-file\n");
+            console::tell(
+                "note: a rule reads the input, and none was given; pass --input or --input-file\n",
+            );
         }
     }
     if args.json {
@@ -131,7 +166,11 @@ pub fn check(args: &CheckArgs) -> Result<Exit> {
     } else {
         run.value.as_ref().map_or(Ok(()), console::print_json)?
     }
-    let exit = if run.value.is_some() { Exit::Success } else { Exit::NoValidValue };
+    let exit = if run.value.is_some() {
+        Exit::Success
+    } else {
+        Exit::NoValidValue
+    };
     // The process is about to end, and freeing a large value takes as long as reading it.
     std::mem::forget(run);
     Ok(exit)

@@ -15,7 +15,9 @@ pub fn vars(assignments: &[String]) -> Result<Vars> {
         Some((name @ ("input" | "schema" | "value" | "output"), _)) => {
             bail!("`{name}` is reask's own variable; give the var another name")
         }
-        Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().into(), loose_value(value))),
+        Some((name, value)) if !name.trim().is_empty() => {
+            Ok((name.trim().into(), loose_value(value)))
+        }
         _ => bail!("--var {assignment} is not NAME=VALUE; write it as in --var limit=50"),
     };
     assignments.iter().map(parse).collect()
@@ -34,7 +36,10 @@ pub fn job(file: &TaskFile, config: &Config, choice: &Choice, common: &Common) -
 /// `model` is the one that `--base-url` was given for. Without one, it applies to any.
 pub fn connector(config: Config, common: &Common, model: &str) -> Connector {
     let provider = (!model.is_empty()).then(|| split_model(model).0.to_owned());
-    Connector { base_url: common.base_url.clone().map(|url| (url, provider)), ..Connector::new(config) }
+    Connector {
+        base_url: common.base_url.clone().map(|url| (url, provider)),
+        ..Connector::new(config)
+    }
 }
 
 /// The input that the flags name, if they name one.
@@ -52,6 +57,13 @@ pub fn case(file: &TaskFile, args: &InputArgs) -> Result<Option<Case>> {
             text::suggest(id, &ids.iter().map(String::as_str).collect::<Vec<_>>())
         );
     }
-    let from_file = args.input_file.as_deref().map(files::read_text).transpose()?;
-    Ok(from_file.or(args.input.clone()).map(|input| Case { input, ..Case::default() }))
+    let from_file = args
+        .input_file
+        .as_deref()
+        .map(files::read_text)
+        .transpose()?;
+    Ok(from_file.or(args.input.clone()).map(|input| Case {
+        input,
+        ..Case::default()
+    }))
 }

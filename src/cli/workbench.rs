@@ -19,12 +19,23 @@ fn has_terminal() -> bool {
 
 fn app(opened: Opened, choice: &Choice, common: &Common) -> Result<(App, Recorder)> {
     let (config, (model, repair)) = (Config::load()?, common.layers(choice));
-    let mut settings = opened.file.task(&config).map_or_else(|_| config.settings(), |task| task.settings);
+    let mut settings = opened
+        .file
+        .task(&config)
+        .map_or_else(|_| config.settings(), |task| task.settings);
     settings.apply(&model, &repair);
     let recorder = Recorder::new(&config, common.no_history);
     let connector = setup::connector(config, common, &settings.model);
-    choice.model.iter().try_for_each(|model| connector.api_of(model).map(drop))?;
-    let overrides = Overrides { model, repair, vars: setup::vars(&common.vars)?, agrees_to_download: common.yes };
+    choice
+        .model
+        .iter()
+        .try_for_each(|model| connector.api_of(model).map(drop))?;
+    let overrides = Overrides {
+        model,
+        repair,
+        vars: setup::vars(&common.vars)?,
+        agrees_to_download: common.yes,
+    };
     Ok((App::new(connector, overrides, opened), recorder))
 }
 
@@ -37,25 +48,45 @@ pub async fn open(cli: Cli) -> Result<Exit> {
         .map(split_model)
         .filter(|(provider, _)| *provider == "replay")
         .map(|(_, file)| file);
-    let record = given_record.or(replayed).map(|path| files::read_run(Path::new(path))).transpose()?;
+    let record = given_record
+        .or(replayed)
+        .map(|path| files::read_run(Path::new(path)))
+        .transpose()?;
     let own_task = cli.task.as_deref().filter(|_| given_record.is_none());
-    let file = match (own_task, record.as_ref().and_then(|run| run.task.as_deref())) {
+    let file = match (
+        own_task,
+        record.as_ref().and_then(|run| run.task.as_deref()),
+    ) {
         (Some(task), _) => TaskFile::open(task)?,
         (None, Some(task)) => TaskFile::of_task(task),
         (None, None) => TaskFile::sample(samples::FIRST)?,
     };
     if !has_terminal() {
-        bail!("the workbench needs a terminal; in a script or a pipe, use `reask run TASK` (see `reask run --help`)");
+        bail!(
+            "the workbench needs a terminal; in a script or a pipe, use `reask run TASK` (see `reask run --help`)"
+        );
     }
     let case = setup::case(&file, &cli.input)?;
     let is_bare = cli.task.is_none() && case.is_none();
     let input_file = cli.input.input_file.filter(|path| path != Path::new("-"));
-    let (mut app, recorder) = app(Opened { case, input_file, ..Opened::read(file) }, &cli.choice, &cli.common)?;
+    let (mut app, recorder) = app(
+        Opened {
+            case,
+            input_file,
+            ..Opened::read(file)
+        },
+        &cli.choice,
+        &cli.common,
+    )?;
     app.has_mouse &= !cli.no_mouse;
     match record {
         Some(mut run) => {
             run.review = None;
-            run.label = if run.label.is_empty() { "saved run".into() } else { run.label };
+            run.label = if run.label.is_empty() {
+                "saved run".into()
+            } else {
+                run.label
+            };
             app.open_record(run, true);
         }
         None if is_bare => app.open_gallery(gallery::WELCOME),
@@ -76,13 +107,17 @@ pub async fn demo(args: DemoArgs) -> Result<Exit> {
         ))?,
         _ if args.list || !has_terminal() => {
             let lines = gallery::names().into_iter().map(|name| {
-                gallery::entry(name).map(|entry| format!("{name:<21} {} ({})\n", entry.failure, entry.label()))
+                gallery::entry(name)
+                    .map(|entry| format!("{name:<21} {} ({})\n", entry.failure, entry.label()))
             });
             console::print_text(&lines.collect::<Result<String>>()?)?;
         }
         _ => {
-            let (mut app, recorder) =
-                app(Opened::read(TaskFile::sample(samples::FIRST)?), &Choice::default(), &Common::default())?;
+            let (mut app, recorder) = app(
+                Opened::read(TaskFile::sample(samples::FIRST)?),
+                &Choice::default(),
+                &Common::default(),
+            )?;
             app.open_gallery(entry.as_ref().map_or(gallery::WELCOME, |entry| &entry.name));
             if args.play {
                 app.play_gallery();

@@ -53,14 +53,22 @@ pub struct Store {
 impl Store {
     /// Keeps the finished lines that `wanted` asks for, each as often as it asks, and no others.
     pub fn open(path: Option<&Path>, mut wanted: Vec<u128>, warn: &dyn Fn(String)) -> Result<Self> {
-        let Some(path) = path else { return Ok(Self::default()) };
+        let Some(path) = path else {
+            return Ok(Self::default());
+        };
         let existed = path.exists();
         let mut out = Lines::open(path)?;
         if !path.is_file() {
-            return Ok(Self { out: Some(out), ..Self::default() });
+            return Ok(Self {
+                out: Some(out),
+                ..Self::default()
+            });
         }
         if matches!(out.file.try_lock(), Err(std::fs::TryLockError::WouldBlock)) {
-            bail!("another eval is writing {}; wait for it, or choose another --out", path.display());
+            bail!(
+                "another eval is writing {}; wait for it, or choose another --out",
+                path.display()
+            );
         }
         wanted.sort_unstable();
         let mut is_taken = vec![false; wanted.len()];
@@ -85,14 +93,18 @@ impl Store {
         // Results that were set aside come back when they apply again. A deleted file means a fresh start.
         if existed && beside(path, OLD).is_file() {
             let (mut old, mut restored) = (Lines::open(&beside(path, OLD))?, Vec::new());
-            old.scan(&mut |offset, header| restored.extend(claim(&header).map(|identity| (identity, offset))))?;
+            old.scan(&mut |offset, header| {
+                restored.extend(claim(&header).map(|identity| (identity, offset)))
+            })?;
             for (identity, offset) in restored {
                 finished.push((identity, Some(out.append(&old.line_at(offset)?)?)));
             }
         }
         if !stale.is_empty() {
             let mut old = Lines::open(&beside(path, OLD))?;
-            stale.iter().try_for_each(|offset| old.append(&out.line_at(*offset)?).map(drop))?;
+            stale
+                .iter()
+                .try_for_each(|offset| old.append(&out.line_at(*offset)?).map(drop))?;
             warn(format!(
                 "{} in {} came from another prompt, settings or cases, and moved to {}",
                 crate::text::count(stale.len(), "result"),
@@ -108,25 +120,43 @@ impl Store {
             super::forget_progress(path);
         }
         let (mut journal, mut partial) = (Lines::open(&beside(path, PARTIAL))?, HashMap::new());
-        journal.scan(&mut |offset, header| partial.extend([(identity(&header.key, &header.id), offset)]))?;
-        Ok(Self { out: Some(out), journal: Some(journal), finished, partial, is_broken: false })
+        journal.scan(&mut |offset, header| {
+            partial.extend([(identity(&header.key, &header.id), offset)])
+        })?;
+        Ok(Self {
+            out: Some(out),
+            journal: Some(journal),
+            finished,
+            partial,
+            is_broken: false,
+        })
     }
 
     pub fn finished(&mut self, identity: u128) -> Result<Option<Run>> {
-        let first = self.finished.partition_point(|(other, _)| *other < identity);
+        let first = self
+            .finished
+            .partition_point(|(other, _)| *other < identity);
         let offset = self.finished[first..]
             .iter_mut()
             .take_while(|(other, _)| *other == identity)
             .find_map(|(_, offset)| offset.take());
-        offset.zip(self.out.as_mut()).map(|(offset, out)| out.run_at(offset)).transpose()
+        offset
+            .zip(self.out.as_mut())
+            .map(|(offset, out)| out.run_at(offset))
+            .transpose()
     }
 
     pub fn partial(&mut self, identity: u128) -> Option<Run> {
-        self.journal.as_mut()?.run_at(self.partial.remove(&identity)?).ok()
+        self.journal
+            .as_mut()?
+            .run_at(self.partial.remove(&identity)?)
+            .ok()
     }
 
     pub fn add(&mut self, run: &Run) -> Result<()> {
-        let Some(out) = &mut self.out else { return Ok(()) };
+        let Some(out) = &mut self.out else {
+            return Ok(());
+        };
         let written = out.append(&(run.to_json() + "\n")).map(drop);
         if written.is_err() {
             self.is_broken = true;
@@ -165,7 +195,11 @@ impl Lines {
             .create(true)
             .open(path)
             .map_err(|error| cannot_write(path, &error))?;
-        Ok(Self { length: file.metadata().map_or(0, |metadata| metadata.len()), file, path: path.into() })
+        Ok(Self {
+            length: file.metadata().map_or(0, |metadata| metadata.len()),
+            file,
+            path: path.into(),
+        })
     }
 
     /// Visits each record. Half a last line, as a kill or a full disk leaves it, is cut off.
@@ -173,11 +207,15 @@ impl Lines {
         let (mut reader, mut line, mut offset) = (BufReader::new(&self.file), Vec::new(), 0);
         for number in 1_u64.. {
             line.clear();
-            reader.read_until(b'\n', &mut line).map_err(|error| cannot_read(&self.path, &error))?;
+            reader
+                .read_until(b'\n', &mut line)
+                .map_err(|error| cannot_read(&self.path, &error))?;
             const START: &[u8] = br#"{"version":"#;
             match serde_json::from_slice(&line) {
                 Ok(header) if line.ends_with(b"\n") => visit(offset, header),
-                _ if !line.ends_with(b"\n") && (line.starts_with(START) || START.starts_with(&line)) => {
+                _ if !line.ends_with(b"\n")
+                    && (line.starts_with(START) || START.starts_with(&line)) =>
+                {
                     break;
                 }
                 _ if line.trim_ascii().is_empty() => {}
@@ -190,7 +228,9 @@ impl Lines {
             offset += line.len() as u64;
         }
         self.length = offset;
-        self.file.set_len(offset).map_err(|error| cannot_write(&self.path, &error))
+        self.file
+            .set_len(offset)
+            .map_err(|error| cannot_write(&self.path, &error))
     }
 
     fn line_at(&mut self, offset: u64) -> Result<String> {
@@ -230,14 +270,20 @@ impl Lines {
             .sync_all()
             .and_then(|()| std::fs::rename(&temporary, &self.path))
             .map_err(|error| cannot_write(&self.path, &error))?;
-        Ok(Self { path: self.path, ..kept })
+        Ok(Self {
+            path: self.path,
+            ..kept
+        })
     }
 }
 
 /// One tally for each variant in an earlier `--out`.
 pub fn read_baseline(path: &Path) -> Result<Vec<Tally>> {
     let mut tallies: Vec<Tally> = Vec::new();
-    for (index, line) in BufReader::new(crate::files::open(path)?).lines().enumerate() {
+    for (index, line) in BufReader::new(crate::files::open(path)?)
+        .lines()
+        .enumerate()
+    {
         let line = line.map_err(|error| cannot_read(path, &error))?;
         if line.trim().is_empty() {
             continue;
@@ -250,14 +296,20 @@ pub fn read_baseline(path: &Path) -> Result<Vec<Tally>> {
             ))
         })?;
         let fresh = Tally::new(&run.task.clone().unwrap_or_default(), false);
-        let at = tallies.iter().position(|tally| tally.variant == fresh.variant).unwrap_or_else(|| {
-            tallies.push(fresh);
-            tallies.len() - 1
-        });
+        let at = tallies
+            .iter()
+            .position(|tally| tally.variant == fresh.variant)
+            .unwrap_or_else(|| {
+                tallies.push(fresh);
+                tallies.len() - 1
+            });
         tallies[at].add(index, &run);
     }
     if tallies.is_empty() {
-        bail!("{} holds no results; give the --out of an earlier eval", path.display());
+        bail!(
+            "{} holds no results; give the --out of an earlier eval",
+            path.display()
+        );
     }
     Ok(tallies)
 }

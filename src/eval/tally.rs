@@ -71,7 +71,12 @@ impl Tally {
     }
 
     pub fn add(&mut self, position: usize, run: &Run) {
-        for path in run.attempts.iter().flat_map(|attempt| &attempt.issues).map(measure::folded) {
+        for path in run
+            .attempts
+            .iter()
+            .flat_map(|attempt| &attempt.issues)
+            .map(measure::folded)
+        {
             if self.paths.len() < MOST_PATHS || self.paths.contains_key(&path) {
                 *self.paths.entry(path).or_default() += 1;
             }
@@ -79,11 +84,23 @@ impl Tally {
         if let Some(expect) = &run.expect {
             self.count_fields("", expect, run.value.as_ref());
         }
-        self.damaged += usize::from(run.attempts.iter().any(|attempt| !attempt.damage.is_empty()));
-        self.cost = run.calls().filter_map(|call| call.cost).chain(self.cost).reduce(|a, b| a + b);
+        self.damaged += usize::from(
+            run.attempts
+                .iter()
+                .any(|attempt| !attempt.damage.is_empty()),
+        );
+        self.cost = run
+            .calls()
+            .filter_map(|call| call.cost)
+            .chain(self.cost)
+            .reduce(|a, b| a + b);
         let is_right = measure::is_right(run);
         let size = |count: usize| u32::try_from(count).unwrap_or(u32::MAX);
-        let error = self.keeps_details.then(|| failure(run)).flatten().map(|error| clip(&error, 300).into());
+        let error = self
+            .keeps_details
+            .then(|| failure(run))
+            .flatten()
+            .map(|error| clip(&error, 300).into());
         let (attempts, calls) = (size(run.attempts.len()), size(run.calls().count()));
         self.rows.push(Row {
             position,
@@ -113,13 +130,20 @@ impl Tally {
             }
             Value::Array(items) if !items.is_empty() => {
                 items.iter().enumerate().for_each(|(index, item)| {
-                    self.count_fields(&format!("{path}/*"), item, got.and_then(|got| got.get(index)))
+                    self.count_fields(
+                        &format!("{path}/*"),
+                        item,
+                        got.and_then(|got| got.get(index)),
+                    )
                 });
             }
             _ if self.fields.len() >= MOST_PATHS && !self.fields.contains_key(path) => {}
             leaf => {
                 let (right, expected) = self.fields.entry(path.into()).or_default();
-                (*right, *expected) = (*right + usize::from(got.is_some_and(|got| same(got, leaf))), *expected + 1);
+                (*right, *expected) = (
+                    *right + usize::from(got.is_some_and(|got| same(got, leaf))),
+                    *expected + 1,
+                );
             }
         }
     }
@@ -134,7 +158,10 @@ impl Tally {
 
     /// (right, cases with an `expect`).
     pub fn right(&self) -> (usize, usize) {
-        (self.count(|row| row.is_right == Some(true)), self.count(|row| row.is_right.is_some()))
+        (
+            self.count(|row| row.is_right == Some(true)),
+            self.count(|row| row.is_right.is_some()),
+        )
     }
 
     pub fn total(&self, field: impl Fn(&Row) -> u64) -> u64 {
@@ -145,15 +172,21 @@ impl Tally {
     pub fn latency_ms(&self) -> (u64, u64) {
         let mut times: Vec<u64> = self.rows.iter().map(|row| row.ms).collect();
         times.sort_unstable();
-        let at =
-            |percent: usize| times.get((times.len() * percent).div_ceil(100).saturating_sub(1)).copied().unwrap_or(0);
+        let at = |percent: usize| {
+            times
+                .get((times.len() * percent).div_ceil(100).saturating_sub(1))
+                .copied()
+                .unwrap_or(0)
+        };
         (at(50), at(95))
     }
 
     /// How many cases took each number of attempts.
     pub fn histogram(&self) -> BTreeMap<u32, usize> {
         let mut counts = BTreeMap::new();
-        self.rows.iter().for_each(|row| *counts.entry(row.attempts).or_default() += 1);
+        self.rows
+            .iter()
+            .for_each(|row| *counts.entry(row.attempts).or_default() += 1);
         counts
     }
 
@@ -161,7 +194,9 @@ impl Tally {
         let mut comparison = Comparison::default();
         let (mut now, was) = (self.merits(), before.merits());
         for row in self.ordered() {
-            let Some(((sum, count), (old_sum, old_count))) = now.remove(&row.content).zip(was.get(&row.content)) else {
+            let Some(((sum, count), (old_sum, old_count))) =
+                now.remove(&row.content).zip(was.get(&row.content))
+            else {
                 continue;
             };
             comparison.in_common += 1;
@@ -207,13 +242,21 @@ fn content_hash(run: &Run) -> u64 {
 /// Why a case did not come out right, if it did not.
 pub fn failure(run: &Run) -> Option<String> {
     match (&run.value, &run.expect) {
-        (Some(value), Some(expect)) => crate::json::diff::changes(expect, value).first().map_or_else(
-            || (!same(expect, value)).then(|| "the items are in another order".into()),
-            |change| {
-                let shown = |value: Option<&Value>| value.map_or("nothing".into(), crate::json::brief);
-                Some(format!("{}: expected {}; got {}", change.path, shown(change.before), shown(change.after)))
-            },
-        ),
+        (Some(value), Some(expect)) => crate::json::diff::changes(expect, value)
+            .first()
+            .map_or_else(
+                || (!same(expect, value)).then(|| "the items are in another order".into()),
+                |change| {
+                    let shown =
+                        |value: Option<&Value>| value.map_or("nothing".into(), crate::json::brief);
+                    Some(format!(
+                        "{}: expected {}; got {}",
+                        change.path,
+                        shown(change.before),
+                        shown(change.after)
+                    ))
+                },
+            ),
         (Some(_), None) => None,
         (None, _) => Some(
             run.calls()

@@ -25,10 +25,19 @@ pub fn open(path: &Path, encoding: &'static Encoding) -> Result<Cases> {
         .bom_override(true)
         .build(super::open(path)?);
     let mut source = BufReader::new(decoder);
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let start = source.fill_buf().map_err(|error| cannot_read(path, &error))?;
+    let extension = path
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    let start = source
+        .fill_buf()
+        .map_err(|error| cannot_read(path, &error))?;
     if start.starts_with(b"PK\x03\x04") {
-        bail!("{} is a workbook or an archive; save it as CSV UTF-8", path.display());
+        bail!(
+            "{} is a workbook or an archive; save it as CSV UTF-8",
+            path.display()
+        );
     }
     let looks_like_json = matches!(start.trim_ascii_start().first(), None | Some(b'{' | b'['));
     match extension.as_str() {
@@ -39,7 +48,11 @@ pub fn open(path: &Path, encoding: &'static Encoding) -> Result<Cases> {
     }
 }
 
-pub(super) fn at_line(path: &Path, line: impl std::fmt::Display, problem: impl std::fmt::Display) -> Error {
+pub(super) fn at_line(
+    path: &Path,
+    line: impl std::fmt::Display,
+    problem: impl std::fmt::Display,
+) -> Error {
     Error::new(format!("{}, line {line}: {problem}", path.display()))
 }
 
@@ -47,7 +60,9 @@ pub(super) fn at_line(path: &Path, line: impl std::fmt::Display, problem: impl s
 pub(super) fn require_decoded(text: &str) -> Result<(), &'static str> {
     let is_garbled = text.contains([char::REPLACEMENT_CHARACTER, '\0']);
     if is_garbled {
-        Err("the text is not in the expected encoding; save it as UTF-8, or pass --encoding (such as shift_jis)")
+        Err(
+            "the text is not in the expected encoding; save it as UTF-8, or pass --encoding (such as shift_jis)",
+        )
     } else {
         Ok(())
     }
@@ -55,12 +70,19 @@ pub(super) fn require_decoded(text: &str) -> Result<(), &'static str> {
 
 /// An array or a sequence of objects, however they are laid out in lines.
 pub fn from_json(source: Source, path: &Path) -> Cases {
-    let mut splitter = Splitter { bytes: source.bytes(), line: 1, held: None };
+    let mut splitter = Splitter {
+        bytes: source.bytes(),
+        line: 1,
+        held: None,
+    };
     let (path, mut number) = (path.to_owned(), 0);
     Box::new(std::iter::from_fn(move || {
         let (line, text) = splitter.next_object()?;
         number += 1;
-        Some(text.and_then(|text| parse_case(&text, number)).map_err(|problem| at_line(&path, line, problem)))
+        Some(
+            text.and_then(|text| parse_case(&text, number))
+                .map_err(|problem| at_line(&path, line, problem)),
+        )
     }))
 }
 
@@ -88,8 +110,10 @@ impl Splitter {
                 first_line = self.line;
                 continue;
             }
-            let follows_a_value =
-                || text.ends_with(b"\n") && !matches!(text.trim_ascii_end().last(), Some(b'[' | b',' | b':'));
+            let follows_a_value = || {
+                text.ends_with(b"\n")
+                    && !matches!(text.trim_ascii_end().last(), Some(b'[' | b',' | b':'))
+            };
             if byte == b'{' && follows_a_value() {
                 self.held = Some(byte);
                 break;
@@ -109,7 +133,10 @@ impl Splitter {
         if text.len() > limits::TEXT_BYTES {
             return Some((
                 first_line,
-                Err(format!("the case is larger than the limit of {} MB; split it", limits::TEXT_BYTES >> 20)),
+                Err(format!(
+                    "the case is larger than the limit of {} MB; split it",
+                    limits::TEXT_BYTES >> 20
+                )),
             ));
         }
         (!text.is_empty()).then(|| (first_line, Ok(String::from_utf8_lossy(&text).into_owned())))
@@ -119,15 +146,28 @@ impl Splitter {
 fn parse_case(text: &str, number: usize) -> Result<Case, String> {
     const FORM: &str = r#"write each case as {"input": "…"}"#;
     require_decoded(text)?;
-    let value = crate::json::cleanup::strict(text)
-        .map_err(|fault| format!("the case {}", fault.message).replace("the case expected", "expected"));
+    let value = crate::json::cleanup::strict(text).map_err(|fault| {
+        format!("the case {}", fault.message).replace("the case expected", "expected")
+    });
     let Value::Object(members) = value
-        .map_err(|problem| if text.starts_with('{') { problem } else { format!("this is not a case; {FORM}") })?
+        .map_err(|problem| {
+            if text.starts_with('{') {
+                problem
+            } else {
+                format!("this is not a case; {FORM}")
+            }
+        })?
         .value
     else {
         return Err(format!("this is not an object; {FORM}"));
     };
-    let (mut case, mut has_input) = (Case { id: number.to_string(), ..Case::default() }, false);
+    let (mut case, mut has_input) = (
+        Case {
+            id: number.to_string(),
+            ..Case::default()
+        },
+        false,
+    );
     for (key, value) in members {
         match (key.trim().to_lowercase().as_str(), value) {
             ("id" | "vars", Value::Null) => {}
@@ -148,13 +188,18 @@ fn parse_case(text: &str, number: usize) -> Result<Case, String> {
             }
         }
     }
-    if has_input { Ok(case) } else { Err(format!("`input` is missing; {FORM}")) }
+    if has_input {
+        Ok(case)
+    } else {
+        Err(format!("`input` is missing; {FORM}"))
+    }
 }
 
 fn from_folder(folder: &Path, encoding: &'static Encoding) -> Result<Cases> {
     let entries = std::fs::read_dir(folder).map_err(|error| cannot_read(folder, &error))?;
     let is_case = |name: &str| {
-        !name.starts_with(['.', '~']) && !["thumbs.db", "desktop.ini"].contains(&name.to_lowercase().as_str())
+        !name.starts_with(['.', '~'])
+            && !["thumbs.db", "desktop.ini"].contains(&name.to_lowercase().as_str())
     };
     let mut paths: Vec<PathBuf> = entries
         .flatten()
@@ -165,17 +210,39 @@ fn from_folder(folder: &Path, encoding: &'static Encoding) -> Result<Cases> {
     paths.sort();
     Ok(Box::new(paths.into_iter().map(move |path| {
         let input = read_encoded(&path, encoding, limits::TEXT_BYTES)?.replace("\r\n", "\n");
-        Ok(Case { id: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), input, ..Case::default() })
+        Ok(Case {
+            id: path
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
+            input,
+            ..Case::default()
+        })
     })))
 }
 
 /// Writes cases to a JSON Lines file. Each replaces the one with its id, or is added at the end.
 pub fn save(path: &Path, cases: &[Case]) -> Result<()> {
-    let source = if path.is_file() { super::read_text(path)? } else { String::new() };
-    let mut lines: Vec<String> = source.lines().filter(|line| !line.trim().is_empty()).map(String::from).collect();
-    let ids: Result<Vec<String>, String> =
-        lines.iter().zip(1..).map(|(line, number)| parse_case(line, number).map(|case| case.id)).collect();
-    let Some(ids) = ids.ok().filter(|_| path.extension().is_some_and(|extension| extension == "jsonl")) else {
+    let source = if path.is_file() {
+        super::read_text(path)?
+    } else {
+        String::new()
+    };
+    let mut lines: Vec<String> = source
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .map(String::from)
+        .collect();
+    let ids: Result<Vec<String>, String> = lines
+        .iter()
+        .zip(1..)
+        .map(|(line, number)| parse_case(line, number).map(|case| case.id))
+        .collect();
+    let Some(ids) = ids.ok().filter(|_| {
+        path.extension()
+            .is_some_and(|extension| extension == "jsonl")
+    }) else {
         bail!(
             "cases can be saved only to a .jsonl file of one case a line, and {} is not one; edit it by hand",
             path.display()
@@ -198,9 +265,11 @@ mod tests {
     fn read(name: &str, bytes: &[u8], encoding: &'static Encoding) -> Vec<Result<Case, String>> {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join(name), bytes).unwrap();
-        let cases =
-            open(&folder.path().join(name), encoding).unwrap_or_else(|error| Box::new(std::iter::once(Err(error))));
-        cases.map(|case| case.map_err(|error| error.message.rsplit(name).next().unwrap().into())).collect()
+        let cases = open(&folder.path().join(name), encoding)
+            .unwrap_or_else(|error| Box::new(std::iter::once(Err(error))));
+        cases
+            .map(|case| case.map_err(|error| error.message.rsplit(name).next().unwrap().into()))
+            .collect()
     }
 
     #[test]
@@ -208,16 +277,24 @@ mod tests {
         let jsonl = "{\"id\": \"a\", \"input\": \"見積, \\\"至急\\\"\\n二行目\", \"vars\": {\"day\": \"2026-03-02\", \"limit\": 50}, \"expect\": {\"n\": 1}}\n{\"id\": \"b\", \"input\": \"\"}\n";
         let clean = read("c.jsonl", jsonl.as_bytes(), encoding_rs::UTF_8);
         assert_eq!(clean.iter().flatten().count(), 2);
-        let csv =
-            "id,input,day,limit,expect\na,\"見積, \"\"至急\"\"\n二行目\",2026-03-02,50,\"{\"\"n\"\": 1}\"\nb,,,,\n";
+        let csv = "id,input,day,limit,expect\na,\"見積, \"\"至急\"\"\n二行目\",2026-03-02,50,\"{\"\"n\"\": 1}\"\nb,,,,\n";
         let separated = |mark: &str| csv.replace(", ", "@").replace(',', mark).replace('@', ", ");
         let values: Vec<Value> = jsonl.lines().map(|line| line.parse().unwrap()).collect();
-        let utf16: Vec<u8> = format!("\u{feff}{}", separated("\t")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let utf16: Vec<u8> = format!("\u{feff}{}", separated("\t"))
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
         for (name, bytes) in [
-            ("c.jsonl", format!("\u{feff}\r\n{}", jsonl.replace('\n', "\r\n\r\n")).into_bytes()),
+            (
+                "c.jsonl",
+                format!("\u{feff}\r\n{}", jsonl.replace('\n', "\r\n\r\n")).into_bytes(),
+            ),
             ("c.json", format!("{:#}", Value::from(values)).into_bytes()),
             ("c.csv", csv.into()),
-            ("c.CSV", format!("\u{feff}{}", csv.replace('\n', "\r\n")).into_bytes()),
+            (
+                "c.CSV",
+                format!("\u{feff}{}", csv.replace('\n', "\r\n")).into_bytes(),
+            ),
             (
                 "c.csv",
                 format!(
@@ -229,7 +306,12 @@ mod tests {
             ("c.csv", csv.replace("2026-03-02", "2026/3/2").into_bytes()),
             ("c.txt", utf16),
         ] {
-            assert_eq!(read(name, &bytes, encoding_rs::UTF_8), clean, "{}", String::from_utf8_lossy(&bytes));
+            assert_eq!(
+                read(name, &bytes, encoding_rs::UTF_8),
+                clean,
+                "{}",
+                String::from_utf8_lossy(&bytes)
+            );
         }
         let shift_jis = encoding_rs::SHIFT_JIS.encode(csv).0;
         assert_eq!(read("c.csv", &shift_jis, encoding_rs::SHIFT_JIS), clean);
@@ -248,9 +330,14 @@ mod tests {
             b"{\"input\": \"a\"\n{\"inptu\": \"b\"}\n{\"input\": \"c\nnope\n{\"input\": \"d\"}",
             encoding_rs::UTF_8,
         );
-        let shown: Vec<String> =
-            cases.into_iter().map(|case| case.map_or_else(|error| error[..9].into(), |case| case.input)).collect();
-        assert_eq!(shown, [", line 1:", ", line 2:", ", line 3:", ", line 4:", "d"]);
+        let shown: Vec<String> = cases
+            .into_iter()
+            .map(|case| case.map_or_else(|error| error[..9].into(), |case| case.input))
+            .collect();
+        assert_eq!(
+            shown,
+            [", line 1:", ", line 2:", ", line 3:", ", line 4:", "d"]
+        );
     }
 
     #[test]
@@ -265,7 +352,9 @@ mod tests {
             ("input,day\nx,3/4/2026\n", "day or the month"),
             ("id,input\n1,\"x\n2,y\n", "never closed"),
         ] {
-            let error = read("c.csv", table.as_bytes(), encoding_rs::UTF_8).remove(0).unwrap_err();
+            let error = read("c.csv", table.as_bytes(), encoding_rs::UTF_8)
+                .remove(0)
+                .unwrap_err();
             assert!(error.contains(words), "{table}: {error}");
         }
     }

@@ -42,7 +42,11 @@ impl Config {
         let Some(folders) = directories::ProjectDirs::from("", "", "reask") else {
             bail!("there is no home folder; set REASK_HOME to a folder for reask's files")
         };
-        Self::in_folders(folders.config_dir(), folders.data_local_dir(), folders.cache_dir())
+        Self::in_folders(
+            folders.config_dir(),
+            folders.data_local_dir(),
+            folders.cache_dir(),
+        )
     }
 
     pub fn in_home(home: &Path) -> Result<Self> {
@@ -51,7 +55,11 @@ impl Config {
 
     fn in_folders(config: &Path, data: &Path, cache: &Path) -> Result<Self> {
         let path = config.join("config.toml");
-        let source = if path.exists() { read_text(&path)? } else { String::new() };
+        let source = if path.exists() {
+            read_text(&path)?
+        } else {
+            String::new()
+        };
         // The line is named but not shown: a key may have been put there by mistake.
         let in_config = |error: Error| {
             let (line, _) = crate::text::line_column(&source, error.span.unwrap_or_default().start);
@@ -59,7 +67,12 @@ impl Config {
         };
         require_version(&source, VERSION).map_err(|error| locate(&error, &path, ""))?;
         let config: Self = parse_toml(&source).map_err(in_config)?;
-        Ok(Self { path, data_folder: data.into(), cache_folder: cache.into(), ..config })
+        Ok(Self {
+            path,
+            data_folder: data.into(),
+            cache_folder: cache.into(),
+            ..config
+        })
     }
 
     /// The settings of a task that sets none.
@@ -71,10 +84,18 @@ impl Config {
 
     /// Makes `model` the default, leaving the rest of the file as the user wrote it.
     pub fn remember_model(&self, model: &str) -> Result<()> {
-        let source = if self.path.exists() { read_text(&self.path)? } else { String::new() };
-        let mut document =
-            super::task_text::document(&source).map_err(|error| locate(&error.at(None), &self.path, ""))?;
-        if let Some(table) = document.entry("model").or_insert(toml_edit::table()).as_table_like_mut() {
+        let source = if self.path.exists() {
+            read_text(&self.path)?
+        } else {
+            String::new()
+        };
+        let mut document = super::task_text::document(&source)
+            .map_err(|error| locate(&error.at(None), &self.path, ""))?;
+        if let Some(table) = document
+            .entry("model")
+            .or_insert(toml_edit::table())
+            .as_table_like_mut()
+        {
             table.insert("name", toml_edit::value(model));
         }
         write_atomically(&self.path, &document.to_string())
@@ -89,7 +110,9 @@ pub(super) fn require_version(source: &str, newest: u32) -> Result<()> {
     }
     match toml::from_str(source) {
         Ok(Header { version }) if version > newest => {
-            bail!("the file is of version {version}, and this reask reads up to {newest}; upgrade reask")
+            bail!(
+                "the file is of version {version}, and this reask reads up to {newest}; upgrade reask"
+            )
         }
         _ => Ok(()),
     }

@@ -35,17 +35,26 @@ pub enum Start {
 pub fn create(folder: &Path, start: &Start) -> Result<()> {
     let mut referred = std::collections::BTreeMap::new();
     let (schema, input) = match start {
-        Start::Nothing => (json::pretty(&infer(&[&json!({"name": "", "age": 0})])) + "\n", FIRST_INPUT),
+        Start::Nothing => (
+            json::pretty(&infer(&[&json!({"name": "", "age": 0})])) + "\n",
+            FIRST_INPUT,
+        ),
         Start::Schema(path) => {
             let file = TaskFile::of_schema(path)?;
-            file.task(&Config::default()).and_then(|task| Checker::new(&task)).map_err(|error| file.place(&error))?;
+            file.task(&Config::default())
+                .and_then(|task| Checker::new(&task))
+                .map_err(|error| file.place(&error))?;
             referred = file.schema_files;
             (file.schema, "")
         }
         Start::Example(path) => {
             let text = read_text(path)?;
             let example = cleanup::clean(&text, &|_| true).map_err(|fault| {
-                locate(&Error::new(format!("the example {}", fault.message)).at(fault.span), path, &text)
+                locate(
+                    &Error::new(format!("the example {}", fault.message)).at(fault.span),
+                    path,
+                    &text,
+                )
             })?;
             (json::pretty(&infer(&[&example.document.value])) + "\n", "")
         }
@@ -62,23 +71,38 @@ pub fn write_new(
     referred: &std::collections::BTreeMap<String, String>,
 ) -> Result<()> {
     // These names may come from a stranger's record.
-    if let Some(name) = referred
-        .keys()
-        .find(|name| !Path::new(name).components().all(|part| matches!(part, std::path::Component::Normal(_))))
-    {
-        bail!("the schema refers to {name}, outside the new folder; move that definition under $defs");
+    if let Some(name) = referred.keys().find(|name| {
+        !Path::new(name)
+            .components()
+            .all(|part| matches!(part, std::path::Component::Normal(_)))
+    }) {
+        bail!(
+            "the schema refers to {name}, outside the new folder; move that definition under $defs"
+        );
     }
-    let own = [("schema.json", schema), ("cases.jsonl", cases), (TASK_FILE, task)];
-    let files: Vec<(&str, &str)> =
-        referred.iter().map(|(name, text)| (name.as_str(), text.as_str())).chain(own).collect();
+    let own = [
+        ("schema.json", schema),
+        ("cases.jsonl", cases),
+        (TASK_FILE, task),
+    ];
+    let files: Vec<(&str, &str)> = referred
+        .iter()
+        .map(|(name, text)| (name.as_str(), text.as_str()))
+        .chain(own)
+        .collect();
     let clashes = |(name, text): &&(&str, &str)| {
         folder.join(name).exists()
             && (*name == TASK_FILE || read_text(&folder.join(name)).ok().as_deref() != Some(text))
     };
     if let Some((name, _)) = files.iter().rev().find(clashes) {
-        bail!("{} is already there; choose another folder", folder.join(name).display());
+        bail!(
+            "{} is already there; choose another folder",
+            folder.join(name).display()
+        );
     }
-    files.iter().try_for_each(|(name, text)| write_atomically(&folder.join(name), text))
+    files
+        .iter()
+        .try_for_each(|(name, text)| write_atomically(&folder.join(name), text))
 }
 
 /// A schema that all of `examples` fit.
@@ -110,24 +134,49 @@ fn infer(examples: &[&Value]) -> Value {
         several => json!({"type": several}),
     };
     let is_date = |text: &str| text.len() == 10 && text.parse::<jiff::civil::Date>().is_ok();
-    if kinds.contains(&"string") && examples.iter().filter_map(|value| value.as_str()).all(is_date) {
+    if kinds.contains(&"string")
+        && examples
+            .iter()
+            .filter_map(|value| value.as_str())
+            .all(is_date)
+    {
         schema["format"] = "date".into();
     }
     if kinds.contains(&"array") {
-        schema["items"] = infer(&examples.iter().filter_map(|value| value.as_array()).flatten().collect::<Vec<_>>());
+        schema["items"] = infer(
+            &examples
+                .iter()
+                .filter_map(|value| value.as_array())
+                .flatten()
+                .collect::<Vec<_>>(),
+        );
     }
-    let objects: Vec<&Map<String, Value>> = examples.iter().filter_map(|value| value.as_object()).collect();
+    let objects: Vec<&Map<String, Value>> = examples
+        .iter()
+        .filter_map(|value| value.as_object())
+        .collect();
     if !objects.is_empty() {
         let mut properties = Map::new();
         for key in objects.iter().flat_map(|object| object.keys()) {
-            properties
-                .entry(key)
-                .or_insert_with(|| infer(&objects.iter().filter_map(|object| object.get(key)).collect::<Vec<_>>()));
+            properties.entry(key).or_insert_with(|| {
+                infer(
+                    &objects
+                        .iter()
+                        .filter_map(|object| object.get(key))
+                        .collect::<Vec<_>>(),
+                )
+            });
         }
-        let required: Value =
-            properties.keys().filter(|key| objects.iter().all(|object| object.contains_key(*key))).cloned().collect();
-        (schema["properties"], schema["required"], schema["additionalProperties"]) =
-            (properties.into(), required, false.into());
+        let required: Value = properties
+            .keys()
+            .filter(|key| objects.iter().all(|object| object.contains_key(*key)))
+            .cloned()
+            .collect();
+        (
+            schema["properties"],
+            schema["required"],
+            schema["additionalProperties"],
+        ) = (properties.into(), required, false.into());
     }
     schema
 }

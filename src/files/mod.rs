@@ -28,7 +28,10 @@ pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
 }
 
 pub fn cannot_read(path: &Path, error: &std::io::Error) -> Error {
-    Error::new(format!("cannot read {}: {error}; check the path", path.display()))
+    Error::new(format!(
+        "cannot read {}: {error}; check the path",
+        path.display()
+    ))
 }
 
 pub fn cannot_write(path: &Path, error: &std::io::Error) -> Error {
@@ -45,14 +48,28 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 pub fn read_encoded(path: &Path, encoding: &'static Encoding, limit: usize) -> Result<String> {
     let mut bytes = Vec::new();
-    open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(|error| cannot_read(path, &error))?;
+    open(path)?
+        .take(limit as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| cannot_read(path, &error))?;
     if bytes.len() > limit {
-        bail!("{} is larger than the limit of {} MB; split it", path.display(), limit >> 20);
+        bail!(
+            "{} is larger than the limit of {} MB; split it",
+            path.display(),
+            limit >> 20
+        );
     }
     let (decoded, used, is_malformed) = encoding.decode(&bytes);
     if is_malformed {
-        let (line, _) = text::line_column(&decoded, decoded.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
-        bail!("{}, line {line}: the text is not {}; save the file as UTF-8", path.display(), used.name());
+        let (line, _) = text::line_column(
+            &decoded,
+            decoded.find(char::REPLACEMENT_CHARACTER).unwrap_or(0),
+        );
+        bail!(
+            "{}, line {line}: the text is not {}; save the file as UTF-8",
+            path.display(),
+            used.name()
+        );
     }
     Ok(decoded.into_owned())
 }
@@ -68,7 +85,10 @@ pub fn read_run(path: &Path) -> Result<Run> {
 pub fn write_atomically(path: &Path, text: &str) -> Result<()> {
     // Through a symbolic link, not over it.
     let target = std::fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = target
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     let write = || -> std::io::Result<()> {
         std::fs::create_dir_all(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
@@ -112,7 +132,10 @@ pub fn parse_toml<T: serde::de::DeserializeOwned>(source: &str) -> Result<T> {
 pub fn locate(error: &Error, path: &Path, source: &str) -> Error {
     Error::new(match error.span {
         Some(span) => {
-            format!("{error}\n{}", crate::excerpt::excerpt(&path.display().to_string(), source, span).trim_end())
+            format!(
+                "{error}\n{}",
+                crate::excerpt::excerpt(&path.display().to_string(), source, span).trim_end()
+            )
         }
         None => format!("{}: {error}", path.display()),
     })

@@ -8,7 +8,10 @@ static SAMPLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/sample_schemas");
 pub const FIRST: &str = "meeting_tasks";
 
 pub fn names() -> Vec<&'static str> {
-    SAMPLES.dirs().filter_map(|folder| folder.path().to_str()).collect()
+    SAMPLES
+        .dirs()
+        .filter_map(|folder| folder.path().to_str())
+        .collect()
 }
 
 /// `path` begins with the sample's name.

@@ -78,7 +78,11 @@ impl TaskFile {
     /// Opens a `.toml` file, a folder that holds `task.toml`, or a sample by name.
     pub fn open(argument: &str) -> Result<Self> {
         let given = Path::new(argument);
-        let path = if given.is_file() { given.into() } else { given.join(TASK_FILE) };
+        let path = if given.is_file() {
+            given.into()
+        } else {
+            given.join(TASK_FILE)
+        };
         if path.is_file() {
             return Self::read(path, false);
         }
@@ -102,8 +106,11 @@ impl TaskFile {
     /// Reads the files again. Whatever is wrong inside them is left for [`Self::task`] to say.
     pub fn read(path: PathBuf, is_built_in: bool) -> Result<Self> {
         let absolute = std::path::absolute(&path).unwrap_or_default();
-        let named =
-            if path.ends_with(TASK_FILE) { absolute.parent().and_then(Path::file_name) } else { path.file_stem() };
+        let named = if path.ends_with(TASK_FILE) {
+            absolute.parent().and_then(Path::file_name)
+        } else {
+            path.file_stem()
+        };
         let name = named.unwrap_or_default().to_string_lossy().into_owned();
         let mut file = Self {
             name,
@@ -116,7 +123,8 @@ impl TaskFile {
             cases_path: None,
         };
         file.source = file.read_part(&file.path)?;
-        let table = TaskTable::parse(&file.source).map_err(|error| locate(&error, &file.path, &file.source))?;
+        let table = TaskTable::parse(&file.source)
+            .map_err(|error| locate(&error, &file.path, &file.source))?;
         file.schema_path = file.folder().join(&table.schema);
         file.cases_path = table.cases.map(|cases| file.folder().join(cases));
         if table.schema.trim_start().starts_with('{') {
@@ -134,7 +142,11 @@ impl TaskFile {
     /// A task with a schema and no more, for `check --schema`.
     pub fn of_schema(path: &Path) -> Result<Self> {
         let source = "prompt = \"\"\nschema = \"\"\n".into();
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let name = path
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         let mut file = Self {
             name,
             path: path.into(),
@@ -187,13 +199,23 @@ impl TaskFile {
         let schema_folder = self.schema_path.parent().unwrap_or(Path::new(""));
         let allowed = [real(self.folder()), real(schema_folder)];
         let named = |text: &str, from: &str| {
-            schema::parse(text).map(|document| references::files_named(&document.value, from)).unwrap_or_default()
+            schema::parse(text)
+                .map(|document| references::files_named(&document.value, from))
+                .unwrap_or_default()
         };
         let (mut files, mut pending) = (BTreeMap::new(), named(&self.schema, ""));
         while let Some(name) = pending.pop().filter(|_| files.len() < MOST_SCHEMA_FILES) {
-            let path = real(&schema_folder.join(&name))
-                .filter(|path| path.is_file() && allowed.iter().flatten().any(|folder| path.starts_with(folder)));
-            if let Some(text) = path.filter(|_| !files.contains_key(&name)).and_then(|path| read_text(&path).ok()) {
+            let path = real(&schema_folder.join(&name)).filter(|path| {
+                path.is_file()
+                    && allowed
+                        .iter()
+                        .flatten()
+                        .any(|folder| path.starts_with(folder))
+            });
+            if let Some(text) = path
+                .filter(|_| !files.contains_key(&name))
+                .and_then(|path| read_text(&path).ok())
+            {
                 pending.extend(named(&text, &name));
                 files.insert(name, text);
             }
@@ -212,8 +234,15 @@ impl TaskFile {
             .default
             .as_ref()
             .map(json::from_toml)
-            .map(|value| value.as_str().and_then(|text| text.parse().ok()).unwrap_or(value));
-        let Value::Object(vars) = json::from_toml(&table.vars.into()) else { bail!("[vars] must be a table") };
+            .map(|value| {
+                value
+                    .as_str()
+                    .and_then(|text| text.parse().ok())
+                    .unwrap_or(value)
+            });
+        let Value::Object(vars) = json::from_toml(&table.vars.into()) else {
+            bail!("[vars] must be a table")
+        };
         Ok(Task {
             name: self.name.clone(),
             system: table.system,
@@ -234,9 +263,10 @@ impl TaskFile {
     pub fn cases(&self, encoding: &'static encoding_rs::Encoding) -> Result<Cases> {
         match &self.cases_path {
             None => Ok(Box::new(std::iter::empty())),
-            Some(path) if self.is_built_in => {
-                Ok(cases::from_json(Box::new(std::io::Cursor::new(self.read_part(path)?)), path))
-            }
+            Some(path) if self.is_built_in => Ok(cases::from_json(
+                Box::new(std::io::Cursor::new(self.read_part(path)?)),
+                path,
+            )),
             Some(path) => cases::open(path, encoding),
         }
     }
@@ -246,9 +276,13 @@ impl TaskFile {
         match error.part {
             None | Some(Part::Input) => error.clone(),
             Some(Part::Schema) => locate(error, &self.schema_path, &self.schema),
-            Some(part) => {
-                locate(&error.clone().at(task_text::span_of(&self.source, part, error.span)), &self.path, &self.source)
-            }
+            Some(part) => locate(
+                &error
+                    .clone()
+                    .at(task_text::span_of(&self.source, part, error.span)),
+                &self.path,
+                &self.source,
+            ),
         }
     }
 }

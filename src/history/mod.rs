@@ -59,9 +59,21 @@ pub struct Filter {
 
 impl Entry {
     pub fn line(&self) -> String {
-        let at = self.at.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string();
-        let about = self.about.as_ref().map(|about| format!(" · {about}").replace('\n', " ")).unwrap_or_default();
-        let review = self.review.as_ref().map(|state| format!(" · review {state}")).unwrap_or_default();
+        let at = self
+            .at
+            .to_zoned(jiff::tz::TimeZone::system())
+            .strftime("%Y-%m-%d %H:%M")
+            .to_string();
+        let about = self
+            .about
+            .as_ref()
+            .map(|about| format!(" · {about}").replace('\n', " "))
+            .unwrap_or_default();
+        let review = self
+            .review
+            .as_ref()
+            .map(|state| format!(" · review {state}"))
+            .unwrap_or_default();
         format!(
             "{:>5}  {at}  {:<14} {:<10}  {} · {}{review}{about}",
             self.id,
@@ -82,18 +94,31 @@ impl History {
         let is_full = level == HistoryLevel::Full;
         let task = run.task.as_deref();
         let wording = task.map(|task| {
-            serde_json::json!([task.system, task.prompt, task.schema, task.rules, task.feedback]).to_string()
+            serde_json::json!([
+                task.system,
+                task.prompt,
+                task.schema,
+                task.rules,
+                task.feedback
+            ])
+            .to_string()
         });
         let version = crate::text::hex(&Sha256::digest(wording.unwrap_or_default())[..4]);
         let model = run.calls().last().map_or("", |call| &call.model);
         let paths = serde_json::to_string(&failing(run, is_full)).unwrap_or_default();
-        let at = run.started.unwrap_or_else(jiff::Timestamp::now).as_millisecond();
+        let at = run
+            .started
+            .unwrap_or_else(jiff::Timestamp::now)
+            .as_millisecond();
         let number = |count: u64| i64::try_from(count).unwrap_or(i64::MAX);
         let sql = "INSERT INTO runs
             (at, task, prompt_version, model, outcome, result, attempts, tokens, ms, paths, review, record, about)
             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-        let (outcome, result, attempts) =
-            (run.outcome.to_string().replace(' ', "_"), Effort::of(run).to_string(), number(run.attempts.len() as u64));
+        let (outcome, result, attempts) = (
+            run.outcome.to_string().replace(' ', "_"),
+            Effort::of(run).to_string(),
+            number(run.attempts.len() as u64),
+        );
         let values = params![
             at,
             run.task_name(),
@@ -107,7 +132,14 @@ impl History {
             paths,
             review.then_some(review::PENDING),
             is_full.then(|| run.to_json()),
-            is_full.then(|| crate::text::clip(if run.id.is_empty() { &run.input } else { &run.id }, 30))
+            is_full.then(|| crate::text::clip(
+                if run.id.is_empty() {
+                    &run.input
+                } else {
+                    &run.id
+                },
+                30
+            ))
         ];
         self.connection
             .prepare_cached(sql)
@@ -117,7 +149,11 @@ impl History {
 
     /// Newest first.
     pub fn list(&self, filter: &Filter) -> Result<Vec<Entry>> {
-        let pending = if filter.awaiting_review { "AND review = 'pending'" } else { "" };
+        let pending = if filter.awaiting_review {
+            "AND review = 'pending'"
+        } else {
+            ""
+        };
         let sql = format!(
             "SELECT id, at, task, prompt_version, model, outcome, result, attempts, tokens, ms, paths, review, about
              FROM runs WHERE (?1 IS NULL OR task = ?1) AND (?2 IS NULL OR model = ?2) AND (?3 IS NULL OR at >= ?3)
@@ -154,7 +190,9 @@ impl History {
 
     /// The distinct values of the `task` or `model` column.
     pub fn names(&self, column: &'static str) -> Result<Vec<String>> {
-        let statement = self.connection.prepare(&format!("SELECT DISTINCT {column} FROM runs LIMIT 1000"));
+        let statement = self
+            .connection
+            .prepare(&format!("SELECT DISTINCT {column} FROM runs LIMIT 1000"));
         statement
             .and_then(|mut statement| statement.query_map([], |row| row.get(0))?.collect())
             .map_err(|error| self.failed(error))
@@ -164,13 +202,18 @@ impl History {
     pub fn stored(&self, id: i64) -> Result<Option<Run>> {
         let record: Option<Option<String>> = self
             .connection
-            .query_row("SELECT record FROM runs WHERE id = ?", [id], |row| row.get(0))
+            .query_row("SELECT record FROM runs WHERE id = ?", [id], |row| {
+                row.get(0)
+            })
             .optional()
             .map_err(|error| self.failed(error))?;
-        let Some(record) = record else { bail!("history has no run {id}; `reask history` lists them") };
+        let Some(record) = record else {
+            bail!("history has no run {id}; `reask history` lists them")
+        };
         record
             .map(|record| {
-                Run::from_json(&record).map_err(|error| Error::new(format!("run {id} in history is {error}")))
+                Run::from_json(&record)
+                    .map_err(|error| Error::new(format!("run {id} in history is {error}")))
             })
             .transpose()
     }
@@ -204,22 +247,39 @@ fn failing(run: &Run, is_full: bool) -> BTreeSet<Failing> {
     let is_named = |token: &str| {
         token.is_empty()
             || run.task.as_ref().is_some_and(|task| {
-                task.schema_files.values().chain([&task.schema]).any(|schema| schema.contains(&format!("\"{token}\"")))
+                task.schema_files
+                    .values()
+                    .chain([&task.schema])
+                    .any(|schema| schema.contains(&format!("\"{token}\"")))
             })
     };
     let mut found = BTreeSet::new();
-    for issue in run.attempts.iter().flat_map(|attempt| attempt.issues.iter().take(1000)) {
+    for issue in run
+        .attempts
+        .iter()
+        .flat_map(|attempt| attempt.issues.iter().take(1000))
+    {
         let path = measure::folded(issue)
             .split('/')
-            .map(|token| if is_full || is_named(token) { token } else { "*" })
+            .map(|token| {
+                if is_full || is_named(token) {
+                    token
+                } else {
+                    "*"
+                }
+            })
             .collect::<Vec<_>>()
             .join("/");
-        let source = issue
-            .rule
-            .map(|rule| format!("rule {}", rule + 1))
-            .or(issue.schema_path.as_ref().map(|pointer| format!("the schema at {pointer}")));
+        let source = issue.rule.map(|rule| format!("rule {}", rule + 1)).or(issue
+            .schema_path
+            .as_ref()
+            .map(|pointer| format!("the schema at {pointer}")));
         if found.len() < PATHS_PER_RUN {
-            found.insert(Failing { path, kind: issue.kind.clone(), source });
+            found.insert(Failing {
+                path,
+                kind: issue.kind.clone(),
+                source,
+            });
         }
     }
     found
@@ -234,15 +294,25 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new(config: &Config, no_history: bool) -> Self {
-        let level = if no_history { HistoryLevel::Off } else { config.history.unwrap_or(HistoryLevel::Full) };
-        Self { folder: config.data_folder.clone(), level, history: None }
+        let level = if no_history {
+            HistoryLevel::Off
+        } else {
+            config.history.unwrap_or(HistoryLevel::Full)
+        };
+        Self {
+            folder: config.data_folder.clone(),
+            level,
+            history: None,
+        }
     }
 
     /// Stores a run, and queues it if its task asks for review. An error is only ever a warning:
     /// the result stands.
     pub fn store(&mut self, run: &mut Run) -> Result<()> {
         let review = run.needs_review() && self.level == HistoryLevel::Full;
-        if self.level != HistoryLevel::Off && (run.calls().next().is_some() || run.outcome != Outcome::Cancelled) {
+        if self.level != HistoryLevel::Off
+            && (run.calls().next().is_some() || run.outcome != Outcome::Cancelled)
+        {
             let history = match &mut self.history {
                 Some(history) => history,
                 empty => empty.insert(History::open(&self.folder)?),

@@ -44,14 +44,21 @@ impl History {
                 MIGRATIONS.len()
             ),
             Found::Foreign => {
-                bail!("{} is a database, but not reask's history; move it away. It was left as it is", path.display())
+                bail!(
+                    "{} is a database, but not reask's history; move it away. It was left as it is",
+                    path.display()
+                )
             }
         }
     }
 
     /// For reading: creates nothing if there is no history yet.
     pub fn existing(folder: &Path) -> Result<Option<Self>> {
-        folder.join(FILE).exists().then(|| Self::open(folder)).transpose()
+        folder
+            .join(FILE)
+            .exists()
+            .then(|| Self::open(folder))
+            .transpose()
     }
 }
 
@@ -64,13 +71,19 @@ enum Found {
 fn prepare(connection: &mut Connection) -> rusqlite::Result<Found> {
     connection.busy_timeout(Duration::from_secs(10))?;
     let version = |connection: &Connection| {
-        connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).map(|version| version as usize)
+        connection
+            .pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))
+            .map(|version| version as usize)
     };
     if version(connection)? < MIGRATIONS.len() {
         // Another process may be doing the same, so the version is read again under the lock.
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let from = version(&transaction)?;
-        if from == 0 && transaction.query_row("SELECT count(*) > 0 FROM sqlite_master", [], |row| row.get(0))? {
+        if from == 0
+            && transaction.query_row("SELECT count(*) > 0 FROM sqlite_master", [], |row| {
+                row.get(0)
+            })?
+        {
             return Ok(Found::Foreign);
         }
         for (step, reached) in MIGRATIONS.iter().zip(1_u32..).skip(from) {
@@ -112,6 +125,9 @@ pub(super) fn explain(path: &Path, error: &rusqlite::Error) -> Error {
             "the history in {} is damaged ({error}); move it away to start a new one. It was left as it is",
             path.display()
         ),
-        _ => format!("cannot use the history in {}: {error}; check its permissions and the free space", path.display()),
+        _ => format!(
+            "cannot use the history in {}: {error}; check its permissions and the free space",
+            path.display()
+        ),
     })
 }

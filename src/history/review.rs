@@ -27,7 +27,9 @@ impl History {
                 bail!("run {id} has no valid value to approve; correct it, or reject it")
             }
             (Decision::Correct(_), _, None) => {
-                bail!("run {id} does not hold its task, so a correction cannot be checked; reject it")
+                bail!(
+                    "run {id} does not hold its task, so a correction cannot be checked; reject it"
+                )
             }
             (Decision::Correct(text), _, Some(task)) => {
                 let state = Loop::new(Job::new((**task).clone())?, run.case())?;
@@ -67,9 +69,11 @@ impl History {
         let rows: Vec<(i64, String, String)> = rows.map_err(|error| self.failed(error))?;
         let line = |(number, review, value): (i64, String, String)| {
             let run = self.run(number)?;
-            let value: Value = value
-                .parse()
-                .map_err(|_| Error::new(format!("the reviewed value of run {number} is damaged; delete that run")))?;
+            let value: Value = value.parse().map_err(|_| {
+                Error::new(format!(
+                    "the reviewed value of run {number} is damaged; delete that run"
+                ))
+            })?;
             Ok(json!({
                 "key": run.key,
                 "id": run.id,

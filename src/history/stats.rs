@@ -53,9 +53,13 @@ fn needed_repair(entry: &Entry) -> bool {
 }
 
 fn rates(entries: &[&Entry]) -> Rates {
-    let attempts: Vec<u32> =
-        entries.iter().filter(|entry| entry.outcome == "valid").map(|entry| entry.attempts).collect();
-    let mean = (!attempts.is_empty()).then(|| f64::from(attempts.iter().sum::<u32>()) / attempts.len() as f64);
+    let attempts: Vec<u32> = entries
+        .iter()
+        .filter(|entry| entry.outcome == "valid")
+        .map(|entry| entry.attempts)
+        .collect();
+    let mean = (!attempts.is_empty())
+        .then(|| f64::from(attempts.iter().sum::<u32>()) / attempts.len() as f64);
     let repaired = entries.iter().filter(|entry| needed_repair(entry)).count();
     Rates {
         runs: entries.len(),
@@ -68,9 +72,13 @@ fn rates(entries: &[&Entry]) -> Rates {
 /// In how many runs each path failed.
 fn path_counts(entries: &[&Entry]) -> HashMap<String, usize> {
     let mut counts = HashMap::new();
-    for path in
-        entries.iter().flat_map(|entry| entry.paths.iter().map(|failing| &failing.path).collect::<BTreeSet<_>>())
-    {
+    for path in entries.iter().flat_map(|entry| {
+        entry
+            .paths
+            .iter()
+            .map(|failing| &failing.path)
+            .collect::<BTreeSet<_>>()
+    }) {
         *counts.entry(path.clone()).or_default() += 1;
     }
     counts
@@ -82,9 +90,14 @@ fn dominant(entries: &[&Entry]) -> Option<(String, usize)> {
         .filter(|(_, count)| share(*count, entries.len()) >= DOMINANT.0 && *count >= DOMINANT.1)
 }
 
-fn grouped<'e, K: Ord>(entries: &[&'e Entry], key: impl Fn(&'e Entry) -> K) -> BTreeMap<K, Vec<&'e Entry>> {
+fn grouped<'e, K: Ord>(
+    entries: &[&'e Entry],
+    key: impl Fn(&'e Entry) -> K,
+) -> BTreeMap<K, Vec<&'e Entry>> {
     let mut groups: BTreeMap<K, Vec<&Entry>> = BTreeMap::new();
-    entries.iter().for_each(|entry| groups.entry(key(entry)).or_default().push(entry));
+    entries
+        .iter()
+        .for_each(|entry| groups.entry(key(entry)).or_default().push(entry));
     groups
 }
 
@@ -94,17 +107,26 @@ impl Stats {
         let entries: Vec<&Entry> = entries
             .iter()
             .rev()
-            .filter(|entry| entry.attempts > 0 && !matches!(entry.outcome.as_str(), "provider_error" | "cancelled"))
+            .filter(|entry| {
+                entry.attempts > 0
+                    && !matches!(entry.outcome.as_str(), "provider_error" | "cancelled")
+            })
             .collect();
-        let mut groups: Vec<Vec<&Entry>> =
-            grouped(&entries, |entry| (&entry.task, &entry.prompt_version, &entry.model)).into_values().collect();
+        let mut groups: Vec<Vec<&Entry>> = grouped(&entries, |entry| {
+            (&entry.task, &entry.prompt_version, &entry.model)
+        })
+        .into_values()
+        .collect();
         groups.sort_by_key(|group| (&group[0].task, group[0].id));
         // Across prompt versions, since an edit is the likeliest cause of a rise.
         let alerts = grouped(&entries, |entry| (&entry.task, &entry.model))
             .values()
             .flat_map(|entries| alerts(entries))
             .collect();
-        Self { groups: groups.iter().map(|entries| group(entries)).collect(), alerts }
+        Self {
+            groups: groups.iter().map(|entries| group(entries)).collect(),
+            alerts,
+        }
     }
 }
 
@@ -132,7 +154,10 @@ fn group(entries: &[&Entry]) -> Group {
         prompt_version: entries[0].prompt_version.clone(),
         model: entries[0].model.clone(),
         total: rates(entries),
-        days: days.into_iter().map(|(day, entries)| (day.to_string(), rates(&entries))).collect(),
+        days: days
+            .into_iter()
+            .map(|(day, entries)| (day.to_string(), rates(&entries)))
+            .collect(),
         top_paths: measure::top(&path_counts(entries), 5)
             .into_iter()
             .map(|(path, count)| PathCount { path, count })
@@ -148,18 +173,35 @@ fn alerts(entries: &[&Entry]) -> Vec<String> {
     }
     // A two-proportion z-test.
     let rise = |was: usize, now: usize| {
-        let (pooled, from, to) = (share(was + now, entries.len()), share(was, before.len()), share(now, recent.len()));
-        let error = (pooled * (1.0 - pooled) * (1.0 / before.len() as f64 + 1.0 / recent.len() as f64)).sqrt();
-        (to - from > SIGNIFICANT_Z * error)
-            .then(|| format!("from {:.0}% to {:.0}% in the last {} runs", from * 100.0, to * 100.0, recent.len()))
+        let (pooled, from, to) = (
+            share(was + now, entries.len()),
+            share(was, before.len()),
+            share(now, recent.len()),
+        );
+        let error =
+            (pooled * (1.0 - pooled) * (1.0 / before.len() as f64 + 1.0 / recent.len() as f64))
+                .sqrt();
+        (to - from > SIGNIFICANT_Z * error).then(|| {
+            format!(
+                "from {:.0}% to {:.0}% in the last {} runs",
+                from * 100.0,
+                to * 100.0,
+                recent.len()
+            )
+        })
     };
     let repaired = |entries: &[&Entry]| entries.iter().filter(|entry| needed_repair(entry)).count();
     let subject = format!("{} on {}", entries[0].task, entries[0].model);
-    let rate = rise(repaired(before), repaired(recent)).map(|rise| format!("{subject}: the repair rate rose {rise}"));
-    let is_new = |(path, _): &(String, usize)| dominant(before).is_none_or(|(earlier, _)| earlier != *path);
+    let rate = rise(repaired(before), repaired(recent))
+        .map(|rise| format!("{subject}: the repair rate rose {rise}"));
+    let is_new =
+        |(path, _): &(String, usize)| dominant(before).is_none_or(|(earlier, _)| earlier != *path);
     let path = dominant(recent).filter(is_new).and_then(|(path, now)| {
         let rise = rise(path_counts(before).get(&path).copied().unwrap_or(0), now)?;
-        Some(format!("{subject}: {} is the new dominant error path, up {rise}", readable(&path)))
+        Some(format!(
+            "{subject}: {} is the new dominant error path, up {rise}",
+            readable(&path)
+        ))
     });
     rate.into_iter().chain(path).collect()
 }
@@ -167,7 +209,9 @@ fn alerts(entries: &[&Entry]) -> Vec<String> {
 impl std::fmt::Display for Stats {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let row = |name: &str, rates: &Rates| {
-            let attempts = rates.attempts_to_success.map_or("–".into(), |mean| format!("{mean:.2}"));
+            let attempts = rates
+                .attempts_to_success
+                .map_or("–".into(), |mean| format!("{mean:.2}"));
             format!(
                 "  {name:<10} {} {:>3.0}% {:>7} {:>7} {attempts:>9}",
                 measure::bar(rates.repair_rate, 20),
@@ -177,17 +221,39 @@ impl std::fmt::Display for Stats {
             )
         };
         for group in &self.groups {
-            writeln!(out, "{} · prompt {} · {}", group.task, group.prompt_version, group.model)?;
-            writeln!(out, "  {:<10} {:<25} {:>7} {:>7} {:>9}", "", "repair rate", "runs", "failed", "attempts")?;
-            for (day, rates) in group.days.iter().skip(group.days.len().saturating_sub(DAYS_CHARTED)) {
+            writeln!(
+                out,
+                "{} · prompt {} · {}",
+                group.task, group.prompt_version, group.model
+            )?;
+            writeln!(
+                out,
+                "  {:<10} {:<25} {:>7} {:>7} {:>9}",
+                "", "repair rate", "runs", "failed", "attempts"
+            )?;
+            for (day, rates) in group
+                .days
+                .iter()
+                .skip(group.days.len().saturating_sub(DAYS_CHARTED))
+            {
                 writeln!(out, "{}", row(day, rates))?;
             }
             writeln!(out, "{}", row("in all", &group.total))?;
             for PathCount { path, count: runs } in &group.top_paths {
                 writeln!(out, "  {:>10} {}", count(runs, "run"), readable(path))?;
             }
-            writeln!(out, "{}", group.advice.as_ref().map(|advice| format!("  {advice}\n")).unwrap_or_default())?;
+            writeln!(
+                out,
+                "{}",
+                group
+                    .advice
+                    .as_ref()
+                    .map(|advice| format!("  {advice}\n"))
+                    .unwrap_or_default()
+            )?;
         }
-        self.alerts.iter().try_for_each(|alert| writeln!(out, "ALERT {alert}"))
+        self.alerts
+            .iter()
+            .try_for_each(|alert| writeln!(out, "ALERT {alert}"))
     }
 }

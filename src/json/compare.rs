@@ -5,10 +5,16 @@ use std::fmt::Write;
 
 pub fn same(left: &Value, right: &Value) -> bool {
     match (left, right) {
-        (Value::Number(a), Value::Number(b)) => a == b || canonical_number(a.as_str()) == canonical_number(b.as_str()),
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)),
+        (Value::Number(a), Value::Number(b)) => {
+            a == b || canonical_number(a.as_str()) == canonical_number(b.as_str())
+        }
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
+        }
         (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
+            a.len() == b.len()
+                && a.iter()
+                    .all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
         }
         _ => left == right,
     }
@@ -49,7 +55,9 @@ fn write_canonical(value: &Value, text: &mut String) {
 /// Significant digits and a power of ten: `1.50` and `15e-1` are both `15e-1`.
 fn canonical_number(number: &str) -> String {
     let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
-    let Ok(exponent) = exponent.parse::<i64>() else { return number.into() };
+    let Ok(exponent) = exponent.parse::<i64>() else {
+        return number.into();
+    };
     let sign = if mantissa.starts_with('-') { "-" } else { "" };
     let mantissa = mantissa.trim_start_matches('-');
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));

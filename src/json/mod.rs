@@ -47,6 +47,9 @@ pub fn from_toml(value: &toml::Value) -> Value {
         toml::Value::Boolean(flag) => (*flag).into(),
         toml::Value::Datetime(date) => date.to_string().into(),
         toml::Value::Array(items) => items.iter().map(from_toml).collect(),
-        toml::Value::Table(members) => members.iter().map(|(key, member)| (key.clone(), from_toml(member))).collect(),
+        toml::Value::Table(members) => members
+            .iter()
+            .map(|(key, member)| (key.clone(), from_toml(member)))
+            .collect(),
     }
 }

@@ -30,7 +30,10 @@ impl Path {
 
     /// The unescaped parts of a pointer.
     pub fn tokens(pointer: &str) -> impl Iterator<Item = String> {
-        pointer.split('/').skip(1).map(|token| token.replace("~1", "/").replace("~0", "~"))
+        pointer
+            .split('/')
+            .skip(1)
+            .map(|token| token.replace("~1", "/").replace("~0", "~"))
     }
 
     pub fn pointer(&self) -> String {
@@ -57,7 +60,10 @@ impl Path {
 
     /// The innermost array item that this path lies in, or else the path itself.
     pub fn enclosing_item(&self) -> Self {
-        let item = self.0.iter().rposition(|step| matches!(step, Step::Index(_)));
+        let item = self
+            .0
+            .iter()
+            .rposition(|step| matches!(step, Step::Index(_)));
         item.map_or_else(|| self.clone(), |item| Self(self.0[..=item].to_vec()))
     }
 
@@ -95,11 +101,18 @@ impl fmt::Display for Path {
         if self.0.is_empty() {
             return formatter.write_str("(root)");
         }
-        let plain = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-$".contains(c));
+        let plain = |key: &str| {
+            !key.is_empty()
+                && key
+                    .chars()
+                    .all(|c| c.is_alphanumeric() || "_-$".contains(c))
+        };
         for (position, step) in self.0.iter().enumerate() {
             match step {
                 Step::Index(index) => write!(formatter, "[{index}]")?,
-                Step::Key(key) if !plain(key) => write!(formatter, "[{}]", Value::from(key.as_str()))?,
+                Step::Key(key) if !plain(key) => {
+                    write!(formatter, "[{}]", Value::from(key.as_str()))?
+                }
                 Step::Key(key) if position == 0 => formatter.write_str(key)?,
                 Step::Key(key) => write!(formatter, ".{key}")?,
             }

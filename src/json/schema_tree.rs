@@ -19,8 +19,14 @@ const ONE_SCHEMA: &[&str] = &[
     "contentSchema",
 ];
 const SCHEMA_LISTS: &[&str] = &["allOf", "anyOf", "oneOf", "prefixItems", "items"];
-const SCHEMA_MAPS: &[&str] =
-    &["properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies"];
+const SCHEMA_MAPS: &[&str] = &[
+    "properties",
+    "patternProperties",
+    "$defs",
+    "definitions",
+    "dependentSchemas",
+    "dependencies",
+];
 
 /// Every keyword of drafts 4 to 2020-12.
 pub const KEYWORDS: &[&str] = &[
@@ -125,7 +131,11 @@ pub fn types(node: &Map<String, Value>) -> Vec<String> {
     let has = |keywords: &[&str]| keywords.iter().any(|keyword| node.contains_key(*keyword));
     match node.get("type") {
         Some(Value::String(kind)) => vec![kind.clone()],
-        Some(Value::Array(kinds)) => kinds.iter().filter_map(Value::as_str).map(String::from).collect(),
+        Some(Value::Array(kinds)) => kinds
+            .iter()
+            .filter_map(Value::as_str)
+            .map(String::from)
+            .collect(),
         _ if has(&["properties", "required"]) => vec!["object".into()],
         _ if has(&["items", "prefixItems"]) => vec!["array".into()],
         _ => Vec::new(),
@@ -139,12 +149,17 @@ pub fn children(schema: &Value) -> Vec<(Path, &Value)> {
         let is = |keywords: &[&str]| keywords.contains(&keyword.as_str());
         let path = || Path::default().key(keyword);
         match value {
-            Value::Array(items) if is(SCHEMA_LISTS) => {
-                found.extend(items.iter().enumerate().map(|(index, item)| (path().index(index), item)))
-            }
-            Value::Object(members) if is(SCHEMA_MAPS) => {
-                found.extend(members.iter().map(|(name, member)| (path().key(name), member)))
-            }
+            Value::Array(items) if is(SCHEMA_LISTS) => found.extend(
+                items
+                    .iter()
+                    .enumerate()
+                    .map(|(index, item)| (path().index(index), item)),
+            ),
+            Value::Object(members) if is(SCHEMA_MAPS) => found.extend(
+                members
+                    .iter()
+                    .map(|(name, member)| (path().key(name), member)),
+            ),
             Value::Object(_) if is(ONE_SCHEMA) => found.push((path(), value)),
             _ => {}
         }
@@ -159,14 +174,23 @@ pub fn walk<'s>(root: &'s Value, visit: &mut dyn FnMut(&Path, &'s Value)) {
     while let Some((path, node)) = pending.pop() {
         visit(&path, node);
         pending.extend(
-            children(node).into_iter().rev().map(|(steps, child)| (Path([path.0.clone(), steps.0].concat()), child)),
+            children(node)
+                .into_iter()
+                .rev()
+                .map(|(steps, child)| (Path([path.0.clone(), steps.0].concat()), child)),
         );
     }
 }
 
 /// The same, for changing them. Subschemas that a visit adds are visited too.
-pub fn walk_mut(node: &mut Value, path: &Path, visit: &mut dyn FnMut(&Path, &mut Map<String, Value>)) {
-    let Some(members) = node.as_object_mut() else { return };
+pub fn walk_mut(
+    node: &mut Value,
+    path: &Path,
+    visit: &mut dyn FnMut(&Path, &mut Map<String, Value>),
+) {
+    let Some(members) = node.as_object_mut() else {
+        return;
+    };
     visit(path, members);
     let below: Vec<Path> = children(node).into_iter().map(|(steps, _)| steps).collect();
     for steps in below {
@@ -178,7 +202,8 @@ pub fn walk_mut(node: &mut Value, path: &Path, visit: &mut dyn FnMut(&Path, &mut
 
 /// What a local reference points at.
 pub fn target<'s>(root: &'s Value, reference: &str) -> Option<&'s Value> {
-    let fragment = percent_encoding::percent_decode_str(reference.strip_prefix('#')?).decode_utf8_lossy();
+    let fragment =
+        percent_encoding::percent_decode_str(reference.strip_prefix('#')?).decode_utf8_lossy();
     if fragment.is_empty() || fragment.starts_with('/') {
         return root.pointer(&fragment);
     }
@@ -193,13 +218,30 @@ pub fn target<'s>(root: &'s Value, reference: &str) -> Option<&'s Value> {
 
 /// `schema` and the schemas that may apply to the same value through `$ref` and the combiners.
 pub fn alternatives<'s>(root: &'s Value, schemas: Vec<&'s Value>) -> Vec<&'s Value> {
-    let (mut found, mut pending, mut seen) = (Vec::new(), std::collections::VecDeque::from(schemas), HashSet::new());
+    let (mut found, mut pending, mut seen) = (
+        Vec::new(),
+        std::collections::VecDeque::from(schemas),
+        HashSet::new(),
+    );
     while let Some(node) = pending.pop_front() {
         if seen.insert(std::ptr::from_ref(node)) {
             found.push(node);
-            pending.extend(node["$ref"].as_str().and_then(|reference| target(root, reference)));
-            pending.extend(["allOf", "anyOf", "oneOf"].iter().filter_map(|keyword| node[keyword].as_array()).flatten());
-            pending.extend(["then", "else"].iter().filter_map(|keyword| node.get(keyword)));
+            pending.extend(
+                node["$ref"]
+                    .as_str()
+                    .and_then(|reference| target(root, reference)),
+            );
+            pending.extend(
+                ["allOf", "anyOf", "oneOf"]
+                    .iter()
+                    .filter_map(|keyword| node[keyword].as_array())
+                    .flatten(),
+            );
+            pending.extend(
+                ["then", "else"]
+                    .iter()
+                    .filter_map(|keyword| node.get(keyword)),
+            );
         }
     }
     found
@@ -208,25 +250,30 @@ pub fn alternatives<'s>(root: &'s Value, schemas: Vec<&'s Value>) -> Vec<&'s Val
 /// The subschemas of `schemas` that describe the child at `step`.
 pub fn descend<'s>(root: &'s Value, schemas: Vec<&'s Value>, step: &Step) -> Vec<&'s Value> {
     let child = |node: &'s Value| match step {
-        Step::Key(key) => {
-            node["properties"].get(key).or(node.get("additionalProperties").filter(|schema| schema.is_object()))
-        }
+        Step::Key(key) => node["properties"].get(key).or(node
+            .get("additionalProperties")
+            .filter(|schema| schema.is_object())),
         Step::Index(index) => node["prefixItems"]
             .get(index)
             .or(node["items"].get(index))
             .or(node.get("items").filter(|schema| schema.is_object())),
     };
-    alternatives(root, schemas).into_iter().filter_map(child).collect()
+    alternatives(root, schemas)
+        .into_iter()
+        .filter_map(child)
+        .collect()
 }
 
 /// Adds `part` to `node` so that both hold. Returns false, changing nothing, if they clash.
 pub fn merge(node: &mut Map<String, Value>, part: &Value) -> bool {
-    let Some(part) = part.as_object() else { return *part == true };
+    let Some(part) = part.as_object() else {
+        return *part == true;
+    };
     let clashes = |(keyword, value): (&String, &Value)| match (node.get(keyword), value) {
         (None, _) => false,
-        (Some(Value::Object(own)), Value::Object(added)) if keyword == "properties" => {
-            added.iter().any(|(name, schema)| own.get(name).is_some_and(|other| other != schema))
-        }
+        (Some(Value::Object(own)), Value::Object(added)) if keyword == "properties" => added
+            .iter()
+            .any(|(name, schema)| own.get(name).is_some_and(|other| other != schema)),
         (Some(own), _) => own != value && keyword != "required" && !is_annotation(keyword),
     };
     if part.iter().any(clashes) {
@@ -234,7 +281,9 @@ pub fn merge(node: &mut Map<String, Value>, part: &Value) -> bool {
     }
     for (keyword, value) in part {
         match (node.entry(keyword).or_insert_with(|| value.clone()), value) {
-            (Value::Object(own), Value::Object(added)) if keyword == "properties" => own.extend(added.clone()),
+            (Value::Object(own), Value::Object(added)) if keyword == "properties" => {
+                own.extend(added.clone())
+            }
             (Value::Array(own), Value::Array(added)) if keyword == "required" && own != added => {
                 own.retain(|name| !added.contains(name));
                 own.extend(added.clone());

@@ -24,7 +24,9 @@ impl Spans {
     pub fn remap(&mut self, offset: &impl Fn(usize) -> usize) {
         self.value = Span::new(offset(self.value.start), offset(self.value.end));
         self.member_start = offset(self.member_start);
-        self.children.iter_mut().for_each(|child| child.remap(offset));
+        self.children
+            .iter_mut()
+            .for_each(|child| child.remap(offset));
     }
 }
 
@@ -36,7 +38,10 @@ pub struct Locator<'d> {
 
 impl<'d> Locator<'d> {
     pub fn new(document: &'d Document) -> Self {
-        Self { document, wide_objects: HashMap::new() }
+        Self {
+            document,
+            wide_objects: HashMap::new(),
+        }
     }
 
     /// The value at `path`, or its nearest ancestor that exists.
@@ -51,7 +56,11 @@ impl<'d> Locator<'d> {
     }
 
     pub fn locate(&mut self, path: &Path, with_key: bool) -> Span {
-        if with_key { self.member(path) } else { self.value(path) }
+        if with_key {
+            self.member(path)
+        } else {
+            self.value(path)
+        }
     }
 
     fn find(&mut self, path: &Path) -> &'d Spans {
@@ -62,7 +71,10 @@ impl<'d> Locator<'d> {
                 (Step::Key(key), Value::Object(members)) => self.position(members, key),
                 _ => None,
             };
-            match (step.get(value), position.and_then(|at| spans.children.get(at))) {
+            match (
+                step.get(value),
+                position.and_then(|at| spans.children.get(at)),
+            ) {
                 (Some(child), Some(child_spans)) => (value, spans) = (child, child_spans),
                 _ => break,
             }
@@ -75,6 +87,10 @@ impl<'d> Locator<'d> {
             return members.keys().position(|other| other == key);
         }
         let index = || members.keys().map(String::as_str).zip(0..).collect();
-        self.wide_objects.entry(members).or_insert_with(index).get(key).copied()
+        self.wide_objects
+            .entry(members)
+            .or_insert_with(index)
+            .get(key)
+            .copied()
     }
 }

@@ -28,13 +28,24 @@ pub struct Feedback(Option<Template>);
 
 impl Feedback {
     pub fn new(template: Option<&str>) -> Result<Self> {
-        template.map(Template::new).transpose().map(Self).map_err(in_settings)
+        template
+            .map(Template::new)
+            .transpose()
+            .map(Self)
+            .map_err(in_settings)
     }
 
     /// Finds undefined variables before a call is spent.
     pub fn require(&self, vars: &Vars) -> Result<()> {
-        let known: Vec<&str> = VARIABLES.into_iter().chain(vars.keys().map(String::as_str)).collect();
-        let first = self.0.iter().flat_map(|template| template.undefined(&known)).next();
+        let known: Vec<&str> = VARIABLES
+            .into_iter()
+            .chain(vars.keys().map(String::as_str))
+            .collect();
+        let first = self
+            .0
+            .iter()
+            .flat_map(|template| template.undefined(&known))
+            .next();
         first.map_or(Ok(()), |error| Err(in_settings(error)))
     }
 
@@ -48,13 +59,24 @@ impl Feedback {
     ) -> Result<String> {
         let listed = &issues[..issues.len().min(limits::FEEDBACK_ERRORS)];
         let more = issues.len() - listed.len();
-        let mut lines: Vec<String> = listed.iter().map(|issue| line(issue, raw, request)).collect();
+        let mut lines: Vec<String> = listed
+            .iter()
+            .map(|issue| line(issue, raw, request))
+            .collect();
         if more > 0 {
-            lines.push(format!("- and {more} more; check the rest for the same mistakes"));
+            lines.push(format!(
+                "- and {more} more; check the rest for the same mistakes"
+            ));
         }
         let errors = lines.join("\n");
-        let Some(template) = &self.0 else { return Ok(standard(&errors, request)) };
-        let paths = if let Request::Patch(paths) = request { paths } else { &[] };
+        let Some(template) = &self.0 else {
+            return Ok(standard(&errors, request));
+        };
+        let paths = if let Request::Patch(paths) = request {
+            paths
+        } else {
+            &[]
+        };
         let fields = |issue: &Issue| {
             let pairs = [
                 ("path", &*issue.place),
@@ -89,7 +111,8 @@ fn in_settings(error: Error) -> Error {
 }
 
 fn line(issue: &Issue, raw: &str, request: Request<'_>) -> String {
-    let has_a_spot = issue.stage == Stage::Syntax && issue.span.start > 0 && !matches!(request, Request::Avoid);
+    let has_a_spot =
+        issue.stage == Stage::Syntax && issue.span.start > 0 && !matches!(request, Request::Avoid);
     if !has_a_spot {
         return format!("- {issue}");
     }
@@ -103,15 +126,23 @@ fn standard(errors: &str, request: Request<'_>) -> String {
             "Your reply has these errors:\n{errors}\nReply with the whole corrected JSON only. Keep everything else \
              as it was."
         ),
-        Request::Avoid => format!("An earlier reply had these errors. Avoid them:\n{errors}\nReply with JSON only."),
+        Request::Avoid => format!(
+            "An earlier reply had these errors. Avoid them:\n{errors}\nReply with JSON only."
+        ),
         Request::Patch(paths) => {
-            format!("Your reply has these errors:\n{errors}\n{}", patch_instructions(paths))
+            format!(
+                "Your reply has these errors:\n{errors}\n{}",
+                patch_instructions(paths)
+            )
         }
     }
 }
 
 fn patch_instructions(paths: &[String]) -> String {
-    let members: Vec<String> = paths.iter().map(|path| format!("{}: <value>", Value::from(path.as_str()))).collect();
+    let members: Vec<String> = paths
+        .iter()
+        .map(|path| format!("{}: <value>", Value::from(path.as_str())))
+        .collect();
     format!(
         "Reply with only the corrected values, as JSON in this shape:\n{{{}}}\nTo delete one, give \"{REMOVE}\" as \
          its value.",

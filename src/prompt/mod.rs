@@ -34,10 +34,21 @@ impl Opening {
             "schema" => Some(self.schema.as_str().into()),
             _ => vars.get(name).map(template::value),
         };
-        let known =
-            || ["input", "schema"].into_iter().chain(vars.keys().map(String::as_str)).map(String::from).collect();
-        let system = self.system.render(&lookup, &known).map_err(|error| error.within(Part::System))?;
-        let mut user = self.prompt.render(&lookup, &known).map_err(|error| error.within(Part::Prompt))?;
+        let known = || {
+            ["input", "schema"]
+                .into_iter()
+                .chain(vars.keys().map(String::as_str))
+                .map(String::from)
+                .collect()
+        };
+        let system = self
+            .system
+            .render(&lookup, &known)
+            .map_err(|error| error.within(Part::System))?;
+        let mut user = self
+            .prompt
+            .render(&lookup, &known)
+            .map_err(|error| error.within(Part::Prompt))?;
         for (name, text) in [("input", input), ("schema", &self.schema)] {
             if !text.is_empty() && !self.prompt.uses(name) && !self.system.uses(name) {
                 if !user.is_empty() {
@@ -54,8 +65,14 @@ impl Opening {
 pub fn describe(schema: &Value, style: SchemaStyle) -> String {
     let (lead, body) = match style {
         SchemaStyle::None => return String::new(),
-        SchemaStyle::Json => ("Reply with JSON only. It must match this JSON Schema:", json::pretty(schema)),
-        SchemaStyle::Sketch => ("Reply with JSON only, in this shape:", sketch::sketch(schema)),
+        SchemaStyle::Json => (
+            "Reply with JSON only. It must match this JSON Schema:",
+            json::pretty(schema),
+        ),
+        SchemaStyle::Sketch => (
+            "Reply with JSON only, in this shape:",
+            sketch::sketch(schema),
+        ),
     };
     let null_rule = if body.contains("null") {
         "Do not guess: use null where it is allowed and the value is not given.\n"
@@ -72,9 +89,14 @@ mod tests {
     use serde_json::json;
 
     fn user_turn(prompt: &str, input: &str) -> Result<String> {
-        let task = Task { prompt: prompt.into(), ..Task::default() };
+        let task = Task {
+            prompt: prompt.into(),
+            ..Task::default()
+        };
         let vars = json!({"team": ["佐藤", null], "on": true});
-        Ok(Opening::new(&task, &json!({"type": "integer"}))?.render(input, vars.as_object().unwrap())?.1)
+        Ok(Opening::new(&task, &json!({"type": "integer"}))?
+            .render(input, vars.as_object().unwrap())?
+            .1)
     }
 
     #[test]
@@ -92,7 +114,10 @@ mod tests {
     #[test]
     fn vars_print_as_json_and_input_is_not_a_template() {
         let text = user_turn("{{ team }} {{ on }} {{ input }}", "{{ on }} <b>").unwrap();
-        assert!(text.starts_with("[\"佐藤\", null] true {{ on }} <b>\n"), "{text}");
+        assert!(
+            text.starts_with("[\"佐藤\", null] true {{ on }} <b>\n"),
+            "{text}"
+        );
     }
 
     #[test]
@@ -104,8 +129,11 @@ mod tests {
 
     #[test]
     fn a_runaway_template_is_stopped() {
-        let error =
-            user_turn("{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}", "").unwrap_err();
+        let error = user_turn(
+            "{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}",
+            "",
+        )
+        .unwrap_err();
         assert!(error.message.contains("limit"), "{error}");
     }
 }

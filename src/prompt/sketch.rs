@@ -16,7 +16,13 @@ pub fn sketch(root: &Value) -> String {
             *uses.entry(reference).or_default() += 1;
         }
     });
-    let mut sketcher = Sketcher { root, uses, named: Vec::new(), names: HashMap::new(), depth: 0 };
+    let mut sketcher = Sketcher {
+        root,
+        uses,
+        named: Vec::new(),
+        names: HashMap::new(),
+        depth: 0,
+    };
     let mut text = sketcher.shape(root).with_notes();
     let mut next = 0;
     while let Some((name, target)) = sketcher.named.get(next).cloned() {
@@ -28,7 +34,12 @@ pub fn sketch(root: &Value) -> String {
         text += &format!("\nwhere {name} is {definition}");
         next += 1;
     }
-    for example in root.get("examples").and_then(Value::as_array).into_iter().flatten() {
+    for example in root
+        .get("examples")
+        .and_then(Value::as_array)
+        .into_iter()
+        .flatten()
+    {
         text += &format!("\nExample: {example}");
     }
     text
@@ -42,18 +53,31 @@ struct Shape {
 
 impl Shape {
     fn of(text: impl Into<String>) -> Self {
-        Self { text: text.into(), notes: Vec::new() }
+        Self {
+            text: text.into(),
+            notes: Vec::new(),
+        }
     }
 
     /// The notes go in brackets, not in a comment, which small models would copy.
     fn with_notes(self) -> String {
-        if self.notes.is_empty() { self.text } else { format!("{} ({})", self.text, self.notes.join("; ")) }
+        if self.notes.is_empty() {
+            self.text
+        } else {
+            format!("{} ({})", self.text, self.notes.join("; "))
+        }
     }
 
     fn union(mut shapes: Vec<Self>) -> Self {
         match shapes.len() {
             1 => shapes.remove(0),
-            _ => Self::of(shapes.into_iter().map(Self::with_notes).collect::<Vec<_>>().join(" | ")),
+            _ => Self::of(
+                shapes
+                    .into_iter()
+                    .map(Self::with_notes)
+                    .collect::<Vec<_>>()
+                    .join(" | "),
+            ),
         }
     }
 }
@@ -63,7 +87,10 @@ fn enclosed(open: char, entries: &[String], close: char) -> Shape {
     if line.len() <= LONGEST_LINE && !line.contains('\n') {
         return Shape::of(format!("{open}{line}{close}"));
     }
-    Shape::of(format!("{open}\n  {}\n{close}", entries.join(",\n").replace('\n', "\n  ")))
+    Shape::of(format!(
+        "{open}\n  {}\n{close}",
+        entries.join(",\n").replace('\n', "\n  ")
+    ))
 }
 
 struct Sketcher<'s> {
@@ -105,7 +132,9 @@ impl<'s> Sketcher<'s> {
             parts.extend(take_list(node, "allOf").into_iter().rev());
             if let Some(Value::String(reference)) = node.shift_remove("$ref") {
                 match tree::target(self.root, &reference) {
-                    Some(target) if merged < INLINE_DEPTH && self.is_inlined(&reference, target) => {
+                    Some(target)
+                        if merged < INLINE_DEPTH && self.is_inlined(&reference, target) =>
+                    {
                         parts.push(target.clone())
                     }
                     Some(target) => others.push(Shape::of(self.name(&reference, target))),
@@ -119,10 +148,15 @@ impl<'s> Sketcher<'s> {
             }
         }
         for keyword in ["anyOf", "oneOf"] {
-            let branches: Vec<Shape> = take_list(node, keyword).iter().map(|branch| self.shape(branch)).collect();
+            let branches: Vec<Shape> = take_list(node, keyword)
+                .iter()
+                .map(|branch| self.shape(branch))
+                .collect();
             if !branches.is_empty() {
                 others.push(Shape::union(branches));
-                if !node.contains_key("properties") && node.get("type").is_some_and(|kind| kind == "object") {
+                if !node.contains_key("properties")
+                    && node.get("type").is_some_and(|kind| kind == "object")
+                {
                     node.shift_remove("type");
                 }
             }
@@ -140,7 +174,11 @@ impl<'s> Sketcher<'s> {
         if let Some(name) = self.names.get(&std::ptr::from_ref(target)) {
             return name.clone();
         }
-        let last = reference.rsplit(['/', '#']).next().filter(|last| !last.is_empty()).unwrap_or("Root");
+        let last = reference
+            .rsplit(['/', '#'])
+            .next()
+            .filter(|last| !last.is_empty())
+            .unwrap_or("Root");
         let mut name = last.trim_end_matches(".json").to_owned();
         if let Some(first) = name.get_mut(..1) {
             first.make_ascii_uppercase();
@@ -156,10 +194,17 @@ impl<'s> Sketcher<'s> {
     fn own_shape(&mut self, node: &mut Map<String, Value>) -> Shape {
         let mut types = tree::types(node);
         node.shift_remove("type");
-        let literals: Vec<Value> =
-            node.shift_remove("const").map_or_else(|| take_list(node, "enum"), |only| vec![only]);
+        let literals: Vec<Value> = node
+            .shift_remove("const")
+            .map_or_else(|| take_list(node, "enum"), |only| vec![only]);
         if !literals.is_empty() {
-            return Shape::of(literals.iter().map(Value::to_string).collect::<Vec<_>>().join(" | "));
+            return Shape::of(
+                literals
+                    .iter()
+                    .map(Value::to_string)
+                    .collect::<Vec<_>>()
+                    .join(" | "),
+            );
         }
         if types.is_empty() {
             types.push("any".into());
@@ -167,10 +212,15 @@ impl<'s> Sketcher<'s> {
         let shapes = types.into_iter().map(|kind| match kind.as_str() {
             "object" => self.object(node),
             "array" => self.array(node),
-            "string" => match node.get("format").and_then(Value::as_str).and_then(tree::format_pattern) {
-                Some(pattern) => {
-                    node.shift_remove("format").map(|_| Shape::of(format!("\"{pattern}\""))).unwrap_or_default()
-                }
+            "string" => match node
+                .get("format")
+                .and_then(Value::as_str)
+                .and_then(tree::format_pattern)
+            {
+                Some(pattern) => node
+                    .shift_remove("format")
+                    .map(|_| Shape::of(format!("\"{pattern}\"")))
+                    .unwrap_or_default(),
                 None => Shape::of(kind),
             },
             _ => Shape::of(kind),
@@ -197,12 +247,21 @@ impl<'s> Sketcher<'s> {
         for (pattern, schema) in take_map(node, "patternProperties") {
             members.push((format!("<key matching {pattern}>"), self.shape(&schema)));
         }
-        if let Some(schema) = node.shift_remove("additionalProperties").filter(Value::is_object) {
+        if let Some(schema) = node
+            .shift_remove("additionalProperties")
+            .filter(Value::is_object)
+        {
             members.push(("<any key>".into(), self.shape(&schema)));
         }
-        let entries: Vec<String> =
-            members.into_iter().map(|(key, shape)| format!("{key}: {}", shape.with_notes())).collect();
-        if entries.is_empty() { Shape::of("object") } else { enclosed('{', &entries, '}') }
+        let entries: Vec<String> = members
+            .into_iter()
+            .map(|(key, shape)| format!("{key}: {}", shape.with_notes()))
+            .collect();
+        if entries.is_empty() {
+            Shape::of("object")
+        } else {
+            enclosed('{', &entries, '}')
+        }
     }
 
     fn array(&mut self, node: &mut Map<String, Value>) -> Shape {
@@ -212,31 +271,55 @@ impl<'s> Sketcher<'s> {
         };
         let rest = rest.filter(|rest| *rest != false);
         if fixed.is_empty() {
-            return Shape::of(format!("[{}]", self.shape(&rest.unwrap_or(Value::Bool(true))).with_notes()));
+            return Shape::of(format!(
+                "[{}]",
+                self.shape(&rest.unwrap_or(Value::Bool(true))).with_notes()
+            ));
         }
-        let mut entries: Vec<String> = fixed.iter().map(|item| self.shape(item).with_notes()).collect();
-        entries.extend(rest.map(|rest| format!("then any number of {}", self.shape(&rest).with_notes())));
+        let mut entries: Vec<String> = fixed
+            .iter()
+            .map(|item| self.shape(item).with_notes())
+            .collect();
+        entries.extend(
+            rest.map(|rest| format!("then any number of {}", self.shape(&rest).with_notes())),
+        );
         enclosed('[', &entries, ']')
     }
 }
 
 fn take_list(node: &mut Map<String, Value>, keyword: &str) -> Vec<Value> {
-    if let Some(Value::Array(items)) = node.shift_remove(keyword) { items } else { Vec::new() }
+    if let Some(Value::Array(items)) = node.shift_remove(keyword) {
+        items
+    } else {
+        Vec::new()
+    }
 }
 
 fn take_map(node: &mut Map<String, Value>, keyword: &str) -> Map<String, Value> {
-    if let Some(Value::Object(members)) = node.shift_remove(keyword) { members } else { Map::new() }
+    if let Some(Value::Object(members)) = node.shift_remove(keyword) {
+        members
+    } else {
+        Map::new()
+    }
 }
 
 /// The keywords that a shape cannot draw, in words. None that constrains a value is dropped.
 fn notes(mut node: Map<String, Value>) -> Vec<String> {
     let plain = |value: &Value| {
-        value.as_str().map_or_else(|| value.to_string(), |text| text.split_whitespace().collect::<Vec<_>>().join(" "))
+        value.as_str().map_or_else(
+            || value.to_string(),
+            |text| text.split_whitespace().collect::<Vec<_>>().join(" "),
+        )
     };
     let mut notes: Vec<String> = node.shift_remove("description").iter().map(plain).collect();
     // Draft 4 marks a bound as exclusive with a flag beside it.
-    for (flag, bound) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
-        if node.get(flag).is_some_and(Value::is_boolean) && node.shift_remove(flag) == Some(Value::Bool(true)) {
+    for (flag, bound) in [
+        ("exclusiveMinimum", "minimum"),
+        ("exclusiveMaximum", "maximum"),
+    ] {
+        if node.get(flag).is_some_and(Value::is_boolean)
+            && node.shift_remove(flag) == Some(Value::Bool(true))
+        {
             let limit = node.shift_remove(bound);
             node.extend(limit.map(|limit| (flag.into(), limit)));
         }
@@ -266,13 +349,23 @@ fn notes(mut node: Map<String, Value>) -> Vec<String> {
             "default" => notes.push(format!("default {value}")),
             "examples" => notes.push(format!(
                 "e.g. {}",
-                value.as_array().into_iter().flatten().map(Value::to_string).collect::<Vec<_>>().join(", ")
+                value
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .map(Value::to_string)
+                    .collect::<Vec<_>>()
+                    .join(", ")
             )),
-            _ if is_annotation(&keyword) || !tree::KEYWORDS.contains(&keyword.as_str()) || value == false => {}
+            _ if is_annotation(&keyword)
+                || !tree::KEYWORDS.contains(&keyword.as_str())
+                || value == false => {}
             _ => drop(others.insert(keyword, value)),
         }
     }
-    notes.extend((!others.is_empty()).then(|| format!("must also satisfy {}", Value::Object(others))));
+    notes.extend(
+        (!others.is_empty()).then(|| format!("must also satisfy {}", Value::Object(others))),
+    );
     notes
 }
 
@@ -307,8 +400,14 @@ mod tests {
     #[test]
     fn references_that_fan_out_or_loop_stay_small() {
         let next = |level: usize| json!({"$ref": format!("#/$defs/d{}", (level + 1) % 60)});
-        let definitions: Map<String, Value> =
-            (0..60).map(|level| (format!("d{level}"), json!({"anyOf": [next(level), next(level)]}))).collect();
+        let definitions: Map<String, Value> = (0..60)
+            .map(|level| {
+                (
+                    format!("d{level}"),
+                    json!({"anyOf": [next(level), next(level)]}),
+                )
+            })
+            .collect();
         assert!(sketch(&json!({"$ref": "#/$defs/d0", "$defs": definitions})).len() < 3000);
         assert_eq!(
             sketch(&json!({"type": "array", "items": {"$ref": "#"}})),

@@ -33,11 +33,21 @@ impl Template {
             };
             Ok(printed?)
         });
-        environment.add_template_owned(NAME, source.to_owned()).map_err(explain)?;
-        let mut names: BTreeSet<String> =
-            environment.get_template(NAME).map_err(explain)?.undeclared_variables(false).into_iter().collect();
+        environment
+            .add_template_owned(NAME, source.to_owned())
+            .map_err(explain)?;
+        let mut names: BTreeSet<String> = environment
+            .get_template(NAME)
+            .map_err(explain)?
+            .undeclared_variables(false)
+            .into_iter()
+            .collect();
         names.retain(|name| environment.globals().all(|(global, _)| global != name));
-        Ok(Self { environment, source: source.into(), names })
+        Ok(Self {
+            environment,
+            source: source.into(),
+            names,
+        })
     }
 
     pub fn uses(&self, name: &str) -> bool {
@@ -46,40 +56,67 @@ impl Template {
 
     /// An error for each variable that is used, not `known`, and not given a fallback.
     pub fn undefined(&self, known: &[&str]) -> Vec<Error> {
-        let unknown = self.names.iter().filter(|name| !known.contains(&name.as_str()));
+        let unknown = self
+            .names
+            .iter()
+            .filter(|name| !known.contains(&name.as_str()));
         unknown
             .filter_map(|name| {
                 let uses: Vec<Span> = self.uses_of(name).collect();
                 let has_fallback = |span: &Span| {
-                    let after: String = self.source[span.end..].chars().take(20).filter(|c| *c != ' ').collect();
-                    ["|default", "isdefined", "isnotdefined", "isundefined"].iter().any(|test| after.starts_with(test))
+                    let after: String = self.source[span.end..]
+                        .chars()
+                        .take(20)
+                        .filter(|c| *c != ' ')
+                        .collect();
+                    ["|default", "isdefined", "isnotdefined", "isundefined"]
+                        .iter()
+                        .any(|test| after.starts_with(test))
                         || self.source[..span.start].ends_with("if ")
                 };
                 let message = format!(
                     "the template variable `{name}` is not set under [vars] or by --var; {}",
                     text::suggest(name, known)
                 );
-                (!uses.iter().any(has_fallback)).then(|| Error::new(message).at(uses.first().copied()))
+                (!uses.iter().any(has_fallback))
+                    .then(|| Error::new(message).at(uses.first().copied()))
             })
             .collect()
     }
 
     /// Where `name` stands inside `{{ }}` or `{% %}`.
     fn uses_of<'t>(&'t self, name: &'t str) -> impl Iterator<Item = Span> + 't {
-        self.source.match_indices(name).map(move |(at, _)| Span::new(at, at + name.len())).filter(|span| {
-            let before = &self.source[..span.start];
-            before.rfind("{{").max(before.rfind("{%")) > before.rfind("}}").max(before.rfind("%}"))
-        })
+        self.source
+            .match_indices(name)
+            .map(move |(at, _)| Span::new(at, at + name.len()))
+            .filter(|span| {
+                let before = &self.source[..span.start];
+                before.rfind("{{").max(before.rfind("{%"))
+                    > before.rfind("}}").max(before.rfind("%}"))
+            })
     }
 
     /// Renders with the values that `lookup` gives. Only the names in use are looked up.
-    pub fn render(&self, lookup: &dyn Fn(&str) -> Option<Binding>, known: &dyn Fn() -> Vec<String>) -> Result<String> {
-        let context = Binding::from_pairs(self.names.iter().filter_map(|name| Some((name.as_str(), lookup(name)?))));
+    pub fn render(
+        &self,
+        lookup: &dyn Fn(&str) -> Option<Binding>,
+        known: &dyn Fn() -> Vec<String>,
+    ) -> Result<String> {
+        let context = Binding::from_pairs(
+            self.names
+                .iter()
+                .filter_map(|name| Some((name.as_str(), lookup(name)?))),
+        );
         let template = self.environment.get_template(NAME).map_err(explain)?;
         template.render(context).map_err(|error| {
             let known = known();
-            let undefined = self.undefined(&known.iter().map(String::as_str).collect::<Vec<_>>()).into_iter().next();
-            undefined.filter(|_| error.kind() == ErrorKind::UndefinedError).unwrap_or_else(|| explain(error))
+            let undefined = self
+                .undefined(&known.iter().map(String::as_str).collect::<Vec<_>>())
+                .into_iter()
+                .next();
+            undefined
+                .filter(|_| error.kind() == ErrorKind::UndefinedError)
+                .unwrap_or_else(|| explain(error))
         })
     }
 }
@@ -87,13 +124,19 @@ impl Template {
 fn explain(error: minijinja::Error) -> Error {
     let message = match error.kind() {
         ErrorKind::OutOfFuel => {
-            format!("the template takes more than the limit of {} steps; loop or print less", limits::TEMPLATE_STEPS)
+            format!(
+                "the template takes more than the limit of {} steps; loop or print less",
+                limits::TEMPLATE_STEPS
+            )
         }
         ErrorKind::SyntaxError => format!(
             "the template does not parse: {}; put literal braces between {{% raw %}} and {{% endraw %}}",
             error.detail().unwrap_or_default()
         ),
-        kind => format!("the template cannot be filled in: {kind} {}", error.detail().unwrap_or_default()),
+        kind => format!(
+            "the template cannot be filled in: {kind} {}",
+            error.detail().unwrap_or_default()
+        ),
     };
     Error::new(message.trim_end()).at(error.range().map(Span::from))
 }
@@ -110,15 +153,23 @@ pub fn value(json: &Value) -> Binding {
             .unwrap_or_else(|| number.as_str().into()),
         Value::String(text) => text.as_str().into(),
         Value::Array(items) => items.iter().map(value).collect::<Vec<_>>().into(),
-        Value::Object(members) => {
-            Binding::from_pairs(members.iter().map(|(key, member)| (key.as_str(), value(member))))
-        }
+        Value::Object(members) => Binding::from_pairs(
+            members
+                .iter()
+                .map(|(key, member)| (key.as_str(), value(member))),
+        ),
     }
 }
 
 fn as_json(value: &Binding) -> String {
     let join = |entry: &dyn Fn(Binding) -> String| {
-        value.try_iter().into_iter().flatten().map(entry).collect::<Vec<_>>().join(", ")
+        value
+            .try_iter()
+            .into_iter()
+            .flatten()
+            .map(entry)
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     match value.kind() {
         ValueKind::None | ValueKind::Undefined => "null".into(),

@@ -27,7 +27,12 @@ const OVERFLOW_MARKS: &[&str] = &[
     "exceeds the available context",
 ];
 /// A local server answers 500 to a schema that it cannot turn into a grammar, every time.
-const GRAMMAR_MARKS: &[&str] = &["grammar", "json schema conversion", "invalid json schema", "required for format"];
+const GRAMMAR_MARKS: &[&str] = &[
+    "grammar",
+    "json schema conversion",
+    "invalid json schema",
+    "required for format",
+];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Failure {
@@ -51,7 +56,11 @@ pub enum FailureKind {
 
 impl Failure {
     pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
-        Self { message: message.into(), kind, wait: None }
+        Self {
+            message: message.into(),
+            kind,
+            wait: None,
+        }
     }
 
     pub fn can_retry(&self) -> bool {
@@ -61,18 +70,23 @@ impl Failure {
     /// For a reply whose stop reason is missing, unknown or an error.
     pub fn from_stop_reason(reason: &str) -> Self {
         match reason {
-            "" => Self::new(FailureKind::Passing, "the reply ended without its final event"),
-            "model_context_window_exceeded" => {
-                Self::new(FailureKind::Request, format!("the model stopped with `{reason}`. {OVERFLOW_ADVICE}"))
-            }
+            "" => Self::new(
+                FailureKind::Passing,
+                "the reply ended without its final event",
+            ),
+            "model_context_window_exceeded" => Self::new(
+                FailureKind::Request,
+                format!("the model stopped with `{reason}`. {OVERFLOW_ADVICE}"),
+            ),
             "insufficient_system_resource"
             | "aborted"
             | "error"
             | "MALFORMED_FUNCTION_CALL"
             | "MALFORMED_RESPONSE"
-            | "schema_enforcement_failed" => {
-                Self::new(FailureKind::Passing, format!("the provider gave up on the reply (`{reason}`)"))
-            }
+            | "schema_enforcement_failed" => Self::new(
+                FailureKind::Passing,
+                format!("the provider gave up on the reply (`{reason}`)"),
+            ),
             _ => Self::new(
                 FailureKind::Request,
                 format!(
@@ -85,13 +99,26 @@ impl Failure {
     }
 
     /// For an error status, or for an error inside a 200, which has no `status`.
-    pub fn from_response(status: Option<u16>, headers: &HeaderMap, body: &str, key_variable: Option<&str>) -> Self {
+    pub fn from_response(
+        status: Option<u16>,
+        headers: &HeaderMap,
+        body: &str,
+        key_variable: Option<&str>,
+    ) -> Self {
         let parsed: Value = body.parse().unwrap_or_default();
         let error = error_of(&parsed).unwrap_or(&parsed);
-        let said = error.as_str().or(error["message"].as_str()).or(error["detail"].as_str()).unwrap_or(body).trim();
+        let said = error
+            .as_str()
+            .or(error["message"].as_str())
+            .or(error["detail"].as_str())
+            .unwrap_or(body)
+            .trim();
         let lowered = body.to_lowercase();
         let mentions = |marks: &[&str]| marks.iter().any(|mark| lowered.contains(mark));
-        let implied = || match error["code"].as_u64().and_then(|code| u16::try_from(code).ok()) {
+        let implied = || match error["code"]
+            .as_u64()
+            .and_then(|code| u16::try_from(code).ok())
+        {
             Some(code) => code,
             None if mentions(&["rate_limit"]) => 429,
             None if mentions(&["authentication_error"]) => 401,
@@ -109,9 +136,13 @@ impl Failure {
             ),
             _ if mentions(OVERFLOW_MARKS) => (FailureKind::Request, OVERFLOW_ADVICE),
             402 => (FailureKind::Account, "Add credit at the provider"),
-            403 if mentions(&["moderation", "flagged"]) => (FailureKind::Request, "Change the input"),
+            403 if mentions(&["moderation", "flagged"]) => {
+                (FailureKind::Request, "Change the input")
+            }
             401 | 403 => (FailureKind::Account, key_advice.as_str()),
-            400 if mentions(&["api_key_invalid", "api key not valid"]) => (FailureKind::Account, key_advice.as_str()),
+            400 if mentions(&["api_key_invalid", "api key not valid"]) => {
+                (FailureKind::Account, key_advice.as_str())
+            }
             404 => (
                 FailureKind::Account,
                 "Check the model's name (for Ollama, `ollama pull` it) and the base URL, which ends in /v1 only for \
@@ -122,10 +153,15 @@ impl Failure {
                 "reask follows no redirect, so that a key cannot; give the final address as the base URL",
             ),
             429 => (FailureKind::RateLimit, ""),
-            500 if mentions(GRAMMAR_MARKS) => {
-                (FailureKind::Request, "The server cannot enforce this schema; try --mode prompt")
-            }
-            408 | 409 | 500.. if headers.get("x-should-retry").is_none_or(|value| value != "false") => {
+            500 if mentions(GRAMMAR_MARKS) => (
+                FailureKind::Request,
+                "The server cannot enforce this schema; try --mode prompt",
+            ),
+            408 | 409 | 500..
+                if headers
+                    .get("x-should-retry")
+                    .is_none_or(|value| value != "false") =>
+            {
                 (FailureKind::Passing, "")
             }
             _ => (
@@ -133,14 +169,31 @@ impl Failure {
                 "Check the mode and settings against this model; `reask lint --model …` checks the schema",
             ),
         };
-        let source = status.map_or_else(|| "error in the reply".into(), |status| format!("HTTP {status}"));
-        let message = [format!("{source}: {}", clip(said, 400).trim_end_matches('.')), advice.into()].join(". ");
-        let failure =
-            Self { message: message.trim_end_matches(['.', ' ', ':']).into(), kind, wait: asked_wait(headers, error) };
-        match failure.wait.filter(|wait| *wait > LONGEST_WAIT && failure.can_retry()) {
+        let source = status.map_or_else(
+            || "error in the reply".into(),
+            |status| format!("HTTP {status}"),
+        );
+        let message = [
+            format!("{source}: {}", clip(said, 400).trim_end_matches('.')),
+            advice.into(),
+        ]
+        .join(". ");
+        let failure = Self {
+            message: message.trim_end_matches(['.', ' ', ':']).into(),
+            kind,
+            wait: asked_wait(headers, error),
+        };
+        match failure
+            .wait
+            .filter(|wait| *wait > LONGEST_WAIT && failure.can_retry())
+        {
             Some(wait) => Self::new(
                 FailureKind::Account,
-                format!("{}. The server asks for a wait of {} s; try again then", failure.message, wait.as_secs()),
+                format!(
+                    "{}. The server asks for a wait of {} s; try again then",
+                    failure.message,
+                    wait.as_secs()
+                ),
             ),
             None => failure,
         }
@@ -149,7 +202,9 @@ impl Failure {
     /// How long to wait before retry number `retry`, from 0.
     pub fn backoff(&self, retry: u32) -> Duration {
         // Jitter keeps parallel workers from coming back together.
-        self.wait.unwrap_or_else(|| Duration::from_millis(500 << retry.min(4)).mul_f64(1.0 - fastrand::f64() / 4.0))
+        self.wait.unwrap_or_else(|| {
+            Duration::from_millis(500 << retry.min(4)).mul_f64(1.0 - fastrand::f64() / 4.0)
+        })
     }
 }
 
@@ -159,17 +214,25 @@ const OVERFLOW_ADVICE: &str = "The request does not fit the model's context; sho
 /// The error that a body or a stream event reports, in any provider's shape.
 pub fn error_of(body: &Value) -> Option<&Value> {
     let body = body.get(0).unwrap_or(body);
-    [&body["error"], &body["response"]["error"], &body["choices"][0]["error"]]
-        .into_iter()
-        .find(|error| !error.is_null())
-        .or((body["type"] == "error").then_some(body))
+    [
+        &body["error"],
+        &body["response"]["error"],
+        &body["choices"][0]["error"],
+    ]
+    .into_iter()
+    .find(|error| !error.is_null())
+    .or((body["type"] == "error").then_some(body))
 }
 
 fn asked_wait(headers: &HeaderMap, error: &Value) -> Option<Duration> {
     let header = |name: &str| headers.get(name)?.to_str().ok();
     let number = |text: &str| text.trim().parse::<f64>().ok();
     let until = |date: &str| {
-        Some(jiff::Timestamp::now().duration_until(jiff::fmt::rfc2822::parse(date).ok()?.timestamp()).as_secs_f64())
+        Some(
+            jiff::Timestamp::now()
+                .duration_until(jiff::fmt::rfc2822::parse(date).ok()?.timestamp())
+                .as_secs_f64(),
+        )
     };
     let in_body = || {
         error["details"]
@@ -205,9 +268,16 @@ mod tests {
             (("retry-after", "0.5"), "", 500),
             (("retry-after-ms", "30"), "", 30),
             (("retry-after", "Wed, 21 Oct 2015 07:28:00 GMT"), "", 0),
-            (("x", ""), r#"{"error": {"details": [{"retryDelay": "20s"}]}}"#, 20_000),
+            (
+                ("x", ""),
+                r#"{"error": {"details": [{"retryDelay": "20s"}]}}"#,
+                20_000,
+            ),
         ] {
-            assert_eq!(failure(429, header, body).backoff(0), Duration::from_millis(ms));
+            assert_eq!(
+                failure(429, header, body).backoff(0),
+                Duration::from_millis(ms)
+            );
         }
         assert!(!failure(429, ("retry-after", "3600"), "").can_retry());
     }

@@ -28,8 +28,11 @@ use std::sync::Arc;
 use tokio::sync::oneshot;
 
 /// The model behind `local`, in a build that has it.
-pub const LOCAL_DEFAULT: Option<&str> =
-    if cfg!(feature = "local") { Some("HuggingFaceTB/SmolLM2-360M-Instruct") } else { None };
+pub const LOCAL_DEFAULT: Option<&str> = if cfg!(feature = "local") {
+    Some("HuggingFaceTB/SmolLM2-360M-Instruct")
+} else {
+    None
+};
 
 /// What a front end may show while a call is in flight.
 pub enum Progress<'p> {
@@ -86,7 +89,11 @@ pub fn split_model(model: &str) -> (&str, &str) {
 
 impl Connector {
     pub fn new(config: Config) -> Self {
-        Self { config: Arc::new(config), base_url: None, environment: |name| std::env::var(name).ok() }
+        Self {
+            config: Arc::new(config),
+            base_url: None,
+            environment: |name| std::env::var(name).ok(),
+        }
     }
 
     /// The providers that speak HTTP: the user's endpoints, then the built-in ones.
@@ -95,7 +102,12 @@ impl Connector {
             .iter()
             .map(ToString::to_string)
             .filter(|name| !self.config.endpoints.contains_key(name));
-        self.config.endpoints.keys().cloned().chain(built_in).collect()
+        self.config
+            .endpoints
+            .keys()
+            .cloned()
+            .chain(built_in)
+            .collect()
     }
 
     /// The API that a model is reached by, if it is reached by HTTP.
@@ -119,9 +131,16 @@ impl Connector {
 
     fn endpoint(&self, model: &str) -> Result<Endpoint> {
         let (provider, name) = split_model(model);
-        let base_url =
-            self.base_url.as_ref().filter(|(_, given_for)| given_for.as_ref().is_none_or(|other| other == provider));
-        let config = self.config.endpoints.get(provider).cloned().unwrap_or_else(EndpointConfig::default);
+        let base_url = self
+            .base_url
+            .as_ref()
+            .filter(|(_, given_for)| given_for.as_ref().is_none_or(|other| other == provider));
+        let config = self
+            .config
+            .endpoints
+            .get(provider)
+            .cloned()
+            .unwrap_or_else(EndpointConfig::default);
         Endpoint::new(
             ApiKind::from_str(provider, false).ok(),
             &config,
@@ -137,7 +156,10 @@ impl Connector {
     }
 
     pub async fn models(&self, provider: &str) -> Result<Vec<String>> {
-        Http::new(self.endpoint(provider)?)?.models().await.map_err(|failure| Error::new(failure.message))
+        Http::new(self.endpoint(provider)?)?
+            .models()
+            .await
+            .map_err(|failure| Error::new(failure.message))
     }
 
     pub fn connect(&self, settings: &Settings) -> Result<Provider> {
@@ -158,11 +180,15 @@ impl Connector {
             (_, ("replay", "")) => bail!("replay needs a saved run; write it as replay:FILE"),
             (_, ("replay", file)) => Source::Replay(Arc::new(files::read_run(file.as_ref())?)),
             #[cfg(feature = "local")]
-            (_, (_, name)) => {
-                Source::Local(Arc::new(local::Local::new(name, &self.config.cache_folder, self.environment)?))
-            }
+            (_, (_, name)) => Source::Local(Arc::new(local::Local::new(
+                name,
+                &self.config.cache_folder,
+                self.environment,
+            )?)),
             #[cfg(not(feature = "local"))]
-            _ => bail!("this build of reask has no `local` model; build it with the default features"),
+            _ => bail!(
+                "this build of reask has no `local` model; build it with the default features"
+            ),
         };
         let price = self.config.prices.get(model).copied();
         if settings.max_cost.is_some() && price.is_none() && matches!(source, Source::Http(_)) {
@@ -179,7 +205,11 @@ impl Connector {
 impl Provider {
     /// The saved run that this provider plays, if it plays one.
     pub fn recording(&self) -> Option<&Run> {
-        if let Source::Replay(run) = &self.source { Some(run) } else { None }
+        if let Source::Replay(run) = &self.source {
+            Some(run)
+        } else {
+            None
+        }
     }
 
     /// Fills in the call's attempt. If the future is dropped, the attempt holds what had come.
@@ -191,10 +221,9 @@ impl Provider {
             Source::Local(local) => local.complete(call, notify).await,
             Source::Paste => paste(&mut call.attempt, notify).await,
         };
-        let cost = self
-            .price
-            .zip(call.attempt.usage)
-            .map(|(price, usage)| (usage.input as f64 * price.input + usage.output as f64 * price.output) / 1e6);
+        let cost = self.price.zip(call.attempt.usage).map(|(price, usage)| {
+            (usage.input as f64 * price.input + usage.output as f64 * price.output) / 1e6
+        });
         call.attempt.cost = cost;
         result
     }
@@ -207,7 +236,10 @@ fn plain_request(attempt: &mut Attempt) -> Result<(), Failure> {
         Some(Mode::Prompt) | None => Ok(()),
         Some(mode) => Err(Failure::new(
             FailureKind::Unsupported,
-            format!("`{}` has no {mode} mode; use --mode prompt", split_model(&attempt.model).0),
+            format!(
+                "`{}` has no {mode} mode; use --mode prompt",
+                split_model(&attempt.model).0
+            ),
         )),
     }
 }
@@ -217,7 +249,9 @@ async fn paste(attempt: &mut Attempt, notify: Notify<'_>) -> Result<(), Failure>
     notify(Progress::Sent(attempt));
     let (sender, reply) = oneshot::channel();
     notify(Progress::Paste(transcript(&attempt.messages), sender));
-    attempt.raw = reply.await.map_err(|_| Failure::new(FailureKind::Account, "no reply was pasted"))?;
+    attempt.raw = reply
+        .await
+        .map_err(|_| Failure::new(FailureKind::Account, "no reply was pasted"))?;
     Ok(())
 }
 
@@ -226,16 +260,28 @@ pub fn replay(run: &Run, call: &mut Call, notify: Notify<'_>) -> Result<(), Fail
     let attempt = &mut call.attempt;
     attempt.request = json!({"model": attempt.model, "messages": attempt.messages});
     notify(Progress::Sent(attempt));
-    let Some(saved) = run.attempts.get(call.number).filter(|saved| saved.finish != Finish::Unfinished) else {
+    let Some(saved) = run
+        .attempts
+        .get(call.number)
+        .filter(|saved| saved.finish != Finish::Unfinished)
+    else {
         let message = format!(
             "the saved run has {} and no more; choose a live model to go on",
             text::count(run.attempts.len(), "attempt")
         );
         return Err(Failure::new(FailureKind::Request, message));
     };
-    attempt.raw = saved.raw.get(saved.continued_at.unwrap_or(0)..).unwrap_or_default().into();
-    (attempt.finish, attempt.usage, attempt.ms, attempt.null_means_absent) =
-        (saved.finish, saved.usage, saved.ms, saved.null_means_absent);
+    attempt.raw = saved
+        .raw
+        .get(saved.continued_at.unwrap_or(0)..)
+        .unwrap_or_default()
+        .into();
+    (
+        attempt.finish,
+        attempt.usage,
+        attempt.ms,
+        attempt.null_means_absent,
+    ) = (saved.finish, saved.usage, saved.ms, saved.null_means_absent);
     // A record that says only how it ended must not have its last reply accepted.
     if call.number + 1 == run.attempts.len() && saved.finish == Finish::Complete {
         attempt.finish = match run.outcome {

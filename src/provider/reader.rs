@@ -28,7 +28,13 @@ pub struct Reader<'e> {
 
 impl<'e> Reader<'e> {
     pub fn new(endpoint: &'e Endpoint, silence: Duration, started: Instant) -> Self {
-        Self { endpoint, silence, deadline: started + silence * SILENCES_PER_REPLY, body: Vec::new(), received: 0 }
+        Self {
+            endpoint,
+            silence,
+            deadline: started + silence * SILENCES_PER_REPLY,
+            body: Vec::new(),
+            received: 0,
+        }
     }
 
     async fn chunk(
@@ -36,20 +42,33 @@ impl<'e> Reader<'e> {
         response: &mut Response,
         limit: usize,
     ) -> Result<Option<impl AsRef<[u8]> + use<>>, Failure> {
-        let next = timeout_at(self.deadline.min(Instant::now() + self.silence), response.chunk()).await;
+        let next = timeout_at(
+            self.deadline.min(Instant::now() + self.silence),
+            response.chunk(),
+        )
+        .await;
         if Instant::now() >= self.deadline {
             let seconds = (self.silence * SILENCES_PER_REPLY).as_secs_f64();
             return Err(Failure::new(
                 FailureKind::Request,
-                format!("the reply did not end within {seconds} s. Set max_tokens, or raise timeout_seconds"),
+                format!(
+                    "the reply did not end within {seconds} s. Set max_tokens, or raise timeout_seconds"
+                ),
             ));
         }
         let broke_off = |error: reqwest::Error| {
-            Failure::new(FailureKind::Passing, format!("the reply broke off: {}", causes(&error.without_url())))
+            Failure::new(
+                FailureKind::Passing,
+                format!("the reply broke off: {}", causes(&error.without_url())),
+            )
         };
         let chunk = next.map_err(|_| silent(self.silence))?.map_err(broke_off)?;
         self.received += chunk.as_ref().map_or(0, |chunk| chunk.len());
-        if self.received > limit { Err(too_large()) } else { Ok(chunk) }
+        if self.received > limit {
+            Err(too_large())
+        } else {
+            Ok(chunk)
+        }
     }
 
     pub async fn whole(&mut self, response: &mut Response) -> Result<Value, Failure> {
@@ -68,15 +87,17 @@ impl<'e> Reader<'e> {
     ) -> Result<Value, Failure> {
         let (api, secret) = (self.endpoint.kind.api(), self.endpoint.secret());
         // Text is held here until it cannot be the start of the key, so a cancelled call records none of it.
-        let (mut framer, mut whole, mut held) = (Some(Framer::default()), Value::Null, String::new());
+        let (mut framer, mut whole, mut held) =
+            (Some(Framer::default()), Value::Null, String::new());
         while let Some(open) = &mut framer {
             let frames = match self.chunk(response, STREAM_BYTES).await? {
                 Some(chunk) => {
-                    self.body.extend_from_slice(if self.body.len() < RECORDED_BYTES + 1024 {
-                        chunk.as_ref()
-                    } else {
-                        &[]
-                    });
+                    self.body
+                        .extend_from_slice(if self.body.len() < RECORDED_BYTES + 1024 {
+                            chunk.as_ref()
+                        } else {
+                            &[]
+                        });
                     open.push(chunk.as_ref())
                 }
                 None => framer.take().map(Framer::finish).unwrap_or_default(),
@@ -88,7 +109,8 @@ impl<'e> Reader<'e> {
                     Frame::Done => has_ended = true,
                     // A server may ignore `stream` and answer in one piece.
                     Frame::Event(event)
-                        if error_of(&event).is_some() || (whole.is_null() && is_whole_reply(api, &event)) =>
+                        if error_of(&event).is_some()
+                            || (whole.is_null() && is_whole_reply(api, &event)) =>
                     {
                         return Ok(event);
                     }
@@ -130,7 +152,8 @@ fn is_whole_reply(api: &dyn Api, event: &Value) -> bool {
 fn safe_length(text: &str, secret: Option<&str>) -> usize {
     let Some(key) = secret else { return text.len() };
     let mut tail = text.len().saturating_sub(key.len())..text.len();
-    tail.find(|at| text.get(*at..).is_some_and(|rest| key.starts_with(rest))).unwrap_or(text.len())
+    tail.find(|at| text.get(*at..).is_some_and(|rest| key.starts_with(rest)))
+        .unwrap_or(text.len())
 }
 
 pub fn withheld() -> Failure {
@@ -143,22 +166,34 @@ pub fn withheld() -> Failure {
 pub fn silent(silence: Duration) -> Failure {
     Failure::new(
         FailureKind::Passing,
-        format!("the server sent nothing for {} s (timeout_seconds)", silence.as_secs_f64()),
+        format!(
+            "the server sent nothing for {} s (timeout_seconds)",
+            silence.as_secs_f64()
+        ),
     )
 }
 
 fn unreadable() -> Failure {
-    Failure::new(FailureKind::Passing, "the server's answer is not this API's JSON; check the base URL")
+    Failure::new(
+        FailureKind::Passing,
+        "the server's answer is not this API's JSON; check the base URL",
+    )
 }
 
 fn too_large() -> Failure {
     Failure::new(
         FailureKind::Request,
-        format!("the reply is larger than the limit of {} MB. Set max_tokens", limits::TEXT_BYTES >> 20),
+        format!(
+            "the reply is larger than the limit of {} MB. Set max_tokens",
+            limits::TEXT_BYTES >> 20
+        ),
     )
 }
 
 /// The innermost cause, which is the one that says something.
 pub fn causes(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source()).last().map(ToString::to_string).unwrap_or_default()
+    std::iter::successors(Some(error), |error| error.source())
+        .last()
+        .map(ToString::to_string)
+        .unwrap_or_default()
 }

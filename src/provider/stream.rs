@@ -33,7 +33,10 @@ impl Framer {
 
     /// What was left when the body ended.
     pub fn finish(mut self) -> Vec<Frame> {
-        let mut frames: Vec<Frame> = [self.end_line(), self.end_line()].into_iter().flatten().collect();
+        let mut frames: Vec<Frame> = [self.end_line(), self.end_line()]
+            .into_iter()
+            .flatten()
+            .collect();
         frames.extend((!self.stray.is_empty()).then(|| parse(&self.stray)));
         frames
     }
@@ -43,8 +46,9 @@ impl Framer {
         let line = line.trim_ascii_end();
         if let Some(data) = line.strip_prefix(b"data:") {
             // Some servers leave out the blank line between events.
-            let earlier =
-                Some(parse(&self.data)).filter(|frame| *frame != Frame::Unreadable).inspect(|_| self.data.clear());
+            let earlier = Some(parse(&self.data))
+                .filter(|frame| *frame != Frame::Unreadable)
+                .inspect(|_| self.data.clear());
             self.data.extend_from_slice(data);
             self.data.push(b'\n');
             return earlier;
@@ -53,7 +57,10 @@ impl Framer {
             let data = std::mem::take(&mut self.data);
             return (!data.trim_ascii().is_empty()).then(|| parse(&data));
         }
-        if ["event:", "id:", "retry:", ":"].iter().any(|field| line.starts_with(field.as_bytes())) {
+        if ["event:", "id:", "retry:", ":"]
+            .iter()
+            .any(|field| line.starts_with(field.as_bytes()))
+        {
             return None;
         }
         let event = Some(line)
@@ -86,8 +93,14 @@ mod tests {
         let body = ": ping\r\n\r\nevent: x\r\ndata: {\"a\":\r\ndata: \"日本\"}\r\n\r\n{\"b\": 1}\ndata: {bad\n\ndata: [DONE]\n\n{\n  \"error\": 1\n}".as_bytes();
         for at in 0..=body.len() {
             let mut framer = Framer::default();
-            let frames: Vec<Frame> =
-                [framer.push(&body[..at]), framer.push(&body[at..]), framer.finish()].into_iter().flatten().collect();
+            let frames: Vec<Frame> = [
+                framer.push(&body[..at]),
+                framer.push(&body[at..]),
+                framer.finish(),
+            ]
+            .into_iter()
+            .flatten()
+            .collect();
             assert_eq!(
                 frames,
                 [

@@ -5,7 +5,17 @@ use super::api::ApiKind;
 use crate::json::{Path, schema_tree as tree};
 use serde_json::{Map, Value, json};
 
-const HOSTED_FORMATS: &[&str] = &["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"];
+const HOSTED_FORMATS: &[&str] = &[
+    "date-time",
+    "time",
+    "date",
+    "duration",
+    "email",
+    "hostname",
+    "ipv4",
+    "ipv6",
+    "uuid",
+];
 const GRAMMAR_FORMATS: &[&str] = &["date-time", "time", "date", "uuid"];
 /// llama.cpp fails on a bound this high.
 const GRAMMAR_REPEATS: u64 = 2000;
@@ -26,28 +36,46 @@ impl Relaxed {
     }
 
     pub fn summary(&self) -> Vec<String> {
-        self.notes.iter().map(|(path, note)| format!("{}: {note}", path.pointer())).collect()
+        self.notes
+            .iter()
+            .map(|(path, note)| format!("{}: {note}", path.pointer()))
+            .collect()
     }
 }
 
 pub fn relax(original: &Value, kind: ApiKind) -> Relaxed {
-    let mut relaxed =
-        Relaxed { schema: Value::Null, notes: Vec::new(), refusal: refusal(original, kind), null_means_absent: false };
-    let mut schema = if original.is_object() { original.clone() } else { json!({}) };
+    let mut relaxed = Relaxed {
+        schema: Value::Null,
+        notes: Vec::new(),
+        refusal: refusal(original, kind),
+        null_means_absent: false,
+    };
+    let mut schema = if original.is_object() {
+        original.clone()
+    } else {
+        json!({})
+    };
     // Providers want the root written out.
-    if let (Some(target), Some(root)) =
-        (original["$ref"].as_str().and_then(|reference| tree::target(original, reference)), schema.as_object_mut())
-    {
+    if let (Some(target), Some(root)) = (
+        original["$ref"]
+            .as_str()
+            .and_then(|reference| tree::target(original, reference)),
+        schema.as_object_mut(),
+    ) {
         root.shift_remove("$ref");
         tree::merge(root, target);
     }
     let mut objects = Vec::new();
     tree::walk_mut(&mut schema, &Path::default(), &mut |path, node| {
-        let mut note = |keyword: &str, text: &str| relaxed.notes.push((path.key(keyword), text.into()));
+        let mut note =
+            |keyword: &str, text: &str| relaxed.notes.push((path.key(keyword), text.into()));
         combine(original, node, kind, &mut note);
         node.retain(|keyword, value| {
             let is_kept = accepts(kind, keyword, value);
-            if !is_kept && !tree::is_annotation(keyword) && tree::KEYWORDS.contains(&keyword.as_str()) {
+            if !is_kept
+                && !tree::is_annotation(keyword)
+                && tree::KEYWORDS.contains(&keyword.as_str())
+            {
                 note(keyword, "not sent; reask checks it");
             }
             is_kept
@@ -56,7 +84,10 @@ pub fn relax(original: &Value, kind: ApiKind) -> Relaxed {
             *pattern = without_digit_class(pattern);
         }
         if tree::types(node).iter().any(|name| name == "object")
-            && matches!(kind, ApiKind::Chat | ApiKind::Responses | ApiKind::Anthropic)
+            && matches!(
+                kind,
+                ApiKind::Chat | ApiKind::Responses | ApiKind::Anthropic
+            )
         {
             close(node, &mut note);
             objects.push(path.clone());
@@ -65,16 +96,22 @@ pub fn relax(original: &Value, kind: ApiKind) -> Relaxed {
     // Innermost first, since this moves what lies below.
     for path in objects.iter().rev().filter(|_| kind != ApiKind::Anthropic) {
         if let Some(Value::Object(node)) = schema.pointer_mut(&path.pointer()) {
-            relaxed.null_means_absent |=
-                require_all(node, &mut |keyword, text| relaxed.notes.push((path.key(keyword), text.into())));
+            relaxed.null_means_absent |= require_all(node, &mut |keyword, text| {
+                relaxed.notes.push((path.key(keyword), text.into()))
+            });
         }
     }
     Relaxed { schema, ..relaxed }
 }
 
 fn refusal(schema: &Value, kind: ApiKind) -> Option<String> {
-    let root = schema["$ref"].as_str().and_then(|reference| tree::target(schema, reference)).unwrap_or(schema);
-    let is_object = root.as_object().is_some_and(|root| tree::types(root) == ["object"] || root.contains_key("allOf"));
+    let root = schema["$ref"]
+        .as_str()
+        .and_then(|reference| tree::target(schema, reference))
+        .unwrap_or(schema);
+    let is_object = root
+        .as_object()
+        .is_some_and(|root| tree::types(root) == ["object"] || root.contains_key("allOf"));
     match kind {
         ApiKind::Responses if !is_object => {
             Some("OpenAI's strict mode needs an object at the root; wrap the schema in one, or use prompt mode".into())
@@ -100,14 +137,20 @@ fn is_recursive<'s>(
         }
         open.push(reference);
         let found = cleared.insert(reference)
-            && tree::target(root, reference).is_some_and(|target| is_recursive(root, target, open, cleared));
+            && tree::target(root, reference)
+                .is_some_and(|target| is_recursive(root, target, open, cleared));
         open.pop();
         found
     })
 }
 
 /// Rewrites the ways of combining schemas into the ones that every provider takes.
-fn combine(root: &Value, node: &mut Map<String, Value>, kind: ApiKind, note: &mut dyn FnMut(&str, &str)) {
+fn combine(
+    root: &Value,
+    node: &mut Map<String, Value>,
+    kind: ApiKind,
+    note: &mut dyn FnMut(&str, &str),
+) {
     if let Some(Value::Array(parts)) = node.shift_remove("allOf") {
         // A part that refers on is left as a reference, so that merging cannot loop.
         let merged = parts
@@ -123,7 +166,14 @@ fn combine(root: &Value, node: &mut Map<String, Value>, kind: ApiKind, note: &mu
                 )
             })
             .count();
-        note("allOf", if merged == parts.len() { "merged into one schema" } else { "partly sent; reask checks it" });
+        note(
+            "allOf",
+            if merged == parts.len() {
+                "merged into one schema"
+            } else {
+                "partly sent; reask checks it"
+            },
+        );
     }
     if let Some(branches) = node.shift_remove("oneOf") {
         node.entry("anyOf").or_insert(branches);
@@ -145,13 +195,20 @@ fn combine(root: &Value, node: &mut Map<String, Value>, kind: ApiKind, note: &mu
             is_kept
         });
     }
-    if let Some(only) = node.get("const").filter(|_| kind == ApiKind::Gemini).cloned() {
+    if let Some(only) = node
+        .get("const")
+        .filter(|_| kind == ApiKind::Gemini)
+        .cloned()
+    {
         node.shift_remove("const");
         node.insert("enum".into(), json!([only]));
     }
     // OpenAI wants a type everywhere.
-    let literals =
-        node.get("enum").and_then(Value::as_array).map(Vec::as_slice).or(node.get("const").map(std::slice::from_ref));
+    let literals = node
+        .get("enum")
+        .and_then(Value::as_array)
+        .map(Vec::as_slice)
+        .or(node.get("const").map(std::slice::from_ref));
     let implied = if literals.is_some_and(|values| values.iter().all(Value::is_string)) {
         Some("string".into())
     } else {
@@ -182,10 +239,14 @@ fn accepts(kind: ApiKind, keyword: &str, value: &Value) -> bool {
         "items" => value.is_object(),
         "prefixItems" => matches!(kind, Gemini | Ollama),
         "enum" => value.as_array().into_iter().flatten().all(|option| {
-            option.is_string() || option.is_number() || (kind != Gemini && !option.is_array() && !option.is_object())
+            option.is_string()
+                || option.is_number()
+                || (kind != Gemini && !option.is_array() && !option.is_object())
         }),
         "minimum" | "maximum" => kind != Anthropic,
-        "exclusiveMinimum" | "exclusiveMaximum" => value.is_number() && !matches!(kind, Anthropic | Gemini),
+        "exclusiveMinimum" | "exclusiveMaximum" => {
+            value.is_number() && !matches!(kind, Anthropic | Gemini)
+        }
         "multipleOf" => !matches!(kind, Anthropic | Gemini | Ollama),
         "minLength" | "maxLength" | "minItems" | "maxItems" if is_grammar => {
             value.as_u64().is_some_and(|bound| bound < GRAMMAR_REPEATS)
@@ -202,7 +263,9 @@ fn accepts(kind: ApiKind, keyword: &str, value: &Value) -> bool {
             kind != Gemini && is_plain && (!is_grammar || suits_grammar)
         }
         "format" if kind == Ollama => GRAMMAR_FORMATS.contains(&text),
-        "format" => kind == Gemini || HOSTED_FORMATS.contains(&text) || (kind == Anthropic && text == "uri"),
+        "format" => {
+            kind == Gemini || HOSTED_FORMATS.contains(&text) || (kind == Anthropic && text == "uri")
+        }
         _ => false,
     }
 }
@@ -225,16 +288,28 @@ fn without_digit_class(pattern: &str) -> String {
 
 fn close(node: &mut Map<String, Value>, note: &mut dyn FnMut(&str, &str)) {
     if node.insert("additionalProperties".into(), false.into()) != Some(false.into()) {
-        note("additionalProperties", "sent as false, so the model can add no other key");
+        note(
+            "additionalProperties",
+            "sent as false, so the model can add no other key",
+        );
     }
     node.entry("properties").or_insert(json!({}));
 }
 
 /// Returns whether some optional key had to be made nullable.
 fn require_all(node: &mut Map<String, Value>, note: &mut dyn FnMut(&str, &str)) -> bool {
-    let required = node.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
+    let required = node
+        .get("required")
+        .and_then(Value::as_array)
+        .cloned()
+        .unwrap_or_default();
     let (mut names, mut optional) = (Vec::new(), Vec::new());
-    for (name, schema) in node.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten() {
+    for (name, schema) in node
+        .get_mut("properties")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flatten()
+    {
         names.push(Value::from(name.as_str()));
         if !required.iter().any(|other| other == name) {
             optional.push(name.clone());
@@ -245,7 +320,10 @@ fn require_all(node: &mut Map<String, Value>, note: &mut dyn FnMut(&str, &str)) 
     if !optional.is_empty() {
         note(
             "required",
-            &format!("{} sent as required and nullable; a null there is read as absent", optional.join(", ")),
+            &format!(
+                "{} sent as required and nullable; a null there is read as absent",
+                optional.join(", ")
+            ),
         );
     }
     !optional.is_empty()
@@ -264,18 +342,35 @@ mod tests {
             "tags": {"type": "array", "items": {"type": "string", "format": "uri"}, "uniqueItems": true, "minItems": 2}}});
         let describe = |kind: &ApiKind| {
             let relaxed = relax(&schema, *kind);
-            format!("{kind}\n{}\n{}\n\n", relaxed.schema, relaxed.summary().join("\n"))
+            format!(
+                "{kind}\n{}\n{}\n\n",
+                relaxed.schema,
+                relaxed.summary().join("\n")
+            )
         };
-        insta::assert_snapshot!(ApiKind::value_variants().iter().map(describe).collect::<String>());
+        insta::assert_snapshot!(
+            ApiKind::value_variants()
+                .iter()
+                .map(describe)
+                .collect::<String>()
+        );
     }
 
     #[test]
     fn what_cannot_be_sent_is_refused_with_advice() {
         let outline = json!({"type": "object", "properties": {"children": {"type": "array", "items": {"$ref": "#"}}}});
-        assert!(relax(&outline, ApiKind::Anthropic).usable().unwrap_err().contains("recursive"));
+        assert!(
+            relax(&outline, ApiKind::Anthropic)
+                .usable()
+                .unwrap_err()
+                .contains("recursive")
+        );
         assert!(relax(&outline, ApiKind::Responses).usable().is_ok());
         assert!(
-            relax(&json!({"type": "array"}), ApiKind::Responses).usable().unwrap_err().contains("object at the root")
+            relax(&json!({"type": "array"}), ApiKind::Responses)
+                .usable()
+                .unwrap_err()
+                .contains("object at the root")
         );
     }
 }

@@ -15,8 +15,13 @@ const OVERLAP_BYTES: usize = 6;
 
 /// The attempt that a repair is measured against: the last that parsed and was not rejected for damage.
 pub fn baseline(earlier: &[Attempt]) -> Option<(&Attempt, &Value)> {
-    let sound = earlier.iter().rev().filter(|attempt| attempt.issues.iter().all(|issue| issue.kind != DAMAGE));
-    sound.into_iter().find_map(|attempt| Some((attempt, attempt.parsed.as_ref()?)))
+    let sound = earlier
+        .iter()
+        .rev()
+        .filter(|attempt| attempt.issues.iter().all(|issue| issue.kind != DAMAGE));
+    sound
+        .into_iter()
+        .find_map(|attempt| Some((attempt, attempt.parsed.as_ref()?)))
 }
 
 /// Puts the cut-off text in front of its continuation, unless the model began again or repeated
@@ -28,8 +33,10 @@ pub fn join(cut: &str, attempt: &mut Attempt) {
     // After a comma, the next item may well begin as the first one did.
     let begins_again = rest.starts_with("```") && !cut.trim_end().ends_with(['}', ']'])
         || rest.starts_with(head) && !cut.trim_end().ends_with([',', '[', ':']);
-    let repeats = (OVERLAP_BYTES..=rest.len().min(400))
-        .any(|length| rest.get(..length).is_some_and(|start| cut.trim_end().ends_with(start)));
+    let repeats = (OVERLAP_BYTES..=rest.len().min(400)).any(|length| {
+        rest.get(..length)
+            .is_some_and(|start| cut.trim_end().ends_with(start))
+    });
     if !begins_again && !repeats {
         attempt.raw.insert_str(0, cut);
         attempt.continued_at = Some(cut.len());
@@ -38,7 +45,12 @@ pub fn join(cut: &str, attempt: &mut Attempt) {
 
 impl Loop {
     pub(super) fn judge(&self, earlier: &[Attempt], attempt: &mut Attempt) -> Result<()> {
-        (attempt.cleanups, attempt.issues, attempt.damage, attempt.parsed) = (Vec::new(), Vec::new(), Vec::new(), None);
+        (
+            attempt.cleanups,
+            attempt.issues,
+            attempt.damage,
+            attempt.parsed,
+        ) = (Vec::new(), Vec::new(), Vec::new(), None);
         // A cut-off reply may parse, and still lack half of its items.
         if attempt.finish != Finish::Complete {
             return Ok(());
@@ -60,7 +72,10 @@ impl Loop {
         if self.settings.on_damage == OnDamage::Reject {
             let whole = Span::new(0, attempt.raw.len());
             attempt.issues.extend(attempt.damage.iter().map(|damage| {
-                let message = format!("{}, and no error asked for that; restore it", damage.message);
+                let message = format!(
+                    "{}, and no error asked for that; restore it",
+                    damage.message
+                );
                 Issue {
                     path: damage.path.clone(),
                     place: damage.place.clone(),
@@ -69,8 +84,11 @@ impl Loop {
             }));
             // The errors that the deletion hid still stand.
             if let Some((base, _)) = baseline {
-                let removed: std::collections::HashSet<&str> =
-                    attempt.damage.iter().map(|damage| damage.path.as_str()).collect();
+                let removed: std::collections::HashSet<&str> = attempt
+                    .damage
+                    .iter()
+                    .map(|damage| damage.path.as_str())
+                    .collect();
                 let was_removed = |issue: &&Issue| {
                     issue
                         .path
@@ -81,7 +99,10 @@ impl Loop {
                 };
                 attempt
                     .issues
-                    .extend(base.issues.iter().filter(was_removed).map(|issue| Issue { span: whole, ..issue.clone() }));
+                    .extend(base.issues.iter().filter(was_removed).map(|issue| Issue {
+                        span: whole,
+                        ..issue.clone()
+                    }));
             }
         }
         Ok(())
@@ -95,28 +116,48 @@ impl Loop {
         }
         let root = &*self.job.checker.schema.value;
         let (mut value, mut locator) = (document.value.clone(), Locator::new(&document));
-        for issue in attempt.issues.iter().filter(|issue| issue.stage == Stage::Schema) {
+        for issue in attempt
+            .issues
+            .iter()
+            .filter(|issue| issue.stage == Stage::Schema)
+        {
             let path = Path::from_pointer(&issue.path, &document.value);
-            let Some((Step::Key(key), parent)) =
-                path.0.split_last().filter(|_| path.get(&value).is_some_and(Value::is_null))
+            let Some((Step::Key(key), parent)) = path
+                .0
+                .split_last()
+                .filter(|_| path.get(&value).is_some_and(Value::is_null))
             else {
                 continue;
             };
-            let schemas =
-                tree::alternatives(root, parent.iter().fold(vec![root], |here, step| tree::descend(root, here, step)));
+            let schemas = tree::alternatives(
+                root,
+                parent
+                    .iter()
+                    .fold(vec![root], |here, step| tree::descend(root, here, step)),
+            );
             let is_optional = |node: &&Value| {
                 node["properties"].get(key).is_some()
-                    && !node["required"].as_array().is_some_and(|names| names.iter().any(|name| name == key))
+                    && !node["required"]
+                        .as_array()
+                        .is_some_and(|names| names.iter().any(|name| name == key))
             };
-            if let Some(Value::Object(members)) =
-                value.pointer_mut(&Path(parent.to_vec()).pointer()).filter(|_| schemas.iter().any(is_optional))
+            if let Some(Value::Object(members)) = value
+                .pointer_mut(&Path(parent.to_vec()).pointer())
+                .filter(|_| schemas.iter().any(is_optional))
             {
                 members.shift_remove(key);
-                attempt.cleanups.push(Edit { kind: EditKind::StandInNull, span: locator.member(&path) });
+                attempt.cleanups.push(Edit {
+                    kind: EditKind::StandInNull,
+                    span: locator.member(&path),
+                });
             }
         }
         attempt.issues =
-            self.job.checker.check_value(&value, self.facts(), &mut |path, with_key| locator.locate(path, with_key))?;
+            self.job
+                .checker
+                .check_value(&value, self.facts(), &mut |path, with_key| {
+                    locator.locate(path, with_key)
+                })?;
         Ok(value)
     }
 }

@@ -49,34 +49,65 @@ impl Job {
         let opening = Opening::new(&task, &checker.schema.value)?;
         let feedback = Feedback::new(task.feedback.as_deref())?;
         // What cannot change the answer stays out of the key.
-        let Settings { stream, timeout_seconds, transport_retries, .. } = Settings::default();
+        let Settings {
+            stream,
+            timeout_seconds,
+            transport_retries,
+            ..
+        } = Settings::default();
         let essence = Task {
             name: String::new(),
-            settings: Settings { stream, timeout_seconds, transport_retries, ..task.settings.clone() },
+            settings: Settings {
+                stream,
+                timeout_seconds,
+                transport_retries,
+                ..task.settings.clone()
+            },
             ..task.clone()
         };
         let digest = Sha256::new_with_prefix(serde_json::to_vec(&essence).unwrap_or_default());
-        Ok(Arc::new(Self { task: Arc::new(task), checker, opening, feedback, digest }))
+        Ok(Arc::new(Self {
+            task: Arc::new(task),
+            checker,
+            opening,
+            feedback,
+            digest,
+        }))
     }
 
     /// The task's vars overlaid by the case's, which must cover all that the rules name.
     fn vars(&self, case: &Case) -> Result<Vars> {
         let mut vars = self.task.vars.clone();
         vars.extend(case.vars.clone());
-        self.checker.rules.undefined(&vars).into_iter().next().map_or(Ok(vars), Err)
+        self.checker
+            .rules
+            .undefined(&vars)
+            .into_iter()
+            .next()
+            .map_or(Ok(vars), Err)
     }
 
     pub fn require_valid_default(&self, input: &str, vars: &Vars) -> Result<()> {
-        let Some(default) = &self.task.default else { return Ok(()) };
-        let issues = self.checker.check_value(default, Facts { input, vars }, &mut |_, _| Span::default())?;
+        let Some(default) = &self.task.default else {
+            return Ok(());
+        };
+        let issues = self
+            .checker
+            .check_value(default, Facts { input, vars }, &mut |_, _| Span::default())?;
         issues.first().map_or(Ok(()), |issue| {
-            Err(Error::new(format!("the default under [repair] is not valid; mend {issue}")).within(Part::Settings))
+            Err(Error::new(format!(
+                "the default under [repair] is not valid; mend {issue}"
+            ))
+            .within(Part::Settings))
         })
     }
 
     /// Checks a reply that came from elsewhere, as a run of one attempt.
     pub fn check(&self, case: Case, raw: String, with_cleanup: bool) -> Result<Run> {
-        let facts = Facts { input: &case.input, vars: &self.vars(&case)? };
+        let facts = Facts {
+            input: &case.input,
+            vars: &self.vars(&case)?,
+        };
         let report = if with_cleanup {
             self.checker.check(&raw, facts)?
         } else {
@@ -84,17 +115,40 @@ impl Job {
         };
         let value = report.document.map(|document| document.value);
         // The value is held once: as the run's if it is valid, and as the attempt's if not.
-        let (outcome, value, parsed) =
-            if report.issues.is_empty() { (Outcome::Valid, value, None) } else { (Outcome::Invalid, None, value) };
-        let attempts =
-            vec![Attempt { raw, cleanups: report.cleanups, issues: report.issues, parsed, ..Attempt::default() }];
-        Ok(Run { outcome, value, attempts, ..Run::begin(Arc::clone(&self.task), case) })
+        let (outcome, value, parsed) = if report.issues.is_empty() {
+            (Outcome::Valid, value, None)
+        } else {
+            (Outcome::Invalid, None, value)
+        };
+        let attempts = vec![Attempt {
+            raw,
+            cleanups: report.cleanups,
+            issues: report.issues,
+            parsed,
+            ..Attempt::default()
+        }];
+        Ok(Run {
+            outcome,
+            value,
+            attempts,
+            ..Run::begin(Arc::clone(&self.task), case)
+        })
     }
 
     /// The same for the same task, settings, input and vars. `sample` tells repeats apart.
     pub fn key(&self, case: &Case, sample: usize) -> String {
-        let case = serde_json::json!([case.input, crate::json::canonical(&case.vars.clone().into()), sample]);
-        crate::text::hex(&self.digest.clone().chain_update(case.to_string()).finalize()[..16])
+        let case = serde_json::json!([
+            case.input,
+            crate::json::canonical(&case.vars.clone().into()),
+            sample
+        ]);
+        crate::text::hex(
+            &self
+                .digest
+                .clone()
+                .chain_update(case.to_string())
+                .finalize()[..16],
+        )
     }
 }
 
@@ -129,18 +183,35 @@ impl Loop {
         job.feedback.require(&vars)?;
         let (system, user) = job.opening.render(&case.input, &vars)?;
         job.require_valid_default(&case.input, &vars)?;
-        let run = Run { key: job.key(&case, 0), ..Run::begin(Arc::clone(&job.task), case) };
-        Ok(Self { settings: job.task.settings.clone(), job, run, vars, system, user })
+        let run = Run {
+            key: job.key(&case, 0),
+            ..Run::begin(Arc::clone(&job.task), case)
+        };
+        Ok(Self {
+            settings: job.task.settings.clone(),
+            job,
+            run,
+            vars,
+            system,
+            user,
+        })
     }
 
     pub fn facts(&self) -> Facts<'_> {
-        Facts { input: &self.run.input, vars: &self.vars }
+        Facts {
+            input: &self.run.input,
+            vars: &self.vars,
+        }
     }
 
     /// The conversation of a first call.
     pub fn opening(&self) -> Vec<Message> {
         let mut user = self.user.clone();
-        let says_json = || [&self.system, &self.user].iter().any(|text| text.to_lowercase().contains("json"));
+        let says_json = || {
+            [&self.system, &self.user]
+                .iter()
+                .any(|text| text.to_lowercase().contains("json"))
+        };
         match self.settings.mode {
             // Some providers cannot force the call.
             Mode::Tool => user += &format!("\nGive the JSON by calling the `{TOOL_NAME}` tool."),
@@ -149,7 +220,10 @@ impl Loop {
             _ => {}
         }
         let system = (!self.system.is_empty()).then(|| Message::new(Role::System, &self.system));
-        system.into_iter().chain([Message::new(Role::User, user)]).collect()
+        system
+            .into_iter()
+            .chain([Message::new(Role::User, user)])
+            .collect()
     }
 
     /// Judges a reply and adds it to the run. An error is the user's, and the reply is kept.
@@ -169,15 +243,23 @@ impl Loop {
 
     /// Ends the run on a call that gave nothing to judge.
     pub fn abandon(&mut self, call: Attempt, outcome: Outcome, reason: String) {
-        self.run.unfinished = Some(Attempt { finish: Finish::Unfinished, ..call });
+        self.run.unfinished = Some(Attempt {
+            finish: Finish::Unfinished,
+            ..call
+        });
         self.end(outcome, reason);
     }
 
     pub fn end(&mut self, outcome: Outcome, reason: String) {
-        let accepted = self.run.attempts.last().filter(|last| outcome == Outcome::Valid && last.is_valid());
+        let accepted = self
+            .run
+            .attempts
+            .last()
+            .filter(|last| outcome == Outcome::Valid && last.is_valid());
         self.run.value = accepted.and_then(|last| last.parsed.clone());
         (self.run.outcome, self.run.reason) = (outcome, reason);
-        let uses_default = self.settings.on_exhausted == OnExhausted::Default && self.run.is_exhausted();
+        let uses_default =
+            self.settings.on_exhausted == OnExhausted::Default && self.run.is_exhausted();
         self.run.default = self.job.task.default.clone().filter(|_| uses_default);
     }
 
@@ -190,7 +272,10 @@ impl Loop {
         }
         branch.run.unfinished = None;
         branch.run.branched_after = Some(kept);
-        branch.settings.max_attempts = branch.settings.max_attempts.max(u32::try_from(kept + 1).unwrap_or(u32::MAX));
+        branch.settings.max_attempts = branch
+            .settings
+            .max_attempts
+            .max(u32::try_from(kept + 1).unwrap_or(u32::MAX));
         branch.end(Outcome::Cancelled, String::new());
         branch
     }
@@ -215,7 +300,10 @@ fn check_input(input: &str, max_chars: Option<usize>) -> Result<()> {
              the limit"
         ),
         _ if input.len() > limits::TEXT_BYTES => {
-            format!("the input is larger than the limit of {} MB; split it", limits::TEXT_BYTES >> 20)
+            format!(
+                "the input is larger than the limit of {} MB; split it",
+                limits::TEXT_BYTES >> 20
+            )
         }
         _ => return Ok(()),
     };

@@ -39,7 +39,10 @@ impl Plan {
             Ask::Patch => "patch: only the failing paths are asked for".into(),
             Ask::Resample => "resample: the same request again, with no feedback".into(),
             Ask::Grow => {
-                format!("the same request with max_tokens {}", self.max_tokens.unwrap_or_default())
+                format!(
+                    "the same request with max_tokens {}",
+                    self.max_tokens.unwrap_or_default()
+                )
             }
             Ask::Continue => "continue: the rest is asked for".into(),
         }
@@ -61,7 +64,11 @@ impl Loop {
             return Some((Outcome::Valid, String::new()));
         }
         if last.finish == Finish::Refused {
-            let words = if last.raw.is_empty() { String::new() } else { format!(": {}", clip(&last.raw, 200)) };
+            let words = if last.raw.is_empty() {
+                String::new()
+            } else {
+                format!(": {}", clip(&last.raw, 200))
+            };
             return Some((
                 Outcome::Refused,
                 format!(
@@ -109,22 +116,43 @@ impl Loop {
     fn spent_budget(&self) -> Option<(Outcome, String)> {
         // A server that reports no usage must not lift the cap.
         let estimate = |attempt: &Attempt| {
-            (attempt.messages.iter().map(|message| message.text.len()).sum::<usize>() + attempt.raw.len()) as u64 / 4
+            (attempt
+                .messages
+                .iter()
+                .map(|message| message.text.len())
+                .sum::<usize>()
+                + attempt.raw.len()) as u64
+                / 4
         };
         let attempts = || self.run.attempts.iter();
         let tokens: f64 = attempts()
             .map(|attempt| if attempt.usage.is_some() { attempt.tokens() } else { estimate(attempt) } as f64)
             .sum();
         let budgets = [
-            ("max_total_tokens", self.settings.max_total_tokens.map(|cap| cap as f64), tokens),
-            ("max_seconds", self.settings.max_seconds, self.run.ms() as f64 / 1000.0),
-            ("max_cost", self.settings.max_cost, attempts().filter_map(|attempt| attempt.cost).sum()),
+            (
+                "max_total_tokens",
+                self.settings.max_total_tokens.map(|cap| cap as f64),
+                tokens,
+            ),
+            (
+                "max_seconds",
+                self.settings.max_seconds,
+                self.run.ms() as f64 / 1000.0,
+            ),
+            (
+                "max_cost",
+                self.settings.max_cost,
+                attempts().filter_map(|attempt| attempt.cost).sum(),
+            ),
         ];
         budgets.into_iter().find_map(|(name, cap, spent)| {
             let cap = cap.filter(|cap| spent >= *cap)?;
             Some((
                 Outcome::OverBudget,
-                format!("{name} is {cap}, and {} is spent; raise it, or ask for less", (spent * 1e6).round() / 1e6),
+                format!(
+                    "{name} is {cap}, and {} is spent; raise it, or ask for less",
+                    (spent * 1e6).round() / 1e6
+                ),
             ))
         })
     }
@@ -140,34 +168,74 @@ impl Loop {
     /// The next call, whether or not the loop would stop here.
     pub fn plan(&self) -> Result<Plan> {
         let Some(last) = self.run.attempts.last() else {
-            return Ok(Plan { max_tokens: self.settings.max_tokens, ..Plan::default() });
+            return Ok(Plan {
+                max_tokens: self.settings.max_tokens,
+                ..Plan::default()
+            });
         };
-        let plan = Plan { max_tokens: last.max_tokens.max(self.settings.max_tokens), ..Plan::default() };
+        let plan = Plan {
+            max_tokens: last.max_tokens.max(self.settings.max_tokens),
+            ..Plan::default()
+        };
         if last.finish == Finish::Truncated {
             if self.continues(last) {
-                return Ok(Plan { ask: Ask::Continue, feedback: Some(feedback::CONTINUE.into()), ..plan });
+                return Ok(Plan {
+                    ask: Ask::Continue,
+                    feedback: Some(feedback::CONTINUE.into()),
+                    ..plan
+                });
             }
-            let grown = limit_of(last).saturating_mul(2).min(self.settings.max_tokens_ceiling);
-            return Ok(Plan { ask: Ask::Grow, max_tokens: plan.max_tokens.max(Some(grown)), ..plan });
+            let grown = limit_of(last)
+                .saturating_mul(2)
+                .min(self.settings.max_tokens_ceiling);
+            return Ok(Plan {
+                ask: Ask::Grow,
+                max_tokens: plan.max_tokens.max(Some(grown)),
+                ..plan
+            });
         }
-        let patch_paths = if self.settings.strategy == Strategy::Patch { patch::paths(last) } else { Vec::new() };
+        let patch_paths = if self.settings.strategy == Strategy::Patch {
+            patch::paths(last)
+        } else {
+            Vec::new()
+        };
         let places: Vec<String> = patch_paths.iter().map(Path::to_string).collect();
         let (ask, request) = match self.settings.strategy {
-            Strategy::Resample => return Ok(Plan { ask: Ask::Resample, ..plan }),
+            Strategy::Resample => {
+                return Ok(Plan {
+                    ask: Ask::Resample,
+                    ..plan
+                });
+            }
             Strategy::Regenerate => (Ask::Regenerate, Request::Avoid),
             Strategy::Patch if !places.is_empty() => (Ask::Patch, Request::Patch(&places)),
             Strategy::Append | Strategy::Patch => (Ask::Append, Request::Correct),
         };
         let feedback = match last.issues.as_slice() {
             [] => "Check your reply again, and reply with the whole JSON only.".into(),
-            issues => self.job.feedback.render(issues, &last.raw, request, self.run.attempts.len(), &self.vars)?,
+            issues => self.job.feedback.render(
+                issues,
+                &last.raw,
+                request,
+                self.run.attempts.len(),
+                &self.vars,
+            )?,
         };
-        Ok(Plan { ask, feedback: Some(feedback), patch_paths, ..plan })
+        Ok(Plan {
+            ask,
+            feedback: Some(feedback),
+            patch_paths,
+            ..plan
+        })
     }
 
     /// Commits to a plan: its feedback goes on the record, and the request is built.
     pub fn call(&mut self, plan: Plan) -> Call {
-        let edited = plan.edited.filter(|edited| plan.feedback.as_ref().is_some_and(|original| original != edited));
+        let edited = plan.edited.filter(|edited| {
+            plan.feedback
+                .as_ref()
+                .is_some_and(|original| original != edited)
+        });
         let before_edit = edited.as_ref().and(plan.feedback.clone());
         let feedback = edited.or(plan.feedback);
         let messages = self.conversation(plan.ask, feedback.as_deref().unwrap_or_default());
@@ -183,7 +251,10 @@ impl Loop {
             }
         }
         let patch_paths: Vec<String> = patch_paths.iter().map(Path::pointer).collect();
-        let (mut mode, mut schema) = (self.settings.mode, Arc::clone(&self.job.checker.schema.value));
+        let (mut mode, mut schema) = (
+            self.settings.mode,
+            Arc::clone(&self.job.checker.schema.value),
+        );
         if plan.ask == Ask::Continue {
             // The rest of a value is not itself JSON, so nothing may force it to be.
             mode = Mode::Prompt;
@@ -200,11 +271,20 @@ impl Loop {
             patch_paths,
             ..Attempt::default()
         };
-        Call { attempt, number: self.run.attempts.len(), schema, settings: self.settings.clone() }
+        Call {
+            attempt,
+            number: self.run.attempts.len(),
+            schema,
+            settings: self.settings.clone(),
+        }
     }
 
     fn conversation(&self, ask: Ask, feedback: &str) -> Vec<Message> {
-        let last = self.run.attempts.last().filter(|_| !matches!(ask, Ask::Resample | Ask::Regenerate));
+        let last = self
+            .run
+            .attempts
+            .last()
+            .filter(|_| !matches!(ask, Ask::Resample | Ask::Regenerate));
         let Some(last) = last else {
             let mut messages = self.opening();
             if let Some(user) = messages.last_mut().filter(|_| ask == Ask::Regenerate) {
@@ -219,12 +299,21 @@ impl Loop {
         }
         if ask != Ask::Grow {
             // Providers refuse an empty turn.
-            let reply = if last.raw.trim().is_empty() { "(no reply)" } else { &last.raw };
-            messages.push(Message { tool_turn: last.tool_turn.clone(), ..Message::new(Role::Assistant, reply) });
+            let reply = if last.raw.trim().is_empty() {
+                "(no reply)"
+            } else {
+                &last.raw
+            };
+            messages.push(Message {
+                tool_turn: last.tool_turn.clone(),
+                ..Message::new(Role::Assistant, reply)
+            });
             messages.push(Message::new(Role::User, feedback));
         }
         if self.settings.mode != Mode::Tool || last.model != self.settings.model {
-            messages.iter_mut().for_each(|message| message.tool_turn = None);
+            messages
+                .iter_mut()
+                .for_each(|message| message.tool_turn = None);
         }
         messages
     }
@@ -232,6 +321,9 @@ impl Loop {
 
 /// The token limit that cut a reply.
 fn limit_of(cut: &Attempt) -> u32 {
-    let written = cut.usage.and_then(|usage| u32::try_from(usage.output).ok()).filter(|tokens| *tokens > 0);
+    let written = cut
+        .usage
+        .and_then(|usage| u32::try_from(usage.output).ok())
+        .filter(|tokens| *tokens > 0);
     cut.max_tokens.or(written).unwrap_or(UNKNOWN_LIMIT)
 }

@@ -26,7 +26,10 @@ pub struct Run {
     pub key: String,
     pub outcome: Outcome,
     /// Present only when the outcome is valid.
-    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "crate::json::present")]
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "crate::json::present"
+    )]
     pub value: Option<Value>,
     /// Why it ended without a value, and what to try.
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -36,7 +39,10 @@ pub struct Run {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) unfinished: Option<Attempt>,
     /// The task's default, when it was printed in place of a value.
-    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "crate::json::present")]
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "crate::json::present"
+    )]
     pub(crate) default: Option<Value>,
     /// The run's number in history, when it waits there for a person.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,7 +59,10 @@ pub struct Run {
     pub(crate) input: String,
     #[serde(skip_serializing_if = "Vars::is_empty")]
     pub(crate) vars: Vars,
-    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "crate::json::present")]
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "crate::json::present"
+    )]
     pub(crate) expect: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) task: Option<Arc<Task>>,
@@ -137,7 +146,10 @@ pub struct Attempt {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) tool_turn: Option<ToolTurn>,
     /// The value that was checked, valid or not: after cleanup, and after merging a patch.
-    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "crate::json::present")]
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "crate::json::present"
+    )]
     pub(crate) parsed: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) usage: Option<Usage>,
@@ -188,7 +200,11 @@ pub struct Message {
 
 impl Message {
     pub fn new(role: Role, text: impl Into<String>) -> Self {
-        Self { role, text: text.into(), tool_turn: None }
+        Self {
+            role,
+            text: text.into(),
+            tool_turn: None,
+        }
     }
 }
 
@@ -228,13 +244,30 @@ pub struct Wire {
 
 impl Run {
     pub(crate) fn begin(task: Arc<Task>, case: Case) -> Self {
-        let Case { id, input, vars, expect } = case;
-        Self { version: VERSION, id, input, vars, expect, task: Some(task), ..Self::default() }
+        let Case {
+            id,
+            input,
+            vars,
+            expect,
+        } = case;
+        Self {
+            version: VERSION,
+            id,
+            input,
+            vars,
+            expect,
+            task: Some(task),
+            ..Self::default()
+        }
     }
 
     /// The record of a case that a mistake kept from being sent.
     pub(crate) fn never_sent(job: &super::Job, case: Case, mistake: &Error) -> Self {
-        Self { outcome: Outcome::Invalid, reason: mistake.to_string(), ..Self::begin(Arc::clone(&job.task), case) }
+        Self {
+            outcome: Outcome::Invalid,
+            reason: mistake.to_string(),
+            ..Self::begin(Arc::clone(&job.task), case)
+        }
     }
 
     /// Reads a record that this or an earlier reask wrote.
@@ -244,16 +277,24 @@ impl Run {
             version: u32,
         }
         let not_a_record = |error: serde_json::Error| {
-            Error::new(format!("not a run record ({error}); make one with `reask run --json`"))
+            Error::new(format!(
+                "not a run record ({error}); make one with `reask run --json`"
+            ))
         };
         let run = serde_json::from_str::<Self>(text);
         // A newer record may not parse, and its version is then the cause to name.
         let version = match &run {
             Ok(run) if run.version > 0 => run.version,
-            _ => serde_json::from_str::<Header>(text).map_err(not_a_record)?.version,
+            _ => {
+                serde_json::from_str::<Header>(text)
+                    .map_err(not_a_record)?
+                    .version
+            }
         };
         if version > VERSION {
-            bail!("a run record of version {version}, and this reask reads up to {VERSION}; upgrade reask");
+            bail!(
+                "a run record of version {version}, and this reask reads up to {VERSION}; upgrade reask"
+            );
         }
         run.map_err(not_a_record)
     }
@@ -264,7 +305,12 @@ impl Run {
     }
 
     pub(crate) fn case(&self) -> Case {
-        Case { id: self.id.clone(), input: self.input.clone(), vars: self.vars.clone(), expect: self.expect.clone() }
+        Case {
+            id: self.id.clone(),
+            input: self.input.clone(),
+            vars: self.vars.clone(),
+            expect: self.expect.clone(),
+        }
     }
 
     /// The attempts, and then the unfinished call.
@@ -273,17 +319,23 @@ impl Run {
     }
 
     pub(crate) fn tokens(&self) -> u64 {
-        self.calls().map(Attempt::tokens).fold(0, u64::saturating_add)
+        self.calls()
+            .map(Attempt::tokens)
+            .fold(0, u64::saturating_add)
     }
 
     pub(crate) fn ms(&self) -> u64 {
-        self.calls().map(|call| call.ms).fold(0, u64::saturating_add)
+        self.calls()
+            .map(|call| call.ms)
+            .fold(0, u64::saturating_add)
     }
 
     /// Whether the model had its chances and gave no valid value.
     pub(crate) fn is_exhausted(&self) -> bool {
-        matches!(self.outcome, Outcome::Invalid | Outcome::Truncated | Outcome::Refused | Outcome::OverBudget)
-            && self.calls().next().is_some()
+        matches!(
+            self.outcome,
+            Outcome::Invalid | Outcome::Truncated | Outcome::Refused | Outcome::OverBudget
+        ) && self.calls().next().is_some()
     }
 
     /// Whether the task wants a person to look at this result.
@@ -312,7 +364,8 @@ impl Attempt {
     }
 
     pub(crate) fn tokens(&self) -> u64 {
-        self.usage.map_or(0, |usage| usage.input.saturating_add(usage.output))
+        self.usage
+            .map_or(0, |usage| usage.input.saturating_add(usage.output))
     }
 
     /// `✓ valid`, `✗ schema ×2`, `✗ truncated`.
@@ -330,10 +383,16 @@ impl Attempt {
     /// The kinds of cleanup edit, each with its count: `code fence ×2, prose`.
     pub(crate) fn cleanup_summary(&self) -> String {
         let mut counts = std::collections::BTreeMap::new();
-        self.cleanups.iter().for_each(|edit| *counts.entry(edit.kind).or_insert(0_usize) += 1);
-        let names = counts
-            .into_iter()
-            .map(|(kind, count)| if count == 1 { kind.name().into() } else { format!("{} ×{count}", kind.name()) });
+        self.cleanups
+            .iter()
+            .for_each(|edit| *counts.entry(edit.kind).or_insert(0_usize) += 1);
+        let names = counts.into_iter().map(|(kind, count)| {
+            if count == 1 {
+                kind.name().into()
+            } else {
+                format!("{} ×{count}", kind.name())
+            }
+        });
         names.collect::<Vec<String>>().join(", ")
     }
 }

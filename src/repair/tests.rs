@@ -4,17 +4,27 @@ use crate::settings::{OnDamage, OnTruncation, Strategy};
 use crate::task::Rule;
 use serde_json::json;
 
-const BAD: &str = r#"{"tasks": [{"title": "見積", "priority": "low"}, {"title": "請求", "priority": "urgent"}]}"#;
-const GOOD: &str = r#"{"tasks": [{"title": "見積", "priority": "low"}, {"title": "請求", "priority": "high"}]}"#;
+const BAD: &str =
+    r#"{"tasks": [{"title": "見積", "priority": "low"}, {"title": "請求", "priority": "urgent"}]}"#;
+const GOOD: &str =
+    r#"{"tasks": [{"title": "見積", "priority": "low"}, {"title": "請求", "priority": "high"}]}"#;
 const DELETED: &str = r#"{"tasks": [{"title": "見積", "priority": "low"}]}"#;
 
 fn task(change: impl FnOnce(&mut Settings)) -> Task {
     let item = json!({"type": "object", "required": ["title", "priority"], "additionalProperties": false,
         "properties": {"title": {"type": "string"}, "priority": {"enum": ["low", "high"]}, "note": {"type": "string"}}});
-    let schema =
-        json!({"type": "object", "required": ["tasks"], "properties": {"tasks": {"type": "array", "items": item}}});
-    let rules = vec![Rule { path: "/tasks/*/title".into(), check: "!(value in earlier)".into(), ..Rule::default() }];
-    let mut task = Task { prompt: "List the tasks.".into(), schema: schema.to_string(), rules, ..Task::default() };
+    let schema = json!({"type": "object", "required": ["tasks"], "properties": {"tasks": {"type": "array", "items": item}}});
+    let rules = vec![Rule {
+        path: "/tasks/*/title".into(),
+        check: "!(value in earlier)".into(),
+        ..Rule::default()
+    }];
+    let mut task = Task {
+        prompt: "List the tasks.".into(),
+        schema: schema.to_string(),
+        rules,
+        ..Task::default()
+    };
     change(&mut task.settings);
     task
 }
@@ -26,7 +36,12 @@ fn play(task: Task, replies: &[&str]) -> Run {
         match state.next().unwrap() {
             Next::Stop(outcome, reason) => {
                 state.end(outcome, reason);
-                assert_eq!(state.run.attempts.len(), replies.len(), "{}", state.run.reason);
+                assert_eq!(
+                    state.run.attempts.len(),
+                    replies.len(),
+                    "{}",
+                    state.run.reason
+                );
                 assert_eq!(state.run.value.is_some(), outcome == Outcome::Valid);
                 return state.run;
             }
@@ -39,7 +54,15 @@ fn play(task: Task, replies: &[&str]) -> Run {
                     .map_or(Finish::Complete, |(_, finish)| *finish);
                 let raw = reply.trim_start_matches(['✂', '⛔']).into();
                 state
-                    .receive(Attempt { raw, finish, usage: Some(Usage { input: 50, output: 10 }), ..call.attempt })
+                    .receive(Attempt {
+                        raw,
+                        finish,
+                        usage: Some(Usage {
+                            input: 50,
+                            output: 10,
+                        }),
+                        ..call.attempt
+                    })
                     .unwrap();
             }
         }
@@ -52,18 +75,36 @@ fn good() -> Option<Value> {
 
 #[test]
 fn each_strategy_sends_its_own_conversation() {
-    for strategy in [Strategy::Append, Strategy::Regenerate, Strategy::Resample, Strategy::Patch] {
-        let second = if strategy == Strategy::Patch { r#"{"tasks[1].priority": "high"}"# } else { GOOD };
-        let run = play(task(|settings| settings.strategy = strategy), &[BAD, second]);
+    for strategy in [
+        Strategy::Append,
+        Strategy::Regenerate,
+        Strategy::Resample,
+        Strategy::Patch,
+    ] {
+        let second = if strategy == Strategy::Patch {
+            r#"{"tasks[1].priority": "high"}"#
+        } else {
+            GOOD
+        };
+        let run = play(
+            task(|settings| settings.strategy = strategy),
+            &[BAD, second],
+        );
         assert_eq!(run.value, good());
-        assert_eq!(run.attempts[0].feedback.is_some(), strategy != Strategy::Resample);
+        assert_eq!(
+            run.attempts[0].feedback.is_some(),
+            strategy != Strategy::Resample
+        );
         insta::assert_snapshot!(strategy.to_string(), transcript(&run.attempts[1].messages));
     }
 }
 
 #[test]
 fn cleanup_saves_a_call() {
-    assert_eq!(play(task(|_| {}), &[&format!("Sure:\n```json\n{GOOD}\n```")]).value, good());
+    assert_eq!(
+        play(task(|_| {}), &[&format!("Sure:\n```json\n{GOOD}\n```")]).value,
+        good()
+    );
 }
 
 #[test]
@@ -71,17 +112,40 @@ fn a_cut_reply_is_neither_accepted_nor_fed_back() {
     let cut = format!("✂{GOOD}");
     let run = play(
         task(|settings| {
-            (settings.max_tokens, settings.max_tokens_ceiling, settings.max_attempts) = (Some(100), 300, 9)
+            (
+                settings.max_tokens,
+                settings.max_tokens_ceiling,
+                settings.max_attempts,
+            ) = (Some(100), 300, 9)
         }),
         &[&cut, &cut, &cut],
     );
     assert_eq!(run.outcome, Outcome::Truncated);
-    assert_eq!(run.attempts.iter().map(|attempt| attempt.max_tokens.unwrap()).collect::<Vec<_>>(), [100, 200, 300]);
-    assert!(run.attempts.iter().all(|attempt| attempt.messages.len() == 1 && attempt.feedback.is_none()));
-    assert!(
-        play(task(|settings| settings.on_truncation = OnTruncation::Stop), &[&cut]).reason.contains("ask for less")
+    assert_eq!(
+        run.attempts
+            .iter()
+            .map(|attempt| attempt.max_tokens.unwrap())
+            .collect::<Vec<_>>(),
+        [100, 200, 300]
     );
-    assert!(play(task(|settings| settings.max_attempts = 1), &["✂"]).reason.contains("reasoning used the whole"));
+    assert!(
+        run.attempts
+            .iter()
+            .all(|attempt| attempt.messages.len() == 1 && attempt.feedback.is_none())
+    );
+    assert!(
+        play(
+            task(|settings| settings.on_truncation = OnTruncation::Stop),
+            &[&cut]
+        )
+        .reason
+        .contains("ask for less")
+    );
+    assert!(
+        play(task(|settings| settings.max_attempts = 1), &["✂"])
+            .reason
+            .contains("reasoning used the whole")
+    );
 }
 
 #[test]
@@ -90,18 +154,41 @@ fn a_continuation_is_joined_unless_it_repeats_or_begins_again() {
     let (head, tail) = GOOD.split_at(GOOD.find('求').unwrap());
     let cut = format!("✂{head}");
     assert_eq!(play(continuing(), &[&cut, tail]).value, good());
-    assert_eq!(play(continuing(), &[&cut, &format!("```json\n{GOOD}\n```")]).value, good());
-    for rest in [format!("```json\n{tail}\n```"), format!("\"title\": \"請{tail}")] {
-        assert!(!play(continuing(), &[&cut, &rest, GOOD]).attempts[1].is_valid(), "{rest}");
+    assert_eq!(
+        play(continuing(), &[&cut, &format!("```json\n{GOOD}\n```")]).value,
+        good()
+    );
+    for rest in [
+        format!("```json\n{tail}\n```"),
+        format!("\"title\": \"請{tail}"),
+    ] {
+        assert!(
+            !play(continuing(), &[&cut, &rest, GOOD]).attempts[1].is_valid(),
+            "{rest}"
+        );
     }
 }
 
 #[test]
 fn it_stops_on_refusal_repetition_and_spent_budgets() {
     assert_eq!(play(task(|_| {}), &["⛔No."]).outcome, Outcome::Refused);
-    assert!(play(task(|_| {}), &[BAD, BAD]).reason.contains("same reply twice"));
-    assert_eq!(play(task(|_| {}), &[BAD, "no", "{}"]).outcome, Outcome::Invalid);
-    assert_eq!(play(task(|settings| settings.max_total_tokens = Some(100)), &[BAD, "no"]).outcome, Outcome::OverBudget);
+    assert!(
+        play(task(|_| {}), &[BAD, BAD])
+            .reason
+            .contains("same reply twice")
+    );
+    assert_eq!(
+        play(task(|_| {}), &[BAD, "no", "{}"]).outcome,
+        Outcome::Invalid
+    );
+    assert_eq!(
+        play(
+            task(|settings| settings.max_total_tokens = Some(100)),
+            &[BAD, "no"]
+        )
+        .outcome,
+        Outcome::OverBudget
+    );
 }
 
 #[test]
@@ -114,7 +201,10 @@ fn damage_is_reported_across_a_reply_that_did_not_parse() {
 #[test]
 fn rejected_damage_is_fed_back_and_never_becomes_the_baseline() {
     let rejecting = || task(|settings| settings.on_damage = OnDamage::Reject);
-    assert_eq!(play(rejecting(), &[BAD, DELETED, &format!(" {DELETED}")]).outcome, Outcome::Invalid);
+    assert_eq!(
+        play(rejecting(), &[BAD, DELETED, &format!(" {DELETED}")]).outcome,
+        Outcome::Invalid
+    );
     let run = play(rejecting(), &[BAD, DELETED, GOOD]);
     assert_eq!(run.value, good());
     insta::assert_snapshot!(run.attempts[1].feedback.as_ref().unwrap());
@@ -123,26 +213,58 @@ fn rejected_damage_is_fed_back_and_never_becomes_the_baseline() {
 #[test]
 fn a_patch_cannot_change_valid_fields() {
     let patching = || task(|settings| settings.strategy = Strategy::Patch);
-    for reply in [r#"{"/tasks/1/priority": "high", "tasks[0].title": "x"}"#, &GOOD.replace("見積", "x")] {
+    for reply in [
+        r#"{"/tasks/1/priority": "high", "tasks[0].title": "x"}"#,
+        &GOOD.replace("見積", "x"),
+    ] {
         assert_eq!(play(patching(), &[BAD, reply]).value, good(), "{reply}");
     }
     let shifted = r#"{"tasks": [{"title": "請求", "priority": "high"}, {"title": "見積", "priority": "low"}]}"#;
-    let run = play(patching(), &[BAD, shifted, r#"{"tasks[1].priority": "mid"}"#]);
-    assert_eq!(run.attempts[2].issues[0].span.of(&run.attempts[2].raw), r#""mid""#);
-    assert_eq!(play(patching(), &["oops", GOOD]).attempts[1].ask, Ask::Append);
+    let run = play(
+        patching(),
+        &[BAD, shifted, r#"{"tasks[1].priority": "mid"}"#],
+    );
+    assert_eq!(
+        run.attempts[2].issues[0].span.of(&run.attempts[2].raw),
+        r#""mid""#
+    );
+    assert_eq!(
+        play(patching(), &["oops", GOOD]).attempts[1].ask,
+        Ask::Append
+    );
     let duplicate = GOOD.replace("請求", "見積");
-    assert_eq!(play(patching(), &[&duplicate, r#"{"tasks[1].title": "$remove"}"#]).value, DELETED.parse().ok());
+    assert_eq!(
+        play(
+            patching(),
+            &[&duplicate, r#"{"tasks[1].title": "$remove"}"#]
+        )
+        .value,
+        DELETED.parse().ok()
+    );
 }
 
 #[test]
 fn feedback_is_capped_and_can_be_written_in_japanese() {
     let many = json!({"tasks": vec![1; 300]}).to_string();
-    let feedback = play(task(|_| {}), &[&many, GOOD]).attempts[0].feedback.clone().unwrap();
+    let feedback = play(task(|_| {}), &[&many, GOOD]).attempts[0]
+        .feedback
+        .clone()
+        .unwrap();
     assert_eq!(feedback.lines().count(), 23);
     assert!(feedback.contains("and 280 more"));
-    let template = Some("{% for issue in issues %}{{ issue.path }} を直してください。{% endfor %}".into());
+    let template =
+        Some("{% for issue in issues %}{{ issue.path }} を直してください。{% endfor %}".into());
     assert_eq!(
-        play(Task { feedback: template, ..task(|_| {}) }, &[BAD, GOOD]).attempts[0].feedback.as_deref(),
+        play(
+            Task {
+                feedback: template,
+                ..task(|_| {})
+            },
+            &[BAD, GOOD]
+        )
+        .attempts[0]
+            .feedback
+            .as_deref(),
         Some("tasks[1].priority を直してください。")
     );
 }
@@ -151,18 +273,36 @@ fn feedback_is_capped_and_can_be_written_in_japanese() {
 fn a_null_that_stands_for_an_absent_key_is_taken_out_on_the_record() {
     let mut state = Loop::new(Job::new(task(|_| {})).unwrap(), Case::of("")).unwrap();
     let raw = r#"{"tasks": [{"title": "見積", "priority": "low", "note": null}]}"#;
-    state.receive(Attempt { raw: raw.into(), null_means_absent: true, ..Attempt::default() }).unwrap();
+    state
+        .receive(Attempt {
+            raw: raw.into(),
+            null_means_absent: true,
+            ..Attempt::default()
+        })
+        .unwrap();
     assert_eq!(state.run.attempts[0].parsed, DELETED.parse().ok());
-    assert_eq!(state.run.attempts[0].cleanups[0].span.of(raw), r#""note": null"#);
+    assert_eq!(
+        state.run.attempts[0].cleanups[0].span.of(raw),
+        r#""note": null"#
+    );
 }
 
 #[test]
 fn a_record_reads_back_whole_and_a_newer_one_is_refused() {
     let run = play(
-        Task { schema: "{}".into(), rules: Vec::new(), ..task(|settings| settings.temperature = Some(0.7)) },
+        Task {
+            schema: "{}".into(),
+            rules: Vec::new(),
+            ..task(|settings| settings.temperature = Some(0.7))
+        },
         &["oops", "null"],
     );
     assert_eq!(run.value, Some(Value::Null));
     assert_eq!(Run::from_json(&run.to_json()).unwrap(), run);
-    assert!(Run::from_json(r#"{"version": 2}"#).unwrap_err().message.contains("upgrade"));
+    assert!(
+        Run::from_json(r#"{"version": 2}"#)
+            .unwrap_err()
+            .message
+            .contains("upgrade")
+    );
 }

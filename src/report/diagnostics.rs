@@ -15,25 +15,45 @@ pub fn attempt(attempt: &Attempt, name: &str) -> String {
     if attempt.finish == Finish::Truncated {
         out += &format!(
             "note: cut off by the token limit{}\n",
-            attempt.max_tokens.map(|limit| format!(" of {limit}")).unwrap_or_default()
+            attempt
+                .max_tokens
+                .map(|limit| format!(" of {limit}"))
+                .unwrap_or_default()
         );
     }
     for issue in attempt.issues.iter().take(limits::FEEDBACK_ERRORS) {
-        out += &format!("error[{}]: {issue}\n{}", issue.stage.name(), excerpt(name, &attempt.raw, issue.span));
+        out += &format!(
+            "error[{}]: {issue}\n{}",
+            issue.stage.name(),
+            excerpt(name, &attempt.raw, issue.span)
+        );
     }
     for damage in attempt.damage.iter().take(limits::FEEDBACK_ERRORS) {
-        out += &format!("warning[damage]: {} {}, and no error asked for that\n", damage.place, damage.message);
+        out += &format!(
+            "warning[damage]: {} {}, and no error asked for that\n",
+            damage.place, damage.message
+        );
     }
-    for (total, what) in [(attempt.issues.len(), "errors"), (attempt.damage.len(), "damaged places")] {
+    for (total, what) in [
+        (attempt.issues.len(), "errors"),
+        (attempt.damage.len(), "damaged places"),
+    ] {
         if total > limits::FEEDBACK_ERRORS {
-            out += &format!("note: {} more {what}; --json lists them all\n", total - limits::FEEDBACK_ERRORS);
+            out += &format!(
+                "note: {} more {what}; --json lists them all\n",
+                total - limits::FEEDBACK_ERRORS
+            );
         }
     }
     out
 }
 
 pub fn feedback(attempt: &Attempt) -> String {
-    let heading = if attempt.feedback_before_edit.is_some() { "fed back, as edited" } else { "fed back" };
+    let heading = if attempt.feedback_before_edit.is_some() {
+        "fed back, as edited"
+    } else {
+        "fed back"
+    };
     attempt
         .feedback
         .as_ref()
@@ -42,18 +62,30 @@ pub fn feedback(attempt: &Attempt) -> String {
 }
 
 pub fn retry(retry: &Retry) -> String {
-    format!("{}; trying again in {}", retry.reason, text::duration(retry.wait_ms))
+    format!(
+        "{}; trying again in {}",
+        retry.reason,
+        text::duration(retry.wait_ms)
+    )
 }
 
 pub fn ending(run: &Run) -> String {
-    let reason = if run.reason.is_empty() { String::new() } else { format!("error: {}\n", run.reason) };
+    let reason = if run.reason.is_empty() {
+        String::new()
+    } else {
+        format!("error: {}\n", run.reason)
+    };
     format!("{reason}{}\n", super::summary(run))
 }
 
 /// A finished run from start to end, with each reply.
 pub fn run(run: &Run) -> String {
     let call = |(call, number): (&Attempt, usize)| {
-        let waits: String = call.retries.iter().map(|wait| format!("warning: {}\n", retry(wait))).collect();
+        let waits: String = call
+            .retries
+            .iter()
+            .map(|wait| format!("warning: {}\n", retry(wait)))
+            .collect();
         format!(
             "{waits}reply {number}:\n  {}\n{}{}\n",
             call.raw.replace('\n', "\n  "),

@@ -29,8 +29,12 @@ fn forward(id: u64, sender: &UnboundedSender<Update>, progress: Progress<'_>) {
         }
         Progress::Waiting(retry) => tell(sender, move |app| app.waiting(id, &retry)),
         Progress::Status(status) => tell(sender, move |app| app.progressed(id, status)),
-        Progress::Paste(request, reply) => tell(sender, move |app| app.asked_paste(id, request, reply)),
-        Progress::Consent(question, answer) => tell(sender, move |app| app.asked_consent(&question, answer)),
+        Progress::Paste(request, reply) => {
+            tell(sender, move |app| app.asked_paste(id, request, reply))
+        }
+        Progress::Consent(question, answer) => {
+            tell(sender, move |app| app.asked_consent(&question, answer))
+        }
     }
 }
 
@@ -44,7 +48,14 @@ pub async fn one(
 ) {
     let result = match provider {
         Ok(provider) => {
-            runner::step(&mut state, call, &provider, &|progress| forward(id, &sender, progress), cancelled).await
+            runner::step(
+                &mut state,
+                call,
+                &provider,
+                &|progress| forward(id, &sender, progress),
+                cancelled,
+            )
+            .await
         }
         Err(error) => {
             state.abandon(call.attempt, Outcome::ProviderError, error.to_string());
@@ -69,14 +80,19 @@ pub async fn many(
             }
         };
         let run = |(index, mut state): (usize, Loop)| async move {
-            let result = runner::run(&mut state, provider, notify, |_| {}, std::future::pending()).await;
+            let result =
+                runner::run(&mut state, provider, notify, |_| {}, std::future::pending()).await;
             (index, state, result)
         };
-        let mut finished = futures_util::stream::iter(cases).map(run).buffer_unordered(CASES_AT_ONCE);
+        let mut finished = futures_util::stream::iter(cases)
+            .map(run)
+            .buffer_unordered(CASES_AT_ONCE);
         while let Some((index, state, result)) = finished.next().await {
             tell(&sender, move |app| app.case_finished(id, index, state));
             match result {
-                Ok(Some(failure)) if failure.kind != FailureKind::Request => return Err(failure.message),
+                Ok(Some(failure)) if failure.kind != FailureKind::Request => {
+                    return Err(failure.message);
+                }
                 Err(error) => return Err(error.to_string()),
                 Ok(_) => {}
             }

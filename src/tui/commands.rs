@@ -23,7 +23,13 @@ const fn command(
     is_enabled: fn(&App) -> bool,
     run: fn(&mut App),
 ) -> Command {
-    Command { name, keys, hint, is_enabled, run }
+    Command {
+        name,
+        keys,
+        hint,
+        is_enabled,
+        run,
+    }
 }
 
 /// Begins a section of the help.
@@ -145,8 +151,16 @@ pub const COMMANDS: &[Command] = &[
 /// A key as the table spells it.
 pub fn key_name(key: KeyEvent) -> String {
     match key.code {
-        KeyCode::Char(c) if key.modifiers == KeyModifiers::CONTROL => format!("Ctrl+{}", c.to_ascii_uppercase()),
-        KeyCode::Char(_) if key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::ALT) => String::new(),
+        KeyCode::Char(c) if key.modifiers == KeyModifiers::CONTROL => {
+            format!("Ctrl+{}", c.to_ascii_uppercase())
+        }
+        KeyCode::Char(_)
+            if key
+                .modifiers
+                .intersects(KeyModifiers::CONTROL | KeyModifiers::ALT) =>
+        {
+            String::new()
+        }
         KeyCode::Char(' ') => "Space".into(),
         KeyCode::Char(c) => c.into(),
         KeyCode::F(number) => format!("F{number}"),
@@ -163,13 +177,19 @@ pub fn key_name(key: KeyEvent) -> String {
 }
 
 fn works_in_editor(key: &str) -> bool {
-    key.starts_with("Ctrl+") || key.ends_with("Tab") || key == "Esc" || (key.starts_with('F') && key.len() > 1)
+    key.starts_with("Ctrl+")
+        || key.ends_with("Tab")
+        || key == "Esc"
+        || (key.starts_with('F') && key.len() > 1)
 }
 
 impl Command {
     /// The keys that would run it just now.
     pub fn live_keys(&self, app: &App) -> impl Iterator<Item = &'static str> {
-        self.keys.iter().copied().filter(move |key| for_key(app, key).is_some_and(|command| command.name == self.name))
+        self.keys
+            .iter()
+            .copied()
+            .filter(move |key| for_key(app, key).is_some_and(|command| command.name == self.name))
     }
 }
 
@@ -188,8 +208,11 @@ pub fn help() -> String {
             format!("{:<20} {}\n", command.keys.join(" "), command.name)
         }
     };
-    let commands: String =
-        COMMANDS.iter().filter(|command| !command.keys.is_empty() || command.hint == HEADING).map(line).collect();
+    let commands: String = COMMANDS
+        .iter()
+        .filter(|command| !command.keys.is_empty() || command.hint == HEADING)
+        .map(line)
+        .collect();
     format!(
         "Ctrl+P finds these and more by name. Ctrl+Q quits.\nIn an editor, only F keys, Ctrl keys, Tab and Esc are commands.\n{commands}\n── In an editor\n\
          Ctrl+Z Ctrl+Y        Undo, redo\nShift+arrows Ctrl+A  Select, select all\nCtrl+← Ctrl+→        Move by word\nCtrl+W Ctrl+U Ctrl+K Delete a word, to the line's start, to its end\n"

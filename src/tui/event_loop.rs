@@ -38,7 +38,10 @@ pub struct Workbench<B: Backend, H> {
     runtime: tokio::runtime::Handle,
     sender: mpsc::UnboundedSender<Update>,
     updates: mpsc::UnboundedReceiver<Update>,
-    disk: (std::sync::mpsc::Sender<DiskWork>, std::thread::JoinHandle<()>),
+    disk: (
+        std::sync::mpsc::Sender<DiskWork>,
+        std::thread::JoinHandle<()>,
+    ),
     cancel: Option<oneshot::Sender<()>>,
     providers: HashMap<String, Provider>,
     files: FileWatch,
@@ -57,8 +60,15 @@ impl<B: Backend + 'static, H: Host + 'static> Workbench<B, H> {
         let ((work, queue), done) = (std::sync::mpsc::channel::<DiskWork>(), sender.clone());
         let worker = std::thread::Builder::new()
             .stack_size(crate::limits::STACK_BYTES)
-            .spawn(move || queue.into_iter().for_each(|work| drop(done.send(work(&mut recorder)))));
-        let disk = (work, worker.map_err(|error| Error::new(format!("cannot start: {error}")))?);
+            .spawn(move || {
+                queue
+                    .into_iter()
+                    .for_each(|work| drop(done.send(work(&mut recorder))))
+            });
+        let disk = (
+            work,
+            worker.map_err(|error| Error::new(format!("cannot start: {error}")))?,
+        );
         let mut workbench = Self {
             app,
             terminal,
@@ -129,7 +139,10 @@ impl<B: Backend + 'static, H: Host + 'static> Workbench<B, H> {
         self.app.refresh();
         self.perform_effects()?;
         self.files.follow(self.app.workspace.watched());
-        self.terminal.draw(|frame| view::draw(frame, &mut self.app)).map(drop).map_err(cannot_draw)
+        self.terminal
+            .draw(|frame| view::draw(frame, &mut self.app))
+            .map(drop)
+            .map_err(cannot_draw)
     }
 
     fn reload_if_changed(&mut self) {
@@ -146,11 +159,12 @@ impl<B: Backend + 'static, H: Host + 'static> Workbench<B, H> {
             .filter(|known| known.recording().is_none() && settings.max_cost.is_none())
         {
             Some(known) => Ok(known.clone()),
-            None => self
-                .app
-                .connector
-                .connect(settings)
-                .inspect(|provider| drop(self.providers.insert(settings.model.clone(), provider.clone()))),
+            None => self.app.connector.connect(settings).inspect(|provider| {
+                drop(
+                    self.providers
+                        .insert(settings.model.clone(), provider.clone()),
+                )
+            }),
         }
     }
 
@@ -166,19 +180,24 @@ impl<B: Backend + 'static, H: Host + 'static> Workbench<B, H> {
             let sender = self.sender.clone();
             match effect {
                 Effect::Call { id, state, call } => {
-                    let (provider, cancelled) = (self.provider(&call.settings), self.cancellation());
-                    self.runtime.spawn(calls::one(id, *state, *call, provider, sender, cancelled));
+                    let (provider, cancelled) =
+                        (self.provider(&call.settings), self.cancellation());
+                    self.runtime
+                        .spawn(calls::one(id, *state, *call, provider, sender, cancelled));
                 }
                 Effect::RunCases { id, model, cases } => {
                     let (provider, cancelled) = (self.provider(&model), self.cancellation());
-                    self.runtime.spawn(calls::many(id, cases, provider, sender, cancelled));
+                    self.runtime
+                        .spawn(calls::many(id, cases, provider, sender, cancelled));
                 }
                 Effect::Cancel => self.cancel = None,
                 Effect::ListModels(provider) => {
                     let connector = self.app.connector.clone();
                     self.runtime.spawn(async move {
                         let models = connector.models(&provider).await;
-                        drop(sender.send(Box::new(move |app| app.listed_models(&provider, models))));
+                        drop(
+                            sender.send(Box::new(move |app| app.listed_models(&provider, models))),
+                        );
                     });
                 }
                 Effect::After(delay, update) => {
@@ -191,7 +210,9 @@ impl<B: Backend + 'static, H: Host + 'static> Workbench<B, H> {
                 Effect::Copy(text) => self.host.copy(&text),
                 Effect::Mouse(is_on) => self.host.set_mouse(is_on),
                 Effect::OpenEditor(tab) => {
-                    let edited = self.host.edit(self.app.buffers[tab].text(), tab.extension());
+                    let edited = self
+                        .host
+                        .edit(self.app.buffers[tab].text(), tab.extension());
                     self.app.editor_closed(tab, edited);
                     // The editor drew over everything, so the next frame must be whole.
                     let area = self.terminal.size().map_err(cannot_draw)?;

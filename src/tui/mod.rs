@@ -33,10 +33,14 @@ pub async fn run(mut app: App, recorder: Recorder) -> Result<()> {
         .map_err(cannot)?;
     let session = async {
         let screen = terminal::Screen::take(app.has_mouse)?;
-        let terminal =
-            Terminal::new(CrosstermBackend::new(std::io::BufWriter::with_capacity(1 << 16, std::io::stdout())))
-                .map_err(cannot)?;
-        Workbench::new(app, terminal, screen, recorder, workers.handle().clone())?.run().await
+        let terminal = Terminal::new(CrosstermBackend::new(std::io::BufWriter::with_capacity(
+            1 << 16,
+            std::io::stdout(),
+        )))
+        .map_err(cannot)?;
+        Workbench::new(app, terminal, screen, recorder, workers.handle().clone())?
+            .run()
+            .await
     };
     let result = session.await;
     workers.shutdown_background();

@@ -49,22 +49,48 @@ const TABS: [(Tab, &str, Pane, Syntax); 16] = [
     (Tab::Scratch, "Scratch", Pane::Output, Syntax::Json),
     (Tab::Paste, "Paste", Pane::Output, Syntax::Json),
     (Tab::Errors, "Errors", Pane::Errors, Syntax::Marked),
-    (Tab::Feedback, "Fed back to the model", Pane::Feedback, Syntax::Plain),
+    (
+        Tab::Feedback,
+        "Fed back to the model",
+        Pane::Feedback,
+        Syntax::Plain,
+    ),
 ];
 
 impl Pane {
-    pub const ALL: [Self; 5] = [Self::Request, Self::Contract, Self::Output, Self::Errors, Self::Feedback];
+    pub const ALL: [Self; 5] = [
+        Self::Request,
+        Self::Contract,
+        Self::Output,
+        Self::Errors,
+        Self::Feedback,
+    ];
 
     pub fn tabs(self) -> impl Iterator<Item = Tab> {
-        TABS.iter().filter(move |(_, _, pane, _)| *pane == self).map(|(tab, ..)| *tab)
+        TABS.iter()
+            .filter(move |(_, _, pane, _)| *pane == self)
+            .map(|(tab, ..)| *tab)
     }
 }
 
 impl Tab {
     /// What each pane opens on.
-    pub const FIRST: [Self; 5] = [Self::Prompt, Self::Schema, Self::Raw, Self::Errors, Self::Feedback];
+    pub const FIRST: [Self; 5] = [
+        Self::Prompt,
+        Self::Schema,
+        Self::Raw,
+        Self::Errors,
+        Self::Feedback,
+    ];
     /// The tabs whose text is saved to files.
-    pub const SAVED: [Self; 6] = [Self::Prompt, Self::Input, Self::System, Self::Schema, Self::Rules, Self::Settings];
+    pub const SAVED: [Self; 6] = [
+        Self::Prompt,
+        Self::Input,
+        Self::System,
+        Self::Schema,
+        Self::Rules,
+        Self::Settings,
+    ];
 
     pub fn title(self) -> &'static str {
         TABS[self as usize].1
@@ -86,12 +112,16 @@ impl Tab {
     /// What an empty tab says.
     pub fn when_empty(self) -> &'static str {
         match self {
-            Self::Prompt | Self::Input | Self::System | Self::Schema | Self::Settings => "Empty. Enter edits it.",
+            Self::Prompt | Self::Input | Self::System | Self::Schema | Self::Settings => {
+                "Empty. Enter edits it."
+            }
             Self::Rules => {
                 "No rules. Enter edits; for example:\n[[rules]]\npath = \"/age\"\ncheck = \"value < 130\"\nmessage \
                  = \"must be under 130\""
             }
-            Self::Paste => "The request is on the clipboard, and under Sent. Paste the reply here, then press F5.",
+            Self::Paste => {
+                "The request is on the clipboard, and under Sent. Paste the reply here, then press F5."
+            }
             Self::Sketch => "schema_style is none, or the task has an error.",
             Self::Feedback => "Nothing was sent back from here.",
             _ => "",

@@ -3,8 +3,12 @@
 use super::event_loop::Host;
 use crate::error::{Error, Result, bail};
 use crate::files;
-use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture, Event};
-use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
+use crossterm::event::{
+    DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture, Event,
+};
+use crossterm::terminal::{
+    EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode,
+};
 use crossterm::{clipboard::CopyToClipboard, cursor, execute};
 use futures_util::StreamExt;
 use std::io::{Write, stdout};
@@ -18,7 +22,13 @@ pub struct Screen {
 }
 
 fn restore() {
-    let _ = execute!(stdout(), DisableMouseCapture, DisableBracketedPaste, LeaveAlternateScreen, cursor::Show);
+    let _ = execute!(
+        stdout(),
+        DisableMouseCapture,
+        DisableBracketedPaste,
+        LeaveAlternateScreen,
+        cursor::Show
+    );
     let _ = disable_raw_mode();
 }
 
@@ -31,9 +41,16 @@ impl Screen {
             // A panic on a worker would otherwise leave the app drawing on a restored terminal.
             std::process::exit(101);
         }));
-        let cannot =
-            |error: std::io::Error| Error::new(format!("cannot use this terminal: {error}; `reask run` needs none"));
-        let mut screen = Self { events: None, stop: Box::pin(stop_signal().map_err(cannot)?), has_mouse };
+        let cannot = |error: std::io::Error| {
+            Error::new(format!(
+                "cannot use this terminal: {error}; `reask run` needs none"
+            ))
+        };
+        let mut screen = Self {
+            events: None,
+            stop: Box::pin(stop_signal().map_err(cannot)?),
+            has_mouse,
+        };
         screen.enter().map_err(cannot)?;
         Ok(screen)
     }
@@ -58,10 +75,21 @@ impl Drop for Screen {
 #[cfg(unix)]
 fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let kinds = [SignalKind::terminate(), SignalKind::hangup(), SignalKind::interrupt(), SignalKind::quit()];
-    let mut signals = kinds.into_iter().map(signal).collect::<std::io::Result<Vec<_>>>()?;
+    let kinds = [
+        SignalKind::terminate(),
+        SignalKind::hangup(),
+        SignalKind::interrupt(),
+        SignalKind::quit(),
+    ];
+    let mut signals = kinds
+        .into_iter()
+        .map(signal)
+        .collect::<std::io::Result<Vec<_>>>()?;
     Ok(std::future::poll_fn(move |context| {
-        if signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready()) {
+        if signals
+            .iter_mut()
+            .any(|signal| signal.poll_recv(context).is_ready())
+        {
             std::task::Poll::Ready(())
         } else {
             std::task::Poll::Pending
@@ -84,7 +112,10 @@ impl Host for Screen {
 
     fn waiting_input(&mut self) -> Option<Event> {
         // Polling the stream itself here would hand it a waker that wakes nothing.
-        crossterm::event::poll(std::time::Duration::ZERO).ok()?.then(crossterm::event::read)?.ok()
+        crossterm::event::poll(std::time::Duration::ZERO)
+            .ok()?
+            .then(crossterm::event::read)?
+            .ok()
     }
 
     fn copy(&mut self, text: &str) {
@@ -93,18 +124,30 @@ impl Host for Screen {
 
     fn set_mouse(&mut self, is_on: bool) {
         self.has_mouse = is_on;
-        let _ = if is_on { execute!(stdout(), EnableMouseCapture) } else { execute!(stdout(), DisableMouseCapture) };
+        let _ = if is_on {
+            execute!(stdout(), EnableMouseCapture)
+        } else {
+            execute!(stdout(), DisableMouseCapture)
+        };
     }
 
     fn edit(&mut self, text: &str, extension: &str) -> Result<String> {
-        let editor = ["VISUAL", "EDITOR"]
-            .into_iter()
-            .find_map(|name| std::env::var(name).ok().filter(|value| !value.trim().is_empty()));
+        let editor = ["VISUAL", "EDITOR"].into_iter().find_map(|name| {
+            std::env::var(name)
+                .ok()
+                .filter(|value| !value.trim().is_empty())
+        });
         let Some(editor) = editor else {
             bail!("No editor is set. Export EDITOR, as in EDITOR=nano, and start reask again.")
         };
-        let failed = |error: std::io::Error| Error::new(format!("Cannot run `{editor}`: {error}. Check EDITOR."));
-        let mut file = tempfile::Builder::new().prefix("reask-").suffix(extension).tempfile().map_err(failed)?;
+        let failed = |error: std::io::Error| {
+            Error::new(format!("Cannot run `{editor}`: {error}. Check EDITOR."))
+        };
+        let mut file = tempfile::Builder::new()
+            .prefix("reask-")
+            .suffix(extension)
+            .tempfile()
+            .map_err(failed)?;
         file.write_all(text.as_bytes()).map_err(failed)?;
         let path = file.into_temp_path();
         self.events = None;
@@ -121,7 +164,10 @@ impl Host for Screen {
 /// `EDITOR` may hold arguments. The file's name is passed apart, never through the shell's parser.
 fn editor_command(editor: &str) -> std::process::Command {
     let (shell, arguments) = if cfg!(unix) {
-        ("sh", vec!["-c".into(), format!("{editor} \"$1\""), "sh".into()])
+        (
+            "sh",
+            vec!["-c".into(), format!("{editor} \"$1\""), "sh".into()],
+        )
     } else {
         ("cmd", vec!["/C".into(), editor.into()])
     };
@@ -143,7 +189,9 @@ mod tests {
             std::mem::forget(super::Screen::take(true).unwrap());
             panic!("on purpose");
         }
-        let pair = portable_pty::native_pty_system().openpty(portable_pty::PtySize::default()).unwrap();
+        let pair = portable_pty::native_pty_system()
+            .openpty(portable_pty::PtySize::default())
+            .unwrap();
         let mut command = portable_pty::CommandBuilder::new(std::env::current_exe().unwrap());
         command.args(["--nocapture", "restored_before_a_panic"]);
         command.env(IS_CHILD, "1");
@@ -151,10 +199,17 @@ mod tests {
         let mut child = pair.slave.spawn_command(command).unwrap();
         drop(pair.slave);
         let (mut output, mut parser) = (Vec::new(), vt100::Parser::default());
-        let _ = pair.master.try_clone_reader().unwrap().read_to_end(&mut output);
+        let _ = pair
+            .master
+            .try_clone_reader()
+            .unwrap()
+            .read_to_end(&mut output);
         parser.process(&output);
         assert_eq!(child.wait().unwrap().exit_code(), 101);
-        assert!(String::from_utf8_lossy(&output).contains("\x1b[?1049h") && !parser.screen().alternate_screen());
+        assert!(
+            String::from_utf8_lossy(&output).contains("\x1b[?1049h")
+                && !parser.screen().alternate_screen()
+        );
         assert!(parser.screen().contents().contains("on purpose"));
     }
 }

@@ -12,7 +12,9 @@ pub const BAD: Style = Style::new().fg(Color::Red);
 pub const WARNING: Style = Style::new().fg(Color::Magenta);
 pub const SELECTED: Style = Style::new().add_modifier(Modifier::REVERSED);
 pub const ERROR_SPAN: Style = BAD.add_modifier(Modifier::UNDERLINED);
-pub const SELECTED_ERROR: Style = BAD.add_modifier(Modifier::REVERSED).add_modifier(Modifier::BOLD);
+pub const SELECTED_ERROR: Style = BAD
+    .add_modifier(Modifier::REVERSED)
+    .add_modifier(Modifier::BOLD);
 pub const REMOVED: Style = DIM.fg(Color::Reset).add_modifier(Modifier::ITALIC);
 pub const MENDED: Style = WARNING.add_modifier(Modifier::ITALIC);
 pub const KEY: Style = Style::new().fg(Color::Cyan);

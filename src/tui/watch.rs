@@ -37,10 +37,22 @@ impl FileWatch {
 
     /// Folders are watched, since editors replace a file when they save it. A link's file is in another folder.
     fn watch_folders(&mut self) {
-        let Some(watcher) = &mut self.watcher else { return };
-        let names = self.paths.iter().flat_map(|path| [std::path::absolute(path), path.canonicalize()]).flatten();
+        let Some(watcher) = &mut self.watcher else {
+            return;
+        };
+        let names = self
+            .paths
+            .iter()
+            .flat_map(|path| [std::path::absolute(path), path.canonicalize()])
+            .flatten();
         let folders: HashSet<PathBuf> = names
-            .filter_map(|name| if name.is_dir() { Some(name) } else { name.parent().map(Path::to_owned) })
+            .filter_map(|name| {
+                if name.is_dir() {
+                    Some(name)
+                } else {
+                    name.parent().map(Path::to_owned)
+                }
+            })
             .collect();
         for folder in folders {
             // A folder that cannot be watched is still looked at with each key.
@@ -53,7 +65,12 @@ impl FileWatch {
         if self.settles_at.is_none() {
             self.activity.notified().await;
         }
-        tokio::time::sleep_until(*self.settles_at.get_or_insert_with(|| Instant::now() + SETTLE)).await;
+        tokio::time::sleep_until(
+            *self
+                .settles_at
+                .get_or_insert_with(|| Instant::now() + SETTLE),
+        )
+        .await;
         self.settles_at = None;
     }
 
@@ -78,7 +95,9 @@ impl FileWatch {
 }
 
 fn stamp(path: &Path) -> Stamp {
-    std::fs::metadata(path).and_then(|metadata| Ok((metadata.modified()?, metadata.len()))).ok()
+    std::fs::metadata(path)
+        .and_then(|metadata| Ok((metadata.modified()?, metadata.len())))
+        .ok()
 }
 
 #[cfg(test)]
@@ -98,7 +117,9 @@ mod tests {
                 watch.stirred().await;
             }
         };
-        tokio::time::timeout(Duration::from_secs(20), wait).await.unwrap();
+        tokio::time::timeout(Duration::from_secs(20), wait)
+            .await
+            .unwrap();
     }
 
     #[tokio::test]

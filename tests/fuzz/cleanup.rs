@@ -16,17 +16,40 @@ use serde_json::Value;
 libfuzzer_sys::fuzz_target!(|raw: &str| {
     let fits = |value: &Value| value.is_array() || value.is_object();
     // serde_json reads keys that begin so as its own markers.
-    let plain = serde_json::from_str::<Value>(raw).ok().filter(|value| fits(value) && !raw.contains("$serde"));
+    let plain = serde_json::from_str::<Value>(raw)
+        .ok()
+        .filter(|value| fits(value) && !raw.contains("$serde"));
     let spans = match json::cleanup::clean(raw, &fits) {
         Ok(cleaned) => {
-            assert!(plain.is_none_or(|plain| json::same(&plain, &cleaned.document.value)), "valid JSON was altered");
-            let children = cleaned.document.spans.children.iter().map(|child| child.value);
-            cleaned.edits.iter().map(|edit| edit.span).chain(children).collect()
+            assert!(
+                plain.is_none_or(|plain| json::same(&plain, &cleaned.document.value)),
+                "valid JSON was altered"
+            );
+            let children = cleaned
+                .document
+                .spans
+                .children
+                .iter()
+                .map(|child| child.value);
+            cleaned
+                .edits
+                .iter()
+                .map(|edit| edit.span)
+                .chain(children)
+                .collect()
         }
         Err(fault) => {
-            assert!(plain.is_none() || matches!(fault.kind, "duplicate_key" | "too_deep"), "valid JSON was refused");
+            assert!(
+                plain.is_none() || matches!(fault.kind, "duplicate_key" | "too_deep"),
+                "valid JSON was refused"
+            );
             vec![fault.span]
         }
     };
-    assert!(spans.iter().all(|span| raw.get(span.start..span.end).is_some()), "a span is off a character boundary");
+    assert!(
+        spans
+            .iter()
+            .all(|span| raw.get(span.start..span.end).is_some()),
+        "a span is off a character boundary"
+    );
 });

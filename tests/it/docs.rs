@@ -7,7 +7,11 @@ use std::path::Path;
 
 /// The blocks of a page, each with what follows its opening fence.
 fn blocks(page: &str) -> Vec<(&str, &str)> {
-    page.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')).collect()
+    page.split("\n```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(|block| block.split_once('\n'))
+        .collect()
 }
 
 /// A block marked with a file's name is written there, and an `sh` block's reask commands must succeed.
@@ -16,9 +20,21 @@ fn blocks(page: &str) -> Vec<(&str, &str)> {
 fn every_command_and_example_works() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let ollama = Server::new(|request, _| {
-        Response::new(200, body("ollama", r#"{"name": "Aiko Tanaka", "age": 34}"#, Ending::Complete, request.streams()))
+        Response::new(
+            200,
+            body(
+                "ollama",
+                r#"{"name": "Aiko Tanaka", "age": 34}"#,
+                Ending::Complete,
+                request.streams(),
+            ),
+        )
     });
-    let path = format!("{}:{}", Path::new(REASK).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let path = format!(
+        "{}:{}",
+        Path::new(REASK).parent().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    );
     let mut commands = 0;
     for page in std::fs::read_dir(root.join("docs"))
         .unwrap()
@@ -28,7 +44,9 @@ fn every_command_and_example_works() {
     {
         let (text, folder) = (
             std::fs::read_to_string(&page).unwrap(),
-            Folder::new().with_variable("OLLAMA_HOST", &ollama.url).with_variable("PATH", &path),
+            Folder::new()
+                .with_variable("OLLAMA_HOST", &ollama.url)
+                .with_variable("PATH", &path),
         );
         folder.reask("init people").exits(0);
         if text.contains("reask init people") {
@@ -39,7 +57,10 @@ fn every_command_and_example_works() {
                 Some((_, "config.toml")) => folder.write("home/config.toml", block),
                 Some((_, name)) => folder.write(name, block),
                 None if info == "sh" => {
-                    for line in block.lines().filter(|line| line.starts_with("reask ") || line.contains("| reask ")) {
+                    for line in block
+                        .lines()
+                        .filter(|line| line.starts_with("reask ") || line.contains("| reask "))
+                    {
                         let ran = finish(folder.command("sh").args(["-c", line]), "");
                         assert!(
                             ran.code == 0 || ran.err.contains("needs a terminal"),
@@ -50,14 +71,22 @@ fn every_command_and_example_works() {
                     }
                 }
                 None => {
-                    assert_ne!(info, "toml", "{}: name the file after ```toml, so that it is tested", page.display())
+                    assert_ne!(
+                        info,
+                        "toml",
+                        "{}: name the file after ```toml, so that it is tested",
+                        page.display()
+                    )
                 }
             }
             if info.ends_with(".toml") {
                 folder
                     .reask(&format!(
                         "lint {}",
-                        info.split(' ').nth(1).filter(|name| *name != "config.toml").unwrap_or("people")
+                        info.split(' ')
+                            .nth(1)
+                            .filter(|name| *name != "config.toml")
+                            .unwrap_or("people")
                     ))
                     .exits(0);
             }
@@ -68,7 +97,11 @@ fn every_command_and_example_works() {
             .filter_map(|rest| rest.split([')', '#']).next())
             .filter(|link| !link.contains("://") && !link.is_empty())
         {
-            assert!(page.with_file_name(link).exists(), "{}: {link}", page.display());
+            assert!(
+                page.with_file_name(link).exists(),
+                "{}: {link}",
+                page.display()
+            );
         }
     }
     assert!(commands > 15);

@@ -22,7 +22,12 @@ fn folder(ids: &[&str]) -> Folder {
     folder.write(
         "task/cases.jsonl",
         ids.iter()
-            .map(|id| format!("{}\n", json!({"id": id, "input": format!("@{id}"), "expect": {"n": 1}})))
+            .map(|id| {
+                format!(
+                    "{}\n",
+                    json!({"id": id, "input": format!("@{id}"), "expect": {"n": 1}})
+                )
+            })
             .collect::<String>(),
     );
     folder
@@ -38,7 +43,12 @@ fn field(folder: &Folder, name: &str) -> Vec<String> {
     let mut values: Vec<String> = folder
         .read("out.jsonl")
         .lines()
-        .map(|line| line.parse::<Value>().unwrap()[name].as_str().unwrap().into())
+        .map(|line| {
+            line.parse::<Value>().unwrap()[name]
+                .as_str()
+                .unwrap()
+                .into()
+        })
         .collect();
     values.sort();
     values
@@ -47,26 +57,61 @@ fn field(folder: &Folder, name: &str) -> Vec<String> {
 #[test]
 fn counts_what_the_total_hides_and_compares_variants() {
     let (folder, server) = (folder(ALL), model());
-    let results = folder.against(&server, "eval task --json --strategy append --strategy resample").exits(0).json();
+    let results = folder
+        .against(
+            &server,
+            "eval task --json --strategy append --strategy resample",
+        )
+        .exits(0)
+        .json();
     let counts = |variant: &Value| {
-        ["cases", "first_try", "after_cleanup", "after_repair", "failed", "correct", "calls"]
-            .map(|name| variant[name].as_u64().unwrap())
+        [
+            "cases",
+            "first_try",
+            "after_cleanup",
+            "after_repair",
+            "failed",
+            "correct",
+            "calls",
+        ]
+        .map(|name| variant[name].as_u64().unwrap())
     };
     assert_eq!(
-        [counts(&results["variants"][0]), counts(&results["variants"][1])],
+        [
+            counts(&results["variants"][0]),
+            counts(&results["variants"][1])
+        ],
         [[5, 2, 1, 1, 1, 3, 7], [5, 2, 1, 0, 2, 2, 7]]
     );
-    assert_eq!(results["variants"][0]["top_paths"], json!([{"path": "/n", "count": 3}]));
-    let text = folder.against(&server, "eval task --strategy append --strategy resample").out;
-    insta::assert_snapshot!(text.lines().filter(|line| !line.starts_with("median")).collect::<Vec<_>>().join("\n"));
+    assert_eq!(
+        results["variants"][0]["top_paths"],
+        json!([{"path": "/n", "count": 3}])
+    );
+    let text = folder
+        .against(&server, "eval task --strategy append --strategy resample")
+        .out;
+    insta::assert_snapshot!(
+        text.lines()
+            .filter(|line| !line.starts_with("median"))
+            .collect::<Vec<_>>()
+            .join("\n")
+    );
 }
 
 #[test]
 fn thresholds_and_a_baseline_serve_ci() {
     let (folder, server) = (folder(ALL), model());
-    folder.against(&server, "eval task --out old.jsonl --min-first-try 40% --min-correct 0.6").exits(0);
     folder
-        .against(&server, "eval task --baseline old.jsonl --strategy resample --min-correct 0.6")
+        .against(
+            &server,
+            "eval task --out old.jsonl --min-first-try 40% --min-correct 0.6",
+        )
+        .exits(0);
+    folder
+        .against(
+            &server,
+            "eval task --baseline old.jsonl --strategy resample --min-correct 0.6",
+        )
         .exits(1)
         .says("worse: repair")
         .says("2 of 5 is under --min-correct");
@@ -78,29 +123,46 @@ fn cases_are_paired_by_input_and_not_by_line() {
     folder.write("a.csv", "input\n@clean\n@hopeless\n");
     folder.write("b.csv", "input\n@repair\n@clean\n@hopeless\n");
     folder.write("c.csv", "input\nother\n");
-    folder.against(&server, "eval task --cases a.csv --out old.jsonl").exits(0);
+    folder
+        .against(&server, "eval task --cases a.csv --out old.jsonl")
+        .exits(0);
     folder
         .against(&server, "eval task --cases b.csv --baseline old.jsonl")
         .says("on 2 in common\n  better: none\n  worse: none");
-    folder.against(&server, "eval task --cases c.csv --baseline old.jsonl").says("nothing was compared");
+    folder
+        .against(&server, "eval task --cases c.csv --baseline old.jsonl")
+        .says("nothing was compared");
 }
 
 #[test]
 fn csv_marks_the_cases_that_changed() {
     let (folder, server) = (folder(&["clean", "repair"]), model());
     let changes = |flags: &str| -> Vec<String> {
-        let csv = folder.against(&server, &format!("eval task --format csv {flags}")).exits(0).out;
-        csv.lines().map(|line| line.rsplit(',').next().unwrap().into()).collect()
+        let csv = folder
+            .against(&server, &format!("eval task --format csv {flags}"))
+            .exits(0)
+            .out;
+        csv.lines()
+            .map(|line| line.rsplit(',').next().unwrap().into())
+            .collect()
     };
-    assert_eq!(changes("--strategy append --strategy resample"), ["change", "", "", "", "worse"]);
-    assert_eq!(changes("--strategy resample --out old.jsonl"), ["change", "", ""]);
+    assert_eq!(
+        changes("--strategy append --strategy resample"),
+        ["change", "", "", "", "worse"]
+    );
+    assert_eq!(
+        changes("--strategy resample --out old.jsonl"),
+        ["change", "", ""]
+    );
     assert_eq!(changes("--baseline old.jsonl"), ["change", "", "better"]);
 }
 
 #[test]
 fn junit_and_csv_keep_text_as_text() {
     let (folder, server) = (folder(&["=1+1", "<wrong>&@wrong"]), model());
-    folder.against(&server, "eval task --format csv").says("task,'=1+1,valid,first_try,true,1,25,");
+    folder
+        .against(&server, "eval task --format csv")
+        .says("task,'=1+1,valid,first_try,true,1,25,");
     folder
         .against(&server, "eval task --format junit")
         .says(r#"tests="2" failures="1""#)
@@ -110,20 +172,43 @@ fn junit_and_csv_keep_text_as_text() {
 
 #[test]
 fn after_a_kill_no_finished_call_is_made_again() {
-    let (folder, is_stalling) = (folder(&["clean", "repair", "fenced"]), Arc::new(AtomicBool::new(true)));
+    let (folder, is_stalling) = (
+        folder(&["clean", "repair", "fenced"]),
+        Arc::new(AtomicBool::new(true)),
+    );
     let stalls = is_stalling.clone();
     let server = Server::new(move |request, number| {
-        if number == 2 && stalls.load(Ordering::SeqCst) { Response::stalled("") } else { respond(request) }
+        if number == 2 && stalls.load(Ordering::SeqCst) {
+            Response::stalled("")
+        } else {
+            respond(request)
+        }
     });
-    let arguments = format!("eval task --jobs 1 --out out.jsonl --json --model openai:m --base-url {}", server.url);
-    let mut child = folder.command(REASK).args(arguments.split(' ')).spawn().unwrap();
+    let arguments = format!(
+        "eval task --jobs 1 --out out.jsonl --json --model openai:m --base-url {}",
+        server.url
+    );
+    let mut child = folder
+        .command(REASK)
+        .args(arguments.split(' '))
+        .spawn()
+        .unwrap();
     wait_until("the repair call", || server.requests().len() == 3);
-    folder.reask(&arguments).exits(2).says("another eval is writing");
+    folder
+        .reask(&arguments)
+        .exits(2)
+        .says("another eval is writing");
     child.kill().unwrap();
     child.wait().unwrap();
-    folder.write("out.jsonl", folder.read("out.jsonl") + r#"{"version":1,"id":"rep"#);
+    folder.write(
+        "out.jsonl",
+        folder.read("out.jsonl") + r#"{"version":1,"id":"rep"#,
+    );
     is_stalling.store(false, Ordering::SeqCst);
-    assert_eq!(folder.reask(&arguments).exits(0).json()["variants"][0]["calls"], 4);
+    assert_eq!(
+        folder.reask(&arguments).exits(0).json()["variants"][0]["calls"],
+        4
+    );
     assert_eq!(field(&folder, "id"), ["clean", "fenced", "repair"]);
     assert_eq!(server.requests().len(), 5);
     assert!(!folder.path("out.jsonl.partial").exists());
@@ -133,52 +218,109 @@ fn after_a_kill_no_finished_call_is_made_again() {
 #[test]
 fn after_a_full_disk_the_file_holds_whole_lines_and_the_eval_resumes() {
     let (folder, server) = (folder(ALL), model());
-    let arguments =
-        format!("eval task --jobs 1 --no-history --out out.jsonl --model openai:m --base-url {}", server.url);
+    let arguments = format!(
+        "eval task --jobs 1 --no-history --out out.jsonl --model openai:m --base-url {}",
+        server.url
+    );
     crate::finish(
-        folder.command("sh").args(["-c", &format!("trap '' XFSZ; ulimit -f 12; exec '{REASK}' {arguments}")]),
+        folder.command("sh").args([
+            "-c",
+            &format!("trap '' XFSZ; ulimit -f 12; exec '{REASK}' {arguments}"),
+        ]),
         "",
     )
     .exits(2)
     .says("cannot write out.jsonl");
     assert!((1..5).contains(&field(&folder, "id").len()));
     folder.reask(&arguments).exits(0);
-    assert_eq!(field(&folder, "id"), ["clean", "fenced", "hopeless", "repair", "wrong"]);
+    assert_eq!(
+        field(&folder, "id"),
+        ["clean", "fenced", "hopeless", "repair", "wrong"]
+    );
 }
 
 #[test]
 fn keys_are_stable_and_a_changed_prompt_reuses_nothing() {
     let (folder, server) = (folder(&["clean", "clean"]), model());
-    folder.against(&server, "eval task --out out.jsonl --repeat 2").exits(0);
+    folder
+        .against(&server, "eval task --out out.jsonl --repeat 2")
+        .exits(0);
     let keys = field(&folder, "key");
-    folder.against(&server, "eval task --out out.jsonl --repeat 2").exits(0).says("4 results taken from --out");
-    assert_eq!((field(&folder, "key"), server.requests().len()), (keys.clone(), 4));
-    folder.write("task/task.toml", folder.read("task/task.toml").replace("Count", "Add"));
-    folder.against(&server, "eval task --out out.jsonl --repeat 2").exits(0).says("moved to out.jsonl.old");
+    folder
+        .against(&server, "eval task --out out.jsonl --repeat 2")
+        .exits(0)
+        .says("4 results taken from --out");
+    assert_eq!(
+        (field(&folder, "key"), server.requests().len()),
+        (keys.clone(), 4)
+    );
+    folder.write(
+        "task/task.toml",
+        folder.read("task/task.toml").replace("Count", "Add"),
+    );
+    folder
+        .against(&server, "eval task --out out.jsonl --repeat 2")
+        .exits(0)
+        .says("moved to out.jsonl.old");
     assert!(field(&folder, "key").iter().all(|key| !keys.contains(key)));
-    assert_eq!((server.requests().len(), folder.read("out.jsonl.old").lines().count()), (8, 4));
-    folder.write("task/task.toml", folder.read("task/task.toml").replace("Add", "Count"));
-    folder.against(&server, "eval task --out out.jsonl --repeat 2").exits(0);
+    assert_eq!(
+        (
+            server.requests().len(),
+            folder.read("out.jsonl.old").lines().count()
+        ),
+        (8, 4)
+    );
+    folder.write(
+        "task/task.toml",
+        folder.read("task/task.toml").replace("Add", "Count"),
+    );
+    folder
+        .against(&server, "eval task --out out.jsonl --repeat 2")
+        .exits(0);
     assert_eq!((field(&folder, "key"), server.requests().len()), (keys, 8));
-    folder.against(&server, "eval task --out task/cases.jsonl").exits(2).says("left as it is");
+    folder
+        .against(&server, "eval task --out task/cases.jsonl")
+        .exits(2)
+        .says("left as it is");
 }
 
 #[test]
 fn one_bad_case_does_not_end_the_batch_and_a_bad_key_does() {
     let folder = folder(ALL);
-    let picky = Server::new(|request, number| if number == 0 { Response::new(400, "no") } else { respond(request) });
+    let picky = Server::new(|request, number| {
+        if number == 0 {
+            Response::new(400, "no")
+        } else {
+            respond(request)
+        }
+    });
     assert_eq!(
-        folder.against(&picky, "eval task --jobs 1 --json --out out.jsonl").exits(0).json()["variants"][0]["failed"],
+        folder
+            .against(&picky, "eval task --jobs 1 --json --out out.jsonl")
+            .exits(0)
+            .json()["variants"][0]["failed"],
         2
     );
-    assert_eq!(folder.against(&picky, "eval task --jobs 1 --json --out out.jsonl").json()["variants"][0]["failed"], 1);
+    assert_eq!(
+        folder
+            .against(&picky, "eval task --jobs 1 --json --out out.jsonl")
+            .json()["variants"][0]["failed"],
+        1
+    );
     assert_eq!(field(&folder, "id").len(), 5);
     let locked = Server::scripted(vec![Response::new(401, "no")]);
     folder.against(&locked, "eval task --jobs 1").exits(3);
     assert_eq!(locked.requests().len(), 1);
-    folder.write("task/cases.jsonl", format!("{{oops\n{}", folder.read("task/cases.jsonl")));
+    folder.write(
+        "task/cases.jsonl",
+        format!("{{oops\n{}", folder.read("task/cases.jsonl")),
+    );
     assert_eq!(
-        folder.against(&model(), "eval task --json").exits(2).says("cases.jsonl, line 1").json()["variants"][0]["cases"],
+        folder
+            .against(&model(), "eval task --json")
+            .exits(2)
+            .says("cases.jsonl, line 1")
+            .json()["variants"][0]["cases"],
         5
     );
 }
@@ -186,7 +328,10 @@ fn one_bad_case_does_not_end_the_batch_and_a_bad_key_does() {
 #[test]
 fn a_rate_limit_holds_every_worker_back() {
     // The second worker's first reply is held until the first worker has begun to wait.
-    let (folder, limited_at) = (folder(&["a", "b", "c"]), Arc::new(std::sync::OnceLock::new()));
+    let (folder, limited_at) = (
+        folder(&["a", "b", "c"]),
+        Arc::new(std::sync::OnceLock::new()),
+    );
     let too_early = Arc::new(AtomicBool::new(false));
     let (seen, errors) = (too_early.clone(), folder.path("errors.txt"));
     let server = Server::new(move |request, number| {
@@ -194,17 +339,31 @@ fn a_rate_limit_holds_every_worker_back() {
             0 => {
                 return Response {
                     headers: "retry-after: 2\r\n".into(),
-                    ..Response::new(429, format!("{:?}", limited_at.get_or_init(std::time::Instant::now)))
+                    ..Response::new(
+                        429,
+                        format!("{:?}", limited_at.get_or_init(std::time::Instant::now)),
+                    )
                 };
             }
             1 => wait_until("the wait to be announced", || {
-                std::fs::read_to_string(&errors).unwrap().contains("trying again")
+                std::fs::read_to_string(&errors)
+                    .unwrap()
+                    .contains("trying again")
             }),
-            _ => drop(seen.fetch_or(limited_at.get().unwrap().elapsed().as_secs() < 2, Ordering::SeqCst).to_string()),
+            _ => drop(
+                seen.fetch_or(
+                    limited_at.get().unwrap().elapsed().as_secs() < 2,
+                    Ordering::SeqCst,
+                )
+                .to_string(),
+            ),
         }
         respond(request)
     });
-    let arguments = format!("eval task --jobs 2 --model openai:m --base-url {}", server.url);
+    let arguments = format!(
+        "eval task --jobs 2 --model openai:m --base-url {}",
+        server.url
+    );
     assert!(
         folder
             .command(REASK)
@@ -215,14 +374,20 @@ fn a_rate_limit_holds_every_worker_back() {
             .status
             .success()
     );
-    assert_eq!((server.requests().len(), too_early.load(Ordering::SeqCst)), (4, false));
+    assert_eq!(
+        (server.requests().len(), too_early.load(Ordering::SeqCst)),
+        (4, false)
+    );
 }
 
 #[test]
 fn a_total_budget_stops_new_cases() {
     let server = model();
     folder(ALL)
-        .against(&server, "eval task --jobs 1 --budget-tokens 50 --format junit")
+        .against(
+            &server,
+            "eval task --jobs 1 --budget-tokens 50 --format junit",
+        )
         .exits(1)
         .says("<error ")
         .says("--budget-tokens is spent");
@@ -236,15 +401,35 @@ fn cases_come_from_a_folder_a_pipe_or_shift_jis() {
     folder.write("texts/.hidden", "x");
     folder.write("sjis.csv", b"input\r\n\x93\xfa\x96\x7b\r\n");
     folder.against(&server, "eval task --cases texts").exits(0);
-    folder.against(&server, "eval task --cases sjis.csv --encoding Shift_JIS").exits(0);
     folder
-        .piping(&format!("eval task --cases - --model openai:m --base-url {}", server.url), r#"[{"input": "三"}]"#)
+        .against(&server, "eval task --cases sjis.csv --encoding Shift_JIS")
+        .exits(0);
+    folder
+        .piping(
+            &format!(
+                "eval task --cases - --model openai:m --base-url {}",
+                server.url
+            ),
+            r#"[{"input": "三"}]"#,
+        )
         .exits(0);
     let inputs: Vec<String> = server
         .requests()
         .iter()
-        .map(|request| request.body["messages"][1]["content"].as_str().unwrap().lines().nth(2).unwrap().into())
+        .map(|request| {
+            request.body["messages"][1]["content"]
+                .as_str()
+                .unwrap()
+                .lines()
+                .nth(2)
+                .unwrap()
+                .into()
+        })
         .collect();
     assert_eq!(inputs, ["一", "日本", "三"]);
-    folder.against(&server, "eval task --cases sjis.csv").exits(2).says("line 2").says("--encoding");
+    folder
+        .against(&server, "eval task --cases sjis.csv")
+        .exits(2)
+        .says("line 2")
+        .says("--encoding");
 }

@@ -50,10 +50,20 @@ may_remove = false
 /// The keys in the order of the cases.
 fn keys(folder: &Folder, flags: &str) -> Vec<String> {
     folder.write("cases.jsonl", CASES);
-    folder.write("home/config.toml", "[prices.'openai:m']\ninput = 1.0\noutput = 1.0");
+    folder.write(
+        "home/config.toml",
+        "[prices.'openai:m']\ninput = 1.0\noutput = 1.0",
+    );
     let command = format!("eval task --cases cases.jsonl --jobs 1 --out out.jsonl {flags}");
-    folder.against(&Server::replying(&[r#"{"n": 1}"#]), &command).exits(0);
-    let key = |line: &str| line.parse::<Value>().unwrap()["key"].as_str().unwrap().to_owned();
+    folder
+        .against(&Server::replying(&[r#"{"n": 1}"#]), &command)
+        .exits(0);
+    let key = |line: &str| {
+        line.parse::<Value>().unwrap()["key"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
     folder.read("out.jsonl").lines().map(key).collect()
 }
 
@@ -70,7 +80,10 @@ fn the_keys_of_a_plain_task_stay() {
 
 #[test]
 fn the_keys_of_a_task_with_every_setting_stay() {
-    let expected = ["d6694d132e8307a245bbf8fd323b138f", "4997c5f36c980ab3dcf536580a2eccc2"];
+    let expected = [
+        "d6694d132e8307a245bbf8fd323b138f",
+        "4997c5f36c980ab3dcf536580a2eccc2",
+    ];
     assert_eq!(keys(&Folder::with_settings(EVERY_SETTING), ""), expected);
 }
 
@@ -78,29 +91,49 @@ fn the_keys_of_a_task_with_every_setting_stay() {
 fn the_keys_of_a_task_with_flags_and_a_schema_in_two_files_stay() {
     let folder = Folder::new();
     folder.write("task/task.toml", "prompt = ''\nschema = 'schema.json'");
-    folder.write("task/schema.json", r#"{"properties": {"n": {"$ref": "count.json"}}}"#);
+    folder.write(
+        "task/schema.json",
+        r#"{"properties": {"n": {"$ref": "count.json"}}}"#,
+    );
     folder.write("task/count.json", r#"{"type": "integer"}"#);
-    let expected = ["68c95766410fd1895f6192b2acb24db4", "990f16df83721fd1330958338e979b75"];
-    assert_eq!(keys(&folder, "--temperature 0 --strategy resample --var unit=kg"), expected);
+    let expected = [
+        "68c95766410fd1895f6192b2acb24db4",
+        "990f16df83721fd1330958338e979b75",
+    ];
+    assert_eq!(
+        keys(&folder, "--temperature 0 --strategy resample --var unit=kg"),
+        expected
+    );
 }
 
 #[test]
 fn what_cannot_change_an_answer_changes_no_key() {
     let transport = "[model]\ntimeout_seconds = 7\n[repair]\ntransport_retries = 9";
-    assert_eq!(keys(&Folder::with_settings(transport), ""), keys(&Folder::new(), ""));
+    assert_eq!(
+        keys(&Folder::with_settings(transport), ""),
+        keys(&Folder::new(), "")
+    );
 }
 
 #[test]
 fn the_results_of_version_1_resume_with_no_call() {
-    let stored =
-        |name: &str| std::fs::read_to_string(format!("{}/tests/data/v1/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let stored = |name: &str| {
+        std::fs::read_to_string(format!(
+            "{}/tests/data/v1/{name}",
+            env!("CARGO_MANIFEST_DIR")
+        ))
+        .unwrap()
+    };
     let folder = Folder::new();
     folder.write("task/task.toml", stored("task.toml"));
     folder.write("task/schema.json", stored("schema.json"));
     folder.write("cases.jsonl", stored("eval/cases.jsonl"));
     folder.write("out.jsonl", stored("eval/out.jsonl"));
     let server = Server::replying(&["never asked for"]);
-    let ran = folder.against(&server, "eval task --cases cases.jsonl --out out.jsonl --json");
+    let ran = folder.against(
+        &server,
+        "eval task --cases cases.jsonl --out out.jsonl --json",
+    );
     let results = ran.exits(0).says("4 results taken from --out").json();
     assert_eq!(server.requests().len(), 0);
     assert_eq!(folder.read("out.jsonl"), stored("eval/out.jsonl"));

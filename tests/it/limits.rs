@@ -10,7 +10,10 @@ fn capped(folder: &Folder, arguments: &str) -> Ran {
         return folder.reask(arguments);
     }
     finish(
-        folder.command("sh").args(["-c", &format!("ulimit -d 1500000; ulimit -t 60; exec '{REASK}' {arguments}")]),
+        folder.command("sh").args([
+            "-c",
+            &format!("ulimit -d 1500000; ulimit -t 60; exec '{REASK}' {arguments}"),
+        ]),
         "",
     )
 }
@@ -24,27 +27,45 @@ fn check(schema: &str, reply: &str) -> Ran {
 
 #[test]
 fn past_a_limit_the_refusal_names_it() {
-    check("{}", &" ".repeat(33 << 20)).exits(2).says("limit of 32 MB");
-    check("{}", &"[".repeat(1_000_000)).exits(1).says("limit of 100");
-    check(&json!({"description": "x".repeat(3 << 20)}).to_string(), "1").exits(2).says("limit of 2 MB");
-    check(r#"{"pattern": "^(a|aa)+\\1(?=b)"}"#, &format!("\"{}\"", "a".repeat(99)))
+    check("{}", &" ".repeat(33 << 20))
         .exits(2)
-        .says("limit of 1000000 steps");
+        .says("limit of 32 MB");
+    check("{}", &"[".repeat(1_000_000))
+        .exits(1)
+        .says("limit of 100");
+    check(
+        &json!({"description": "x".repeat(3 << 20)}).to_string(),
+        "1",
+    )
+    .exits(2)
+    .says("limit of 2 MB");
+    check(
+        r#"{"pattern": "^(a|aa)+\\1(?=b)"}"#,
+        &format!("\"{}\"", "a".repeat(99)),
+    )
+    .exits(2)
+    .says("limit of 1000000 steps");
     check(
         r##"{"$defs": {"a": {"$ref": "#/$defs/b"}, "b": {"allOf": [{"$ref": "#/$defs/a"}]}}, "$ref": "#/$defs/a"}"##,
         "1",
     )
     .exits(2)
     .says("without end");
-    let folder = Folder::with_settings("[[rules]]\ncheck = 'value.all(a, value.all(b, size(value + value) > 0))'");
+    let folder = Folder::with_settings(
+        "[[rules]]\ncheck = 'value.all(a, value.all(b, size(value + value) > 0))'",
+    );
     folder.write("task/schema.json", "{}");
     folder.write("reply.txt", json!(vec![1; 9000]).to_string());
-    capped(&folder, "check reply.txt --task task").exits(2).says("limit of 20000000 steps");
+    capped(&folder, "check reply.txt --task task")
+        .exits(2)
+        .says("limit of 20000000 steps");
     folder.write(
         "task/task.toml",
         "schema = 'schema.json'\nprompt = \"{% for a in range(9999) %}{{ input }}{% endfor %}\"",
     );
-    capped(&folder, "run task --input-file reply.txt --model paste").exits(2).says("limit of 1000000 steps");
+    capped(&folder, "run task --input-file reply.txt --model paste")
+        .exits(2)
+        .says("limit of 1000000 steps");
 }
 
 #[test]
@@ -69,25 +90,56 @@ fn below_the_limits_nothing_is_quadratic() {
         "x",
     ] {
         let ran = check(crate::SCHEMA, &(noise.repeat(300_000) + ANSWER));
-        assert!(ran.out == "{\"n\":1}\n" || ran.code == 1, "{noise}: {}", ran.code);
+        assert!(
+            ran.out == "{\"n\":1}\n" || ran.code == 1,
+            "{noise}: {}",
+            ran.code
+        );
     }
     check(crate::SCHEMA, &("a { b c ".repeat(300_000) + ANSWER)).exits(0);
-    check(crate::SCHEMA, &((0..100_000).map(|number| format!("{{\"m\": {number}}}\n")).collect::<String>() + ANSWER))
-        .exits(0);
-    let wide: serde_json::Map<_, _> = (0..100_000).map(|number| (format!("k{number}"), json!(1))).collect();
-    check(crate::SCHEMA, &json!(wide).to_string()).exits(1).says("99981 more errors");
-    check(r#"{"uniqueItems": true, "items": {"multipleOf": 0.1, "maximum": 5}}"#, "[1e999999999, 1e-999999999]")
-        .exits(1);
-    check(r##"{"items": {"$ref": "#"}}"##, &("[".repeat(100) + &"]".repeat(100))).exits(0);
+    check(
+        crate::SCHEMA,
+        &((0..100_000)
+            .map(|number| format!("{{\"m\": {number}}}\n"))
+            .collect::<String>()
+            + ANSWER),
+    )
+    .exits(0);
+    let wide: serde_json::Map<_, _> = (0..100_000)
+        .map(|number| (format!("k{number}"), json!(1)))
+        .collect();
+    check(crate::SCHEMA, &json!(wide).to_string())
+        .exits(1)
+        .says("99981 more errors");
+    check(
+        r#"{"uniqueItems": true, "items": {"multipleOf": 0.1, "maximum": 5}}"#,
+        "[1e999999999, 1e-999999999]",
+    )
+    .exits(1);
+    check(
+        r##"{"items": {"$ref": "#"}}"##,
+        &("[".repeat(100) + &"]".repeat(100)),
+    )
+    .exits(0);
 }
 
 #[test]
 fn a_server_that_stalls_drips_or_never_ends_is_cut_off() {
-    let (folder, token) =
-        (Folder::with_settings("[repair]\ntransport_retries = 0"), Response::stalled(&"x".repeat(1 << 20)));
+    let (folder, token) = (
+        Folder::with_settings("[repair]\ntransport_retries = 0"),
+        Response::stalled(&"x".repeat(1 << 20)),
+    );
     for (response, flags, words) in [
-        (Response::stalled("{"), "--timeout 0.2", "sent nothing for 0.2 s"),
-        (Response::new(200, ": ping\n\n").delivered(Delivery::Endless), "--timeout 1", "did not end within 10 s"),
+        (
+            Response::stalled("{"),
+            "--timeout 0.2",
+            "sent nothing for 0.2 s",
+        ),
+        (
+            Response::new(200, ": ping\n\n").delivered(Delivery::Endless),
+            "--timeout 1",
+            "did not end within 10 s",
+        ),
         (token.delivered(Delivery::Endless), "", "limit of 32 MB"),
     ] {
         capped(

@@ -8,31 +8,48 @@ fn protocol_facts(folder: &Folder, model: &str, modes: &[&str]) {
     let reask = std::env::var("OPTIMISED_REASK").unwrap();
     let run = |flags: &str| {
         finish(
-            folder
-                .command(&reask)
-                .args(format!("run task --input apples --json --temperature 0 {model} {flags}").split(' ')),
+            folder.command(&reask).args(
+                format!("run task --input apples --json --temperature 0 {model} {flags}")
+                    .split(' '),
+            ),
             "",
         )
         .json()
     };
     let cut = run("--max-tokens 2 --max-attempts 2");
     assert_eq!(cut["outcome"], "truncated", "{cut}");
-    assert_eq!([0, 1].map(|index| cut["attempts"][index]["usage"]["output"].as_u64()), [Some(2), Some(4)]);
+    assert_eq!(
+        [0, 1].map(|index| cut["attempts"][index]["usage"]["output"].as_u64()),
+        [Some(2), Some(4)]
+    );
     // No reply can pass the task's rule, so there must be a feedback turn.
     let fed_back = run("--max-tokens 200 --max-attempts 2");
     let (first, second) = (&fed_back["attempts"][0], &fed_back["attempts"][1]);
     let quoted = |text: &Value| text.to_string().trim_matches('"').to_owned();
     assert!(
-        second["request"].to_string().contains(&quoted(&first["feedback"])) && first["feedback"].is_string(),
+        second["request"]
+            .to_string()
+            .contains(&quoted(&first["feedback"]))
+            && first["feedback"].is_string(),
         "{fed_back}"
     );
-    assert!(second["retries"].as_array().is_none_or(Vec::is_empty), "a closed connection was reused: {second}");
+    assert!(
+        second["retries"].as_array().is_none_or(Vec::is_empty),
+        "a closed connection was reused: {second}"
+    );
     assert!(second["usage"]["input"].as_u64() > first["usage"]["input"].as_u64());
-    assert_eq!(run("--max-tokens 200 --max-attempts 1 --no-stream")["attempts"][0]["finish"], "complete");
+    assert_eq!(
+        run("--max-tokens 200 --max-attempts 1 --no-stream")["attempts"][0]["finish"],
+        "complete"
+    );
     for mode in modes {
-        let attempt = &run(&format!("--max-tokens 200 --max-attempts 1 --mode {mode}"))["attempts"][0];
+        let attempt =
+            &run(&format!("--max-tokens 200 --max-attempts 1 --mode {mode}"))["attempts"][0];
         assert_eq!(attempt["wire"]["status"], 200, "{mode}");
-        assert!(*mode != "strict" || attempt["issues"][0]["stage"] == "rule", "{attempt}");
+        assert!(
+            *mode != "strict" || attempt["issues"][0]["stage"] == "rule",
+            "{attempt}"
+        );
     }
 }
 
@@ -71,5 +88,9 @@ fn llama_cpp_and_ollama() {
 #[test]
 #[ignore = "needs a model's folder in LOCAL_MODEL, and a release build in OPTIMISED_REASK"]
 fn the_built_in_model() {
-    protocol_facts(&folder(), &format!("--model local:{}", std::env::var("LOCAL_MODEL").unwrap()), &[]);
+    protocol_facts(
+        &folder(),
+        &format!("--model local:{}", std::env::var("LOCAL_MODEL").unwrap()),
+        &[],
+    );
 }

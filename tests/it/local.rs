@@ -16,24 +16,40 @@ fn weights() -> Vec<u8> {
         "mlp.down_proj",
     ]
     .map(|name| (format!("model.layers.0.{name}"), vec![32, 32]));
-    let norms = ["model.layers.0.input_layernorm", "model.layers.0.post_attention_layernorm", "model.norm"]
-        .map(|name| (name.to_owned(), vec![32]));
+    let norms = [
+        "model.layers.0.input_layernorm",
+        "model.layers.0.post_attention_layernorm",
+        "model.norm",
+    ]
+    .map(|name| (name.to_owned(), vec![32]));
     let (mut header, mut data) = (Map::new(), Vec::new());
     for (name, shape) in layer
         .into_iter()
         .chain(norms)
         .chain(["model.embed_tokens", "lm_head"].map(|name| (name.to_owned(), vec![4, 32])))
     {
-        let (start, is_one) =
-            (data.len(), |index: usize| if name == "lm_head" { index / 32 == 2 } else { !name.contains("proj") });
-        data.extend((0..shape.iter().product()).flat_map(|index| f32::from(is_one(index)).to_le_bytes()));
+        let (start, is_one) = (data.len(), |index: usize| {
+            if name == "lm_head" {
+                index / 32 == 2
+            } else {
+                !name.contains("proj")
+            }
+        });
+        data.extend(
+            (0..shape.iter().product()).flat_map(|index| f32::from(is_one(index)).to_le_bytes()),
+        );
         header.insert(
             format!("{name}.weight"),
             json!({"dtype": "F32", "shape": shape, "data_offsets": [start, data.len()]}),
         );
     }
     let header = json!(header).to_string();
-    [&(header.len() as u64).to_le_bytes(), header.as_bytes(), &data].concat()
+    [
+        &(header.len() as u64).to_le_bytes(),
+        header.as_bytes(),
+        &data,
+    ]
+    .concat()
 }
 
 fn file(name: &str) -> Option<Vec<u8>> {
@@ -68,14 +84,30 @@ fn file(name: &str) -> Option<Vec<u8>> {
 #[test]
 fn it_asks_first_resumes_a_broken_download_and_then_needs_no_hub() {
     let hub = Server::new(|request, _| {
-        let name = request.head.split(' ').nth(1).unwrap().rsplit('/').next().unwrap();
-        let Some(body) = file(name) else { return Response::new(404, "") };
+        let name = request
+            .head
+            .split(' ')
+            .nth(1)
+            .unwrap()
+            .rsplit('/')
+            .next()
+            .unwrap();
+        let Some(body) = file(name) else {
+            return Response::new(404, "");
+        };
         match request.header("range") {
-            Some("bytes=100-") => Response { body: body[100..].into(), ..Response::new(206, "") },
-            _ if name == "model.safetensors" && request.head.starts_with("get") => {
-                Response { body: body[..100].into(), ..Response::new(200, "") }
-            }
-            _ => Response { body, ..Response::new(200, "") },
+            Some("bytes=100-") => Response {
+                body: body[100..].into(),
+                ..Response::new(206, "")
+            },
+            _ if name == "model.safetensors" && request.head.starts_with("get") => Response {
+                body: body[..100].into(),
+                ..Response::new(200, "")
+            },
+            _ => Response {
+                body,
+                ..Response::new(200, "")
+            },
         }
     });
     let (folder, run) = (
@@ -84,13 +116,30 @@ fn it_asks_first_resumes_a_broken_download_and_then_needs_no_hub() {
     );
     folder.reask(run).exits(2).says("1 MB").says("--yes");
     assert!(!folder.path("home/cache").exists());
-    folder.reask(&format!("{run} --yes")).exits(3).says("it resumes");
+    folder
+        .reask(&format!("{run} --yes"))
+        .exits(3)
+        .says("it resumes");
     let attempt = &folder.reask(&format!("{run} --yes")).exits(1).json()["attempts"][0];
-    assert_eq!((&attempt["raw"], &attempt["finish"]), (&json!("7 7 7"), &json!("truncated")));
-    assert!(attempt["request"]["prompt"].as_str().unwrap().starts_with("<system>Be brief.<user>Count."));
+    assert_eq!(
+        (&attempt["raw"], &attempt["finish"]),
+        (&json!("7 7 7"), &json!("truncated"))
+    );
+    assert!(
+        attempt["request"]["prompt"]
+            .as_str()
+            .unwrap()
+            .starts_with("<system>Be brief.<user>Count.")
+    );
     let requests = hub.requests().len();
     folder.reask(run).exits(1);
     assert_eq!(hub.requests().len(), requests);
-    folder.reask(&format!("{run} --mode strict")).exits(2).says("`local` has no strict mode");
-    folder.reask(&run.replace("--input x", &format!("--input {}", "x,".repeat(99)))).exits(3).says("context holds 90");
+    folder
+        .reask(&format!("{run} --mode strict"))
+        .exits(2)
+        .says("`local` has no strict mode");
+    folder
+        .reask(&run.replace("--input x", &format!("--input {}", "x,".repeat(99))))
+        .exits(3)
+        .says("context holds 90");
 }

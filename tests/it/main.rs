@@ -45,10 +45,15 @@ impl Folder {
     }
 
     fn with_settings(settings: &str) -> Self {
-        let folder = Self { root: tempfile::tempdir().unwrap(), environment: Vec::new() };
+        let folder = Self {
+            root: tempfile::tempdir().unwrap(),
+            environment: Vec::new(),
+        };
         folder.write(
             "task/task.toml",
-            format!("system = \"Be brief.\"\nprompt = \"Count.\"\nschema = \"schema.json\"\n{settings}"),
+            format!(
+                "system = \"Be brief.\"\nprompt = \"Count.\"\nschema = \"schema.json\"\n{settings}"
+            ),
         );
         folder.write("task/schema.json", SCHEMA);
         folder
@@ -75,7 +80,8 @@ impl Folder {
     /// No key or address of the person who runs the tests gets through.
     fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        let needed = std::env::vars().filter(|(name, _)| matches!(name.as_str(), "PATH" | "SYSTEMROOT"));
+        let needed =
+            std::env::vars().filter(|(name, _)| matches!(name.as_str(), "PATH" | "SYSTEMROOT"));
         command
             .current_dir(self.root.path())
             .env_clear()
@@ -91,16 +97,27 @@ impl Folder {
     }
 
     fn piping(&self, arguments: &str, stdin: &str) -> Ran {
-        finish(self.command(REASK).args(arguments.split_whitespace()), stdin)
+        finish(
+            self.command(REASK).args(arguments.split_whitespace()),
+            stdin,
+        )
     }
 
     fn against(&self, server: &Server, arguments: &str) -> Ran {
-        self.reask(&format!("{arguments} --model openai:m --base-url {}", server.url))
+        self.reask(&format!(
+            "{arguments} --model openai:m --base-url {}",
+            server.url
+        ))
     }
 }
 
 fn finish(command: &mut Command, stdin: &str) -> Ran {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let _ = child.stdin.take().unwrap().write_all(stdin.as_bytes());
     let output = child.wait_with_output().unwrap();
     Ran {
@@ -144,7 +161,10 @@ impl Ran {
 fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
     let started = std::time::Instant::now();
     while !is_so() {
-        assert!(started.elapsed().as_secs() < 60, "gave up waiting for {what}");
+        assert!(
+            started.elapsed().as_secs() < 60,
+            "gave up waiting for {what}"
+        );
         std::thread::sleep(std::time::Duration::from_millis(5));
     }
 }

@@ -17,31 +17,51 @@ enum Step {
 use Step::{Fails, Says};
 
 fn folder() -> Folder {
-    ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "OLLAMA_API_KEY"]
-        .into_iter()
-        .fold(Folder::new(), |folder, name| folder.with_variable(name, KEY))
-}
-
-fn serve(provider: &'static str, steps: Vec<Step>) -> Server {
-    Server::new(move |request, number| match &steps[number.min(steps.len() - 1)] {
-        Says(text, ending) => {
-            Response::new(200, body(provider, text, *ending, request.streams())).delivered(Delivery::ByteByByte)
-        }
-        Fails(status, text) => Response::new(*status, text),
+    [
+        "OPENAI_API_KEY",
+        "ANTHROPIC_API_KEY",
+        "GEMINI_API_KEY",
+        "OLLAMA_API_KEY",
+    ]
+    .into_iter()
+    .fold(Folder::new(), |folder, name| {
+        folder.with_variable(name, KEY)
     })
 }
 
-fn play(folder: &Folder, provider: &'static str, flags: &str, steps: Vec<Step>) -> (Ran, Vec<Request>) {
+fn serve(provider: &'static str, steps: Vec<Step>) -> Server {
+    Server::new(
+        move |request, number| match &steps[number.min(steps.len() - 1)] {
+            Says(text, ending) => {
+                Response::new(200, body(provider, text, *ending, request.streams()))
+                    .delivered(Delivery::ByteByByte)
+            }
+            Fails(status, text) => Response::new(*status, text),
+        },
+    )
+}
+
+fn play(
+    folder: &Folder,
+    provider: &'static str,
+    flags: &str,
+    steps: Vec<Step>,
+) -> (Ran, Vec<Request>) {
     let server = serve(provider, steps);
     (
-        folder.reask(&format!("run task --input x --json --model {provider}:m --base-url {} {flags}", server.url)),
+        folder.reask(&format!(
+            "run task --input x --json --model {provider}:m --base-url {} {flags}",
+            server.url
+        )),
         server.requests(),
     )
 }
 
 fn each_provider(test: impl Fn(&Folder, &'static str, &str) + Sync) {
     std::thread::scope(|scope| {
-        for (provider, flags) in PROVIDERS.into_iter().flat_map(|provider| [(provider, ""), (provider, "--no-stream")])
+        for (provider, flags) in PROVIDERS
+            .into_iter()
+            .flat_map(|provider| [(provider, ""), (provider, "--no-stream")])
         {
             let test = &test;
             std::thread::Builder::new()
@@ -58,19 +78,73 @@ fn conformance() {
     // (steps, outcome, attempts, requests, words on stderr)
     let table = [
         (vec![ok()], "valid", 1, 1, "25 tokens"),
-        (vec![Says(BAD, Complete), ok()], "valid", 2, 2, "n: must be an integer"),
-        (vec![Says(GOOD, Truncated), ok()], "valid", 2, 2, "truncated"),
-        (vec![Says("", Truncated)], "truncated", 3, 3, "reasoning used the whole"),
+        (
+            vec![Says(BAD, Complete), ok()],
+            "valid",
+            2,
+            2,
+            "n: must be an integer",
+        ),
+        (
+            vec![Says(GOOD, Truncated), ok()],
+            "valid",
+            2,
+            2,
+            "truncated",
+        ),
+        (
+            vec![Says("", Truncated)],
+            "truncated",
+            3,
+            3,
+            "reasoning used the whole",
+        ),
         (vec![Says(GOOD, Refused)], "refused", 1, 1, "refused"),
-        (vec![Says(GOOD, Unknown)], "provider_error", 0, 1, "something_new"),
-        (vec![Says(GOOD, Cut), ok()], "valid", 1, 2, "without its final event"),
+        (
+            vec![Says(GOOD, Unknown)],
+            "provider_error",
+            0,
+            1,
+            "something_new",
+        ),
+        (
+            vec![Says(GOOD, Cut), ok()],
+            "valid",
+            1,
+            2,
+            "without its final event",
+        ),
         (vec![Says(GOOD, Error), ok()], "valid", 1, 2, "Overloaded"),
-        (vec![Fails(429, "slow down"), Fails(408, ""), ok()], "valid", 1, 3, "trying again in 1 ms"),
-        (vec![Fails(503, "down")], "provider_error", 0, 3, "Gave up after 3 calls"),
-        (vec![Fails(400, r#"{"error": {"message": "bad field"}}"#)], "provider_error", 0, 1, "bad field"),
+        (
+            vec![Fails(429, "slow down"), Fails(408, ""), ok()],
+            "valid",
+            1,
+            3,
+            "trying again in 1 ms",
+        ),
+        (
+            vec![Fails(503, "down")],
+            "provider_error",
+            0,
+            3,
+            "Gave up after 3 calls",
+        ),
+        (
+            vec![Fails(400, r#"{"error": {"message": "bad field"}}"#)],
+            "provider_error",
+            0,
+            1,
+            "bad field",
+        ),
         (vec![Fails(401, "no")], "provider_error", 0, 1, "_API_KEY"),
         (vec![Fails(403, "no")], "provider_error", 0, 1, "_API_KEY"),
-        (vec![Fails(404, r#"{"error": "no such model"}"#)], "provider_error", 0, 1, "model's name"),
+        (
+            vec![Fails(404, r#"{"error": "no such model"}"#)],
+            "provider_error",
+            0,
+            1,
+            "model's name",
+        ),
         (
             vec![Fails(429, r#"{"error": {"type": "insufficient_quota"}}"#)],
             "provider_error",
@@ -79,28 +153,43 @@ fn conformance() {
             "waiting will not help",
         ),
         (
-            vec![Fails(429, r#"{"error": {"details": {"error_code": "enforced_spend_limit_reached"}}}"#)],
+            vec![Fails(
+                429,
+                r#"{"error": {"details": {"error_code": "enforced_spend_limit_reached"}}}"#,
+            )],
             "provider_error",
             0,
             1,
             "waiting will not help",
         ),
         (
-            vec![Fails(429, r#"{"error": {"details": [{"violations": [{"quotaId": "RequestsPerDay"}]}]}}"#)],
+            vec![Fails(
+                429,
+                r#"{"error": {"details": [{"violations": [{"quotaId": "RequestsPerDay"}]}]}}"#,
+            )],
             "provider_error",
             0,
             1,
             "waiting will not help",
         ),
         (
-            vec![Fails(400, r#"{"error": {"message": "prompt is too long"}}"#)],
+            vec![Fails(
+                400,
+                r#"{"error": {"message": "prompt is too long"}}"#,
+            )],
             "provider_error",
             0,
             1,
             "shorten the input",
         ),
         (
-            vec![Fails(400, r#"{"error": {"code": "json_validate_failed", "failed_generation": "{n: 1.5}"}}"#), ok()],
+            vec![
+                Fails(
+                    400,
+                    r#"{"error": {"code": "json_validate_failed", "failed_generation": "{n: 1.5}"}}"#,
+                ),
+                ok(),
+            ],
             "valid",
             2,
             2,
@@ -109,8 +198,9 @@ fn conformance() {
     ];
     each_provider(|folder, provider, flags| {
         // Ollama has no way to say that it refused.
-        for (steps, outcome, attempts, requests, words) in
-            table.iter().filter(|row| provider != "ollama" || row.1 != "refused")
+        for (steps, outcome, attempts, requests, words) in table
+            .iter()
+            .filter(|row| provider != "ollama" || row.1 != "refused")
         {
             let (ran, sent) = play(folder, provider, flags, steps.clone());
             let ran = ran.says(words).exits(
@@ -121,12 +211,19 @@ fn conformance() {
             );
             let run = ran.json();
             assert_eq!(
-                (run["outcome"].as_str().unwrap(), run["attempts"].as_array().unwrap().len(), sent.len()),
+                (
+                    run["outcome"].as_str().unwrap(),
+                    run["attempts"].as_array().unwrap().len(),
+                    sent.len()
+                ),
                 (*outcome, *attempts, *requests),
                 "{}",
                 ran.err
             );
-            assert_eq!(run.get("value").map(Value::to_string).as_deref(), (*outcome == "valid").then_some(GOOD));
+            assert_eq!(
+                run.get("value").map(Value::to_string).as_deref(),
+                (*outcome == "valid").then_some(GOOD)
+            );
         }
     });
 }
@@ -134,29 +231,56 @@ fn conformance() {
 #[test]
 fn the_record_holds_the_body_as_sent_and_no_option_that_was_not_set() {
     each_provider(|folder, provider, flags| {
-        let (ran, sent) =
-            play(folder, provider, flags, vec![Fails(500, ""), Says(BAD, Complete), Says(GOOD, Complete)]);
+        let (ran, sent) = play(
+            folder,
+            provider,
+            flags,
+            vec![Fails(500, ""), Says(BAD, Complete), Says(GOOD, Complete)],
+        );
         let attempts = &ran.json()["attempts"];
-        assert_eq!([&attempts[0]["request"], &attempts[1]["request"]], [&sent[1].body, &sent[2].body]);
+        assert_eq!(
+            [&attempts[0]["request"], &attempts[1]["request"]],
+            [&sent[1].body, &sent[2].body]
+        );
         assert_eq!(attempts[0]["reasoning"], "hmm");
         assert!(!sent[0].body.to_string().contains("temperature") && sent[0].head.contains(KEY));
-        assert_eq!(sent[0].header("idempotency-key").unwrap(), sent[1].header("idempotency-key").unwrap());
-        assert_ne!(sent[1].header("idempotency-key"), sent[2].header("idempotency-key"));
+        assert_eq!(
+            sent[0].header("idempotency-key").unwrap(),
+            sent[1].header("idempotency-key").unwrap()
+        );
+        assert_ne!(
+            sent[1].header("idempotency-key"),
+            sent[2].header("idempotency-key")
+        );
     });
 }
 
 /// The second request of a repair in each mode, or why there is none.
-fn repair_requests(provider: &'static str, flags: &str) -> Vec<(&'static str, Result<Request, String>)> {
+fn repair_requests(
+    provider: &'static str,
+    flags: &str,
+) -> Vec<(&'static str, Result<Request, String>)> {
     let request = |mode| {
         let ending = if mode == "tool" { ToolCall } else { Complete };
-        let temperature = if provider == "anthropic" { "" } else { "--temperature 0.5" };
+        let temperature = if provider == "anthropic" {
+            ""
+        } else {
+            "--temperature 0.5"
+        };
         let (ran, sent) = play(
             &folder(),
             provider,
             &format!("{flags} --mode {mode} --max-tokens 99 {temperature}"),
             vec![Says(BAD, ending), Says(GOOD, ending)],
         );
-        (mode, if sent.is_empty() { Err(ran.exits(2).err) } else { Ok(ran.exits(0)).map(|_| sent[1].clone()) })
+        (
+            mode,
+            if sent.is_empty() {
+                Err(ran.exits(2).err)
+            } else {
+                Ok(ran.exits(0)).map(|_| sent[1].clone())
+            },
+        )
     };
     ["prompt", "json", "strict", "tool"].map(request).into()
 }
@@ -169,11 +293,21 @@ fn each_mode_has_its_shape_and_tool_errors_answer_the_call_as_received() {
                 "{mode}: {}\n",
                 request.map_or_else(
                     |error| error,
-                    |request| format!("{}\n{}\n", request.head.lines().next().unwrap(), request.body)
+                    |request| format!(
+                        "{}\n{}\n",
+                        request.head.lines().next().unwrap(),
+                        request.body
+                    )
                 )
             )
         };
-        insta::assert_snapshot!(provider, repair_requests(provider, "").into_iter().map(show).collect::<String>());
+        insta::assert_snapshot!(
+            provider,
+            repair_requests(provider, "")
+                .into_iter()
+                .map(show)
+                .collect::<String>()
+        );
     }
 }
 
@@ -181,7 +315,10 @@ fn each_mode_has_its_shape_and_tool_errors_answer_the_call_as_received() {
 #[ignore = "needs the providers' Python SDKs; SDK_PYTHON names the interpreter"]
 fn requests_match_the_sdk_types() {
     let mut requests = Vec::new();
-    for (provider, flags) in PROVIDERS.into_iter().flat_map(|provider| [(provider, ""), (provider, "--no-stream")]) {
+    for (provider, flags) in PROVIDERS
+        .into_iter()
+        .flat_map(|provider| [(provider, ""), (provider, "--no-stream")])
+    {
         requests.extend(
             repair_requests(provider, flags)
                 .into_iter()
@@ -189,16 +326,23 @@ fn requests_match_the_sdk_types() {
         );
     }
     let mut python = std::process::Command::new(std::env::var("SDK_PYTHON").unwrap());
-    finish(python.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/sdk_types.py")), &Value::from(requests).to_string())
-        .exits(0)
-        .says("38 requests");
+    finish(
+        python.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/sdk_types.py")),
+        &Value::from(requests).to_string(),
+    )
+    .exits(0)
+    .says("38 requests");
 }
 
 #[test]
 fn the_meeting_sample_goes_out_in_strict_mode_and_is_checked_against_the_original() {
-    const TOO_SHORT: &str = r#"{"tasks":[{"title":"","assignee":null,"due_date":null,"priority":"low"}]}"#;
+    const TOO_SHORT: &str =
+        r#"{"tasks":[{"title":"","assignee":null,"due_date":null,"priority":"low"}]}"#;
     for provider in PROVIDERS {
-        let server = serve(provider, vec![Says(TOO_SHORT, Complete), Says(r#"{"tasks":[]}"#, Complete)]);
+        let server = serve(
+            provider,
+            vec![Says(TOO_SHORT, Complete), Says(r#"{"tasks":[]}"#, Complete)],
+        );
         let ran = folder()
             .reask(&format!(
                 "run meeting_tasks --case launch --mode strict --model {provider}:m --base-url {}",
@@ -208,7 +352,10 @@ fn the_meeting_sample_goes_out_in_strict_mode_and_is_checked_against_the_origina
             .says("at least 1 character");
         let drops_lengths = matches!(provider, "anthropic" | "gemini");
         assert_eq!(ran.err.contains("title/minLength: not sent"), drops_lengths);
-        assert_eq!(server.requests()[0].body.to_string().contains("minLength"), !drops_lengths);
+        assert_eq!(
+            server.requests()[0].body.to_string().contains("minLength"),
+            !drops_lengths
+        );
     }
 }
 
@@ -218,9 +365,18 @@ fn a_model_that_cannot_be_forced_is_offered_the_tool() {
         &folder(),
         "anthropic",
         "--mode tool",
-        vec![Fails(400, r#"{"error": {"message": "tool_choice: type tool is not supported"}}"#), Says(GOOD, ToolCall)],
+        vec![
+            Fails(
+                400,
+                r#"{"error": {"message": "tool_choice: type tool is not supported"}}"#,
+            ),
+            Says(GOOD, ToolCall),
+        ],
     );
-    assert_eq!(ran.exits(0).says("cannot be forced").json()["attempts"][0]["request"], sent[1].body);
+    assert_eq!(
+        ran.exits(0).says("cannot be forced").json()["attempts"][0]["request"],
+        sent[1].body
+    );
     assert_eq!(sent[1].body["tool_choice"], json!({"type": "auto"}));
 }
 
@@ -232,8 +388,13 @@ fn an_echoed_key_reaches_no_output_and_no_file() {
             Says(r#"{"n":1,"note":"sk-test-0123456789abcdef"}"#, Complete),
         ] {
             let ran = play(folder, provider, flags, vec![step]).0.exits(3);
-            let everything =
-                [ran.out, ran.err, folder.reask("history export").out, folder.read("home/history.sqlite")].concat();
+            let everything = [
+                ran.out,
+                ran.err,
+                folder.reask("history export").out,
+                folder.read("home/history.sqlite"),
+            ]
+            .concat();
             assert!(!everything.contains(&KEY[..12]) && !everything.contains(&KEY[12..]));
         }
     });
@@ -246,32 +407,51 @@ fn a_redirect_is_not_followed() {
         headers: format!("location: {}\r\n", elsewhere.url),
         ..Response::new(307, "")
     }]);
-    folder().against(&server, "run task --input x").exits(3).says("follows no redirect");
+    folder()
+        .against(&server, "run task --input x")
+        .exits(3)
+        .says("follows no redirect");
     assert!(elsewhere.requests().is_empty());
 }
 
 #[test]
 fn a_named_endpoint_brings_its_key_headers_body_and_price() {
-    let (server, folder) = (Server::replying(&[BAD]), folder().with_variable("OWN_KEY", "own-0123456789"));
+    let (server, folder) = (
+        Server::replying(&[BAD]),
+        folder().with_variable("OWN_KEY", "own-0123456789"),
+    );
     let endpoint = format!(
         "[endpoints.own]\nurl = '{}/v2'\nkey_env = 'OWN_KEY'\nheaders = {{ x-title = 'a' }}\nbody = {{ seed = 7 }}\n",
         server.url
     );
     folder.write(
         "home/config.toml",
-        format!("[model]\nname = 'own:m'\n{endpoint}[prices.'own:m']\ninput = 1000\noutput = 2000.0"),
+        format!(
+            "[model]\nname = 'own:m'\n{endpoint}[prices.'own:m']\ninput = 1000\noutput = 2000.0"
+        ),
     );
     assert_eq!(
-        folder.reask("run task --input x --max-cost 0.03 --json").exits(1).says("0.03 is spent").json()["outcome"],
+        folder
+            .reask("run task --input x --max-cost 0.03 --json")
+            .exits(1)
+            .says("0.03 is spent")
+            .json()["outcome"],
         "over_budget"
     );
     let sent = &server.requests()[0];
     assert!(sent.head.starts_with("post /v2/chat/completions"));
     assert_eq!(
-        (sent.header("authorization"), sent.header("x-title"), &sent.body["seed"]),
+        (
+            sent.header("authorization"),
+            sent.header("x-title"),
+            &sent.body["seed"]
+        ),
         (Some("bearer own-0123456789"), Some("a"), &json!(7))
     );
-    folder.against(&server, "run task --input x --max-cost 1").exits(2).says("needs a price");
+    folder
+        .against(&server, "run task --input x --max-cost 1")
+        .exits(2)
+        .says("needs a price");
 }
 
 #[test]
@@ -281,5 +461,9 @@ fn a_proxy_from_the_environment_carries_the_call() {
         .with_variable("HTTP_PROXY", &proxy.url)
         .reask("run task --input x --model openai:m --base-url http://model.invalid/v1")
         .exits(0);
-    assert!(proxy.requests()[0].head.starts_with("post http://model.invalid/v1/chat/completions"));
+    assert!(
+        proxy.requests()[0]
+            .head
+            .starts_with("post http://model.invalid/v1/chat/completions")
+    );
 }

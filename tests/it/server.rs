@@ -14,7 +14,9 @@ pub struct Request {
 
 impl Request {
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.head.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+        self.head
+            .lines()
+            .find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
     }
 
     pub fn streams(&self) -> bool {
@@ -61,8 +63,14 @@ impl Response {
 
     /// The start of one, which never goes on.
     pub fn stalled(text: &str) -> Self {
-        Self::new(200, format!("data: {}\n\n", json!({"choices": [{"delta": {"content": text}}]})))
-            .delivered(Delivery::Stall)
+        Self::new(
+            200,
+            format!(
+                "data: {}\n\n",
+                json!({"choices": [{"delta": {"content": text}}]})
+            ),
+        )
+        .delivered(Delivery::Stall)
     }
 
     pub fn delivered(self, delivery: Delivery) -> Self {
@@ -79,7 +87,10 @@ impl Server {
     /// `respond` is given each request and its number, from 0.
     pub fn new(respond: impl Fn(&Request, usize) -> Response + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
+        let server = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            requests: Arc::default(),
+        };
         let (respond, requests) = (Arc::new(respond), server.requests.clone());
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
@@ -116,8 +127,16 @@ fn serve(
         .take_while(|line| !line.is_empty())
         .map(|line| line.to_lowercase() + "\n")
         .collect();
-    let mut request = Request { head, body: Value::Null };
-    let mut body = vec![0; request.header("content-length").map_or(0, |length| length.parse().unwrap())];
+    let mut request = Request {
+        head,
+        body: Value::Null,
+    };
+    let mut body = vec![
+        0;
+        request
+            .header("content-length")
+            .map_or(0, |length| length.parse().unwrap())
+    ];
     reader.read_exact(&mut body)?;
     request.body = serde_json::from_slice(&body).unwrap_or_default();
     let number = {
@@ -125,15 +144,28 @@ fn serve(
         requests.push(request.clone());
         requests.len() - 1
     };
-    let Response { status, headers, body, delivery } = respond(&request, number);
+    let Response {
+        status,
+        headers,
+        body,
+        delivery,
+    } = respond(&request, number);
     stream.set_nodelay(true)?;
     if request.head.starts_with("head") {
-        return write!(stream, "HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {}\r\n\r\n", body.len());
+        return write!(
+            stream,
+            "HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {}\r\n\r\n",
+            body.len()
+        );
     }
     stream.write_all(
         format!("HTTP/1.1 {status} X\r\nconnection: close\r\ntransfer-encoding: chunked\r\n{headers}\r\n").as_bytes(),
     )?;
-    let chunks = body.chunks(if delivery == Delivery::ByteByByte { 1 } else { usize::MAX });
+    let chunks = body.chunks(if delivery == Delivery::ByteByByte {
+        1
+    } else {
+        usize::MAX
+    });
     for chunk in chunks.cycle().take(if delivery == Delivery::Endless {
         usize::MAX
     } else if delivery == Delivery::ByteByByte {
@@ -141,7 +173,12 @@ fn serve(
     } else {
         1
     }) {
-        stream.write_all(&[format!("{:x}\r\n", chunk.len()).as_bytes(), chunk, b"\r\n"].concat())?;
+        stream
+            .write_all(&[format!("{:x}\r\n", chunk.len()).as_bytes(), chunk, b"\r\n"].concat())?;
     }
-    if delivery == Delivery::Stall { reader.read(&mut [0]).map(drop) } else { stream.write_all(b"0\r\n\r\n") }
+    if delivery == Delivery::Stall {
+        reader.read(&mut [0]).map(drop)
+    } else {
+        stream.write_all(b"0\r\n\r\n")
+    }
 }

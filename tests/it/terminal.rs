@@ -15,15 +15,25 @@ struct Terminal {
 
 impl Terminal {
     fn open(folder: &Folder, arguments: &str) -> Self {
-        let pair =
-            portable_pty::native_pty_system().openpty(PtySize { rows: 24, cols: 80, ..PtySize::default() }).unwrap();
+        let pair = portable_pty::native_pty_system()
+            .openpty(PtySize {
+                rows: 24,
+                cols: 80,
+                ..PtySize::default()
+            })
+            .unwrap();
         let mut command = CommandBuilder::new(REASK);
         command.env_clear();
-        folder.command(REASK).get_envs().for_each(|(name, value)| command.env(name, value.unwrap()));
+        folder
+            .command(REASK)
+            .get_envs()
+            .for_each(|(name, value)| command.env(name, value.unwrap()));
         command.cwd(folder.path(""));
         command.args(arguments.split_whitespace());
-        let (screen, mut output) =
-            (Arc::new(Mutex::new(vt100::Parser::new(24, 80, 0))), pair.master.try_clone_reader().unwrap());
+        let (screen, mut output) = (
+            Arc::new(Mutex::new(vt100::Parser::new(24, 80, 0))),
+            pair.master.try_clone_reader().unwrap(),
+        );
         let (parser, mut bytes) = (screen.clone(), [0; 4096]);
         std::thread::spawn(move || {
             while let Ok(length @ 1..) = output.read(&mut bytes) {
@@ -50,9 +60,12 @@ impl Terminal {
 
     fn assert_restored(&mut self) {
         assert!(self.child.wait().unwrap().success());
-        wait_until("the main screen", || !self.screen().alternate_screen() && !self.screen().hide_cursor());
+        wait_until("the main screen", || {
+            !self.screen().alternate_screen() && !self.screen().hide_cursor()
+        });
         assert!(
-            !self.screen().bracketed_paste() && self.screen().mouse_protocol_mode() == vt100::MouseProtocolMode::None
+            !self.screen().bracketed_paste()
+                && self.screen().mouse_protocol_mode() == vt100::MouseProtocolMode::None
         );
         assert!(format!("{:?}", self.pty.get_termios().unwrap().local_flags).contains("ICANON"));
     }
@@ -83,16 +96,28 @@ fn bare_reask_opens_a_recording_to_step_through() {
 
 #[test]
 fn japanese_is_typed_run_and_saved_with_the_cursor_where_an_ime_needs_it() {
-    let (folder, server) = (Folder::new(), Server::replying(&[r#"{"n": "三"}"#, r#"{"n": 3}"#]));
-    let mut terminal = Terminal::open(&folder, &format!("task --model openai:m --base-url {}", server.url));
+    let (folder, server) = (
+        Folder::new(),
+        Server::replying(&[r#"{"n": "三"}"#, r#"{"n": 3}"#]),
+    );
+    let mut terminal = Terminal::open(
+        &folder,
+        &format!("task --model openai:m --base-url {}", server.url),
+    );
     terminal.press("", "F1 help");
     terminal.press("\r数える\x1b[200~。\x1b[201~", "数える。Count.");
-    wait_until("the cursor", || terminal.screen().cursor_position() == (3, 10) && !terminal.screen().hide_cursor());
+    wait_until("the cursor", || {
+        terminal.screen().cursor_position() == (3, 10) && !terminal.screen().hide_cursor()
+    });
     terminal.press("\x12", "2 ✓ valid");
     terminal.press("\x11", "Unsaved edits in Prompt");
     terminal.press("s", "");
     terminal.assert_restored();
-    assert!(folder.read("task/task.toml").contains("prompt = \"数える。Count.\""));
+    assert!(
+        folder
+            .read("task/task.toml")
+            .contains("prompt = \"数える。Count.\"")
+    );
     folder.reask("history").says("2 attempts");
 }
 
@@ -105,7 +130,10 @@ fn the_terminal_is_restored_after_a_signal() {
         assert!(
             folder
                 .command("sh")
-                .args(["-c", &format!("kill {signal} {}", terminal.child.process_id().unwrap())])
+                .args([
+                    "-c",
+                    &format!("kill {signal} {}", terminal.child.process_id().unwrap())
+                ])
                 .status()
                 .unwrap()
                 .success()
@@ -118,23 +146,42 @@ fn the_terminal_is_restored_after_a_signal() {
 fn an_eval_shows_its_progress_and_resumes_after_ctrl_c() {
     let folder = Folder::new();
     folder.write("cases.csv", "input\na\nb\nc\n");
-    let server =
-        Server::new(|_, number| if number == 1 { Response::stalled("") } else { Response::chat(r#"{"n": 1}"#) });
-    let arguments =
-        format!("eval task --cases cases.csv --jobs 1 --out out.jsonl --model openai:m --base-url {}", server.url);
+    let server = Server::new(|_, number| {
+        if number == 1 {
+            Response::stalled("")
+        } else {
+            Response::chat(r#"{"n": 1}"#)
+        }
+    });
+    let arguments = format!(
+        "eval task --cases cases.csv --jobs 1 --out out.jsonl --model openai:m --base-url {}",
+        server.url
+    );
     let mut terminal = Terminal::open(&folder, &arguments);
     terminal.press("", " 1/3");
     wait_until("the second call", || server.requests().len() == 2);
     terminal.press("\x03", "the same command resumes");
     assert_eq!(terminal.child.wait().unwrap().exit_code(), 130);
-    folder.reask(&arguments).exits(0).says("1 result taken from --out");
-    assert_eq!((folder.read("out.jsonl").lines().count(), server.requests().len()), (3, 4));
+    folder
+        .reask(&arguments)
+        .exits(0)
+        .says("1 result taken from --out");
+    assert_eq!(
+        (
+            folder.read("out.jsonl").lines().count(),
+            server.requests().len()
+        ),
+        (3, 4)
+    );
 }
 
 #[test]
 fn the_users_editor_gets_the_terminal_and_gives_it_back() {
     let folder = Folder::new().with_variable("EDITOR", "sh ./editor.sh");
-    folder.write("editor.sh", "printf 'type here'; read line; echo \"$line\" > \"$1\"");
+    folder.write(
+        "editor.sh",
+        "printf 'type here'; read line; echo \"$line\" > \"$1\"",
+    );
     let mut terminal = Terminal::open(&folder, "task");
     terminal.press("", "F1 help");
     terminal.press("e", "type here");
@@ -154,6 +201,9 @@ fn no_color_leaves_reverse_video_and_no_colour() {
         .filter_map(|(row, column)| screen.cell(row, column))
         .collect();
     assert!(
-        cells.iter().all(|cell| cell.fgcolor() == vt100::Color::Default) && cells.iter().any(|cell| cell.inverse())
+        cells
+            .iter()
+            .all(|cell| cell.fgcolor() == vt100::Color::Default)
+            && cells.iter().any(|cell| cell.inverse())
     );
 }

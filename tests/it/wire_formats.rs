@@ -2,7 +2,13 @@
 
 use serde_json::{Value, json};
 
-pub const PROVIDERS: [&str; 5] = ["openai", "openai-responses", "anthropic", "gemini", "ollama"];
+pub const PROVIDERS: [&str; 5] = [
+    "openai",
+    "openai-responses",
+    "anthropic",
+    "gemini",
+    "ollama",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ending {
@@ -27,21 +33,51 @@ pub fn body(provider: &str, text: &str, ending: Ending, streams: bool) -> String
         Ending::Unknown => json!("something_new"),
         Ending::Cut | Ending::Error => Value::Null,
     };
-    let halves: [&str; 2] = text.split_at(text.floor_char_boundary(text.len() / 2)).into();
+    let halves: [&str; 2] = text
+        .split_at(text.floor_char_boundary(text.len() / 2))
+        .into();
     let is_tool = ending == Ending::ToolCall;
     let (whole, mut events, last, error) = match provider {
-        "openai" => chat(halves, is_tool, pick(["stop", "tool_calls", "length", "content_filter"])),
-        "openai-responses" => {
-            responses(halves, is_tool, pick(["completed", "completed", "max_output_tokens", "content_filter"]))
-        }
-        "anthropic" => anthropic(halves, is_tool, pick(["end_turn", "tool_use", "max_tokens", "refusal"])),
-        "gemini" => gemini(halves, is_tool, pick(["STOP", "STOP", "MAX_TOKENS", "SAFETY"])),
+        "openai" => chat(
+            halves,
+            is_tool,
+            pick(["stop", "tool_calls", "length", "content_filter"]),
+        ),
+        "openai-responses" => responses(
+            halves,
+            is_tool,
+            pick([
+                "completed",
+                "completed",
+                "max_output_tokens",
+                "content_filter",
+            ]),
+        ),
+        "anthropic" => anthropic(
+            halves,
+            is_tool,
+            pick(["end_turn", "tool_use", "max_tokens", "refusal"]),
+        ),
+        "gemini" => gemini(
+            halves,
+            is_tool,
+            pick(["STOP", "STOP", "MAX_TOKENS", "SAFETY"]),
+        ),
         _ => ollama(halves, is_tool, pick(["stop", "stop", "length", "unload"])),
     };
     if !streams {
-        return if ending == Ending::Error { error } else { whole }.to_string();
+        return if ending == Ending::Error {
+            error
+        } else {
+            whole
+        }
+        .to_string();
     }
-    events.extend(if matches!(ending, Ending::Cut | Ending::Error) { Vec::new() } else { last });
+    events.extend(if matches!(ending, Ending::Cut | Ending::Error) {
+        Vec::new()
+    } else {
+        last
+    });
     let frame = |event: &Value| match (provider, event["type"].as_str()) {
         ("ollama", _) => format!("{event}\n"),
         (_, Some(kind)) => format!("event: {kind}\r\ndata: {event}\r\n\r\n"),
@@ -78,7 +114,10 @@ fn chat(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
     let mut opening = call(halves[0]);
     opening["index"] = 0.into();
     let pieces = if is_tool {
-        [json!({"tool_calls": [opening]}), json!({"tool_calls": [{"index": 0, "function": {"arguments": halves[1]}}]})]
+        [
+            json!({"tool_calls": [opening]}),
+            json!({"tool_calls": [{"index": 0, "function": {"arguments": halves[1]}}]}),
+        ]
     } else {
         halves.map(|half| json!({"content": half}))
     };
@@ -86,8 +125,10 @@ fn chat(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
         .into_iter()
         .chain(pieces)
         .map(|delta| json!({"choices": [{"delta": delta, "finish_reason": null}]}));
-    let last =
-        vec![json!({"choices": [{"delta": {}, "finish_reason": reason}]}), json!({"choices": [], "usage": usage})];
+    let last = vec![
+        json!({"choices": [{"delta": {}, "finish_reason": reason}]}),
+        json!({"choices": [], "usage": usage}),
+    ];
     (
         json!({"choices": [{"message": message, "finish_reason": reason}], "usage": usage}),
         [json!({"choices": []})].into_iter().chain(deltas).collect(),
@@ -117,9 +158,18 @@ fn responses(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
         "incomplete"
     };
     let whole = json!({"status": status, "error": null, "incomplete_details": (!is_complete).then(|| json!({"reason": reason})), "output": [reasoning, answer], "usage": {"input_tokens": 20, "output_tokens": 5}});
-    let kind = if is_tool { "response.function_call_arguments.delta" } else { "response.output_text.delta" };
-    let done = [reasoning, answer].map(|item| json!({"type": "response.output_item.done", "item": item}));
-    let events = halves.map(|half| json!({"type": kind, "delta": half})).into_iter().chain(done).collect();
+    let kind = if is_tool {
+        "response.function_call_arguments.delta"
+    } else {
+        "response.output_text.delta"
+    };
+    let done =
+        [reasoning, answer].map(|item| json!({"type": "response.output_item.done", "item": item}));
+    let events = halves
+        .map(|half| json!({"type": kind, "delta": half}))
+        .into_iter()
+        .chain(done)
+        .collect();
     (
         whole.clone(),
         events,
@@ -191,10 +241,17 @@ fn gemini(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
     };
     let parts: Vec<Value> = [json!({"text": "hmm", "thought": true})]
         .into_iter()
-        .chain(if is_tool { vec![call()] } else { halves.map(|half| json!({"text": half})).into() })
+        .chain(if is_tool {
+            vec![call()]
+        } else {
+            halves.map(|half| json!({"text": half})).into()
+        })
         .collect();
     let usage = json!({"promptTokenCount": 20, "candidatesTokenCount": 3, "thoughtsTokenCount": 2});
-    let events = parts.iter().map(|part| json!({"candidates": [{"content": {"parts": [part]}}]})).collect();
+    let events = parts
+        .iter()
+        .map(|part| json!({"candidates": [{"content": {"parts": [part]}}]}))
+        .collect();
     let whole = json!({"candidates": [{"content": {"parts": parts}, "finishReason": reason}], "usageMetadata": usage});
     (
         whole,
@@ -224,12 +281,19 @@ fn ollama(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
     };
     let pieces = [json!({"role": "assistant", "thinking": "hmm"})]
         .into_iter()
-        .chain(halves.into_iter().take(if is_tool { 1 } else { 2 }).map(message));
+        .chain(
+            halves
+                .into_iter()
+                .take(if is_tool { 1 } else { 2 })
+                .map(message),
+        );
     let mut whole = message(&halves.concat());
     whole["thinking"] = "hmm".into();
     (
         end(whole),
-        pieces.map(|message| json!({"message": message, "done": false})).collect(),
+        pieces
+            .map(|message| json!({"message": message, "done": false}))
+            .collect(),
         vec![end(json!({"content": ""}))],
         json!({"error": "Overloaded"}),
     )

@@ -78,12 +78,18 @@ impl<'v> Evaluator<'v> {
     }
 
     fn earlier(&self) -> &[&'v Value] {
-        self.matched.split_last().map_or(&[], |(_, earlier)| earlier)
+        self.matched
+            .split_last()
+            .map_or(&[], |(_, earlier)| earlier)
     }
 
     pub fn spend(&self, steps: usize) -> Result<(), Trouble> {
         self.steps.set(self.steps.get() + steps as u64);
-        if self.steps.get() > limits::RULE_STEPS { Err(Trouble::TooCostly) } else { Ok(()) }
+        if self.steps.get() > limits::RULE_STEPS {
+            Err(Trouble::TooCostly)
+        } else {
+            Ok(())
+        }
     }
 
     /// Copies a value, at a cost in proportion to its size.
@@ -109,7 +115,10 @@ impl<'v> Evaluator<'v> {
                     .collect::<Result<_, _>>()
                     .map(Cow::Owned);
             }
-            _ => self.vars.get(name).ok_or_else(|| Trouble::Rule(format!("`{name}` is not defined")))?,
+            _ => self
+                .vars
+                .get(name)
+                .ok_or_else(|| Trouble::Rule(format!("`{name}` is not defined")))?,
         }))
     }
 
@@ -133,59 +142,90 @@ impl<'v> Evaluator<'v> {
         Ok(Cow::Owned(match &node.expr {
             Expr::Literal(literal) => self::literal(literal)?,
             Expr::Ident(name) => {
-                let local = std::iter::successors(scope, |scope| scope.outer).find(|scope| scope.name == name);
-                return local.map_or_else(|| self.variable(name), |local| Ok(Cow::Borrowed(local.value)));
+                let local = std::iter::successors(scope, |scope| scope.outer)
+                    .find(|scope| scope.name == name);
+                return local.map_or_else(
+                    || self.variable(name),
+                    |local| Ok(Cow::Borrowed(local.value)),
+                );
             }
-            Expr::Select(select) if select.test => {
-                self.evaluate(&select.operand, scope)?.get(&select.field).is_some().into()
-            }
+            Expr::Select(select) if select.test => self
+                .evaluate(&select.operand, scope)?
+                .get(&select.field)
+                .is_some()
+                .into(),
             Expr::Select(select) => {
-                return child(self.evaluate(&select.operand, scope)?, &select.field.as_str().into());
+                return child(
+                    self.evaluate(&select.operand, scope)?,
+                    &select.field.as_str().into(),
+                );
             }
             Expr::List(list) => list.elements.iter().map(owned).collect::<Result<_, _>>()?,
             Expr::Map(map) => {
-                let entries = map
-                    .entries
-                    .iter()
-                    .filter_map(|entry| if let EntryExpr::MapEntry(entry) = &entry.expr { Some(entry) } else { None });
+                let entries = map.entries.iter().filter_map(|entry| {
+                    if let EntryExpr::MapEntry(entry) = &entry.expr {
+                        Some(entry)
+                    } else {
+                        None
+                    }
+                });
                 Value::Object(
                     entries
-                        .map(|entry| Ok((functions::plain(&owned(&entry.key)?), owned(&entry.value)?)))
+                        .map(|entry| {
+                            Ok((functions::plain(&owned(&entry.key)?), owned(&entry.value)?))
+                        })
                         .collect::<Result<_, _>>()?,
                 )
             }
             Expr::Call(call) => return self.call(call, scope),
             Expr::Comprehension(each) => self.comprehension(each, scope)?,
-            _ => return Err(Trouble::Rule("it uses syntax that rules do not have".into())),
+            _ => {
+                return Err(Trouble::Rule(
+                    "it uses syntax that rules do not have".into(),
+                ));
+            }
         }))
     }
 
     fn call<'s>(&'s self, call: &CallExpr, scope: Option<&'s Scope<'s>>) -> Evaluated<'s> {
         let flag = |flag: bool| Cow::Owned(Value::Bool(flag));
         match (call.func_name.as_str(), call.args.as_slice()) {
-            (operators::CONDITIONAL, [test, yes, no]) => {
-                self.evaluate(if self.condition(test, scope)? { yes } else { no }, scope)
-            }
+            (operators::CONDITIONAL, [test, yes, no]) => self.evaluate(
+                if self.condition(test, scope)? {
+                    yes
+                } else {
+                    no
+                },
+                scope,
+            ),
             (name @ (operators::LOGICAL_AND | operators::LOGICAL_OR), [left, right]) => {
                 // As in CEL, either side may decide, even if the other cannot be evaluated.
                 let decisive = name == operators::LOGICAL_OR;
                 match self.condition(left, scope) {
                     Ok(left) if left == decisive => Ok(flag(decisive)),
                     Ok(_) => self.condition(right, scope).map(flag),
-                    Err(trouble) => {
-                        self.condition(right, scope).ok().filter(|right| *right == decisive).map(flag).ok_or(trouble)
-                    }
+                    Err(trouble) => self
+                        .condition(right, scope)
+                        .ok()
+                        .filter(|right| *right == decisive)
+                        .map(flag)
+                        .ok_or(trouble),
                 }
             }
             (operators::LOGICAL_NOT, [operand]) => Ok(flag(!self.condition(operand, scope)?)),
             (operators::NOT_STRICTLY_FALSE, [operand]) => self.evaluate(operand, scope),
-            (operators::INDEX, [container, key]) => {
-                child(self.evaluate(container, scope)?, &*self.evaluate(key, scope)?)
-            }
+            (operators::INDEX, [container, key]) => child(
+                self.evaluate(container, scope)?,
+                &*self.evaluate(key, scope)?,
+            ),
             (operators::IN, [item, list]) if is_name(list, "earlier") => {
                 let item = canonical(&*self.evaluate(item, scope)?);
                 let (count, hashed) = &mut *self.hashed.borrow_mut();
-                hashed.extend(self.earlier()[*count..].iter().map(|value| canonical(value)));
+                hashed.extend(
+                    self.earlier()[*count..]
+                        .iter()
+                        .map(|value| canonical(value)),
+                );
                 *count = self.earlier().len();
                 Ok(flag(hashed.contains(&item)))
             }
@@ -204,26 +244,50 @@ impl<'v> Evaluator<'v> {
     }
 
     /// `all`, `exists`, `exists_one`, `map` and `filter`, which the parser expands to one loop form.
-    fn comprehension(&self, each: &ComprehensionExpr, outer: Option<&Scope<'_>>) -> Result<Value, Trouble> {
+    fn comprehension(
+        &self,
+        each: &ComprehensionExpr,
+        outer: Option<&Scope<'_>>,
+    ) -> Result<Value, Trouble> {
         let range = self.evaluate(&each.iter_range, outer)?;
-        let keys: Vec<Value> = range.as_object().into_iter().flatten().map(|(key, _)| key.as_str().into()).collect();
+        let keys: Vec<Value> = range
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, _)| key.as_str().into())
+            .collect();
         let items = match &*range {
             Value::Array(items) => items,
             Value::Object(_) => &keys,
             other => {
-                return Err(Trouble::Rule(format!("it loops over {}, which is not a list", brief(other))));
+                return Err(Trouble::Rule(format!(
+                    "it loops over {}, which is not a list",
+                    brief(other)
+                )));
             }
         };
         let mut total = self.evaluate(&each.accu_init, outer)?.into_owned();
         for item in items {
-            let with_item = Scope { name: &each.iter_var, value: item, outer };
-            let scope = Scope { name: &each.accu_var, value: &total, outer: Some(&with_item) };
+            let with_item = Scope {
+                name: &each.iter_var,
+                value: item,
+                outer,
+            };
+            let scope = Scope {
+                name: &each.accu_var,
+                value: &total,
+                outer: Some(&with_item),
+            };
             if !self.condition(&each.loop_cond, Some(&scope))? {
                 break;
             }
             if total.is_array() {
                 let added = self.added(&each.loop_step, &scope)?;
-                total.as_array_mut().into_iter().zip([added]).for_each(|(list, added)| list.extend(added));
+                total
+                    .as_array_mut()
+                    .into_iter()
+                    .zip([added])
+                    .for_each(|(list, added)| list.extend(added));
             } else {
                 total = self.evaluate(&each.loop_step, Some(&scope))?.into_owned();
             }
@@ -231,19 +295,39 @@ impl<'v> Evaluator<'v> {
         if is_name(&each.result, &each.accu_var) {
             return Ok(total);
         }
-        Ok(self.evaluate(&each.result, Some(&Scope { name: &each.accu_var, value: &total, outer }))?.into_owned())
+        Ok(self
+            .evaluate(
+                &each.result,
+                Some(&Scope {
+                    name: &each.accu_var,
+                    value: &total,
+                    outer,
+                }),
+            )?
+            .into_owned())
     }
 
     /// What one step of `map` or `filter` adds. Evaluating `list + [item]` would copy the list each time.
     fn added(&self, step: &IdedExpr, scope: &Scope<'_>) -> Result<Vec<Value>, Trouble> {
-        let Expr::Call(call) = &step.expr else { return Ok(Vec::new()) };
+        let Expr::Call(call) = &step.expr else {
+            return Ok(Vec::new());
+        };
         match call.args.as_slice() {
-            [test, yes, no] => self.added(if self.condition(test, Some(scope))? { yes } else { no }, scope),
-            [_, list] => Ok(if let Value::Array(items) = self.evaluate(list, Some(scope))?.into_owned() {
-                items
-            } else {
-                Vec::new()
-            }),
+            [test, yes, no] => self.added(
+                if self.condition(test, Some(scope))? {
+                    yes
+                } else {
+                    no
+                },
+                scope,
+            ),
+            [_, list] => Ok(
+                if let Value::Array(items) = self.evaluate(list, Some(scope))?.into_owned() {
+                    items
+                } else {
+                    Vec::new()
+                },
+            ),
             _ => Ok(Vec::new()),
         }
     }
@@ -263,7 +347,9 @@ fn literal(literal: &LiteralValue) -> Result<Value, Trouble> {
         LiteralValue::Double(number) => (**number).into(),
         LiteralValue::String(text) => Value::from(&**text),
         LiteralValue::Bytes(_) => {
-            return Err(Trouble::Rule("it has a bytes literal, which JSON does not have; use a string".into()));
+            return Err(Trouble::Rule(
+                "it has a bytes literal, which JSON does not have; use a string".into(),
+            ));
         }
     })
 }
@@ -275,14 +361,17 @@ fn child<'v>(container: Cow<'v, Value>, key: &Value) -> Evaluated<'v> {
             _ => container.get(functions::plain(key)),
         };
         found.ok_or_else(|| {
-            let near = container
-                .as_object()
-                .and_then(|members| text::nearest(key.as_str()?, members.keys().map(String::as_str)));
+            let near = container.as_object().and_then(|members| {
+                text::nearest(key.as_str()?, members.keys().map(String::as_str))
+            });
             let advice = near.map_or_else(
                 || "test for it first, with has(), size() or `!= null`".into(),
                 |near| format!("did you mean `{near}`?"),
             );
-            Trouble::Rule(format!("there is no {key} in {}; {advice}", brief(container)))
+            Trouble::Rule(format!(
+                "there is no {key} in {}; {advice}",
+                brief(container)
+            ))
         })
     }
     match container {

@@ -49,14 +49,23 @@ pub fn require(name: &str, arguments: usize) -> Result<(), String> {
         )),
         None => Err(format!(
             "there is no function `{name}`; {}",
-            text::suggest(name, &FUNCTIONS.iter().map(|(known, _)| *known).collect::<Vec<_>>())
+            text::suggest(
+                name,
+                &FUNCTIONS
+                    .iter()
+                    .map(|(known, _)| *known)
+                    .collect::<Vec<_>>()
+            )
         )),
     }
 }
 
 pub fn compile_pattern(pattern: &str) -> Result<Regex, String> {
     Regex::new(&with_ascii_classes(pattern)).map_err(|error| {
-        format!("the pattern {pattern} is not valid ({})", error.to_string().lines().last().unwrap_or_default())
+        format!(
+            "the pattern {pattern} is not valid ({})",
+            error.to_string().lines().last().unwrap_or_default()
+        )
     })
 }
 
@@ -64,7 +73,8 @@ pub fn compile_pattern(pattern: &str) -> Result<Regex, String> {
 fn with_ascii_classes(pattern: &str) -> String {
     let (mut ascii, mut rest) = (String::new(), pattern);
     while let Some((before, after)) = rest.split_once('\\') {
-        let (escape, tail) = rest[before.len()..].split_at(1 + after.chars().next().map_or(0, char::len_utf8));
+        let (escape, tail) =
+            rest[before.len()..].split_at(1 + after.chars().next().map_or(0, char::len_utf8));
         ascii += before;
         ascii += match escape {
             r"\d" => "[0-9]",
@@ -94,11 +104,17 @@ pub fn weight(value: &Value) -> usize {
 
 /// A string without its quotes; anything else as JSON.
 pub fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), String::from)
 }
 
 pub fn whole_number(value: &Value) -> Option<usize> {
-    decimal(value).ok().filter(Decimal::is_integer)?.try_into().ok()
+    decimal(value)
+        .ok()
+        .filter(Decimal::is_integer)?
+        .try_into()
+        .ok()
 }
 
 fn mistake<T>(message: String) -> Result<T, Trouble> {
@@ -115,10 +131,14 @@ fn wrong_type<T>(value: &Value, needed: &str) -> Result<T, Trouble> {
 }
 
 fn decimal(value: &Value) -> Result<Decimal, Trouble> {
-    let Value::Number(number) = value else { return wrong_type(value, "a number") };
+    let Value::Number(number) = value else {
+        return wrong_type(value, "a number");
+    };
     let digits = number.as_str();
     let exact = match digits.split_once(['e', 'E']) {
-        Some((mantissa, _)) => Decimal::from_str_exact(mantissa).and_then(|_| Decimal::from_scientific(digits)),
+        Some((mantissa, _)) => {
+            Decimal::from_str_exact(mantissa).and_then(|_| Decimal::from_scientific(digits))
+        }
         None => Decimal::from_str_exact(digits),
     };
     exact.map_err(|_| Trouble::HugeNumber(brief(value)))
@@ -126,19 +146,29 @@ fn decimal(value: &Value) -> Result<Decimal, Trouble> {
 
 fn number(result: Option<Decimal>) -> Result<Value, Trouble> {
     let parsed = result.and_then(|decimal| decimal.to_string().parse().ok());
-    parsed.map(Value::Number).ok_or_else(|| Trouble::HugeNumber("a result".into()))
+    parsed
+        .map(Value::Number)
+        .ok_or_else(|| Trouble::HugeNumber("a result".into()))
 }
 
 fn string(value: &Value) -> Result<&str, Trouble> {
-    value.as_str().map_or_else(|| wrong_type(value, "a string"), Ok)
+    value
+        .as_str()
+        .map_or_else(|| wrong_type(value, "a string"), Ok)
 }
 
 fn list(value: &Value) -> Result<&[Value], Trouble> {
-    value.as_array().map_or_else(|| wrong_type(value, "a list"), |items| Ok(items.as_slice()))
+    value
+        .as_array()
+        .map_or_else(|| wrong_type(value, "a list"), |items| Ok(items.as_slice()))
 }
 
 fn order(left: &Value, right: &Value) -> Result<Ordering, Trouble> {
-    if left.is_string() { Ok(string(left)?.cmp(string(right)?)) } else { Ok(decimal(left)?.cmp(&decimal(right)?)) }
+    if left.is_string() {
+        Ok(string(left)?.cmp(string(right)?))
+    } else {
+        Ok(decimal(left)?.cmp(&decimal(right)?))
+    }
 }
 
 fn holds(container: &Value, item: &Value) -> Result<bool, Trouble> {
@@ -149,7 +179,11 @@ fn holds(container: &Value, item: &Value) -> Result<bool, Trouble> {
     }
 }
 
-pub fn apply(evaluator: &Evaluator<'_>, name: &str, arguments: &[&Value]) -> Result<Value, Trouble> {
+pub fn apply(
+    evaluator: &Evaluator<'_>,
+    name: &str,
+    arguments: &[&Value],
+) -> Result<Value, Trouble> {
     let is_search = matches!(name, op::IN | "contains");
     let cost = |value: &&Value| match value {
         Value::Array(_) | Value::Object(_) if name == "size" => 1,
@@ -164,7 +198,9 @@ pub fn apply(evaluator: &Evaluator<'_>, name: &str, arguments: &[&Value]) -> Res
         (op::LESS_EQUALS, [a, b]) => order(a, b)?.is_le().into(),
         (op::GREATER, [a, b]) => order(a, b)?.is_gt().into(),
         (op::GREATER_EQUALS, [a, b]) => order(a, b)?.is_ge().into(),
-        (op::IN, [item, container]) | ("contains", [container, item]) => holds(container, item)?.into(),
+        (op::IN, [item, container]) | ("contains", [container, item]) => {
+            holds(container, item)?.into()
+        }
         (op::ADD, [Value::String(a), b]) => [a, string(b)?].concat().into(),
         (op::ADD, [Value::Array(a), b]) => [a, list(b)?].concat().into(),
         ("size", [Value::String(text)]) => text.chars().count().into(),
@@ -172,25 +208,46 @@ pub fn apply(evaluator: &Evaluator<'_>, name: &str, arguments: &[&Value]) -> Res
         ("size", [items]) => list(items)?.len().into(),
         ("distinct", [items]) => {
             let mut seen = HashSet::new();
-            list(items)?.iter().filter(|item| seen.insert(canonical(item))).cloned().collect()
+            list(items)?
+                .iter()
+                .filter(|item| seen.insert(canonical(item)))
+                .cloned()
+                .collect()
         }
         ("min" | "max", _) => {
-            let items: Vec<&Value> =
-                if let [items] = arguments { list(items)?.iter().collect() } else { arguments.to_vec() };
+            let items: Vec<&Value> = if let [items] = arguments {
+                list(items)?.iter().collect()
+            } else {
+                arguments.to_vec()
+            };
             let Some((first, rest)) = items.split_first() else {
-                return mistake(format!("`{name}` of an empty list has no value; test size() first"));
+                return mistake(format!(
+                    "`{name}` of an empty list has no value; test size() first"
+                ));
             };
             rest.iter()
                 .try_fold(*first, |best, item| {
-                    Ok(if order(item, best)?.is_lt() == (name == "min") { *item } else { best })
+                    Ok(if order(item, best)?.is_lt() == (name == "min") {
+                        *item
+                    } else {
+                        best
+                    })
                 })?
                 .clone()
         }
         ("string", [value]) => plain(value).into(),
         ("join", [items, separator @ ..]) => {
-            let (items, separator) = (list(items)?, separator.first().map_or(Ok(""), |text| string(text))?);
+            let (items, separator) = (
+                list(items)?,
+                separator.first().map_or(Ok(""), |text| string(text))?,
+            );
             evaluator.spend(items.len() * separator.len() / 16)?;
-            items.iter().map(plain).collect::<Vec<_>>().join(separator).into()
+            items
+                .iter()
+                .map(plain)
+                .collect::<Vec<_>>()
+                .join(separator)
+                .into()
         }
         ("int" | "double", [Value::String(text)]) => match text.trim().parse() {
             Ok(parsed) => arithmetic(name, &[&Value::Number(parsed)])?,
@@ -202,10 +259,17 @@ pub fn apply(evaluator: &Evaluator<'_>, name: &str, arguments: &[&Value]) -> Res
             }
         },
         (
-            "startsWith" | "endsWith" | "matches" | "split" | "replace" | "lowerAscii" | "upperAscii" | "trim"
-            | "timestamp" | "duration",
+            "startsWith" | "endsWith" | "matches" | "split" | "replace" | "lowerAscii"
+            | "upperAscii" | "trim" | "timestamp" | "duration",
             _,
-        ) => textual(evaluator, name, &arguments.iter().map(|value| string(value)).collect::<Result<Vec<_>, _>>()?)?,
+        ) => textual(
+            evaluator,
+            name,
+            &arguments
+                .iter()
+                .map(|value| string(value))
+                .collect::<Result<Vec<_>, _>>()?,
+        )?,
         _ => arithmetic(name, arguments)?,
     })
 }
@@ -213,9 +277,16 @@ pub fn apply(evaluator: &Evaluator<'_>, name: &str, arguments: &[&Value]) -> Res
 fn arithmetic(name: &str, arguments: &[&Value]) -> Result<Value, Trouble> {
     if let ("sum", [items]) = (name, arguments) {
         let terms: Vec<Decimal> = list(items)?.iter().map(decimal).collect::<Result<_, _>>()?;
-        return number(terms.into_iter().try_fold(Decimal::ZERO, Decimal::checked_add));
+        return number(
+            terms
+                .into_iter()
+                .try_fold(Decimal::ZERO, Decimal::checked_add),
+        );
     }
-    let numbers: Vec<Decimal> = arguments.iter().map(|value| decimal(value)).collect::<Result<_, _>>()?;
+    let numbers: Vec<Decimal> = arguments
+        .iter()
+        .map(|value| decimal(value))
+        .collect::<Result<_, _>>()?;
     let round = |value: &Decimal, places: u32| {
         Some(value.round_dp_with_strategy(places, RoundingStrategy::MidpointAwayFromZero))
     };
@@ -245,14 +316,20 @@ fn arithmetic(name: &str, arguments: &[&Value]) -> Result<Value, Trouble> {
 
 fn textual(evaluator: &Evaluator<'_>, name: &str, texts: &[&str]) -> Result<Value, Trouble> {
     let seconds = |nanoseconds: i128| {
-        number(Decimal::try_from_i128_with_scale(nanoseconds, 9).ok().map(|seconds| seconds.normalize()))
+        number(
+            Decimal::try_from_i128_with_scale(nanoseconds, 9)
+                .ok()
+                .map(|seconds| seconds.normalize()),
+        )
     };
     Ok(match (name, texts) {
         ("startsWith", [text, start]) => text.starts_with(start).into(),
         ("endsWith", [text, end]) => text.ends_with(end).into(),
         ("split", [text, separator]) => {
             evaluator.spend(4 * text.matches(separator).count())?;
-            text.split(separator).filter(|part| !separator.is_empty() || !part.is_empty()).collect()
+            text.split(separator)
+                .filter(|part| !separator.is_empty() || !part.is_empty())
+                .collect()
         }
         ("replace", [text, from, to]) => {
             evaluator.spend(text.matches(from).count() * to.len() / 16)?;
@@ -265,12 +342,21 @@ fn textual(evaluator: &Evaluator<'_>, name: &str, texts: &[&str]) -> Result<Valu
             let mut patterns = evaluator.patterns.borrow_mut();
             if !patterns.contains_key(*pattern) {
                 evaluator.spend(10_000)?;
-                patterns.insert((*pattern).into(), compile_pattern(pattern).map_err(Trouble::Rule)?);
+                patterns.insert(
+                    (*pattern).into(),
+                    compile_pattern(pattern).map_err(Trouble::Rule)?,
+                );
             }
-            patterns.get(*pattern).is_some_and(|regex| regex.is_match(text)).into()
+            patterns
+                .get(*pattern)
+                .is_some_and(|regex| regex.is_match(text))
+                .into()
         }
         ("timestamp", [text]) => {
-            match text.parse::<jiff::Timestamp>().or_else(|_| jiff::tz::Offset::UTC.to_timestamp(text.parse()?)) {
+            match text
+                .parse::<jiff::Timestamp>()
+                .or_else(|_| jiff::tz::Offset::UTC.to_timestamp(text.parse()?))
+            {
                 Ok(time) => seconds(time.as_nanosecond())?,
                 Err(_) => {
                     return mistake(format!(

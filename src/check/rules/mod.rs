@@ -43,29 +43,46 @@ fn in_rule(index: usize, problem: impl std::fmt::Display) -> Error {
 impl Rules {
     pub fn new(rules: &[Rule], schema: &Value) -> Result<Self> {
         let expressions = parse::all(rules)?;
-        let compiled = rules.iter().zip(expressions).enumerate().map(|(index, (rule, expression))| {
-            Ok(Compiled {
-                pattern: pattern(&rule.path, schema).map_err(|problem| in_rule(index, problem))?,
-                message: rule
-                    .message
-                    .as_deref()
-                    .map(Template::new)
-                    .transpose()
-                    .map_err(|error| in_rule(index, error))?,
-                source: rule.check.split_whitespace().collect::<Vec<_>>().join(" "),
-                may_remove: rule.may_remove.unwrap_or(expression.reads.variables.contains("earlier")),
-                expression,
-            })
-        });
+        let compiled =
+            rules
+                .iter()
+                .zip(expressions)
+                .enumerate()
+                .map(|(index, (rule, expression))| {
+                    Ok(Compiled {
+                        pattern: pattern(&rule.path, schema)
+                            .map_err(|problem| in_rule(index, problem))?,
+                        message: rule
+                            .message
+                            .as_deref()
+                            .map(Template::new)
+                            .transpose()
+                            .map_err(|error| in_rule(index, error))?,
+                        source: rule.check.split_whitespace().collect::<Vec<_>>().join(" "),
+                        may_remove: rule
+                            .may_remove
+                            .unwrap_or(expression.reads.variables.contains("earlier")),
+                        expression,
+                    })
+                });
         compiled.collect::<Result<_>>().map(Self)
     }
 
     /// An error for each name that a rule uses and `vars` lacks, so that no call is spent on it.
     pub fn undefined(&self, vars: &Vars) -> Vec<Error> {
-        let known: Vec<&str> = VARIABLES.into_iter().chain(vars.keys().map(String::as_str)).collect();
+        let known: Vec<&str> = VARIABLES
+            .into_iter()
+            .chain(vars.keys().map(String::as_str))
+            .collect();
         let mut errors = Vec::new();
         for (index, rule) in self.0.iter().enumerate() {
-            for name in rule.expression.reads.variables.iter().filter(|name| !known.contains(&name.as_str())) {
+            for name in rule
+                .expression
+                .reads
+                .variables
+                .iter()
+                .filter(|name| !known.contains(&name.as_str()))
+            {
                 errors.push(in_rule(
                     index,
                     format!(
@@ -76,7 +93,10 @@ impl Rules {
                 ));
             }
             errors.extend(
-                rule.message.iter().flat_map(|message| message.undefined(&known)).map(|error| in_rule(index, error)),
+                rule.message
+                    .iter()
+                    .flat_map(|message| message.undefined(&known))
+                    .map(|error| in_rule(index, error)),
             );
         }
         errors
@@ -93,7 +113,12 @@ impl Rules {
         errors
     }
 
-    pub fn check(&self, output: &Value, facts: Facts<'_>, locate: &mut Locate<'_>) -> Result<Vec<Issue>> {
+    pub fn check(
+        &self,
+        output: &Value,
+        facts: Facts<'_>,
+        locate: &mut Locate<'_>,
+    ) -> Result<Vec<Issue>> {
         let mut issues = Vec::new();
         if self.0.is_empty() {
             return Ok(issues);
@@ -102,17 +127,23 @@ impl Rules {
         for (number, rule) in self.0.iter().enumerate() {
             let mut evaluator = Evaluator::new(output, &input, facts.vars);
             for (path, value, parent) in matches(&rule.pattern, output) {
-                let index = path
-                    .0
-                    .iter()
-                    .rev()
-                    .find_map(|step| if let Step::Index(index) = step { Some(*index) } else { None });
+                let index = path.0.iter().rev().find_map(|step| {
+                    if let Step::Index(index) = step {
+                        Some(*index)
+                    } else {
+                        None
+                    }
+                });
                 evaluator.move_to(value, parent, index);
                 let message = match evaluator.test(&rule.expression.tree) {
                     Ok(true) => continue,
-                    Ok(false) => rule.failure(&evaluator, value, &whole).map_err(|error| in_rule(number, error))?,
+                    Ok(false) => rule
+                        .failure(&evaluator, value, &whole)
+                        .map_err(|error| in_rule(number, error))?,
                     Err(Trouble::HugeNumber(number)) => {
-                        format!("holds {number}, which has too many digits to check; use at most 28")
+                        format!(
+                            "holds {number}, which has too many digits to check; use at most 28"
+                        )
                     }
                     Err(trouble) => {
                         return Err(in_rule(
@@ -122,7 +153,11 @@ impl Rules {
                     }
                 };
                 let issue = path.issue(Stage::Rule, "rule", locate(&path, false), message);
-                issues.push(Issue { rule: Some(number), may_remove: rule.may_remove, ..issue });
+                issues.push(Issue {
+                    rule: Some(number),
+                    may_remove: rule.may_remove,
+                    ..issue
+                });
             }
         }
         Ok(issues)
@@ -131,16 +166,34 @@ impl Rules {
 
 impl Compiled {
     /// The rule's message, the values involved, and what came.
-    fn failure(&self, evaluator: &Evaluator<'_>, value: &Value, whole: &OnceCell<Binding>) -> Result<String> {
+    fn failure(
+        &self,
+        evaluator: &Evaluator<'_>,
+        value: &Value,
+        whole: &OnceCell<Binding>,
+    ) -> Result<String> {
         let lookup = |name: &str| {
-            let convert = || evaluator.variable(name).ok().map(|value| template::value(&value));
-            if name == "output" { Some(whole.get_or_init(|| convert().unwrap_or_default()).clone()) } else { convert() }
+            let convert = || {
+                evaluator
+                    .variable(name)
+                    .ok()
+                    .map(|value| template::value(&value))
+            };
+            if name == "output" {
+                Some(whole.get_or_init(|| convert().unwrap_or_default()).clone())
+            } else {
+                convert()
+            }
         };
         let mut message = match &self.message {
             Some(template) => template.render(&lookup, &Vec::new)?,
             None => format!("must satisfy `{}`", self.source),
         };
-        let is_shown = |name: &str| self.message.as_ref().is_some_and(|template| template.uses(name));
+        let is_shown = |name: &str| {
+            self.message
+                .as_ref()
+                .is_some_and(|template| template.uses(name))
+        };
         let involved = explain::involved(&self.expression.tree, evaluator, &is_shown);
         if !involved.is_empty() {
             message += &format!(" ({})", involved.join(", "));
@@ -167,16 +220,29 @@ fn pattern(path: &str, schema: &Value) -> Result<Vec<String>, String> {
     let mut here = vec![schema];
     for token in &tokens {
         let nodes = tree::alternatives(schema, here.clone());
-        let index = if token == "*" { Some(0) } else { token.parse().ok() };
+        let index = if token == "*" {
+            Some(0)
+        } else {
+            token.parse().ok()
+        };
         let items = index.map(|index| tree::descend(schema, here.clone(), &Step::Index(index)));
-        here = [tree::descend(schema, here, &Step::Key(token.clone())), items.unwrap_or_default()].concat();
+        here = [
+            tree::descend(schema, here, &Step::Key(token.clone())),
+            items.unwrap_or_default(),
+        ]
+        .concat();
         let keys: Vec<&str> = nodes
             .iter()
             .filter_map(|node| node["properties"].as_object())
             .flatten()
             .map(|(key, _)| key.as_str())
             .collect();
-        if !here.is_empty() || index.is_some() || nodes.iter().any(|node| node.get("patternProperties").is_some()) {
+        if !here.is_empty()
+            || index.is_some()
+            || nodes
+                .iter()
+                .any(|node| node.get("patternProperties").is_some())
+        {
             continue;
         }
         if !keys.is_empty() {
@@ -186,7 +252,9 @@ fn pattern(path: &str, schema: &Value) -> Result<Vec<String>, String> {
             ));
         }
         if nodes.iter().any(|node| node["type"] == "array") {
-            return Err(format!("the path {path} meets an array before `{token}`; write `*/{token}` for every item"));
+            return Err(format!(
+                "the path {path} meets an array before `{token}`; write `*/{token}` for every item"
+            ));
         }
     }
     Ok(tokens)
@@ -200,10 +268,14 @@ fn matches<'v>(pattern: &[String], root: &'v Value) -> Vec<(Path, &'v Value, &'v
             let steps: Vec<Step> = match value {
                 Value::Array(items) if token == "*" => (0..items.len()).map(Step::Index).collect(),
                 Value::Array(_) => token.parse().map(Step::Index).into_iter().collect(),
-                Value::Object(members) if token == "*" => members.keys().cloned().map(Step::Key).collect(),
+                Value::Object(members) if token == "*" => {
+                    members.keys().cloned().map(Step::Key).collect()
+                }
                 _ => vec![Step::Key(token.clone())],
             };
-            steps.into_iter().filter_map(move |step| step.get(value).map(|child| (path.then(step), child, value)))
+            steps.into_iter().filter_map(move |step| {
+                step.get(value).map(|child| (path.then(step), child, value))
+            })
         };
         found = found.into_iter().flat_map(expand).collect();
     }

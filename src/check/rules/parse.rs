@@ -38,7 +38,9 @@ pub fn all(rules: &[Rule]) -> Result<Vec<Expression>> {
             .collect()
     };
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES).spawn_scoped(scope, parse_each);
+        let thread = std::thread::Builder::new()
+            .stack_size(PARSER_STACK_BYTES)
+            .spawn_scoped(scope, parse_each);
         thread
             .ok()
             .and_then(|thread| thread.join().ok())
@@ -48,11 +50,19 @@ pub fn all(rules: &[Rule]) -> Result<Vec<Expression>> {
 
 fn one(source: &str) -> Result<Expression, String> {
     if source.len() > limits::RULE_BYTES {
-        return Err(format!("is longer than the limit of {} bytes; split it into several rules", limits::RULE_BYTES));
+        return Err(format!(
+            "is longer than the limit of {} bytes; split it into several rules",
+            limits::RULE_BYTES
+        ));
     }
-    let parsed = cel::parser::Parser::new().max_recursion_depth(limits::RULE_NESTING).parse(source);
+    let parsed = cel::parser::Parser::new()
+        .max_recursion_depth(limits::RULE_NESTING)
+        .parse(source);
     let tree = parsed.map_err(|errors| {
-        errors.errors.first().map_or_else(|| "does not parse".into(), |error| reword(source, error.pos, &error.msg))
+        errors.errors.first().map_or_else(
+            || "does not parse".into(),
+            |error| reword(source, error.pos, &error.msg),
+        )
     })?;
     let mut reads = Reads::default();
     inspect(&tree, &mut Vec::new(), &mut reads, 0)?;
@@ -60,7 +70,10 @@ fn one(source: &str) -> Result<Expression, String> {
 }
 
 fn too_deep() -> String {
-    format!("is nested deeper than the limit of {}; split it into several rules", limits::RULE_NESTING)
+    format!(
+        "is nested deeper than the limit of {}; split it into several rules",
+        limits::RULE_NESTING
+    )
 }
 
 /// The parser's own messages list grammar tokens, which help nobody.
@@ -68,8 +81,14 @@ fn reword(source: &str, (line, column): (isize, isize), message: &str) -> String
     if message.to_lowercase().contains("recursion") {
         return too_deep();
     }
-    let line = source.lines().nth(line.unsigned_abs().saturating_sub(1)).unwrap_or_default();
-    let rest: String = line.chars().skip(column.unsigned_abs().saturating_sub(1)).collect();
+    let line = source
+        .lines()
+        .nth(line.unsigned_abs().saturating_sub(1))
+        .unwrap_or_default();
+    let rest: String = line
+        .chars()
+        .skip(column.unsigned_abs().saturating_sub(1))
+        .collect();
     let advice = match rest.trim_start().chars().next() {
         None => return format!("`{source}` ends too early; finish the expression"),
         Some(c) if !c.is_ascii() && c.is_alphanumeric() => {
@@ -77,26 +96,44 @@ fn reword(source: &str, (line, column): (isize, isize), message: &str) -> String
         }
         Some(c) if !c.is_ascii() => "use ASCII punctuation",
         Some('=') => "compare with ==",
-        _ if ["and ", "or ", "not "].iter().any(|word| rest.starts_with(word)) => "write &&, || and !",
+        _ if ["and ", "or ", "not "]
+            .iter()
+            .any(|word| rest.starts_with(word)) =>
+        {
+            "write &&, || and !"
+        }
         _ => "see the rules page of the manual for the syntax",
     };
-    format!("`{source}` does not parse at column {column}, `{}`; {advice}", text::clip(&rest, 20))
+    format!(
+        "`{source}` does not parse at column {column}, `{}`; {advice}",
+        text::clip(&rest, 20)
+    )
 }
 
 /// Collects free variables, and refuses unknown functions and bad patterns.
-fn inspect<'e>(node: &'e IdedExpr, bound: &mut Vec<&'e str>, reads: &mut Reads, depth: usize) -> Result<(), String> {
+fn inspect<'e>(
+    node: &'e IdedExpr,
+    bound: &mut Vec<&'e str>,
+    reads: &mut Reads,
+    depth: usize,
+) -> Result<(), String> {
     if depth > TREE_DEPTH {
         return Err(too_deep());
     }
     let below: Vec<&IdedExpr> = match &node.expr {
         Expr::Ident(name) => {
-            reads.variables.extend((!bound.contains(&name.as_str())).then(|| name.clone()));
+            reads
+                .variables
+                .extend((!bound.contains(&name.as_str())).then(|| name.clone()));
             Vec::new()
         }
         Expr::Literal(_) => Vec::new(),
         Expr::Select(select) => {
-            let is_of_output = matches!(&select.operand.expr, Expr::Ident(name) if name == "output");
-            reads.fields.extend(is_of_output.then(|| select.field.clone()));
+            let is_of_output =
+                matches!(&select.operand.expr, Expr::Ident(name) if name == "output");
+            reads
+                .fields
+                .extend(is_of_output.then(|| select.field.clone()));
             vec![&select.operand]
         }
         Expr::List(list) => list.elements.iter().collect(),
@@ -104,15 +141,25 @@ fn inspect<'e>(node: &'e IdedExpr, bound: &mut Vec<&'e str>, reads: &mut Reads, 
             .entries
             .iter()
             .flat_map(|entry| {
-                if let EntryExpr::MapEntry(entry) = &entry.expr { vec![&entry.key, &entry.value] } else { Vec::new() }
+                if let EntryExpr::MapEntry(entry) = &entry.expr {
+                    vec![&entry.key, &entry.value]
+                } else {
+                    Vec::new()
+                }
             })
             .collect(),
         Expr::Call(call) => {
-            let arguments: Vec<&IdedExpr> = call.target.as_deref().into_iter().chain(&call.args).collect();
+            let arguments: Vec<&IdedExpr> = call
+                .target
+                .as_deref()
+                .into_iter()
+                .chain(&call.args)
+                .collect();
             functions::require(&call.func_name, arguments.len())?;
-            if let ("matches", Some(Expr::Literal(LiteralValue::String(pattern)))) =
-                (call.func_name.as_str(), arguments.last().map(|last| &last.expr))
-            {
+            if let ("matches", Some(Expr::Literal(LiteralValue::String(pattern)))) = (
+                call.func_name.as_str(),
+                arguments.last().map(|last| &last.expr),
+            ) {
                 functions::compile_pattern(pattern)?;
             }
             arguments
@@ -126,5 +173,7 @@ fn inspect<'e>(node: &'e IdedExpr, bound: &mut Vec<&'e str>, reads: &mut Reads, 
         }
         _ => return Err("builds a message type, which JSON does not have; use a map".into()),
     };
-    below.into_iter().try_for_each(|child| inspect(child, bound, reads, depth + 1))
+    below
+        .into_iter()
+        .try_for_each(|child| inspect(child, bound, reads, depth + 1))
 }

@@ -6,13 +6,28 @@ const OUTPUT: &str = r#"{"subtotal": 19.99, "discount": 5.00, "total": 15.99, "n
     "items": [{"name": "茶", "price": 0.10, "qty": 3}, {"name": "茶", "price": 19.69, "qty": 1}], "due": "2026-03-01"}"#;
 
 fn run(path: &str, check: &str, message: Option<&str>) -> Result<Vec<String>> {
-    let rule = Rule { path: path.into(), check: check.into(), message: message.map(String::from), may_remove: None };
+    let rule = Rule {
+        path: path.into(),
+        check: check.into(),
+        message: message.map(String::from),
+        may_remove: None,
+    };
     let rules = Rules::new(&[rule], &json!({}))?;
     let vars = json!({"team": ["佐藤"], "day": "2026-03-02"});
     let vars = vars.as_object().unwrap();
-    rules.undefined(vars).into_iter().next().map_or(Ok(()), Err)?;
-    let issues =
-        rules.check(&OUTPUT.parse().unwrap(), Facts { input: "お茶を三つ", vars }, &mut |_, _| Span::default())?;
+    rules
+        .undefined(vars)
+        .into_iter()
+        .next()
+        .map_or(Ok(()), Err)?;
+    let issues = rules.check(
+        &OUTPUT.parse().unwrap(),
+        Facts {
+            input: "お茶を三つ",
+            vars,
+        },
+        &mut |_, _| Span::default(),
+    )?;
     Ok(issues.iter().map(Issue::to_string).collect())
 }
 
@@ -37,20 +52,45 @@ fn true_expressions_pass_and_their_negations_fail() {
         "(output.n > 2 ? 'big' : 'small') == 'big'",
     ] {
         assert_eq!(run("", check, None).unwrap(), [""; 0], "{check}");
-        assert_eq!(run("", &format!("!({check})"), None).unwrap().len(), 1, "{check}");
+        assert_eq!(
+            run("", &format!("!({check})"), None).unwrap().len(),
+            1,
+            "{check}"
+        );
     }
 }
 
 #[test]
 fn every_pair_of_cents_subtracts_exactly() {
-    let rule = Rule { path: "/*".into(), check: "value[2] == value[0] - value[1]".into(), ..Rule::default() };
-    let money = |cents: u32| format!("{}.{:02}", cents / 100, cents % 100).parse::<Value>().unwrap();
+    let rule = Rule {
+        path: "/*".into(),
+        check: "value[2] == value[0] - value[1]".into(),
+        ..Rule::default()
+    };
+    let money = |cents: u32| {
+        format!("{}.{:02}", cents / 100, cents % 100)
+            .parse::<Value>()
+            .unwrap()
+    };
     let rows: Value = (0..2000)
         .step_by(7)
-        .flat_map(|a| (0..a).step_by(31).map(move |b| json!([money(a), money(b), money(a - b)])))
+        .flat_map(|a| {
+            (0..a)
+                .step_by(31)
+                .map(move |b| json!([money(a), money(b), money(a - b)]))
+        })
         .collect();
-    let facts = Facts { input: "", vars: &Vars::new() };
-    assert_eq!(Rules::new(&[rule], &json!({})).unwrap().check(&rows, facts, &mut |_, _| Span::default()).unwrap(), []);
+    let facts = Facts {
+        input: "",
+        vars: &Vars::new(),
+    };
+    assert_eq!(
+        Rules::new(&[rule], &json!({}))
+            .unwrap()
+            .check(&rows, facts, &mut |_, _| Span::default())
+            .unwrap(),
+        []
+    );
 }
 
 #[test]
@@ -74,14 +114,24 @@ fn failures_give_the_values_involved() {
             Some("must be one of {{ team }}"),
             r#"items[0].name: must be one of ["佐藤"]; got "茶""#,
         ),
-        ("/items/*/name", "!(value in earlier)", Some("is a duplicate"), r#"items[1].name: is a duplicate; got "茶""#),
+        (
+            "/items/*/name",
+            "!(value in earlier)",
+            Some("is a duplicate"),
+            r#"items[1].name: is a duplicate; got "茶""#,
+        ),
         (
             "",
             "output.discount > output.total",
             None,
             "(root): must satisfy `output.discount > output.total` (discount is 5.00, total is 15.99)",
         ),
-        ("/huge", "value > 1", None, "huge: holds 1e+400, which has too many digits to check; use at most 28"),
+        (
+            "/huge",
+            "value > 1",
+            None,
+            "huge: holds 1e+400, which has too many digits to check; use at most 28",
+        ),
     ] {
         assert_eq!(run(path, check, message).unwrap(), [expected]);
     }
@@ -89,8 +139,9 @@ fn failures_give_the_values_involved() {
 
 #[test]
 fn a_broken_rule_is_the_users_error() {
-    let loops =
-        (0..7).fold("true".to_owned(), |body, level| format!("'abcdefghijklmnop'.split('').all(x{level}, {body})"));
+    let loops = (0..7).fold("true".to_owned(), |body, level| {
+        format!("'abcdefghijklmnop'.split('').all(x{level}, {body})")
+    });
     for (check, expected) in [
         ("output.合計 > 1", "in brackets"),
         ("output.n = 1", "compare with =="),
@@ -102,7 +153,10 @@ fn a_broken_rule_is_the_users_error() {
         ("output.n", "true or false"),
         ("1 / 0 == 1", "divides by zero"),
         ("input.matches('(')", "not valid"),
-        (&format!("{}1{}", "(".repeat(500), ")".repeat(500)), "nested deeper"),
+        (
+            &format!("{}1{}", "(".repeat(500), ")".repeat(500)),
+            "nested deeper",
+        ),
         (&format!("1{} > 0", "+1".repeat(900)), "nested deeper"),
         (&loops, "more than the limit"),
     ] {
@@ -114,8 +168,20 @@ fn a_broken_rule_is_the_users_error() {
 
 #[test]
 fn a_path_that_could_never_match_is_refused() {
-    let schema = json!({"properties": {"tasks": {"type": "array", "items": {"properties": {"title": {}}}}}});
-    assert_eq!(pattern("/tasks/*/title", &schema).unwrap(), ["tasks", "*", "title"]);
-    assert!(pattern("/tasks/*/titel", &schema).unwrap_err().contains("did you mean `title`?"));
-    assert!(pattern("/tasks/title", &schema).unwrap_err().contains("`*/title`"));
+    let schema =
+        json!({"properties": {"tasks": {"type": "array", "items": {"properties": {"title": {}}}}}});
+    assert_eq!(
+        pattern("/tasks/*/title", &schema).unwrap(),
+        ["tasks", "*", "title"]
+    );
+    assert!(
+        pattern("/tasks/*/titel", &schema)
+            .unwrap_err()
+            .contains("did you mean `title`?")
+    );
+    assert!(
+        pattern("/tasks/title", &schema)
+            .unwrap_err()
+            .contains("`*/title`")
+    );
 }

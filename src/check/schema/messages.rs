@@ -21,9 +21,15 @@ pub struct Finding {
 
 /// Adds the findings that one validator error amounts to.
 pub fn describe(error: &ValidationError<'_>, root: &Value, findings: &mut Vec<Finding>) {
-    let (value, pointer, schema_path) =
-        (error.instance().as_ref(), error.instance_path().as_str(), error.schema_path().as_str());
-    let node = schema_path.rsplit_once('/').and_then(|(parent, _)| root.pointer(parent)).unwrap_or(&Value::Null);
+    let (value, pointer, schema_path) = (
+        error.instance().as_ref(),
+        error.instance_path().as_str(),
+        error.schema_path().as_str(),
+    );
+    let node = schema_path
+        .rsplit_once('/')
+        .and_then(|(parent, _)| root.pointer(parent))
+        .unwrap_or(&Value::Null);
     let finding = |message: String| Finding {
         pointer: pointer.into(),
         schema_path: schema_path.into(),
@@ -42,23 +48,41 @@ pub fn describe(error: &ValidationError<'_>, root: &Value, findings: &mut Vec<Fi
     match error.kind() {
         Kind::Required { property } => {
             let key = property.as_str().unwrap_or_default();
-            let hint = node["properties"].get(key).and_then(|schema| expectation(root, schema, 0));
-            let message = hint.map_or_else(|| "is missing".into(), |hint| format!("is missing; give {hint}"));
-            findings.push(Finding { pointer: child(key), ..finding(message) });
+            let hint = node["properties"]
+                .get(key)
+                .and_then(|schema| expectation(root, schema, 0));
+            let message = hint.map_or_else(
+                || "is missing".into(),
+                |hint| format!("is missing; give {hint}"),
+            );
+            findings.push(Finding {
+                pointer: child(key),
+                ..finding(message)
+            });
         }
         Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
-            findings.extend(unexpected.iter().map(|key| extra_key(key, not_allowed(key, node, value))));
+            findings.extend(
+                unexpected
+                    .iter()
+                    .map(|key| extra_key(key, not_allowed(key, node, value))),
+            );
         }
         // With no `properties` beside it, the validator reports a closed object as one false schema.
         Kind::FalseSchema
             if schema_path.ends_with("/additionalProperties")
                 && root.pointer(schema_path) == Some(&Value::Bool(false)) =>
         {
-            findings.push(Finding { may_remove: true, ..finding("must have no keys; remove them".into()) });
+            findings.push(Finding {
+                may_remove: true,
+                ..finding("must have no keys; remove them".into())
+            });
         }
         Kind::PropertyNames { error: inner } => {
             let key = inner.instance().as_str().unwrap_or_default();
-            findings.push(extra_key(key, format!("is not an allowed key: a key {}", requirement(inner))));
+            findings.push(extra_key(
+                key,
+                format!("is not an allowed key: a key {}", requirement(inner)),
+            ));
         }
         Kind::UniqueItems => {
             let mut first_seen: HashMap<String, usize> = HashMap::new();
@@ -78,18 +102,24 @@ pub fn describe(error: &ValidationError<'_>, root: &Value, findings: &mut Vec<Fi
             let before = findings.len();
             match closest_branch(context, pointer, root) {
                 Closest::Branch(closest) => findings.extend(closest),
-                Closest::Choice { pointer, allowed, got } => {
-                    findings.push(Finding { pointer, ..finding(format!("must be {allowed}; got {got}")) })
-                }
+                Closest::Choice {
+                    pointer,
+                    allowed,
+                    got,
+                } => findings.push(Finding {
+                    pointer,
+                    ..finding(format!("must be {allowed}; got {got}"))
+                }),
             }
             // An error must never vanish in the wording.
             if findings.len() == before {
                 findings.push(finding(requirement(error)));
             }
         }
-        Kind::BacktrackLimitExceeded { .. } => {
-            findings.push(Finding { kind: COSTLY_PATTERN.into(), ..finding(String::new()) })
-        }
+        Kind::BacktrackLimitExceeded { .. } => findings.push(Finding {
+            kind: COSTLY_PATTERN.into(),
+            ..finding(String::new())
+        }),
         kind => {
             let may_remove = matches!(
                 kind,
@@ -101,11 +131,16 @@ pub fn describe(error: &ValidationError<'_>, root: &Value, findings: &mut Vec<Fi
                     | Kind::FalseSchema
             );
             let mut message = requirement(error);
-            let allows_null = node["type"].as_array().is_some_and(|kinds| kinds.contains(&"null".into()));
+            let allows_null = node["type"]
+                .as_array()
+                .is_some_and(|kinds| kinds.contains(&"null".into()));
             if allows_null && matches!(kind, Kind::Format { .. } | Kind::Pattern { .. }) {
                 message = message.replacen("; got ", ", or null; got ", 1);
             }
-            findings.push(Finding { may_remove, ..finding(message) });
+            findings.push(Finding {
+                may_remove,
+                ..finding(message)
+            });
         }
     }
 }
@@ -131,7 +166,9 @@ fn requirement(error: &ValidationError<'_>) -> String {
         .or(value.as_object().map(serde_json::Map::len))
         .or(value.as_str().map(|text| text.chars().count()))
         .unwrap_or_default();
-    let sized = |bound: &str, limit: &u64, unit: &str| format!("must have {bound} {}; got {size}", count(limit, unit));
+    let sized = |bound: &str, limit: &u64, unit: &str| {
+        format!("must have {bound} {}; got {size}", count(limit, unit))
+    };
     let allowed = match error.kind() {
         Kind::Type { .. } | Kind::Enum { .. } | Kind::Constant { .. } => {
             format!("be {}", join_choices(&choices(error)))
@@ -144,10 +181,18 @@ fn requirement(error: &ValidationError<'_>) -> String {
         Kind::ExclusiveMaximum { limit } => format!("be below {limit}"),
         Kind::MultipleOf { multiple_of } => format!("be a multiple of {multiple_of}"),
         Kind::MinLength { limit } => {
-            return format!("{} in {}", sized("at least", limit, "character"), brief(value));
+            return format!(
+                "{} in {}",
+                sized("at least", limit, "character"),
+                brief(value)
+            );
         }
         Kind::MaxLength { limit } => {
-            return format!("{} in {}", sized("at most", limit, "character"), brief(value));
+            return format!(
+                "{} in {}",
+                sized("at most", limit, "character"),
+                brief(value)
+            );
         }
         Kind::MinItems { limit } => return sized("at least", limit, "item"),
         Kind::MaxItems { limit } => return sized("at most", limit, "item"),
@@ -162,10 +207,15 @@ fn requirement(error: &ValidationError<'_>) -> String {
             format!("hold at most {} matching `contains`", count(limit, "item"))
         }
         Kind::UnevaluatedItems { unexpected } => {
-            format!("not hold the extra items {}", text::clip(&unexpected.join(", "), 80))
+            format!(
+                "not hold the extra items {}",
+                text::clip(&unexpected.join(", "), 80)
+            )
         }
         Kind::Not { schema } => format!("not match {}", brief(schema)),
-        Kind::OneOfMultipleValid { .. } => "match exactly one alternative, but matches several".into(),
+        Kind::OneOfMultipleValid { .. } => {
+            "match exactly one alternative, but matches several".into()
+        }
         Kind::AnyOf { .. } | Kind::OneOfNotValid { .. } => "match one of the alternatives".into(),
         Kind::FalseSchema => {
             return format!("is not allowed here; remove it; got {}", brief(value));
@@ -180,11 +230,21 @@ fn requirement(error: &ValidationError<'_>) -> String {
 /// The types or values that an error lists as allowed, if it is of that sort.
 fn choices(error: &ValidationError<'_>) -> Vec<String> {
     match error.kind() {
-        Kind::Type { kind: TypeKind::Single(kind) } => vec![type_words(&kind.to_string())],
-        Kind::Type { kind: TypeKind::Multiple(kinds) } => {
-            kinds.iter().map(|kind| type_words(&kind.to_string())).collect()
-        }
-        Kind::Enum { options } => options.as_array().into_iter().flatten().map(Value::to_string).collect(),
+        Kind::Type {
+            kind: TypeKind::Single(kind),
+        } => vec![type_words(&kind.to_string())],
+        Kind::Type {
+            kind: TypeKind::Multiple(kinds),
+        } => kinds
+            .iter()
+            .map(|kind| type_words(&kind.to_string()))
+            .collect(),
+        Kind::Enum { options } => options
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(Value::to_string)
+            .collect(),
         Kind::Constant { expected_value } => vec![expected_value.to_string()],
         _ => Vec::new(),
     }
@@ -198,8 +258,11 @@ fn join_choices(choices: &[String]) -> String {
         }
     }
     listed.sort_by_key(|choice| *choice == "null");
-    let more =
-        choices.len().checked_sub(LISTED_VALUES + 1).map(|more| format!(" and {} more", more + 1)).unwrap_or_default();
+    let more = choices
+        .len()
+        .checked_sub(LISTED_VALUES + 1)
+        .map(|more| format!(" and {} more", more + 1))
+        .unwrap_or_default();
     match listed.as_slice() {
         [] => "absent".into(),
         [only] => (*only).into(),
@@ -236,10 +299,17 @@ fn expectation(root: &Value, schema: &Value, depth: usize) -> Option<String> {
     } else if let Some(reference) = schema["$ref"].as_str() {
         return expectation(root, tree::target(root, reference)?, depth + 1);
     } else if let Some(branches) = schema["anyOf"].as_array().or(schema["oneOf"].as_array()) {
-        branches.iter().take(LISTED_VALUES).map(|branch| expectation(root, branch, depth + 2)).collect::<Option<_>>()?
+        branches
+            .iter()
+            .take(LISTED_VALUES)
+            .map(|branch| expectation(root, branch, depth + 2))
+            .collect::<Option<_>>()?
     } else {
         let words = |kind: &String| {
-            schema["format"].as_str().filter(|_| kind == "string").map_or_else(|| type_words(kind), format_words)
+            schema["format"]
+                .as_str()
+                .filter(|_| kind == "string")
+                .map_or_else(|| type_words(kind), format_words)
         };
         tree::types(node).iter().map(words).collect()
     };
@@ -259,18 +329,29 @@ enum Closest {
 fn closest_branch(branches: &[Vec<ValidationError<'_>>], pointer: &str, root: &Value) -> Closest {
     // A wrong type here, or a wrong constant one level down, shows that a branch was not meant.
     let rules_out = |error: &&ValidationError<'_>| {
-        let below = error.instance_path().as_str().strip_prefix(pointer).unwrap_or_default();
-        let is_tag =
-            !matches!(error.kind(), Kind::Type { .. }) && choices(error).len() == 1 && below.matches('/').count() == 1;
+        let below = error
+            .instance_path()
+            .as_str()
+            .strip_prefix(pointer)
+            .unwrap_or_default();
+        let is_tag = !matches!(error.kind(), Kind::Type { .. })
+            && choices(error).len() == 1
+            && below.matches('/').count() == 1;
         is_tag || (below.is_empty() && !choices(error).is_empty())
     };
-    let blockers: Vec<Option<&ValidationError<'_>>> =
-        branches.iter().map(|errors| errors.iter().find(rules_out)).collect();
+    let blockers: Vec<Option<&ValidationError<'_>>> = branches
+        .iter()
+        .map(|errors| errors.iter().find(rules_out))
+        .collect();
     let all_blocked: Option<Vec<&ValidationError<'_>>> = blockers.iter().copied().collect();
     if let Some(blockers) = all_blocked
-        && let Some(deepest) = blockers.iter().max_by_key(|error| error.instance_path().as_str().len())
+        && let Some(deepest) = blockers
+            .iter()
+            .max_by_key(|error| error.instance_path().as_str().len())
     {
-        let here = blockers.iter().filter(|error| error.instance_path() == deepest.instance_path());
+        let here = blockers
+            .iter()
+            .filter(|error| error.instance_path() == deepest.instance_path());
         let allowed = join_choices(&here.flat_map(|error| choices(error)).collect::<Vec<_>>());
         return Closest::Choice {
             pointer: deepest.instance_path().as_str().into(),
@@ -278,19 +359,37 @@ fn closest_branch(branches: &[Vec<ValidationError<'_>>], pointer: &str, root: &V
             got: brief(deepest.instance()),
         };
     }
-    let open = branches.iter().zip(blockers).filter(|(_, blocker)| blocker.is_none()).map(|(errors, _)| {
-        let mut findings = Vec::new();
-        errors.iter().for_each(|error| describe(error, root, &mut findings));
-        findings
-    });
+    let open = branches
+        .iter()
+        .zip(blockers)
+        .filter(|(_, blocker)| blocker.is_none())
+        .map(|(errors, _)| {
+            let mut findings = Vec::new();
+            errors
+                .iter()
+                .for_each(|error| describe(error, root, &mut findings));
+            findings
+        });
     let mut open: Vec<Vec<Finding>> = open.collect();
     open.sort_by_key(Vec::len);
-    let mut closest = if open.is_empty() { Vec::new() } else { open.remove(0) };
+    let mut closest = if open.is_empty() {
+        Vec::new()
+    } else {
+        open.remove(0)
+    };
     // A missing tag must not steer the model to whichever branch came first.
-    for missing in closest.iter_mut().filter(|finding| finding.kind == "required") {
-        let elsewhere =
-            open.iter().flatten().filter(|other| other.kind == "required" && other.pointer == missing.pointer);
-        for hint in elsewhere.filter_map(|other| other.message.strip_prefix("is missing; give ")).take(LISTED_VALUES) {
+    for missing in closest
+        .iter_mut()
+        .filter(|finding| finding.kind == "required")
+    {
+        let elsewhere = open
+            .iter()
+            .flatten()
+            .filter(|other| other.kind == "required" && other.pointer == missing.pointer);
+        for hint in elsewhere
+            .filter_map(|other| other.message.strip_prefix("is missing; give "))
+            .take(LISTED_VALUES)
+        {
             if !missing.message.contains(hint) {
                 missing.message += &format!(" or {hint}");
             }

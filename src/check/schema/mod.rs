@@ -34,9 +34,14 @@ pub fn parse(text: &str) -> Result<Document> {
     }
     cleanup::strict(text).map_err(|fault| {
         let issue = fault.into_issue();
-        let place = if issue.path.is_empty() { "it" } else { &issue.place };
+        let place = if issue.path.is_empty() {
+            "it"
+        } else {
+            &issue.place
+        };
         Error::new(
-            format!("the schema is not valid JSON: {place} {}", issue.message).replace(": it expected", ": expected"),
+            format!("the schema is not valid JSON: {place} {}", issue.message)
+                .replace(": it expected", ": expected"),
         )
         .at(issue.span)
     })
@@ -57,10 +62,16 @@ impl Schema {
         let validator = jsonschema::options()
             .offline()
             .should_validate_formats(task.assert_formats)
-            .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(limits::PATTERN_STEPS))
+            .with_pattern_options(
+                PatternOptions::fancy_regex().backtrack_limit(limits::PATTERN_STEPS),
+            )
             .build(&value)
             .map_err(|error| explain(&error, &document))?;
-        Ok(Self { value: Arc::new(value), document, validator })
+        Ok(Self {
+            value: Arc::new(value),
+            document,
+            validator,
+        })
     }
 
     pub fn fits(&self, value: &Value) -> bool {
@@ -77,12 +88,17 @@ impl Schema {
         for error in self.validator.iter_errors(value) {
             messages::describe(&error, &self.value, &mut findings);
         }
-        if let Some(costly) = findings.iter().find(|finding| finding.kind == messages::COSTLY_PATTERN) {
+        if let Some(costly) = findings
+            .iter()
+            .find(|finding| finding.kind == messages::COSTLY_PATTERN)
+        {
             let message = format!(
                 "this pattern backtracks past the limit of {} steps; remove its nested repeats",
                 limits::PATTERN_STEPS
             );
-            return Err(Error::new(message).within(Part::Schema).at(self.locate(&costly.schema_path)));
+            return Err(Error::new(message)
+                .within(Part::Schema)
+                .at(self.locate(&costly.schema_path)));
         }
         if let Some((kind, message)) = shape::diagnose(self, value, findings.len()) {
             let root = Path::default();
@@ -98,7 +114,11 @@ impl Schema {
             let span = locate(&path, finding.is_about_key);
             let issue = path.issue(Stage::Schema, &finding.kind, span, finding.message);
             let is_new = seen.insert((finding.pointer, issue.message.clone()));
-            is_new.then_some(Issue { schema_path: Some(finding.schema_path), may_remove: finding.may_remove, ..issue })
+            is_new.then_some(Issue {
+                schema_path: Some(finding.schema_path),
+                may_remove: finding.may_remove,
+                ..issue
+            })
         });
         Ok(issues.collect())
     }
@@ -113,10 +133,14 @@ fn explain(error: &ValidationError<'_>, document: &Document) -> Error {
     }
     let mut findings = Vec::new();
     messages::describe(error, &Value::Null, &mut findings);
-    let (pointer, message) = findings
-        .into_iter()
-        .next()
-        .map_or_else(|| (String::new(), error.to_string()), |finding| (finding.pointer, finding.message));
+    let (pointer, message) = findings.into_iter().next().map_or_else(
+        || (String::new(), error.to_string()),
+        |finding| (finding.pointer, finding.message),
+    );
     let path = Path::from_pointer(&pointer, &document.value);
-    Error::new(format!("in the schema, {path} {}", text::clip(&message, 300))).at(locator.value(&path))
+    Error::new(format!(
+        "in the schema, {path} {}",
+        text::clip(&message, 300)
+    ))
+    .at(locator.value(&path))
 }

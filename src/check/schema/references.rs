@@ -31,7 +31,12 @@ fn file_of<'r>(reference: &'r str, from: &str) -> Option<(String, &'r str)> {
 pub fn files_named(schema: &Value, from: &str) -> Vec<String> {
     let mut files = Vec::new();
     tree::walk(schema, &mut |_, node| {
-        files.extend(node["$ref"].as_str().and_then(|reference| file_of(reference, from)).map(|(file, _)| file))
+        files.extend(
+            node["$ref"]
+                .as_str()
+                .and_then(|reference| file_of(reference, from))
+                .map(|(file, _)| file),
+        )
     });
     files
 }
@@ -52,9 +57,13 @@ pub fn bundle(root: &Value, files: &BTreeMap<String, String>) -> Result<Value> {
     };
     let rewrite = |schema: &mut Value, from: &str| {
         tree::walk_mut(schema, &Path::default(), &mut |_, node| {
-            let Some(Value::String(reference)) = node.get_mut("$ref") else { return };
+            let Some(Value::String(reference)) = node.get_mut("$ref") else {
+                return;
+            };
             match (file_of(reference, from), reference.strip_prefix('#')) {
-                (Some((file, fragment)), _) if files.contains_key(&file) => *reference = local(&file, fragment),
+                (Some((file, fragment)), _) if files.contains_key(&file) => {
+                    *reference = local(&file, fragment)
+                }
                 (_, Some(fragment)) if !from.is_empty() => *reference = local(from, fragment),
                 _ => {}
             }
@@ -64,7 +73,8 @@ pub fn bundle(root: &Value, files: &BTreeMap<String, String>) -> Result<Value> {
     for (file, text) in files {
         let mut schema = super::parse(text)
             .map_err(|error| {
-                let (line, _) = crate::text::line_column(text, error.span.unwrap_or_default().start);
+                let (line, _) =
+                    crate::text::line_column(text, error.span.unwrap_or_default().start);
                 Error::new(format!("{file}, line {line}: {error}"))
             })?
             .value;
@@ -72,8 +82,9 @@ pub fn bundle(root: &Value, files: &BTreeMap<String, String>) -> Result<Value> {
         if let Some(node) = schema.as_object_mut() {
             node.retain(|keyword, _| !matches!(keyword.as_str(), "$id" | "id" | "$schema"));
         }
-        if let Some(Value::Object(definitions)) =
-            bundled.as_object_mut().map(|root| root.entry("$defs").or_insert(serde_json::json!({})))
+        if let Some(Value::Object(definitions)) = bundled
+            .as_object_mut()
+            .map(|root| root.entry("$defs").or_insert(serde_json::json!({})))
         {
             definitions.insert(key(file), schema);
         }
@@ -93,7 +104,12 @@ pub fn endless(root: &Value) -> Option<Path> {
     found
 }
 
-fn loops(root: &Value, node: &Value, is_open: &mut HashMap<*const Value, bool>, depth: usize) -> bool {
+fn loops(
+    root: &Value,
+    node: &Value,
+    is_open: &mut HashMap<*const Value, bool>,
+    depth: usize,
+) -> bool {
     // Under another `$id`, `#` means another document, which the validator resolves.
     if node.get("$id").is_some() && !std::ptr::eq(node, root) {
         return false;
@@ -104,9 +120,17 @@ fn loops(root: &Value, node: &Value, is_open: &mut HashMap<*const Value, bool>, 
     is_open.insert(node, true);
     const IN_PLACE: [&str; 7] = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
     let same_value = |steps: &Path| matches!(steps.0.first(), Some(Step::Key(key)) if IN_PLACE.contains(&key.as_str()));
-    let combined = tree::children(node).into_iter().filter(|(steps, _)| same_value(steps)).map(|(_, child)| child);
-    let referred = node["$ref"].as_str().and_then(|reference| tree::target(root, reference));
-    let found = depth > LONGEST_CHAIN || combined.chain(referred).any(|next| loops(root, next, is_open, depth + 1));
+    let combined = tree::children(node)
+        .into_iter()
+        .filter(|(steps, _)| same_value(steps))
+        .map(|(_, child)| child);
+    let referred = node["$ref"]
+        .as_str()
+        .and_then(|reference| tree::target(root, reference));
+    let found = depth > LONGEST_CHAIN
+        || combined
+            .chain(referred)
+            .any(|next| loops(root, next, is_open, depth + 1));
     is_open.insert(node, false);
     found
 }
@@ -115,17 +139,33 @@ fn loops(root: &Value, node: &Value, is_open: &mut HashMap<*const Value, bool>, 
 pub fn explain(cause: &str, root: &Value) -> (String, Option<Path>) {
     let mut found = None;
     tree::walk(root, &mut |path, node| {
-        let Some(reference) = node["$ref"].as_str().filter(|_| found.is_none()) else { return };
-        let file = reference.split('#').next().unwrap_or_default().trim_start_matches(['.', '/']);
+        let Some(reference) = node["$ref"].as_str().filter(|_| found.is_none()) else {
+            return;
+        };
+        let file = reference
+            .split('#')
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches(['.', '/']);
         let advice = match file {
-            "" if tree::target(root, reference).is_none() => "points at nothing; check the name under `$defs`",
+            "" if tree::target(root, reference).is_none() => {
+                "points at nothing; check the name under `$defs`"
+            }
             _ if file.is_empty() || !cause.contains(file) => return,
             _ if file.contains("://") => {
                 "is remote, and reask never fetches a schema; save it in the task's folder and refer to that file"
             }
             _ => "is not a file in the task's folder; put it there",
         };
-        found = Some((format!("`$ref` {reference} {advice}"), Some(path.key("$ref"))));
+        found = Some((
+            format!("`$ref` {reference} {advice}"),
+            Some(path.key("$ref")),
+        ));
     });
-    found.unwrap_or_else(|| (format!("the schema has a reference that cannot be followed offline: {cause}"), None))
+    found.unwrap_or_else(|| {
+        (
+            format!("the schema has a reference that cannot be followed offline: {cause}"),
+            None,
+        )
+    })
 }

@@ -1,6 +1,8 @@
 //! One pass over a reply that collects every value which could be the answer.
 
-use super::context::{is_field_of_other_format, is_fragment, is_mere_brackets, is_stated, is_template};
+use super::context::{
+    is_field_of_other_format, is_fragment, is_mere_brackets, is_stated, is_template,
+};
 use super::parser::{Parser, Seen, narrow};
 use super::trivia::is_space;
 use super::wrappers::{self, Mark};
@@ -33,17 +35,27 @@ struct Scan<'t> {
 
 /// The candidate values, at least one, and the edits that remove everything around them.
 pub(super) fn find(raw: &str) -> Parsed<(Vec<Cleaned>, Vec<Edit>)> {
-    let starts_like_container =
-        raw.trim_start_matches(is_space).chars().next().is_some_and(|c| "{[".contains(narrow(c)));
+    let starts_like_container = raw
+        .trim_start_matches(is_space)
+        .chars()
+        .next()
+        .is_some_and(|c| "{[".contains(narrow(c)));
     if !starts_like_container && let Ok(scalar) = Parser::whole(raw) {
         return Ok((vec![scalar], Vec::new()));
     }
-    let mut scan = Scan { raw, ..Scan::default() };
+    let mut scan = Scan {
+        raw,
+        ..Scan::default()
+    };
     while let Err(fault) = scan.run() {
         // A broken draft is no fault if it turns out to have been reasoning.
         scan.at += wrappers::last_reasoning_end(&raw[scan.at..]).ok_or(fault)?;
     }
-    if let Some(fault) = scan.brackets.iter_mut().find_map(|bracket| bracket.fault.take()) {
+    if let Some(fault) = scan
+        .brackets
+        .iter_mut()
+        .find_map(|bracket| bracket.fault.take())
+    {
         return Err(fault);
     }
     let opens_another = |edit: &&Edit| {
@@ -71,11 +83,22 @@ impl Scan<'_> {
             match (wrappers::mark(&self.raw[start..]), narrow(c)) {
                 (Some(Mark::Skip(kind, length)), _) => {
                     self.at += length;
-                    self.marks.push(Edit { kind, span: Span::new(start, self.at) });
+                    self.marks.push(Edit {
+                        kind,
+                        span: Span::new(start, self.at),
+                    });
                 }
                 (Some(Mark::ReasoningEnd(length)), _) => {
-                    let marks = vec![Edit { kind: EditKind::Reasoning, span: Span::new(0, start + length) }];
-                    *self = Scan { raw: self.raw, at: start + length, marks, ..Scan::default() };
+                    let marks = vec![Edit {
+                        kind: EditKind::Reasoning,
+                        span: Span::new(0, start + length),
+                    }];
+                    *self = Scan {
+                        raw: self.raw,
+                        at: start + length,
+                        marks,
+                        ..Scan::default()
+                    };
                 }
                 (Some(Mark::UnclosedReasoning), _) => {
                     self.at = self.raw.len();
@@ -105,17 +128,24 @@ impl Scan<'_> {
             Ok(value) => return self.keep(value),
             Err(fault) => fault,
         };
-        let Seen { quoted, key, scalar } = parser.seen;
+        let Seen {
+            quoted,
+            key,
+            scalar,
+        } = parser.seen;
         let is_form = !scalar
             && (fault.kind == "placeholder"
                 || ["string", "number", "integer", "boolean"].contains(&fault.span.of(self.raw)));
-        let has_data = quoted || (scalar && (key || matches!(fault.kind, "placeholder" | "non_finite")));
+        let has_data =
+            quoted || (scalar && (key || matches!(fault.kind, "placeholder" | "non_finite")));
         // After an example, a broken value with one of its keys is the real answer.
         let redoes_earlier = fault.reversed_path.last().is_some_and(|step| match step {
             Step::Key(name) => key && self.keys.contains(name),
             Step::Index(_) => key && self.has_list,
         });
-        if matches!(fault.kind, "cut_off" | "too_deep") || ((has_data || redoes_earlier) && !is_form) {
+        if matches!(fault.kind, "cut_off" | "too_deep")
+            || ((has_data || redoes_earlier) && !is_form)
+        {
             self.at = start;
             return Err(fault);
         }
@@ -130,11 +160,12 @@ impl Scan<'_> {
         fault.reversed_path.clear();
         let mut fault = began_like_data.then_some(fault);
         let values_before = self.values.len();
-        self.brackets.extend(parser.open.into_iter().map(|opener| OpenBracket {
-            opener,
-            values_before,
-            fault: fault.take(),
-        }));
+        self.brackets
+            .extend(parser.open.into_iter().map(|opener| OpenBracket {
+                opener,
+                values_before,
+                fault: fault.take(),
+            }));
         Ok(())
     }
 
@@ -145,9 +176,14 @@ impl Scan<'_> {
         }
         let mut parser = Parser::new(self.raw, self.at);
         let holds_json = |one: &Cleaned| {
-            one.document.value.as_str().is_some_and(|text| text.contains('"') && Parser::whole(text).is_ok())
+            one.document
+                .value
+                .as_str()
+                .is_some_and(|text| text.contains('"') && Parser::whole(text).is_ok())
         };
-        let Some(string) = parser.cleaned().ok().filter(holds_json) else { return false };
+        let Some(string) = parser.cleaned().ok().filter(holds_json) else {
+            return false;
+        };
         self.at = parser.at;
         self.values.push(string);
         true
@@ -159,21 +195,35 @@ impl Scan<'_> {
         let value = &found.document.value;
         let corrects_a_list = is_stated(before)
             && value.is_array()
-            && self.values.last().is_some_and(|last| last.document.value.is_array());
+            && self
+                .values
+                .last()
+                .is_some_and(|last| last.document.value.is_array());
         if is_mere_brackets(value, before, after) && !corrects_a_list {
             return Ok(());
         }
         if is_template(value, before) {
-            self.near_miss
-                .get_or_insert_with(|| Fault::new("placeholder", span, "is a placeholder; write out the real data"));
+            self.near_miss.get_or_insert_with(|| {
+                Fault::new(
+                    "placeholder",
+                    span,
+                    "is a placeholder; write out the real data",
+                )
+            });
             return Ok(());
         }
         if self.brackets.is_empty()
-            && (is_fragment(before, after) || (value.is_array() && is_field_of_other_format(before, after)))
+            && (is_fragment(before, after)
+                || (value.is_array() && is_field_of_other_format(before, after)))
         {
             return Err(fragment(span));
         }
-        self.keys.extend(value.as_object().into_iter().flat_map(|members| members.keys().cloned()));
+        self.keys.extend(
+            value
+                .as_object()
+                .into_iter()
+                .flat_map(|members| members.keys().cloned()),
+        );
         self.has_list |= value.is_array();
         self.values.push(found);
         Ok(())
@@ -186,7 +236,8 @@ impl Scan<'_> {
             ('}' | ']', _) => true,
             (')', Some(open)) => {
                 open.opener == '('
-                    || (open.opener == '[' && self.raw[..span.start].ends_with(|c: char| c.is_ascii_digit()))
+                    || (open.opener == '['
+                        && self.raw[..span.start].ends_with(|c: char| c.is_ascii_digit()))
             }
             _ => false,
         };
@@ -214,8 +265,12 @@ impl Scan<'_> {
     /// The marks, and the prose between them and the values, in order.
     fn surroundings(&mut self) -> Vec<Edit> {
         let marks = self.marks.drain(..).map(|edit| (edit.span, Some(edit)));
-        let mut taken: Vec<(Span, Option<Edit>)> =
-            self.values.iter().map(|one| (one.document.spans.value, None)).chain(marks).collect();
+        let mut taken: Vec<(Span, Option<Edit>)> = self
+            .values
+            .iter()
+            .map(|one| (one.document.spans.value, None))
+            .chain(marks)
+            .collect();
         taken.sort_by_key(|(span, _)| span.start);
         taken.push((Span::new(self.raw.len(), self.raw.len()), None));
         let (mut edits, mut from) = (Vec::new(), 0);
@@ -224,8 +279,15 @@ impl Scan<'_> {
             let start = span.start - gap.trim_start_matches([' ', '\n', '\r', '\t']).len();
             let gap = gap.trim_matches([' ', '\n', '\r', '\t']);
             if !gap.is_empty() {
-                let kind = if gap.chars().all(is_space) { EditKind::InvisibleSpace } else { EditKind::Prose };
-                edits.push(Edit { kind, span: Span::new(start, start + gap.len()) });
+                let kind = if gap.chars().all(is_space) {
+                    EditKind::InvisibleSpace
+                } else {
+                    EditKind::Prose
+                };
+                edits.push(Edit {
+                    kind,
+                    span: Span::new(start, start + gap.len()),
+                });
             }
             edits.extend(mark);
             from = span.end;
@@ -235,18 +297,29 @@ impl Scan<'_> {
 }
 
 fn fragment(span: Span) -> Box<Fault> {
-    Fault::new("fragment", span, "is only a piece of a larger, broken value; give one whole JSON value")
+    Fault::new(
+        "fragment",
+        span,
+        "is only a piece of a larger, broken value; give one whole JSON value",
+    )
 }
 
 /// A string, number or literal counts only when fenced, or when nothing else is said.
 fn lone_scalars(raw: &str, edits: &mut Vec<Edit>) -> Vec<Cleaned> {
     let kinds: Vec<EditKind> = edits.iter().map(|edit| edit.kind).collect();
-    let is_alone = kinds.iter().filter(|kind| **kind == EditKind::Prose).count() == 1;
+    let is_alone = kinds
+        .iter()
+        .filter(|kind| **kind == EditKind::Prose)
+        .count()
+        == 1;
     let (mut scalars, mut fences) = (Vec::new(), 0_usize);
     edits.retain(|edit| {
         fences += usize::from(edit.kind == EditKind::CodeFence);
         let may_be_value = edit.kind == EditKind::Prose && (is_alone || fences % 2 == 1);
-        let Some(mut scalar) = may_be_value.then(|| Parser::whole(edit.span.of(raw)).ok()).flatten() else {
+        let Some(mut scalar) = may_be_value
+            .then(|| Parser::whole(edit.span.of(raw)).ok())
+            .flatten()
+        else {
             return true;
         };
         scalar.remap(&|offset| offset + edit.span.start);
@@ -261,7 +334,10 @@ fn nothing_found(raw: &str, edits: &[Edit]) -> Box<Fault> {
     let (kind, message) = if has(EditKind::Prose) {
         ("no_json", "holds no JSON; reply with the JSON value")
     } else if has(EditKind::Reasoning) {
-        ("reasoning_only", "holds reasoning but no answer; give the JSON after it")
+        (
+            "reasoning_only",
+            "holds reasoning but no answer; give the JSON after it",
+        )
     } else {
         ("empty", "is empty; reply with the JSON value")
     };

@@ -78,7 +78,10 @@ impl<'t> Parser<'t> {
 
     pub fn cleaned(&mut self) -> Parsed<Cleaned> {
         let (value, spans) = self.value()?;
-        Ok(Cleaned { document: Document { value, spans }, edits: std::mem::take(&mut self.edits) })
+        Ok(Cleaned {
+            document: Document { value, spans },
+            edits: std::mem::take(&mut self.edits),
+        })
     }
 
     pub fn rest(&self) -> &'t str {
@@ -91,13 +94,18 @@ impl<'t> Parser<'t> {
 
     /// Records an edit from `start` to here.
     pub fn edited(&mut self, kind: EditKind, start: usize) {
-        self.edits.push(Edit { kind, span: Span::new(start, self.at) });
+        self.edits.push(Edit {
+            kind,
+            span: Span::new(start, self.at),
+        });
     }
 
     /// Takes a punctuation mark, in either width.
     #[inline]
     fn eat(&mut self, mark: char) -> bool {
-        let Some(found) = self.peek().filter(|c| narrow(*c) == mark) else { return false };
+        let Some(found) = self.peek().filter(|c| narrow(*c) == mark) else {
+            return false;
+        };
         self.at += found.len_utf8();
         if found != mark {
             self.edited(EditKind::FullWidth, self.at - found.len_utf8());
@@ -129,12 +137,22 @@ impl<'t> Parser<'t> {
                 (scalar, Vec::new())
             }
         };
-        Ok((value, Spans { value: Span::new(start, self.at), member_start: start, children: children.into() }))
+        Ok((
+            value,
+            Spans {
+                value: Span::new(start, self.at),
+                member_start: start,
+                children: children.into(),
+            },
+        ))
     }
 
     fn enter(&mut self, opener: char) -> Parsed<()> {
         if self.open.len() >= limits::NESTING {
-            return Err(self.fault_here("too_deep", &format!("is nested deeper than the limit of {}", limits::NESTING)));
+            return Err(self.fault_here(
+                "too_deep",
+                &format!("is nested deeper than the limit of {}", limits::NESTING),
+            ));
         }
         self.eat(opener);
         self.open.push(opener);
@@ -145,11 +163,16 @@ impl<'t> Parser<'t> {
     fn is_empty(&mut self, closer: char) -> Parsed<bool> {
         let edits = self.edits.len();
         self.skip_trivia()?;
-        let comment = self.edits[edits..].iter().find(|edit| edit.kind == EditKind::Comment).map(|edit| edit.span);
+        let comment = self.edits[edits..]
+            .iter()
+            .find(|edit| edit.kind == EditKind::Comment)
+            .map(|edit| edit.span);
         match (self.eat(closer), comment) {
-            (true, Some(span)) => {
-                Err(Fault::new("placeholder", span, "holds only a comment; write out the data, or leave it empty"))
-            }
+            (true, Some(span)) => Err(Fault::new(
+                "placeholder",
+                span,
+                "holds only a comment; write out the data, or leave it empty",
+            )),
             (closed, _) => Ok(closed),
         }
     }
@@ -161,8 +184,10 @@ impl<'t> Parser<'t> {
             self.enter('{')?;
             self.edited(EditKind::DoubledBrace, self.at - 1);
         }
-        let (mut members, mut children) =
-            (Map::with_capacity(self.last_members), Vec::with_capacity(self.last_members));
+        let (mut members, mut children) = (
+            Map::with_capacity(self.last_members),
+            Vec::with_capacity(self.last_members),
+        );
         let mut closed = self.is_empty('}')?;
         while !closed {
             let start = self.at;
@@ -175,15 +200,25 @@ impl<'t> Parser<'t> {
             let span = Span::new(start, self.at);
             let earlier = members.get(&key);
             if let Some(earlier) = earlier.filter(|earlier| !same(earlier, &value)) {
-                let message = format!("is given twice, as {} and as {}; give it once", brief(earlier), brief(&value));
+                let message = format!(
+                    "is given twice, as {} and as {}; give it once",
+                    brief(earlier),
+                    brief(&value)
+                );
                 return Err(inside(Fault::new("duplicate_key", span, message)));
             }
             closed = self.separator('}', &value).map_err(inside)?;
             if earlier.is_some() {
-                self.edits.push(Edit { kind: EditKind::RepeatedMember, span });
+                self.edits.push(Edit {
+                    kind: EditKind::RepeatedMember,
+                    span,
+                });
             } else {
                 members.insert(key, value);
-                children.push(Spans { member_start: start, ..spans });
+                children.push(Spans {
+                    member_start: start,
+                    ..spans
+                });
             }
         }
         self.open.pop();
@@ -276,7 +311,10 @@ impl<'t> Parser<'t> {
             self.skip_trivia()?;
             let closed = self.eat(closer);
             if closed {
-                self.edits.push(Edit { kind: EditKind::TrailingComma, span });
+                self.edits.push(Edit {
+                    kind: EditKind::TrailingComma,
+                    span,
+                });
             }
             return Ok(closed);
         }
@@ -286,22 +324,31 @@ impl<'t> Parser<'t> {
         if !self.comma_is_implied(closer, previous, &self.text[end..self.at]) {
             return Err(self.unexpected(&format!("a comma or {closer}")));
         }
-        self.edits.push(Edit { kind: EditKind::MissingComma, span: Span::new(end, end) });
+        self.edits.push(Edit {
+            kind: EditKind::MissingComma,
+            span: Span::new(end, end),
+        });
         Ok(false)
     }
 
     /// `[1 000]`, `[1 -2]` and `["a" "b"]` each have another reading, so they do not count.
     fn comma_is_implied(&self, closer: char, previous: &Value, gap: &str) -> bool {
-        let Some(next) = self.peek().map(narrow) else { return false };
+        let Some(next) = self.peek().map(narrow) else {
+            return false;
+        };
         let after_container = previous.is_array() || previous.is_object();
         if closer == '}' {
             let is_apart = after_container || !gap.is_empty() || string::opens(next);
             return is_apart && next != '-' && string::starts_with_key(self.rest());
         }
         let is_literal = ["true", "false", "null"].contains(&self.word().to_lowercase().as_str());
-        let is_value = is_literal || string::opens(next) || next.is_ascii_digit() || matches!(next, '{' | '[');
-        let is_apart =
-            gap.contains('\n') || after_container || next == '{' || previous.is_boolean() || previous.is_null();
+        let is_value =
+            is_literal || string::opens(next) || next.is_ascii_digit() || matches!(next, '{' | '[');
+        let is_apart = gap.contains('\n')
+            || after_container
+            || next == '{'
+            || previous.is_boolean()
+            || previous.is_null();
         is_value && is_apart
     }
 
@@ -335,8 +382,14 @@ impl<'t> Parser<'t> {
 
     pub fn cut_off(&self, from: usize) -> Box<Fault> {
         let end = self.text.trim_end().len();
-        let start = self.text.floor_char_boundary(from.min(end.saturating_sub(1)));
-        Fault::new("cut_off", Span::new(start, end), "is cut off before the JSON ends; give the whole value")
+        let start = self
+            .text
+            .floor_char_boundary(from.min(end.saturating_sub(1)));
+        Fault::new(
+            "cut_off",
+            Span::new(start, end),
+            "is cut off before the JSON ends; give the whole value",
+        )
     }
 
     /// Names the cause behind a token that does not belong here.
@@ -346,24 +399,36 @@ impl<'t> Parser<'t> {
         let after = &rest[token.len()..];
         let unsigned = word.trim_start_matches('-').to_lowercase();
         let got = text::clip(token, 40);
-        let (kind, message) = if ["nan", "inf", "infinity"].contains(&unsigned.as_str()) || rest.starts_with('∞') {
-            ("non_finite", format!("is {got}, which JSON does not have; give a finite number"))
-        } else if rest.starts_with("..") || rest.starts_with(['…', '⋯', '<']) || unsigned.trim_end_matches('.') == "etc"
-        {
-            ("placeholder", "is a placeholder; write out the real data".into())
-        } else if rest.is_empty()
-            || rest.starts_with("```")
-            || (!word.is_empty() && !self.open.is_empty() && after.trim_start().is_empty())
-        {
-            return self.cut_off(self.at);
-        } else if rest.starts_with(['+', '-', '*', '/', '×', '÷', '%', '^', '|', '?'])
-            || after.starts_with('(')
-            || word == "new"
-        {
-            ("expression", "is an expression; write its result as a JSON value".into())
-        } else {
-            ("unexpected", format!("expected {expected}; got {got}"))
-        };
+        let (kind, message) =
+            if ["nan", "inf", "infinity"].contains(&unsigned.as_str()) || rest.starts_with('∞') {
+                (
+                    "non_finite",
+                    format!("is {got}, which JSON does not have; give a finite number"),
+                )
+            } else if rest.starts_with("..")
+                || rest.starts_with(['…', '⋯', '<'])
+                || unsigned.trim_end_matches('.') == "etc"
+            {
+                (
+                    "placeholder",
+                    "is a placeholder; write out the real data".into(),
+                )
+            } else if rest.is_empty()
+                || rest.starts_with("```")
+                || (!word.is_empty() && !self.open.is_empty() && after.trim_start().is_empty())
+            {
+                return self.cut_off(self.at);
+            } else if rest.starts_with(['+', '-', '*', '/', '×', '÷', '%', '^', '|', '?'])
+                || after.starts_with('(')
+                || word == "new"
+            {
+                (
+                    "expression",
+                    "is an expression; write its result as a JSON value".into(),
+                )
+            } else {
+                ("unexpected", format!("expected {expected}; got {got}"))
+            };
         self.fault_here(kind, &message)
     }
 }

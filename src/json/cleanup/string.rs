@@ -9,8 +9,10 @@ use crate::issue::Span;
 const LOOKAHEAD_BYTES: usize = 256;
 
 /// Valid escapes that are more likely the start of a Windows path or of a LaTeX command.
-const LOOKALIKES: &[&str] =
-    &[r":\t", r":\r", r":\new", r"\b", r"\f", r"\times", r"\theta", r"\text", r"\right", r"\rho", r"\neq"];
+const LOOKALIKES: &[&str] = &[
+    r":\t", r":\r", r":\new", r"\b", r"\f", r"\times", r"\theta", r"\text", r"\right", r"\rho",
+    r"\neq",
+];
 
 fn closer(opener: char) -> Option<char> {
     match opener {
@@ -31,9 +33,10 @@ pub(super) fn opens(c: char) -> bool {
 pub(super) fn starts_with_key(text: &str) -> bool {
     let mut chars = text[..text.floor_char_boundary(LOOKAHEAD_BYTES)].chars();
     let after = match chars.next() {
-        Some(first) if opens(first) => {
-            chars.as_str().split_once(|c| Some(c) == closer(first) || c == '"').map(|(_, after)| after)
-        }
+        Some(first) if opens(first) => chars
+            .as_str()
+            .split_once(|c| Some(c) == closer(first) || c == '"')
+            .map(|(_, after)| after),
         Some(first) if is_word(first) => Some(chars.as_str().trim_start_matches(is_word)),
         _ => None,
     };
@@ -42,7 +45,9 @@ pub(super) fn starts_with_key(text: &str) -> bool {
 
 fn python_escape(kind: char, rest: &str) -> Option<(char, usize)> {
     let digits = if kind == 'x' { 2 } else { 8 };
-    let hex = rest.get(..digits).filter(|hex| hex.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+    let hex = rest
+        .get(..digits)
+        .filter(|hex| hex.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
     // repr escapes no printable character below U+0100, so `\x64` is part of a path.
     char::from_u32(u32::from_str_radix(hex, 16).ok()?)
         .filter(|c| kind == 'U' || c.is_control() || is_space(*c))
@@ -105,8 +110,10 @@ impl Parser<'_> {
         // One string with bare backslashes casts doubt on a path or a formula in another.
         let written = &self.text[start..self.at];
         self.bare_backslash = self.bare_backslash.or(inside.invalid_escape);
-        self.has_lookalike |=
-            inside.doubtful_escape && LOOKALIKES.iter().any(|mark| written.replace(r"\\", "").contains(mark));
+        self.has_lookalike |= inside.doubtful_escape
+            && LOOKALIKES
+                .iter()
+                .any(|mark| written.replace(r"\\", "").contains(mark));
         if let Some(span) = inside
             .invalid_escape
             .filter(|_| inside.doubtful_escape)
@@ -142,7 +149,10 @@ impl Parser<'_> {
                 r#"has a quote that may or may not end the string; escape inner quotes as \""#,
             )
         };
-        let (before, after) = (decoded.chars().next_back().unwrap_or(' '), self.peek().unwrap_or(' '));
+        let (before, after) = (
+            decoded.chars().next_back().unwrap_or(' '),
+            self.peek().unwrap_or(' '),
+        );
         if quote != closer {
             // Models open with a curly quote and close with a plain one, or with the opener again.
             let is_double = matches!(opener, '“' | '”' | '„' | '＂');
@@ -162,9 +172,14 @@ impl Parser<'_> {
         }
         if inside.quotes > 0 && opener != closer {
             inside.quotes -= 1;
-            return if self.could_end_string(is_key) { Err(ambiguous()) } else { Ok(false) };
+            return if self.could_end_string(is_key) {
+                Err(ambiguous())
+            } else {
+                Ok(false)
+            };
         }
-        let is_apostrophe = matches!(quote, '\'' | '’') && before.is_alphabetic() && after.is_ascii_alphabetic();
+        let is_apostrophe =
+            matches!(quote, '\'' | '’') && before.is_alphabetic() && after.is_ascii_alphabetic();
         if is_apostrophe && !self.could_end_string(is_key) {
             // Part of a word, so it pairs with nothing.
         } else if inside.quotes > 0 {
@@ -182,7 +197,8 @@ impl Parser<'_> {
             // `"a" or "b"` and `"a "+b+" c"` are not quotations: those open at the start of a word.
             let starts_word = after.is_alphanumeric() || (before == '=' && "/#.".contains(after));
             let opens_pair = starts_word && !before.is_ascii_alphanumeric();
-            let stands_alone = (quote == '"' && before.is_ascii_digit()) || (quote == '\'' && before == 's');
+            let stands_alone =
+                (quote == '"' && before.is_ascii_digit()) || (quote == '\'' && before == 's');
             let is_inch_or_plural = stands_alone && self.rest_of_string_is_plain(quote);
             if !(opens_pair || is_inch_or_plural) || self.could_end_string(is_key) {
                 return Ok(true);
@@ -195,10 +211,14 @@ impl Parser<'_> {
 
     /// Whether a few plain words run from here to a closing quote, as after `15"` in `"15" screen"`.
     fn rest_of_string_is_plain(&self, quote: char) -> bool {
-        let Some((words, _)) = self.ahead().split_once(quote) else { return false };
+        let Some((words, _)) = self.ahead().split_once(quote) else {
+            return false;
+        };
         words.starts_with(' ')
             && words.ends_with(char::is_alphanumeric)
-            && words.chars().all(|c| c.is_alphanumeric() || c == ' ' || c == '-')
+            && words
+                .chars()
+                .all(|c| c.is_alphanumeric() || c == ' ' || c == '-')
     }
 
     fn ahead(&self) -> &str {
@@ -210,7 +230,9 @@ impl Parser<'_> {
     fn could_end_string(&self, is_key: bool) -> bool {
         let ahead = self.ahead().trim_start_matches(is_space);
         let mut chars = ahead.chars();
-        let Some(next) = chars.next().map(narrow) else { return true };
+        let Some(next) = chars.next().map(narrow) else {
+            return true;
+        };
         let in_object = self.open.last() == Some(&'{');
         let then = chars.as_str().trim_start_matches(is_space);
         match next {
@@ -225,7 +247,9 @@ impl Parser<'_> {
                     opens(first)
                         || number::starts(first)
                         || "{[(".contains(first)
-                        || ["true", "false", "null", "True", "False", "None"].iter().any(|word| then.starts_with(word))
+                        || ["true", "false", "null", "True", "False", "None"]
+                            .iter()
+                            .any(|word| then.starts_with(word))
                 }
             },
             _ => {
@@ -239,10 +263,18 @@ impl Parser<'_> {
     /// Reads what follows a backslash.
     fn escape(&mut self, closer: char, decoded: &mut String, inside: &mut Inside) -> Parsed<()> {
         let start = self.at - 1;
-        let Some(c) = self.peek() else { return Err(self.cut_off(start)) };
+        let Some(c) = self.peek() else {
+            return Err(self.cut_off(start));
+        };
         self.at += c.len_utf8();
-        let hex_follows =
-            |digits: usize| self.rest().bytes().take(digits).filter(u8::is_ascii_hexdigit).count() == digits;
+        let hex_follows = |digits: usize| {
+            self.rest()
+                .bytes()
+                .take(digits)
+                .filter(u8::is_ascii_hexdigit)
+                .count()
+                == digits
+        };
         let unescaped = match c {
             '"' | '/' | '\\' => c,
             'b' => '\x08',
@@ -278,7 +310,9 @@ impl Parser<'_> {
             }
             _ => {
                 self.edited(EditKind::InvalidEscape, start);
-                inside.invalid_escape.get_or_insert(Span::new(start, self.at));
+                inside
+                    .invalid_escape
+                    .get_or_insert(Span::new(start, self.at));
                 self.at = start + 1;
                 '\\'
             }
@@ -293,7 +327,9 @@ impl Parser<'_> {
     /// Reads the four digits after `\u`, and the second half of a surrogate pair.
     fn code_point(&mut self, start: usize) -> Parsed<char> {
         let unit = |text: &str| {
-            text.get(..4).filter(|hex| !hex.starts_with('+')).and_then(|hex| u16::from_str_radix(hex, 16).ok())
+            text.get(..4)
+                .filter(|hex| !hex.starts_with('+'))
+                .and_then(|hex| u16::from_str_radix(hex, 16).ok())
         };
         let first = unit(self.rest()).unwrap_or_default();
         self.at += 4;

@@ -15,20 +15,41 @@ fn read(raw: &str) -> Result<Value, &'static str> {
 #[test]
 fn mends_form() {
     for (raw, expected) in [
-        (r#"See [1] and {this}, [a link](x), - [ ] todo: {"a": 1} [2]"#, json!({"a": 1})),
+        (
+            r#"See [1] and {this}, [a link](x), - [ ] todo: {"a": 1} [2]"#,
+            json!({"a": 1}),
+        ),
         (r#"Scores lie in [0, 1). {"a": 1}"#, json!({"a": 1})),
-        (r#"In the form {"a": <number>, "b": ...}: {"a": 1}"#, json!({"a": 1})),
-        (r#"{"a": 1} has the form {a: number}, or {key: value}."#, json!({"a": 1})),
+        (
+            r#"In the form {"a": <number>, "b": ...}: {"a": 1}"#,
+            json!({"a": 1}),
+        ),
+        (
+            r#"{"a": 1} has the form {a: number}, or {key: value}."#,
+            json!({"a": 1}),
+        ),
         (r#"Result for "x": {"a": 1}, as asked."#, json!({"a": 1})),
         ("The primes are [2, 3, 5].", json!([2, 3, 5])),
         ("None found: []", json!([])),
         ("```json[4]```", json!([4])),
         ("draft {\"a\": \"b\n</think>\n{\"a\": 1}", json!({"a": 1})),
-        ("<Thinking>{\"a\": 2}</Thinking><answer>{\"a\": 1}</answer>", json!({"a": 1})),
-        ("[THINK]{\"a\": 2}[/THINK][TOOL_CALLS][{\"a\": 1}]", json!([{"a": 1}])),
+        (
+            "<Thinking>{\"a\": 2}</Thinking><answer>{\"a\": 1}</answer>",
+            json!({"a": 1}),
+        ),
+        (
+            "[THINK]{\"a\": 2}[/THINK][TOOL_CALLS][{\"a\": 1}]",
+            json!([{"a": 1}]),
+        ),
         (r#"Here: "{\"a\": [1,]}" done"#, json!({"a": [1]})),
-        ("<why>Both fit.</why>\n<final_answer>[\"a\"]</final_answer>", json!(["a"])),
-        ("<think>Hm.</think><tags>[\"a\"]</tags><|im_end|>", json!(["a"])),
+        (
+            "<why>Both fit.</why>\n<final_answer>[\"a\"]</final_answer>",
+            json!(["a"]),
+        ),
+        (
+            "<think>Hm.</think><tags>[\"a\"]</tags><|im_end|>",
+            json!(["a"]),
+        ),
         (r#"{"a": 1, "a": 1.0}"#, json!({"a": 1})),
         (
             r#"{'a': 'it's fine', 'b': 'don\'t', 'c': 'say "hi"'}"#,
@@ -42,15 +63,28 @@ fn mends_form() {
             r#"{"a": "a 15" screen", "b": "<a href="/x">y</a>", "c": "say "hi""}"#,
             json!({"a": "a 15\" screen", "b": "<a href=\"/x\">y</a>", "c": "say \"hi\""}),
         ),
-        ("{“a”: “称为“慢”的”, “b\": 「値」、‘c’: ‘it’s’}", json!({"a": "称为“慢”的", "b": "値", "c": "it’s"})),
+        (
+            "{“a”: “称为“慢”的”, “b\": 「値」、‘c’: ‘it’s’}",
+            json!({"a": "称为“慢”的", "b": "値", "c": "it’s"}),
+        ),
         (
             "{a: +1, b: 5., c: 0x1F, d: －１２．５, e: (1, 2)}",
             json!({"a": 1, "b": 5, "c": 31, "d": -12.5, "e": [1, 2]}),
         ),
-        ("{\"a\": 1 # one\n b: \"x\" \"c\": [true false]}", json!({"a": 1, "b": "x", "c": [true, false]})),
-        (r#"{{"a": {{"b": 1}}, "c": {"d": 2}}}"#, json!({"a": {"b": 1}, "c": {"d": 2}})),
+        (
+            "{\"a\": 1 # one\n b: \"x\" \"c\": [true false]}",
+            json!({"a": 1, "b": "x", "c": [true, false]}),
+        ),
+        (
+            r#"{{"a": {{"b": 1}}, "c": {"d": 2}}}"#,
+            json!({"a": {"b": 1}, "c": {"d": 2}}),
+        ),
     ] {
-        assert!(read(raw).is_ok_and(|value| same(&value, &expected)), "{raw}: {:?}", read(raw));
+        assert!(
+            read(raw).is_ok_and(|value| same(&value, &expected)),
+            "{raw}: {:?}",
+            read(raw)
+        );
     }
 }
 
@@ -80,8 +114,14 @@ fn refuses_by_name() {
         (r#"{a: foo, b: {"c": 1}"#, "unexpected"),
         (r#"{a: foo, b: {"c": 1}}"#, "unexpected"),
         (r#"Example: {"a": 0} Answer: {a: five}"#, "unexpected"),
-        (r#"Example: {"a": 0} not {"b": 1}. Answer: {a: five}"#, "unexpected"),
-        (r#"Example: [{"a": 0}] not {"b": 1}. Answer: [{a: five}]"#, "unexpected"),
+        (
+            r#"Example: {"a": 0} not {"b": 1}. Answer: {a: five}"#,
+            "unexpected",
+        ),
+        (
+            r#"Example: [{"a": 0}] not {"b": 1}. Answer: [{a: five}]"#,
+            "unexpected",
+        ),
         (r#"Example: [{"a": 0}] Answer: [{a: }]"#, "missing_value"),
         (r#"{"zip": 01234}"#, "bad_number"),
         (r#"{"on": 2024-01-02}"#, "bad_number"),
@@ -96,7 +136,10 @@ fn refuses_by_name() {
         (r#"<name>Al</name><tags>["a"]</tags>"#, "fragment"),
         (r#"<name>Al</name><tags lang="en">["a"]</tags>"#, "fragment"),
         (r#"<name>Al</name><active/><tags>["a"]</tags>"#, "fragment"),
-        ("<person>\n  <tags>[\"a\"]</tags>\n  <name>Al</name>\n</person>", "fragment"),
+        (
+            "<person>\n  <tags>[\"a\"]</tags>\n  <name>Al</name>\n</person>",
+            "fragment",
+        ),
         (&"[".repeat(200), "too_deep"),
     ] {
         assert_eq!(read(raw), Err(kind), "{raw}");
@@ -110,34 +153,55 @@ fn spans_reach_through_double_encoding() {
 ```"#;
     let cleaned = clean(raw, &Value::is_object).unwrap();
     let mut locator = Locator::new(&cleaned.document);
-    assert_eq!(locator.value(&Path::default().key("n").index(1)).of(raw), "22");
-    assert_eq!(locator.value(&Path::default().key("名")).of(raw), r#"\"\u5317\""#);
+    assert_eq!(
+        locator.value(&Path::default().key("n").index(1)).of(raw),
+        "22"
+    );
+    assert_eq!(
+        locator.value(&Path::default().key("名")).of(raw),
+        r#"\"\u5317\""#
+    );
 }
 
 #[test]
 fn spans_reach_through_every_way_to_quote_encoded_json() {
-    for raw in
-        [r#"u'{"名": 22}'"#, r#"'{"名": 22}'"#, r#"「{"名": 22}」"#, "```\nu'{\"名\": 22}'\n```", r#"{\"名\": 22}"#]
-    {
+    for raw in [
+        r#"u'{"名": 22}'"#,
+        r#"'{"名": 22}'"#,
+        r#"「{"名": 22}」"#,
+        "```\nu'{\"名\": 22}'\n```",
+        r#"{\"名\": 22}"#,
+    ] {
         let cleaned = clean(raw, &Value::is_object).unwrap();
-        assert_eq!(Locator::new(&cleaned.document).value(&Path::default().key("名")).of(raw), "22", "{raw}");
+        assert_eq!(
+            Locator::new(&cleaned.document)
+                .value(&Path::default().key("名"))
+                .of(raw),
+            "22",
+            "{raw}"
+        );
     }
 }
 
 #[test]
 fn strict_reading_names_what_cleanup_would_mend() {
-    assert_eq!(strict("[1,]").unwrap_err().message, "is not plain JSON (trailing comma); remove it");
+    assert_eq!(
+        strict("[1,]").unwrap_err().message,
+        "is not plain JSON (trailing comma); remove it"
+    );
     assert_eq!(strict("```\n[1]\n```").unwrap_err().span, Span::new(0, 3));
     assert_eq!(strict(" [1]\n").unwrap().value, json!([1]));
 }
 
 const PIECES: &[&str] = &[
-    "a", "b c", "日本", "🍵", "\"", "'", "\\", "\n", ",", ":", "{", "}", "[", "]", "//", "/*", "```", "<think>",
-    "</think>", "，", "“", "”", "None", "...", " ", "1",
+    "a", "b c", "日本", "🍵", "\"", "'", "\\", "\n", ",", ":", "{", "}", "[", "]", "//", "/*",
+    "```", "<think>", "</think>", "，", "“", "”", "None", "...", " ", "1",
 ];
 
 fn random_text(rng: &mut Rng) -> String {
-    (0..rng.usize(0..5)).map(|_| PIECES[rng.usize(..PIECES.len())]).collect()
+    (0..rng.usize(0..5))
+        .map(|_| PIECES[rng.usize(..PIECES.len())])
+        .collect()
 }
 
 fn random_value(rng: &mut Rng, depth: usize) -> Value {
@@ -148,9 +212,17 @@ fn random_value(rng: &mut Rng, depth: usize) -> Value {
     } else {
         0..6
     }) {
-        0 => (0..rng.usize(0..4)).map(|_| random_value(rng, depth + 1)).collect(),
-        1 => Value::Object((0..rng.usize(0..4)).map(|_| (random_text(rng), random_value(rng, depth + 1))).collect()),
-        2 => ["0", "-12", "1.50", "6e+2", "918273645546372819091827364554"][rng.usize(..5)].parse().unwrap(),
+        0 => (0..rng.usize(0..4))
+            .map(|_| random_value(rng, depth + 1))
+            .collect(),
+        1 => Value::Object(
+            (0..rng.usize(0..4))
+                .map(|_| (random_text(rng), random_value(rng, depth + 1)))
+                .collect(),
+        ),
+        2 => ["0", "-12", "1.50", "6e+2", "918273645546372819091827364554"][rng.usize(..5)]
+            .parse()
+            .unwrap(),
         3 => [json!(null), json!(true), json!(false)][rng.usize(..3)].clone(),
         _ => random_text(rng).into(),
     }
@@ -178,7 +250,11 @@ fn valid_json_is_unchanged() {
 #[test]
 fn no_proper_prefix_is_accepted() {
     each_random_value(|rng, value| {
-        let text = if rng.bool() { value.to_string() } else { format!("{value:#}") };
+        let text = if rng.bool() {
+            value.to_string()
+        } else {
+            format!("{value:#}")
+        };
         for (end, _) in text.char_indices() {
             assert!(read(&text[..end]).is_err(), "{}", &text[..end]);
         }
@@ -209,7 +285,11 @@ fn disfigure(value: &Value, rng: &mut Rng) -> String {
         Value::Object(members) => {
             let entries = members.iter().map(|(key, member)| {
                 let is_bare = !key.is_empty() && key.chars().all(char::is_alphabetic) && rng.bool();
-                let key = if is_bare { key.clone() } else { disfigure(&key.as_str().into(), rng) };
+                let key = if is_bare {
+                    key.clone()
+                } else {
+                    disfigure(&key.as_str().into(), rng)
+                };
                 key + &pick(rng, &[":", ": ", "："]) + &disfigure(member, rng)
             });
             let entries = entries.collect();
@@ -257,15 +337,33 @@ fn spans_lie_on_character_boundaries() {
             raw = Value::from(raw).to_string();
         }
         for _ in 0..rng.usize(..3) {
-            raw.insert_str(raw.floor_char_boundary(rng.usize(..=raw.len())), &random_text(rng));
+            raw.insert_str(
+                raw.floor_char_boundary(rng.usize(..=raw.len())),
+                &random_text(rng),
+            );
         }
         let spans = match clean(&raw, &|value| !value.is_string()) {
             Ok(cleaned) => {
-                let children = cleaned.document.spans.children.iter().map(|child| child.value);
-                cleaned.edits.iter().map(|edit| edit.span).chain(children).collect()
+                let children = cleaned
+                    .document
+                    .spans
+                    .children
+                    .iter()
+                    .map(|child| child.value);
+                cleaned
+                    .edits
+                    .iter()
+                    .map(|edit| edit.span)
+                    .chain(children)
+                    .collect()
             }
             Err(fault) => vec![fault.span],
         };
-        assert!(spans.iter().all(|span| raw.get(span.start..span.end).is_some()), "{raw}: {spans:?}");
+        assert!(
+            spans
+                .iter()
+                .all(|span| raw.get(span.start..span.end).is_some()),
+            "{raw}: {spans:?}"
+        );
     });
 }

@@ -38,11 +38,28 @@ const HINTS: &[&str] = &[
     "same",
     "items",
 ];
-const HINT_MARKS: &[&str] =
-    &["...", "…", "⋯", "・・・", "残り", "続く", "繰り返", "他の", "その他", "其余", "其他", "更多", "等等"];
+const HINT_MARKS: &[&str] = &[
+    "...",
+    "…",
+    "⋯",
+    "・・・",
+    "残り",
+    "続く",
+    "繰り返",
+    "他の",
+    "その他",
+    "其余",
+    "其他",
+    "更多",
+    "等等",
+];
 
 pub(super) fn is_space(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{ad}')
+    c.is_whitespace()
+        || matches!(
+            c,
+            '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{ad}'
+        )
 }
 
 pub(super) fn starts_comment(text: &str) -> bool {
@@ -52,15 +69,26 @@ pub(super) fn starts_comment(text: &str) -> bool {
 
 fn stands_for_data(text: &str, span: Span) -> bool {
     let comment = span.of(text).to_lowercase();
-    let (before, after) = (text[..span.start].trim_end_matches([' ', '\t']), text[span.end..].trim_start());
-    let (has_own_line, follows_comma, is_last) =
-        (before.ends_with('\n'), before.trim_end().ends_with(','), after.starts_with([']', '}']));
+    let (before, after) = (
+        text[..span.start].trim_end_matches([' ', '\t']),
+        text[span.end..].trim_start(),
+    );
+    let (has_own_line, follows_comma, is_last) = (
+        before.ends_with('\n'),
+        before.trim_end().ends_with(','),
+        after.starts_with([']', '}']),
+    );
     let hints = HINT_MARKS.iter().any(|mark| comment.contains(mark))
-        || comment.split(|c: char| !c.is_ascii_alphabetic()).any(|word| HINTS.contains(&word));
-    let could_be_entry =
-        has_own_line || after.starts_with(']') || (follows_comma && (is_last || comment.starts_with("/*")));
+        || comment
+            .split(|c: char| !c.is_ascii_alphabetic())
+            .any(|word| HINTS.contains(&word));
+    let could_be_entry = has_own_line
+        || after.starts_with(']')
+        || (follows_comma && (is_last || comment.starts_with("/*")));
     OMISSIONS.iter().any(|mark| comment.contains(mark))
-        || comment.trim_start_matches(['/', '*', '#', ' ']).starts_with(['.', '…'])
+        || comment
+            .trim_start_matches(['/', '*', '#', ' '])
+            .starts_with(['.', '…'])
         || (hints && could_be_entry)
         || (has_own_line && follows_comma && is_last && !comment.contains('"'))
 }
@@ -68,9 +96,15 @@ fn stands_for_data(text: &str, span: Span) -> bool {
 impl Parser<'_> {
     pub fn skip_space(&mut self) {
         loop {
-            self.at += self.rest().bytes().take_while(|byte| matches!(byte, b' ' | b'\n' | b'\r' | b'\t')).count();
+            self.at += self
+                .rest()
+                .bytes()
+                .take_while(|byte| matches!(byte, b' ' | b'\n' | b'\r' | b'\t'))
+                .count();
             let (start, rest) = (self.at, self.rest());
-            self.at += rest.find(|c: char| !is_space(c) || matches!(c, ' ' | '\n' | '\r' | '\t')).unwrap_or(rest.len());
+            self.at += rest
+                .find(|c: char| !is_space(c) || matches!(c, ' ' | '\n' | '\r' | '\t'))
+                .unwrap_or(rest.len());
             if self.at == start {
                 return;
             }
@@ -101,12 +135,24 @@ impl Parser<'_> {
             let span = Span::new(start, self.at);
             let comment = span.of(self.text);
             if stands_for_data(self.text, span) {
-                return Err(Fault::new("placeholder", span, "has a comment in place of data; write out all of it"));
+                return Err(Fault::new(
+                    "placeholder",
+                    span,
+                    "has a comment in place of data; write out all of it",
+                ));
             }
-            let divisor = comment.strip_prefix("//").map(|body| body.trim().trim_end_matches(','));
-            let after_digit = self.text[..start].trim_end_matches(' ').ends_with(|c: char| c.is_ascii_digit());
+            let divisor = comment
+                .strip_prefix("//")
+                .map(|body| body.trim().trim_end_matches(','));
+            let after_digit = self.text[..start]
+                .trim_end_matches(' ')
+                .ends_with(|c: char| c.is_ascii_digit());
             if after_digit && divisor.is_some_and(|divisor| divisor.parse::<f64>().is_ok()) {
-                return Err(Fault::new("expression", span, "may be a division; write its result as a JSON value"));
+                return Err(Fault::new(
+                    "expression",
+                    span,
+                    "may be a division; write its result as a JSON value",
+                ));
             }
             self.edited(EditKind::Comment, start);
             self.skip_space();

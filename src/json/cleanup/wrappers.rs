@@ -18,7 +18,9 @@ const REASONING_TAGS: &[&str] = &[
     "推論",
 ];
 /// An element named with one of these is the whole answer, whatever is beside it.
-const ANSWER_WORDS: &[&str] = &["answer", "final", "json", "output", "response", "result", "tool", "回答", "出力"];
+const ANSWER_WORDS: &[&str] = &[
+    "answer", "final", "json", "output", "response", "result", "tool", "回答", "出力",
+];
 /// Reasoning marks that are not XML tags, each with what may end it.
 const REASONING_MARKS: &[(&str, &[&str])] = &[
     ("<|channel|>analysis", &["<|end|>", "<|channel|>final"]),
@@ -48,18 +50,27 @@ pub(super) fn mark(text: &str) -> Option<Mark> {
     if text.starts_with("assistantfinal") {
         return Some(Mark::ReasoningEnd("assistantfinal".len()));
     }
-    if let Some(token) = ["<![CDATA[", "]]>"].iter().find(|token| text.starts_with(**token)) {
+    if let Some(token) = ["<![CDATA[", "]]>"]
+        .iter()
+        .find(|token| text.starts_with(**token))
+    {
         return Some(Mark::Skip(EditKind::WrapperToken, token.len()));
     }
     if !text.starts_with(['<', '[', '`', '~', '◁', 'T']) {
         return None;
     }
-    let reasoning =
-        |end: Option<usize>| Some(end.map_or(Mark::UnclosedReasoning, |end| Mark::Skip(EditKind::Reasoning, end)));
+    let reasoning = |end: Option<usize>| {
+        Some(end.map_or(Mark::UnclosedReasoning, |end| {
+            Mark::Skip(EditKind::Reasoning, end)
+        }))
+    };
     for (opener, closers) in REASONING_MARKS {
         if text.starts_with(opener) {
             let ends_at = |at: usize| {
-                closers.iter().find(|closer| text[at..].starts_with(**closer)).map(|closer| at + closer.len())
+                closers
+                    .iter()
+                    .find(|closer| text[at..].starts_with(**closer))
+                    .map(|closer| at + closer.len())
             };
             return reasoning(text.char_indices().skip(1).find_map(|(at, _)| ends_at(at)));
         }
@@ -98,9 +109,14 @@ pub(super) fn last_reasoning_end(text: &str) -> Option<usize> {
 /// Whether a value lies as the list does in `<name>Al</name><tags>[…]</tags>`.
 pub(super) fn is_element_among_others(before: &str, after: &str) -> bool {
     let (before, after) = (before.trim_end(), after.trim_start());
-    let (Some((lead, opening)), Some(closing)) = (last_tag(before), tag(after)) else { return false };
+    let (Some((lead, opening)), Some(closing)) = (last_tag(before), tag(after)) else {
+        return false;
+    };
     let is_element = !opening.closes && closing.closes && opening.name == closing.name;
-    let previous = closing_tags(lead).last().map(|(_, tag)| tag).filter(|_| lead.trim_end().ends_with('>'));
+    let previous = closing_tags(lead)
+        .last()
+        .map(|(_, tag)| tag)
+        .filter(|_| lead.trim_end().ends_with('>'));
     let next = tag(after[closing.length..].trim_start()).filter(|tag| !tag.closes);
     is_element && !opening.names_the_answer() && previous.iter().chain(&next).any(Tag::holds_data)
 }
@@ -113,7 +129,9 @@ struct Tag<'t> {
 
 impl Tag<'_> {
     fn is_reasoning(&self) -> bool {
-        REASONING_TAGS.iter().any(|name| name.eq_ignore_ascii_case(self.name))
+        REASONING_TAGS
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(self.name))
     }
 
     fn names_the_answer(&self) -> bool {
@@ -130,13 +148,18 @@ impl Tag<'_> {
 /// `<answer>`, `</think>`, `<think step="1">` or `<|im_end|>`.
 fn tag(text: &str) -> Option<Tag<'_>> {
     let body = text.strip_prefix('<')?;
-    let (end, _) = body.char_indices().take(60).take_while(|(_, c)| !"<{[\n".contains(*c)).find(|(_, c)| *c == '>')?;
+    let (end, _) = body
+        .char_indices()
+        .take(60)
+        .take_while(|(_, c)| !"<{[\n".contains(*c))
+        .find(|(_, c)| *c == '>')?;
     let name = body[..end].trim_start_matches('/').split(' ').next()?;
-    name.starts_with(|c: char| c.is_alphabetic() || "_|｜".contains(c)).then(|| Tag {
-        name,
-        closes: body.starts_with('/'),
-        length: end + 2,
-    })
+    name.starts_with(|c: char| c.is_alphabetic() || "_|｜".contains(c))
+        .then(|| Tag {
+            name,
+            closes: body.starts_with('/'),
+            length: end + 2,
+        })
 }
 
 /// The tag that `text` ends with, and what comes before it.
@@ -146,7 +169,8 @@ fn last_tag(text: &str) -> Option<(&str, Tag<'_>)> {
 }
 
 fn closing_tags(text: &str) -> impl Iterator<Item = (usize, Tag<'_>)> {
-    text.match_indices("</").filter_map(|(at, _)| Some((at, tag(&text[at..])?)))
+    text.match_indices("</")
+        .filter_map(|(at, _)| Some((at, tag(&text[at..])?)))
 }
 
 /// Three or more backticks or tildes, and the language after them.
@@ -172,7 +196,9 @@ fn bracket_token(text: &str) -> Option<usize> {
     let (body, _) = near.strip_prefix('[')?.split_once(']')?;
     let name = body.trim_start_matches('/');
     let is_token = name.len() > 1
-        && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_uppercase() || byte == b'_')
         && !["TRUE", "FALSE", "NULL"].contains(&name);
     is_token.then_some(body.len() + 2)
 }

@@ -43,8 +43,7 @@ impl Api for Anthropic {
                 ]
             }
         });
-        let mut body =
-            json!({"model": request.model, "messages": messages.collect::<Value>(), "max_tokens": request.max_tokens});
+        let mut body = json!({"model": request.model, "messages": messages.collect::<Value>(), "max_tokens": request.max_tokens});
         set(&mut body, "system", system);
         set(&mut body, "stream", request.stream.then_some(true));
         match request.mode {
@@ -53,11 +52,11 @@ impl Api for Anthropic {
                 return Err("Anthropic has no json mode; use prompt, strict or tool".into());
             }
             Mode::Strict => {
-                body["output_config"] = json!({"format": {"type": "json_schema", "schema": request.schema}})
+                body["output_config"] =
+                    json!({"format": {"type": "json_schema", "schema": request.schema}})
             }
             Mode::Tool => {
-                body["tools"] =
-                    json!([{"name": TOOL_NAME, "description": TOOL_DESCRIPTION, "input_schema": request.schema}]);
+                body["tools"] = json!([{"name": TOOL_NAME, "description": TOOL_DESCRIPTION, "input_schema": request.schema}]);
                 body["tool_choice"] = json!({"type": "tool", "name": TOOL_NAME});
             }
         }
@@ -65,19 +64,30 @@ impl Api for Anthropic {
     }
 
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {
-        const COUNTS: &[&str] =
-            &["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
+        const COUNTS: &[&str] = &[
+            "input_tokens",
+            "cache_creation_input_tokens",
+            "cache_read_input_tokens",
+            "output_tokens",
+        ];
         let delta = &event["delta"];
         match text(&event["type"]) {
             "message_start" => keep(slot(whole, "usage"), &event["message"]["usage"], COUNTS),
-            "content_block_start" => *item(slot(whole, "content"), &event["index"]) = event["content_block"].clone(),
+            "content_block_start" => {
+                *item(slot(whole, "content"), &event["index"]) = event["content_block"].clone()
+            }
             "content_block_delta" => {
                 let block = item(slot(whole, "content"), &event["index"]);
                 append(block, "thinking", &delta["thinking"]);
                 append(block, "signature", &delta["signature"]);
-                let added =
-                    [append(block, "text", &delta["text"]), append(block, STREAMED_INPUT, &delta["partial_json"])];
-                return Delta { text: added.concat(), is_final: false };
+                let added = [
+                    append(block, "text", &delta["text"]),
+                    append(block, STREAMED_INPUT, &delta["partial_json"]),
+                ];
+                return Delta {
+                    text: added.concat(),
+                    is_final: false,
+                };
             }
             "message_delta" => {
                 keep(slot(whole, "ending"), delta, &["stop_reason"]);
@@ -86,7 +96,10 @@ impl Api for Anthropic {
             // The stop reason counts only once the final event has come.
             "message_stop" => {
                 *slot(whole, "stop_reason") = whole["ending"]["stop_reason"].clone();
-                return Delta { is_final: true, ..Delta::default() };
+                return Delta {
+                    is_final: true,
+                    ..Delta::default()
+                };
             }
             _ => {}
         }
@@ -94,7 +107,9 @@ impl Api for Anthropic {
     }
 
     fn read(&self, whole: &Value) -> Reply {
-        let blocks = |kind: &'static str| items(&whole["content"]).filter(move |block| block["type"] == kind);
+        let blocks = |kind: &'static str| {
+            items(&whole["content"]).filter(move |block| block["type"] == kind)
+        };
         let reason = text(&whole["stop_reason"]);
         let finish = match reason {
             "end_turn" | "tool_use" | "stop_sequence" => Some(Finish::Complete),
@@ -104,25 +119,46 @@ impl Api for Anthropic {
         };
         let as_sent_back = |block: &Value| {
             let mut block = block.clone();
-            let streamed = block.as_object_mut().and_then(|members| members.shift_remove(STREAMED_INPUT));
-            set(&mut block, "input", streamed.and_then(|input| text(&input).parse::<Value>().ok()));
+            let streamed = block
+                .as_object_mut()
+                .and_then(|members| members.shift_remove(STREAMED_INPUT));
+            set(
+                &mut block,
+                "input",
+                streamed.and_then(|input| text(&input).parse::<Value>().ok()),
+            );
             block
         };
         let reply = Reply {
             text: blocks("text").map(|block| text(&block["text"])).collect(),
-            reasoning: blocks("thinking").map(|block| text(&block["thinking"])).collect(),
+            reasoning: blocks("thinking")
+                .map(|block| text(&block["thinking"]))
+                .collect(),
             finish,
             stop_reason: reason.into(),
             usage: usage(
                 &whole["usage"],
-                &["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"],
+                &[
+                    "input_tokens",
+                    "cache_creation_input_tokens",
+                    "cache_read_input_tokens",
+                ],
                 &["output_tokens"],
             ),
             tool_turn: None,
         };
-        let calls = blocks("tool_use")
-            .map(|call| (&call["id"], call.get(STREAMED_INPUT).filter(|input| *input != "").unwrap_or(&call["input"])));
-        reply.with_calls(|| items(&whole["content"]).map(as_sent_back).collect(), calls)
+        let calls = blocks("tool_use").map(|call| {
+            (
+                &call["id"],
+                call.get(STREAMED_INPUT)
+                    .filter(|input| *input != "")
+                    .unwrap_or(&call["input"]),
+            )
+        });
+        reply.with_calls(
+            || items(&whole["content"]).map(as_sent_back).collect(),
+            calls,
+        )
     }
 
     fn required_limit(&self) -> Option<u32> {

@@ -65,7 +65,10 @@ impl Api for Chat {
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {
         keep(whole, event, &["usage"]);
         keep(whole, &event["x_groq"], &["usage"]);
-        let (from, choice) = (&event["choices"][0], item(slot(whole, "choices"), &0.into()));
+        let (from, choice) = (
+            &event["choices"][0],
+            item(slot(whole, "choices"), &0.into()),
+        );
         keep(choice, from, &["finish_reason"]);
         let (delta, message) = (&from["delta"], slot(choice, "message"));
         let mut added = append(message, "content", &delta["content"]).to_owned();
@@ -76,17 +79,28 @@ impl Api for Chat {
             let call = item(slot(message, "tool_calls"), &piece["index"]);
             keep(call, piece, &["id", "type", "extra_content"]);
             append(slot(call, "function"), "name", &piece["function"]["name"]);
-            added += append(slot(call, "function"), "arguments", &piece["function"]["arguments"]);
+            added += append(
+                slot(call, "function"),
+                "arguments",
+                &piece["function"]["arguments"],
+            );
         }
         // Usage may follow the finish reason, so the stream is read to its end.
-        Delta { text: added, is_final: false }
+        Delta {
+            text: added,
+            is_final: false,
+        }
     }
 
     fn read(&self, whole: &Value) -> Reply {
         let choice = &whole["choices"][0];
         let (message, reason) = (&choice["message"], text(&choice["finish_reason"]));
         let refusal = text(&message["refusal"]);
-        let reason = if refusal.is_empty() { reason } else { "refusal" };
+        let reason = if refusal.is_empty() {
+            reason
+        } else {
+            "refusal"
+        };
         let finish = match reason {
             "stop" | "tool_calls" | "function_call" => Some(Finish::Complete),
             "length" => Some(Finish::Truncated),
@@ -96,18 +110,28 @@ impl Api for Chat {
         let turn = || {
             // Groq refuses fields that it does not know, and DeepSeek needs its reasoning back.
             let mut turn = json!({"role": "assistant", "content": message["content"]});
-            keep(&mut turn, message, &["reasoning_content", "reasoning_details", "tool_calls"]);
+            keep(
+                &mut turn,
+                message,
+                &["reasoning_content", "reasoning_details", "tool_calls"],
+            );
             turn
         };
         let reply = Reply {
             text: [text(&message["content"]), refusal].concat(),
-            reasoning: message["reasoning_content"].as_str().unwrap_or(text(&message["reasoning"])).into(),
+            reasoning: message["reasoning_content"]
+                .as_str()
+                .unwrap_or(text(&message["reasoning"]))
+                .into(),
             finish,
             stop_reason: reason.into(),
             usage: usage(&whole["usage"], &["prompt_tokens"], &["completion_tokens"]),
             tool_turn: None,
         };
-        reply.with_calls(turn, items(&message["tool_calls"]).map(|call| (&call["id"], &call["function"]["arguments"])))
+        reply.with_calls(
+            turn,
+            items(&message["tool_calls"]).map(|call| (&call["id"], &call["function"]["arguments"])),
+        )
     }
 
     fn unforced_tool_choice(&self) -> Option<Value> {

@@ -19,8 +19,16 @@ impl Api for Gemini {
     }
 
     fn path(&self, request: &Request<'_>) -> String {
-        let version = if request.model.ends_with("-latest") { "v1beta" } else { "v1" };
-        let method = if request.stream { "streamGenerateContent?alt=sse" } else { "generateContent" };
+        let version = if request.model.ends_with("-latest") {
+            "v1beta"
+        } else {
+            "v1"
+        };
+        let method = if request.stream {
+            "streamGenerateContent?alt=sse"
+        } else {
+            "generateContent"
+        };
         format!(
             "/{version}/models/{}:{method}",
             crate::provider::endpoint::url_segment(request.model.trim_start_matches("models/"))
@@ -31,7 +39,11 @@ impl Api for Gemini {
         let (system, messages) = split_system(request.messages);
         let contents = turns(messages).into_iter().flat_map(|turn| match turn {
             Turn::Text(message) => {
-                let role = if message.role == Role::Assistant { "model" } else { "user" };
+                let role = if message.role == Role::Assistant {
+                    "model"
+                } else {
+                    "user"
+                };
                 vec![json!({"role": role, "parts": [{"text": message.text}]})]
             }
             Turn::Tool(call, errors) => {
@@ -46,8 +58,15 @@ impl Api for Gemini {
                 ]
             }
         });
-        let (mut body, mut config) = (json!({"contents": contents.collect::<Value>()}), Value::Null);
-        set(&mut body, "systemInstruction", system.map(|text| json!({"parts": [{"text": text}]})));
+        let (mut body, mut config) = (
+            json!({"contents": contents.collect::<Value>()}),
+            Value::Null,
+        );
+        set(
+            &mut body,
+            "systemInstruction",
+            system.map(|text| json!({"parts": [{"text": text}]})),
+        );
         set(&mut config, "maxOutputTokens", request.max_tokens);
         set(&mut config, "temperature", request.temperature);
         set(
@@ -55,8 +74,16 @@ impl Api for Gemini {
             "responseMimeType",
             matches!(request.mode, Mode::Json | Mode::Strict).then_some("application/json"),
         );
-        set(&mut config, "responseJsonSchema", (request.mode == Mode::Strict).then(|| request.schema.clone()));
-        set(&mut body, "generationConfig", config.is_object().then_some(config));
+        set(
+            &mut config,
+            "responseJsonSchema",
+            (request.mode == Mode::Strict).then(|| request.schema.clone()),
+        );
+        set(
+            &mut body,
+            "generationConfig",
+            config.is_object().then_some(config),
+        );
         if request.mode == Mode::Tool {
             body["tools"] = json!([{
                 "functionDeclarations": [{"name": TOOL_NAME, "description": TOOL_DESCRIPTION, "parametersJsonSchema": request.schema}],
@@ -68,16 +95,25 @@ impl Api for Gemini {
 
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {
         keep(whole, event, &["usageMetadata", "promptFeedback"]);
-        let (from, candidate) = (&event["candidates"][0], item(slot(whole, "candidates"), &0.into()));
+        let (from, candidate) = (
+            &event["candidates"][0],
+            item(slot(whole, "candidates"), &0.into()),
+        );
         keep(candidate, from, &["finishReason"]);
         for part in items(&from["content"]["parts"]) {
             *item(slot(slot(candidate, "content"), "parts"), &Value::Null) = part.clone();
         }
-        Delta { text: part_text(from, false), is_final: false }
+        Delta {
+            text: part_text(from, false),
+            is_final: false,
+        }
     }
 
     fn read(&self, whole: &Value) -> Reply {
-        let (candidate, blocked) = (&whole["candidates"][0], whole["promptFeedback"]["blockReason"].as_str());
+        let (candidate, blocked) = (
+            &whole["candidates"][0],
+            whole["promptFeedback"]["blockReason"].as_str(),
+        );
         let reason = blocked.unwrap_or(text(&candidate["finishReason"]));
         let finish = match reason {
             _ if blocked.is_some() => Some(Finish::Refused),
@@ -109,7 +145,9 @@ impl Api for Gemini {
         let parts = &candidate["content"]["parts"];
         reply.with_calls(
             || parts.clone(),
-            items(parts).filter_map(|part| part.get("functionCall")).map(|call| (&call["id"], &call["args"])),
+            items(parts)
+                .filter_map(|part| part.get("functionCall"))
+                .map(|call| (&call["id"], &call["args"])),
         )
     }
 }

@@ -139,9 +139,15 @@ fn slot<'v>(object: &'v mut Value, key: &str) -> &'v mut Value {
 
 /// The item at `index`, or a new last one if there is none: a server's index allocates nothing.
 fn item<'v>(list: &'v mut Value, index: &Value) -> &'v mut Value {
-    let mut all = if let Value::Array(all) = list.take() { all } else { Vec::new() };
-    let index =
-        index.as_u64().and_then(|index| usize::try_from(index).ok()).map_or(all.len(), |index| index.min(all.len()));
+    let mut all = if let Value::Array(all) = list.take() {
+        all
+    } else {
+        Vec::new()
+    };
+    let index = index
+        .as_u64()
+        .and_then(|index| usize::try_from(index).ok())
+        .map_or(all.len(), |index| index.min(all.len()));
     if index == all.len() {
         all.push(Value::Null);
     }
@@ -151,7 +157,9 @@ fn item<'v>(list: &'v mut Value, index: &Value) -> &'v mut Value {
 
 /// Adds a streamed piece to the string at `key`, and returns the piece.
 fn append<'p>(object: &mut Value, key: &str, piece: &'p Value) -> &'p str {
-    let Some(piece) = piece.as_str() else { return "" };
+    let Some(piece) = piece.as_str() else {
+        return "";
+    };
     match slot(object, key) {
         Value::String(text) => text.push_str(piece),
         other => *other = piece.into(),
@@ -162,7 +170,11 @@ fn append<'p>(object: &mut Value, key: &str, piece: &'p Value) -> &'p str {
 /// Copies the members of `from` that are not null.
 fn keep(whole: &mut Value, from: &Value, keys: &[&str]) {
     for key in keys {
-        set(whole, key, from.get(key).filter(|value| !value.is_null()).cloned());
+        set(
+            whole,
+            key,
+            from.get(key).filter(|value| !value.is_null()).cloned(),
+        );
     }
 }
 
@@ -175,9 +187,16 @@ fn text(value: &Value) -> &str {
 }
 
 fn usage(counts: &Value, inputs: &[&str], outputs: &[&str]) -> Option<Usage> {
-    let total = |keys: &[&str]| keys.iter().filter_map(|key| counts[key].as_u64()).reduce(u64::saturating_add);
+    let total = |keys: &[&str]| {
+        keys.iter()
+            .filter_map(|key| counts[key].as_u64())
+            .reduce(u64::saturating_add)
+    };
     let (input, output) = (total(inputs), total(outputs));
-    input.or(output).map(|_| Usage { input: input.unwrap_or_default(), output: output.unwrap_or_default() })
+    input.or(output).map(|_| Usage {
+        input: input.unwrap_or_default(),
+        output: output.unwrap_or_default(),
+    })
 }
 
 impl Reply {
@@ -188,12 +207,20 @@ impl Reply {
         turn: impl FnOnce() -> Value,
         calls: impl Iterator<Item = (&'v Value, &'v Value)>,
     ) -> Self {
-        let arguments = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
-        let (call_ids, texts): (Vec<_>, Vec<_>) =
-            calls.map(|(id, value)| (id.as_str().map(String::from), arguments(value))).unzip();
+        let arguments = |value: &Value| {
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), String::from)
+        };
+        let (call_ids, texts): (Vec<_>, Vec<_>) = calls
+            .map(|(id, value)| (id.as_str().map(String::from), arguments(value)))
+            .unzip();
         if !texts.is_empty() {
             self.text = texts.join("\n");
-            self.tool_turn = Some(ToolTurn { turn: turn(), call_ids });
+            self.tool_turn = Some(ToolTurn {
+                turn: turn(),
+                call_ids,
+            });
         }
         self
     }

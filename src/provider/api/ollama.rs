@@ -23,17 +23,20 @@ impl Api for Ollama {
     }
 
     fn body(&self, request: &Request<'_>) -> Result<Value, String> {
-        let messages = turns(request.messages).into_iter().flat_map(|turn| match turn {
-            Turn::Text(message) => vec![plain_message(message)],
-            Turn::Tool(call, errors) => {
-                let results = call.call_ids.iter().map(|id| {
-                    let mut result = json!({"role": "tool", "tool_name": TOOL_NAME, "content": errors});
-                    set(&mut result, "tool_call_id", id.as_deref());
-                    result
-                });
-                std::iter::once(call.turn.clone()).chain(results).collect()
-            }
-        });
+        let messages = turns(request.messages)
+            .into_iter()
+            .flat_map(|turn| match turn {
+                Turn::Text(message) => vec![plain_message(message)],
+                Turn::Tool(call, errors) => {
+                    let results = call.call_ids.iter().map(|id| {
+                        let mut result =
+                            json!({"role": "tool", "tool_name": TOOL_NAME, "content": errors});
+                        set(&mut result, "tool_call_id", id.as_deref());
+                        result
+                    });
+                    std::iter::once(call.turn.clone()).chain(results).collect()
+                }
+            });
         // Without the last two, Ollama silently drops what does not fit its context.
         let mut body = json!({
             "model": request.model,
@@ -56,20 +59,33 @@ impl Api for Ollama {
     }
 
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {
-        keep(whole, event, &["done", "done_reason", "prompt_eval_count", "eval_count"]);
+        keep(
+            whole,
+            event,
+            &["done", "done_reason", "prompt_eval_count", "eval_count"],
+        );
         let (from, message) = (&event["message"], slot(whole, "message"));
         keep(message, from, &["role"]);
         append(message, "thinking", &from["thinking"]);
         for call in items(&from["tool_calls"]) {
             *item(slot(message, "tool_calls"), &Value::Null) = call.clone();
         }
-        Delta { text: append(message, "content", &from["content"]).into(), is_final: event["done"] == true }
+        Delta {
+            text: append(message, "content", &from["content"]).into(),
+            is_final: event["done"] == true,
+        }
     }
 
     fn read(&self, whole: &Value) -> Reply {
         // On a run of identical tokens Ollama gives up with status 200 and `done: false`.
-        let (message, reason) =
-            (&whole["message"], if whole["done"] == true { text(&whole["done_reason"]) } else { "" });
+        let (message, reason) = (
+            &whole["message"],
+            if whole["done"] == true {
+                text(&whole["done_reason"])
+            } else {
+                ""
+            },
+        );
         let finish = match reason {
             "stop" => Some(Finish::Complete),
             "length" => Some(Finish::Truncated),

@@ -20,15 +20,15 @@ impl Api for Responses {
         let input = turns(messages).into_iter().flat_map(|turn| match turn {
             Turn::Text(message) => vec![plain_message(message)],
             Turn::Tool(call, errors) => {
-                let results = call
-                    .call_ids
-                    .iter()
-                    .map(|id| json!({"type": "function_call_output", "call_id": id, "output": errors}));
+                let results = call.call_ids.iter().map(
+                    |id| json!({"type": "function_call_output", "call_id": id, "output": errors}),
+                );
                 items(&call.turn).cloned().chain(results).collect()
             }
         });
         // The provider would otherwise keep every reply.
-        let mut body = json!({"model": request.model, "input": input.collect::<Value>(), "store": false});
+        let mut body =
+            json!({"model": request.model, "input": input.collect::<Value>(), "store": false});
         set(&mut body, "instructions", system);
         set(&mut body, "max_output_tokens", request.max_tokens);
         set(&mut body, "temperature", request.temperature);
@@ -60,15 +60,27 @@ impl Api for Responses {
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {
         match text(&event["type"]) {
             "response.output_text.delta" | "response.function_call_arguments.delta" => {
-                return Delta { text: text(&event["delta"]).into(), is_final: false };
+                return Delta {
+                    text: text(&event["delta"]).into(),
+                    is_final: false,
+                };
             }
-            "response.output_item.done" => *item(slot(whole, "output"), &Value::Null) = event["item"].clone(),
+            "response.output_item.done" => {
+                *item(slot(whole, "output"), &Value::Null) = event["item"].clone()
+            }
             "response.completed" | "response.incomplete" | "response.failed" => {
-                keep(whole, &event["response"], &["status", "incomplete_details", "error", "usage"]);
+                keep(
+                    whole,
+                    &event["response"],
+                    &["status", "incomplete_details", "error", "usage"],
+                );
                 if whole["output"].is_null() {
                     keep(whole, &event["response"], &["output"]);
                 }
-                return Delta { is_final: true, ..Delta::default() };
+                return Delta {
+                    is_final: true,
+                    ..Delta::default()
+                };
             }
             _ => {}
         }
@@ -76,7 +88,8 @@ impl Api for Responses {
     }
 
     fn read(&self, whole: &Value) -> Reply {
-        let output = |kind: &'static str| items(&whole["output"]).filter(move |item| item["type"] == kind);
+        let output =
+            |kind: &'static str| items(&whole["output"]).filter(move |item| item["type"] == kind);
         let parts = || {
             output("message")
                 .filter(|message| message["phase"] != "commentary")
@@ -86,7 +99,9 @@ impl Api for Responses {
         let reason = if refused {
             "refusal"
         } else {
-            whole["incomplete_details"]["reason"].as_str().unwrap_or(text(&whole["status"]))
+            whole["incomplete_details"]["reason"]
+                .as_str()
+                .unwrap_or(text(&whole["status"]))
         };
         let finish = match reason {
             "completed" => Some(Finish::Complete),
@@ -94,9 +109,12 @@ impl Api for Responses {
             "content_filter" | "refusal" => Some(Finish::Refused),
             _ => None,
         };
-        let thoughts = output("reasoning").flat_map(|item| items(&item["summary"]).chain(items(&item["content"])));
+        let thoughts = output("reasoning")
+            .flat_map(|item| items(&item["summary"]).chain(items(&item["content"])));
         let reply = Reply {
-            text: parts().flat_map(|part| [text(&part["text"]), text(&part["refusal"])]).collect(),
+            text: parts()
+                .flat_map(|part| [text(&part["text"]), text(&part["refusal"])])
+                .collect(),
             reasoning: thoughts.map(|part| text(&part["text"])).collect(),
             finish,
             stop_reason: reason.into(),

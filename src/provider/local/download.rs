@@ -31,9 +31,17 @@ async fn send(request: RequestBuilder) -> Result<Response, Failure> {
 async fn find(client: &Client, url: &str, name: &str) -> Result<Option<Remote>, Failure> {
     let response = send(client.head(format!("{url}/{name}"))).await?;
     let value = |name: header::HeaderName| {
-        response.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+        response
+            .headers()
+            .get(name)
+            .and_then(|value| value.to_str().ok())
+            .unwrap_or_default()
     };
-    let tag = value(header::ETAG).chars().filter(char::is_ascii_alphanumeric).take(16).collect();
+    let tag = value(header::ETAG)
+        .chars()
+        .filter(char::is_ascii_alphanumeric)
+        .take(16)
+        .collect();
     Ok(response.status().is_success().then(|| Remote {
         name: name.into(),
         bytes: value(header::CONTENT_LENGTH).parse().unwrap_or(0),
@@ -41,7 +49,12 @@ async fn find(client: &Client, url: &str, name: &str) -> Result<Option<Remote>, 
     }))
 }
 
-pub async fn fetch(model: &str, url: &str, folder: &Path, notify: Notify<'_>) -> Result<(), Failure> {
+pub async fn fetch(
+    model: &str,
+    url: &str,
+    folder: &Path,
+    notify: Notify<'_>,
+) -> Result<(), Failure> {
     // The hub redirects to its file store. No key is sent, so none can follow.
     let client = Client::builder()
         .connect_timeout(Duration::from_secs(30))
@@ -51,14 +64,23 @@ pub async fn fetch(model: &str, url: &str, folder: &Path, notify: Notify<'_>) ->
     let mut names: Vec<String> = REQUIRED.map(String::from).into();
     let index = send(client.get(format!("{url}/{}", weights::INDEX))).await?;
     let index = if index.status().is_success() {
-        index.bytes().await.ok().and_then(|bytes| serde_json::from_slice(&bytes).ok())
+        index
+            .bytes()
+            .await
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
     } else {
         None
     };
     names.extend(weights::file_names(index.as_ref()));
     names.extend(index.map(|_| weights::INDEX.into()));
     let mut files = Vec::new();
-    for name in names.iter().map(String::as_str).chain(OPTIONAL).filter(|name| !folder.join(name).is_file()) {
+    for name in names
+        .iter()
+        .map(String::as_str)
+        .chain(OPTIONAL)
+        .filter(|name| !folder.join(name).is_file())
+    {
         match find(&client, url, name).await? {
             None if !OPTIONAL.contains(&name) => {
                 return Err(unusable(format!(
@@ -75,7 +97,10 @@ pub async fn fetch(model: &str, url: &str, folder: &Path, notify: Notify<'_>) ->
     }
     let (sender, answer) = tokio::sync::oneshot::channel();
     let megabytes = total.div_ceil(1_000_000);
-    notify(Progress::Consent(format!("Download {model} ({megabytes} MB) to {}?", folder.display()), sender));
+    notify(Progress::Consent(
+        format!("Download {model} ({megabytes} MB) to {}?", folder.display()),
+        sender,
+    ));
     if !answer.await.unwrap_or(false) {
         return Err(Failure::new(
             FailureKind::Unsupported,
@@ -92,7 +117,13 @@ pub async fn fetch(model: &str, url: &str, folder: &Path, notify: Notify<'_>) ->
                 (done + bytes) / 1_000_000
             )))
         };
-        fetch_file(client.get(format!("{url}/{}", file.name)), file, folder, &report).await?;
+        fetch_file(
+            client.get(format!("{url}/{}", file.name)),
+            file,
+            folder,
+            &report,
+        )
+        .await?;
         done += file.bytes;
     }
     Ok(())
@@ -106,9 +137,15 @@ async fn fetch_file(
 ) -> Result<(), Failure> {
     let partial = folder.join(format!("{}.{}.part", remote.name, remote.tag));
     let cannot = |error: std::io::Error| unusable(cannot_write(&partial, &error));
-    let mut file = std::fs::OpenOptions::new().create(true).append(true).open(&partial).map_err(cannot)?;
+    let mut file = std::fs::OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(&partial)
+        .map_err(cannot)?;
     if matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock)) {
-        return Err(unusable("another reask is downloading this model; wait for it"));
+        return Err(unusable(
+            "another reask is downloading this model; wait for it",
+        ));
     }
     let mut have = file.metadata().map_err(cannot)?.len();
     let mut response = send(if (1..remote.bytes).contains(&have) {
@@ -120,9 +157,19 @@ async fn fetch_file(
     match response.status() {
         StatusCode::PARTIAL_CONTENT => {}
         StatusCode::OK => have = file.set_len(0).map(|()| 0).map_err(cannot)?,
-        status => return Err(unusable(format!("cannot download {}: HTTP {status}. Try again later", remote.name))),
+        status => {
+            return Err(unusable(format!(
+                "cannot download {}: HTTP {status}. Try again later",
+                remote.name
+            )));
+        }
     }
-    let broke_off = || unusable(format!("the download of {} broke off. Run again, and it resumes", remote.name));
+    let broke_off = || {
+        unusable(format!(
+            "the download of {} broke off. Run again, and it resumes",
+            remote.name
+        ))
+    };
     while let Some(chunk) = response.chunk().await.map_err(|_| broke_off())? {
         file.write_all(&chunk).map_err(cannot)?;
         let before = have;
@@ -134,5 +181,7 @@ async fn fetch_file(
     if remote.bytes > 0 && have != remote.bytes {
         return Err(broke_off());
     }
-    file.sync_all().and_then(|()| std::fs::rename(&partial, folder.join(&remote.name))).map_err(cannot)
+    file.sync_all()
+        .and_then(|()| std::fs::rename(&partial, folder.join(&remote.name)))
+        .map_err(cannot)
 }

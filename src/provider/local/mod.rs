@@ -34,15 +34,27 @@ fn unusable(problem: impl std::fmt::Display) -> Failure {
 
 impl Local {
     pub fn new(name: &str, cache: &Path, environment: Environment) -> Result<Self> {
-        let name = if name.is_empty() { LOCAL_DEFAULT.unwrap_or_default() } else { name };
+        let name = if name.is_empty() {
+            LOCAL_DEFAULT.unwrap_or_default()
+        } else {
+            name
+        };
         let is_part = |part: &str| {
             part.starts_with(|c: char| c.is_ascii_alphanumeric())
-                && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+                && part
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
         };
         let models = cache.join("models");
         let (folder, hub_url, quantised) = if Path::new(name).join("config.json").is_file() {
-            (PathBuf::from(name), None, models.join(format!("{}.gguf", weights::fingerprint(name.as_ref()))))
-        } else if name.split_once('/').is_some_and(|(owner, model)| is_part(owner) && is_part(model))
+            (
+                PathBuf::from(name),
+                None,
+                models.join(format!("{}.gguf", weights::fingerprint(name.as_ref()))),
+            )
+        } else if name
+            .split_once('/')
+            .is_some_and(|(owner, model)| is_part(owner) && is_part(model))
             && !Path::new(name).exists()
         {
             let (hub, folder) = (
@@ -60,7 +72,13 @@ impl Local {
                  alone gives the default model"
             );
         };
-        Ok(Self { folder, hub_url, name: name.into(), quantised, generator: Arc::default() })
+        Ok(Self {
+            folder,
+            hub_url,
+            name: name.into(),
+            quantised,
+            generator: Arc::default(),
+        })
     }
 
     pub async fn complete(&self, call: &mut Call, notify: Notify<'_>) -> Result<(), Failure> {
@@ -72,8 +90,12 @@ impl Local {
             download::fetch(&self.name, url, &self.folder, notify).await?;
         }
         let (sender, mut news) = mpsc::unbounded_channel();
-        let (folder, quantised, is_downloaded, messages) =
-            (self.folder.clone(), self.quantised.clone(), self.hub_url.is_some(), attempt.messages.clone());
+        let (folder, quantised, is_downloaded, messages) = (
+            self.folder.clone(),
+            self.quantised.clone(),
+            self.hub_url.is_some(),
+            attempt.messages.clone(),
+        );
         // Cancelling drops the receiver, and the thread stops when it next has news.
         let work = tokio::task::spawn_blocking(move || {
             let tell = |news: News| sender.send(news).map_err(|_| unusable("cancelled"));
@@ -81,7 +103,12 @@ impl Local {
                 Some(generator) => generator,
                 empty => empty.insert(Generator::load(&folder, &quantised, is_downloaded, &tell)?),
             };
-            generator.generate(&messages, max_tokens as usize, temperature.unwrap_or(0.0), &tell)
+            generator.generate(
+                &messages,
+                max_tokens as usize,
+                temperature.unwrap_or(0.0),
+                &tell,
+            )
         });
         while let Some(news) = news.recv().await {
             match news {
@@ -101,9 +128,14 @@ impl Local {
                 }
             }
         }
-        let ending = work.await.map_err(|error| unusable(format!("the model failed: {error}")))??;
+        let ending = work
+            .await
+            .map_err(|error| unusable(format!("the model failed: {error}")))??;
         (attempt.finish, attempt.stop_reason) = (ending.finish, ending.reason.into());
-        attempt.usage = Some(Usage { input: ending.prompt_tokens as u64, output: ending.output_tokens as u64 });
+        attempt.usage = Some(Usage {
+            input: ending.prompt_tokens as u64,
+            output: ending.output_tokens as u64,
+        });
         Ok(())
     }
 }

@@ -13,15 +13,28 @@ pub const INDEX: &str = "model.safetensors.index.json";
 
 /// The weight files that an index names, or the one of a model that has no index.
 pub fn file_names(index: Option<&Value>) -> BTreeSet<String> {
-    let Some(index) = index else { return ["model.safetensors".into()].into() };
-    let names = index["weight_map"].as_object().into_iter().flatten().filter_map(|(_, name)| name.as_str());
-    names.filter(|name| name.ends_with(".safetensors") && !name.contains(['/', '\\', ':'])).map(String::from).collect()
+    let Some(index) = index else {
+        return ["model.safetensors".into()].into();
+    };
+    let names = index["weight_map"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter_map(|(_, name)| name.as_str());
+    names
+        .filter(|name| name.ends_with(".safetensors") && !name.contains(['/', '\\', ':']))
+        .map(String::from)
+        .collect()
 }
 
 pub fn files(folder: &Path) -> Vec<PathBuf> {
-    let index: Option<Value> =
-        std::fs::read(folder.join(INDEX)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-    file_names(index.as_ref()).into_iter().map(|name| folder.join(name)).collect()
+    let index: Option<Value> = std::fs::read(folder.join(INDEX))
+        .ok()
+        .and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    file_names(index.as_ref())
+        .into_iter()
+        .map(|name| folder.join(name))
+        .collect()
 }
 
 /// Changes when the weights in a user's folder do.
@@ -29,7 +42,12 @@ pub fn fingerprint(folder: &Path) -> String {
     let stamp = |file: &PathBuf| {
         format!(
             "{:?}",
-            (file.canonicalize().ok(), file.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok())))
+            (
+                file.canonicalize().ok(),
+                file.metadata()
+                    .ok()
+                    .map(|metadata| (metadata.len(), metadata.modified().ok()))
+            )
         )
     };
     crate::text::hex(&Sha256::digest(files(folder).iter().map(stamp).collect::<String>())[..8])
@@ -40,7 +58,8 @@ pub fn quantise(folder: &Path, target: &Path, go_on: &dyn Fn(usize) -> bool) -> 
     let mut tensors = Vec::new();
     for file in files(folder) {
         let source = BufferedSafetensors::new(
-            std::fs::read(&file).map_err(|error| candle_core::Error::from(error).with_path(&file))?,
+            std::fs::read(&file)
+                .map_err(|error| candle_core::Error::from(error).with_path(&file))?,
         )?;
         for (name, _) in source.tensors() {
             if !go_on(tensors.len()) {
@@ -48,8 +67,17 @@ pub fn quantise(folder: &Path, target: &Path, go_on: &dyn Fn(usize) -> bool) -> 
             }
             let tensor = source.load(&name, &Device::Cpu)?;
             let fits_blocks = matches!(tensor.dims(), [_, columns] if columns % GgmlDType::Q8_0.block_size() == 0);
-            tensors
-                .push((name, QTensor::quantize(&tensor, if fits_blocks { GgmlDType::Q8_0 } else { GgmlDType::F32 })?));
+            tensors.push((
+                name,
+                QTensor::quantize(
+                    &tensor,
+                    if fits_blocks {
+                        GgmlDType::Q8_0
+                    } else {
+                        GgmlDType::F32
+                    },
+                )?,
+            ));
         }
     }
     let parent = target.parent().unwrap_or(folder);
@@ -59,7 +87,10 @@ pub fn quantise(folder: &Path, target: &Path, go_on: &dyn Fn(usize) -> bool) -> 
     gguf_file::write(
         &mut writer,
         &[],
-        &tensors.iter().map(|(name, tensor)| (name.as_str(), tensor)).collect::<Vec<_>>(),
+        &tensors
+            .iter()
+            .map(|(name, tensor)| (name.as_str(), tensor))
+            .collect::<Vec<_>>(),
     )?;
     writer.flush()?;
     drop(writer);

@@ -29,8 +29,10 @@ impl App {
                 .flatten()
                 .take(2000)
                 .map(|entry| entry.file_name().to_string_lossy().into_owned());
-            let mut folders: Vec<String> =
-                below.chain([".".into()]).filter(|name| Path::new(name).join(TASK_FILE).is_file()).collect();
+            let mut folders: Vec<String> = below
+                .chain([".".into()])
+                .filter(|name| Path::new(name).join(TASK_FILE).is_file())
+                .collect();
             folders.sort();
             Ok(folders)
         };
@@ -40,10 +42,17 @@ impl App {
                 .filter(|name| !folders.iter().any(|folder| folder == name))
                 .map(|name| (name.into(), "sample"))
                 .collect();
-            let tasks = folders.into_iter().map(|folder| (folder, "in this folder")).chain(samples);
-            let items =
-                tasks.map(|(name, detail)| Item::new(name.clone(), move |app| app.open_task(name)).detail(detail));
-            app.dialog = Some(Dialog::list("Open a task, or type its path", items.collect()).or_text(Self::open_task));
+            let tasks = folders
+                .into_iter()
+                .map(|folder| (folder, "in this folder"))
+                .chain(samples);
+            let items = tasks.map(|(name, detail)| {
+                Item::new(name.clone(), move |app| app.open_task(name)).detail(detail)
+            });
+            app.dialog = Some(
+                Dialog::list("Open a task, or type its path", items.collect())
+                    .or_text(Self::open_task),
+            );
         });
     }
 
@@ -66,14 +75,17 @@ impl App {
 
     pub fn ask_new_task(&mut self) {
         fn create(app: &mut App, folder: String, start: Start) {
-            app.open_with(move || init::create(folder.as_ref(), &start).and_then(|()| TaskFile::open(&folder)));
+            app.open_with(move || {
+                init::create(folder.as_ref(), &start).and_then(|()| TaskFile::open(&folder))
+            });
         }
         let ask_start = |app: &mut Self, folder: String| {
             let from_file = |label: &str, start: fn(std::path::PathBuf) -> Start| {
                 let folder = folder.clone();
                 Item::new(label, move |app| {
-                    app.dialog =
-                        Some(Dialog::path("Which file?", "", move |app, file| create(app, folder, start(file.into()))))
+                    app.dialog = Some(Dialog::path("Which file?", "", move |app, file| {
+                        create(app, folder, start(file.into()))
+                    }))
                 })
             };
             let (schema, example) = (
@@ -82,10 +94,18 @@ impl App {
             );
             app.dialog = Some(Dialog::menu(
                 "Start from",
-                vec![Item::new("Nothing", move |app| create(app, folder, Start::Nothing)).key('n'), schema, example],
+                vec![
+                    Item::new("Nothing", move |app| create(app, folder, Start::Nothing)).key('n'),
+                    schema,
+                    example,
+                ],
             ));
         };
-        self.dialog = Some(Dialog::path("A folder for the new task", "my-task", ask_start));
+        self.dialog = Some(Dialog::path(
+            "A folder for the new task",
+            "my-task",
+            ask_start,
+        ));
     }
 
     pub fn pick_run(&mut self) {
@@ -104,21 +124,36 @@ impl App {
             };
             Item::new(format!("{} {}", index + 1, report::summary(run)), view)
                 .detail(&run.id)
-                .preview(diff::between_runs(index.checked_sub(1).map(|before| runs[before]), run))
+                .preview(diff::between_runs(
+                    index.checked_sub(1).map(|before| runs[before]),
+                    run,
+                ))
         };
         self.dialog = Some(
-            Dialog::list("Earlier runs", runs.iter().enumerate().rev().map(item).collect())
-                .starting_at(Some(runs.len().saturating_sub(self.runs.trial + 1))),
+            Dialog::list(
+                "Earlier runs",
+                runs.iter().enumerate().rev().map(item).collect(),
+            )
+            .starting_at(Some(runs.len().saturating_sub(self.runs.trial + 1))),
         );
     }
 
     pub fn restore_prompt(&mut self) {
-        let Some(task) = self.runs.branch().map(|branch| branch.state.job.task.clone()) else { return };
+        let Some(task) = self
+            .runs
+            .branch()
+            .map(|branch| branch.state.job.task.clone())
+        else {
+            return;
+        };
         self.buffers[Tab::System].set(&task.system);
         self.buffers[Tab::Prompt].set(&task.prompt);
         self.show_tab(Tab::Prompt);
         self.touch(Stale::Task);
-        self.say(format!("Restored the prompt of run {}. Ctrl+Z in the editor undoes it.", self.runs.trial + 1));
+        self.say(format!(
+            "Restored the prompt of run {}. Ctrl+Z in the editor undoes it.",
+            self.runs.trial + 1
+        ));
     }
 
     /// Puts a finished run on screen.
@@ -139,15 +174,25 @@ impl App {
 
     /// What the gallery says about the run on screen.
     pub fn explanation(&self) -> Option<[&str; 2]> {
-        self.gallery_entry().filter(|_| self.runs.branch == 0).map(|entry| [entry.failure.as_str(), &entry.remedy])
+        self.gallery_entry()
+            .filter(|_| self.runs.branch == 0)
+            .map(|entry| [entry.failure.as_str(), &entry.remedy])
     }
 
     pub fn open_gallery(&mut self, name: &str) {
-        let played = gallery::entry(name).and_then(|entry| Ok((TaskFile::sample(&entry.task)?, entry.play()?, entry)));
+        let played = gallery::entry(name)
+            .and_then(|entry| Ok((TaskFile::sample(&entry.task)?, entry.play()?, entry)));
         match played {
             Ok((file, state, entry)) => {
-                self.open(Opened { case: Some(state.run.case()), ..Opened::read(file) });
-                self.front[Pane::Request as usize] = if name == gallery::WELCOME { Tab::Prompt } else { Tab::Input };
+                self.open(Opened {
+                    case: Some(state.run.case()),
+                    ..Opened::read(file)
+                });
+                self.front[Pane::Request as usize] = if name == gallery::WELCOME {
+                    Tab::Prompt
+                } else {
+                    Tab::Input
+                };
                 self.show_run(state, Some(entry));
             }
             Err(error) => self.complain(error),
@@ -157,25 +202,39 @@ impl App {
     pub fn pick_gallery(&mut self) {
         let item = |entry: gallery::Entry| {
             let name = entry.name.clone();
-            let open = move |app: &mut Self| app.guarding_edits("leave", move |app| app.open_gallery(&name));
-            Item::new(&entry.name, open).detail(entry.label()).preview(format!("{}\n{}", entry.failure, entry.remedy))
+            let open = move |app: &mut Self| {
+                app.guarding_edits("leave", move |app| app.open_gallery(&name))
+            };
+            Item::new(&entry.name, open)
+                .detail(entry.label())
+                .preview(format!("{}\n{}", entry.failure, entry.remedy))
         };
         self.dialog = Some(Dialog::list(
             "Failure gallery",
-            gallery::names().into_iter().filter_map(|name| gallery::entry(name).ok()).map(item).collect(),
+            gallery::names()
+                .into_iter()
+                .filter_map(|name| gallery::entry(name).ok())
+                .map(item)
+                .collect(),
         ));
     }
 
     pub fn step_gallery(&mut self, step: isize) {
         let names = gallery::names();
-        let current = self.gallery_entry().and_then(|entry| names.iter().position(|name| *name == entry.name));
-        let name = names[current.map_or(0, |index| (index + names.len()).saturating_add_signed(step) % names.len())];
+        let current = self
+            .gallery_entry()
+            .and_then(|entry| names.iter().position(|name| *name == entry.name));
+        let name = names[current.map_or(0, |index| {
+            (index + names.len()).saturating_add_signed(step) % names.len()
+        })];
         self.guarding_edits("leave", move |app| app.open_gallery(name));
     }
 
     pub fn play_gallery(&mut self) {
         self.guarding_edits("leave", |app| {
-            let name = app.gallery_entry().map_or(gallery::WELCOME.into(), |entry| entry.name.clone());
+            let name = app
+                .gallery_entry()
+                .map_or(gallery::WELCOME.into(), |entry| entry.name.clone());
             app.open_gallery(&name);
             app.playing = Some(app.next_id());
             app.schedule_slide();
@@ -195,24 +254,45 @@ impl App {
                 app.schedule_slide();
             }
         };
-        self.effects.push(Effect::After(READING_TIME, Box::new(advance)));
+        self.effects
+            .push(Effect::After(READING_TIME, Box::new(advance)));
     }
 
     pub fn pick_history(&mut self, awaiting_review: bool) {
         let folder = self.connector.config.data_folder.clone();
-        let filter = Filter { awaiting_review, limit: Some(HISTORY_LISTED), ..Filter::default() };
+        let filter = Filter {
+            awaiting_review,
+            limit: Some(HISTORY_LISTED),
+            ..Filter::default()
+        };
         let list = move |_: &mut _| {
             History::existing(&folder)?.map_or(Ok(Vec::new()), |history| {
-                Ok(history.list(&filter)?.into_iter().map(|entry| (entry.line(), entry)).collect())
+                Ok(history
+                    .list(&filter)?
+                    .into_iter()
+                    .map(|entry| (entry.line(), entry))
+                    .collect())
             })
         };
         self.on_disk(list, move |app, entries: Vec<(String, Entry)>| {
             if entries.is_empty() {
-                return app.say(if awaiting_review { "No runs wait for review." } else { "No runs are stored." });
+                return app.say(if awaiting_review {
+                    "No runs wait for review."
+                } else {
+                    "No runs are stored."
+                });
             }
-            let items = entries.into_iter().map(|(line, entry)| Item::new(line, move |app| app.load_stored(&entry)));
-            app.dialog =
-                Some(Dialog::list(if awaiting_review { "Waiting for review" } else { "History" }, items.collect()));
+            let items = entries
+                .into_iter()
+                .map(|(line, entry)| Item::new(line, move |app| app.load_stored(&entry)));
+            app.dialog = Some(Dialog::list(
+                if awaiting_review {
+                    "Waiting for review"
+                } else {
+                    "History"
+                },
+                items.collect(),
+            ));
         });
     }
 
@@ -252,7 +332,9 @@ impl App {
                 state.run = run;
                 self.show_run(state, None);
             }
-            Ok(None) => self.complain("This record does not hold its task, and the open task has an error."),
+            Ok(None) => {
+                self.complain("This record does not hold its task, and the open task has an error.")
+            }
             Err(error) => self.complain(format!("This run cannot be opened: {error}")),
         }
     }
@@ -273,16 +355,25 @@ impl App {
         if self.shows_scratch() {
             return self.decide(Decision::Correct(self.buffers[Tab::Scratch].text().into()));
         }
-        self.runs.select(self.runs.trial, self.runs.branch, usize::MAX);
+        self.runs
+            .select(self.runs.trial, self.runs.branch, usize::MAX);
         self.open_scratch();
-        if let Some(value) = self.runs.attempt().and_then(|attempt| attempt.parsed.as_ref()).map(json::pretty) {
+        if let Some(value) = self
+            .runs
+            .attempt()
+            .and_then(|attempt| attempt.parsed.as_ref())
+            .map(json::pretty)
+        {
             self.buffers[Tab::Scratch].set(&value);
         }
         self.say("Mend the value here, then press Esc and C to submit it.");
     }
 
     fn decide(&mut self, decision: Decision) {
-        let (folder, Some(id)) = (self.connector.config.data_folder.clone(), self.review_id()) else { return };
+        let (folder, Some(id)) = (self.connector.config.data_folder.clone(), self.review_id())
+        else {
+            return;
+        };
         self.on_disk(
             move |_| History::open(&folder)?.decide(id, &decision),
             move |app, state| {
@@ -290,8 +381,13 @@ impl App {
                     .trials
                     .iter_mut()
                     .flat_map(|trial| &mut trial.branches)
-                    .for_each(|branch| branch.state.run.review = branch.state.run.review.filter(|other| *other != id));
-                app.say(format!("Run {id} is {state}. `reask review export` prints the approved values."));
+                    .for_each(|branch| {
+                        branch.state.run.review =
+                            branch.state.run.review.filter(|other| *other != id)
+                    });
+                app.say(format!(
+                    "Run {id} is {state}. `reask review export` prints the approved values."
+                ));
             },
         );
     }

@@ -16,14 +16,21 @@ pub type AfterModel = Rc<dyn Fn(&mut App)>;
 
 impl App {
     pub fn open_palette(&mut self) {
-        let enabled = COMMANDS.iter().filter(|command| (command.is_enabled)(self) && command.name != "Commands");
+        let enabled = COMMANDS
+            .iter()
+            .filter(|command| (command.is_enabled)(self) && command.name != "Commands");
         let commands = enabled.map(|command| {
-            Item::new(command.name, command.run).detail(command.live_keys(self).next().unwrap_or_default())
+            Item::new(command.name, command.run)
+                .detail(command.live_keys(self).next().unwrap_or_default())
         });
         let tabs = Pane::ALL
             .into_iter()
             .flat_map(|pane| self.tabs(pane))
-            .map(|tab| Item::new(format!("Go to {}", tab.title()), move |app| app.show_tab(tab)));
+            .map(|tab| {
+                Item::new(format!("Go to {}", tab.title()), move |app| {
+                    app.show_tab(tab)
+                })
+            });
         self.dialog = Some(Dialog::list("Commands", commands.chain(tabs).collect()));
     }
 
@@ -33,9 +40,16 @@ impl App {
 
     pub(super) fn pick_model_then(&mut self, then: impl Fn(&mut Self) + 'static) {
         self.after_model = Some(Rc::new(then));
-        let ready = self.connector.http_providers().into_iter().filter(|provider| self.connector.is_ready(provider));
+        let ready = self
+            .connector
+            .http_providers()
+            .into_iter()
+            .filter(|provider| self.connector.is_ready(provider));
         let mut items: Vec<Item> = ready
-            .map(|provider| Item::new(provider.clone(), move |app| app.list_models(provider)).detail("list its models"))
+            .map(|provider| {
+                Item::new(provider.clone(), move |app| app.list_models(provider))
+                    .detail("list its models")
+            })
             .collect();
         if let Some(model) = provider::LOCAL_DEFAULT {
             items.push(
@@ -43,22 +57,34 @@ impl App {
                     .detail("a small built-in model; no key"),
             );
         }
-        items.push(Item::new("paste", |app| app.use_model("paste".into())).detail("any chat window; no key"));
-        self.dialog = Some(Dialog::list("Choose a model, or type PROVIDER:NAME", items).or_text(Self::use_model));
+        items.push(
+            Item::new("paste", |app| app.use_model("paste".into()))
+                .detail("any chat window; no key"),
+        );
+        self.dialog = Some(
+            Dialog::list("Choose a model, or type PROVIDER:NAME", items).or_text(Self::use_model),
+        );
     }
 
     fn list_models(&mut self, provider: String) {
         self.dialog = Some(
-            Dialog::list(&format!("Asking {provider} for its models…"), Vec::new()).or_text(in_provider(&provider)),
+            Dialog::list(&format!("Asking {provider} for its models…"), Vec::new())
+                .or_text(in_provider(&provider)),
         );
         self.effects.push(Effect::ListModels(provider));
     }
 
     pub fn listed_models(&mut self, provider: &str, models: Result<Vec<String>>) {
-        if !self.dialog.as_ref().is_some_and(|dialog| dialog.title.starts_with(&format!("Asking {provider} "))) {
+        if !self
+            .dialog
+            .as_ref()
+            .is_some_and(|dialog| dialog.title.starts_with(&format!("Asking {provider} ")))
+        {
             return;
         }
-        let mut models = models.map_err(|error| self.complain(error)).unwrap_or_default();
+        let mut models = models
+            .map_err(|error| self.complain(error))
+            .unwrap_or_default();
         models.sort();
         let item = |name: String| {
             let choose = in_provider(provider);
@@ -69,7 +95,10 @@ impl App {
         } else {
             format!("Models of {provider}")
         };
-        self.dialog = Some(Dialog::list(&title, models.into_iter().map(item).collect()).or_text(in_provider(provider)));
+        self.dialog = Some(
+            Dialog::list(&title, models.into_iter().map(item).collect())
+                .or_text(in_provider(provider)),
+        );
     }
 
     fn use_model(&mut self, model: String) {
@@ -83,7 +112,10 @@ impl App {
         }
         self.overrides.model.name = Some(model);
         self.touch(Stale::Task);
-        self.after_model.take().into_iter().for_each(|then| then(self));
+        self.after_model
+            .take()
+            .into_iter()
+            .for_each(|then| then(self));
     }
 
     fn pick<T: Copy + PartialEq + ToString + 'static>(
@@ -113,7 +145,9 @@ impl App {
             (Mode::Strict, "the provider enforces the schema"),
             (Mode::Tool, "the answer is a tool call"),
         ];
-        self.pick("Mode", self.workspace.settings.mode, modes, |app, mode| app.overrides.model.mode = Some(mode));
+        self.pick("Mode", self.workspace.settings.mode, modes, |app, mode| {
+            app.overrides.model.mode = Some(mode)
+        });
     }
 
     pub fn pick_strategy(&mut self) {
@@ -123,9 +157,12 @@ impl App {
             (Strategy::Patch, "ask only for the failing paths"),
             (Strategy::Resample, "the same request again: the control"),
         ];
-        self.pick("Strategy", self.workspace.settings.strategy, strategies, |app, strategy| {
-            app.overrides.repair.strategy = Some(strategy)
-        });
+        self.pick(
+            "Strategy",
+            self.workspace.settings.strategy,
+            strategies,
+            |app, strategy| app.overrides.repair.strategy = Some(strategy),
+        );
     }
 
     pub fn pick_case(&mut self) {
@@ -137,13 +174,18 @@ impl App {
             return self.say("This task has no cases yet. + saves the input as one.");
         }
         self.dialog = Some(
-            Dialog::list("Cases", cases.iter().enumerate().map(item).collect())
-                .starting_at(cases.iter().position(|case| case.id == self.workspace.case.id)),
+            Dialog::list("Cases", cases.iter().enumerate().map(item).collect()).starting_at(
+                cases
+                    .iter()
+                    .position(|case| case.id == self.workspace.case.id),
+            ),
         );
     }
 
     pub(super) fn switch_case(&mut self, index: usize) {
-        let Some(case) = self.workspace.cases.get(index).cloned() else { return };
+        let Some(case) = self.workspace.cases.get(index).cloned() else {
+            return;
+        };
         if self.is_unsaved(Tab::Input) {
             self.say("Your edited input was replaced. Ctrl+Z in Input brings it back.");
         }

@@ -3,7 +3,9 @@
 use super::{App, Stale, Target};
 use crate::tui::commands::{self, key_name};
 use crate::tui::tabs::{Pane, Tab};
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind,
+};
 use ratatui::layout::Position;
 
 /// These close a pop-up and then do their usual work.
@@ -16,7 +18,9 @@ impl App {
         match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => self.key(key),
             Event::Paste(text) => self.paste(&text.replace("\r\n", "\n").replace('\r', "\n")),
-            Event::Mouse(mouse) if self.has_mouse && mouse.kind != MouseEventKind::Moved => self.mouse(mouse),
+            Event::Mouse(mouse) if self.has_mouse && mouse.kind != MouseEventKind::Moved => {
+                self.mouse(mouse)
+            }
             Event::Resize(..) => {}
             _ => return false,
         }
@@ -33,7 +37,11 @@ impl App {
             self.dialog = None;
             self.help.take_if(|_| name != "F1");
         } else if self.dialog.is_some() {
-            return self.dialog_key(if name == "Ctrl+C" { KeyCode::Esc.into() } else { key });
+            return self.dialog_key(if name == "Ctrl+C" {
+                KeyCode::Esc.into()
+            } else {
+                key
+            });
         } else if let Some(help) = &mut self.help {
             return match name.as_str() {
                 "↓" | "j" => help.scroll(1),
@@ -75,9 +83,17 @@ impl App {
 
     pub(super) fn edited(&mut self, tab: Tab) {
         let text = (tab == Tab::Feedback).then(|| self.buffers[tab].text().to_owned());
-        match self.runs.branch_mut().and_then(|branch| branch.held.as_mut()) {
+        match self
+            .runs
+            .branch_mut()
+            .and_then(|branch| branch.held.as_mut())
+        {
             Some(plan) if text.is_some() => plan.edited = text,
-            _ => self.touch(if Tab::SAVED.contains(&tab) { Stale::Task } else { Stale::Content }),
+            _ => self.touch(if Tab::SAVED.contains(&tab) {
+                Stale::Task
+            } else {
+                Stale::Content
+            }),
         }
     }
 
@@ -107,7 +123,9 @@ impl App {
         match (&mut self.dialog, &mut self.help, target) {
             (Some(dialog), ..) => dialog.select(dialog.selected.saturating_add_signed(direction)),
             (_, Some(help), _) => help.scroll(direction * WHEEL_ROWS),
-            (.., Some(Target::Pane(pane))) => self.buffers[self.front[pane as usize]].scroll(direction * WHEEL_ROWS),
+            (.., Some(Target::Pane(pane))) => {
+                self.buffers[self.front[pane as usize]].scroll(direction * WHEEL_ROWS)
+            }
             (.., Some(Target::CaseList)) => self.step_case(direction),
             _ => {}
         }
@@ -117,18 +135,22 @@ impl App {
         (self.notice, self.playing) = (None, None);
         match (target, self.dialog.is_some()) {
             (Some(Target::Item(index)), true) => {
-                self.dialog.iter_mut().for_each(|dialog| dialog.select(index));
+                self.dialog
+                    .iter_mut()
+                    .for_each(|dialog| dialog.select(index));
                 self.choose();
             }
             (_, true) => {}
             _ if self.help.take().is_some() => {}
-            (Some(Target::Tab(tab)), _) if self.tabs(tab.pane()).contains(&tab) => self.show_tab(tab),
+            (Some(Target::Tab(tab)), _) if self.tabs(tab.pane()).contains(&tab) => {
+                self.show_tab(tab)
+            }
             (Some(Target::Attempt { branch, index }), _) if branch < self.runs.branch_count() => {
                 self.select_attempt(branch, index)
             }
-            (Some(Target::Key(name)), _) => {
-                commands::for_key(self, name).into_iter().for_each(|command| (command.run)(self))
-            }
+            (Some(Target::Key(name)), _) => commands::for_key(self, name)
+                .into_iter()
+                .for_each(|command| (command.run)(self)),
             (Some(Target::CaseList), _) => self.click_case(mouse.column, mouse.row),
             (Some(Target::Pane(pane)), _) => self.click_pane(pane, mouse),
             _ => {}
@@ -141,13 +163,16 @@ impl App {
         // The first click focuses a pane, and the second edits it.
         self.is_editing = self.focus == pane && self.is_editable(tab);
         self.focus = pane;
-        let Some(offset) = self.buffers[tab].offset_at(mouse.column, mouse.row) else { return };
+        let Some(offset) = self.buffers[tab].offset_at(mouse.column, mouse.row) else {
+            return;
+        };
         let issues = self.subject().map_or(&[][..], |attempt| &attempt.issues);
         let clicked = match tab {
-            Tab::Errors => {
-                Some(self.buffers[tab].text()[..offset].matches('\n').count()).filter(|line| *line < issues.len())
-            }
-            Tab::Raw => issues.iter().position(|issue| (issue.span.start..issue.span.end).contains(&offset)),
+            Tab::Errors => Some(self.buffers[tab].text()[..offset].matches('\n').count())
+                .filter(|line| *line < issues.len()),
+            Tab::Raw => issues
+                .iter()
+                .position(|issue| (issue.span.start..issue.span.end).contains(&offset)),
             _ => None,
         };
         self.runs.issue = clicked.unwrap_or(self.runs.issue);

@@ -145,11 +145,17 @@ impl App {
     }
 
     pub fn say(&mut self, text: impl Into<String>) {
-        self.notice = Some(Notice { text: text.into(), is_error: false });
+        self.notice = Some(Notice {
+            text: text.into(),
+            is_error: false,
+        });
     }
 
     pub fn complain(&mut self, problem: impl std::fmt::Display) {
-        self.notice = Some(Notice { text: problem.to_string(), is_error: true });
+        self.notice = Some(Notice {
+            text: problem.to_string(),
+            is_error: true,
+        });
     }
 
     /// Does `work` off the drawing thread, then `done` with its result. An error becomes a notice.
@@ -158,13 +164,14 @@ impl App {
         work: impl FnOnce(&mut Recorder) -> Result<T> + Send + 'static,
         done: impl FnOnce(&mut Self, T) + Send + 'static,
     ) {
-        self.effects.push(Effect::Disk(Box::new(|recorder| -> Update {
-            let result = work(recorder);
-            Box::new(|app| match result {
-                Ok(value) => done(app, value),
-                Err(error) => app.complain(error),
-            })
-        })));
+        self.effects
+            .push(Effect::Disk(Box::new(|recorder| -> Update {
+                let result = work(recorder);
+                Box::new(|app| match result {
+                    Ok(value) => done(app, value),
+                    Err(error) => app.complain(error),
+                })
+            })));
     }
 
     /// The focused tab.

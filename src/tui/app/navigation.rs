@@ -25,8 +25,12 @@ impl App {
     }
 
     pub fn show_tab(&mut self, tab: Tab) {
-        (self.focus, self.front[tab.pane() as usize], self.is_editing, self.cases.is_shown) =
-            (tab.pane(), tab, false, false);
+        (
+            self.focus,
+            self.front[tab.pane() as usize],
+            self.is_editing,
+            self.cases.is_shown,
+        ) = (tab.pane(), tab, false, false);
         self.touch(Stale::Content);
     }
 
@@ -43,11 +47,17 @@ impl App {
     }
 
     pub fn step_attempt(&mut self, step: isize) {
-        self.select_attempt(self.runs.branch, self.runs.index.saturating_add_signed(step));
+        self.select_attempt(
+            self.runs.branch,
+            self.runs.index.saturating_add_signed(step),
+        );
     }
 
     pub fn switch_branch(&mut self) {
-        self.select_attempt((self.runs.branch + 1) % self.runs.branch_count().max(1), self.runs.index);
+        self.select_attempt(
+            (self.runs.branch + 1) % self.runs.branch_count().max(1),
+            self.runs.index,
+        );
     }
 
     pub(super) fn select_attempt(&mut self, branch: usize, index: usize) {
@@ -57,12 +67,20 @@ impl App {
             self.front[Pane::Output as usize] = Tab::Raw;
         }
         self.is_editing &= Tab::SAVED.contains(&self.tab()) || self.tab() == Tab::Paste;
-        self.touch(if changes_branch { Stale::Task } else { Stale::Content });
+        self.touch(if changes_branch {
+            Stale::Task
+        } else {
+            Stale::Content
+        });
     }
 
     fn step_issue(&mut self, step: isize) {
         let count = self.subject().map_or(0, |attempt| attempt.issues.len());
-        self.runs.issue = self.runs.issue.saturating_add_signed(step).min(count.saturating_sub(1));
+        self.runs.issue = self
+            .runs
+            .issue
+            .saturating_add_signed(step)
+            .min(count.saturating_sub(1));
         self.touch(Stale::Selection);
     }
 
@@ -82,7 +100,12 @@ impl App {
 
     pub fn step_page(&mut self, direction: isize) {
         self.step_line(
-            direction * if self.cases.is_shown { self.cases.list.page() } else { self.buffers[self.tab()].page() },
+            direction
+                * if self.cases.is_shown {
+                    self.cases.list.page()
+                } else {
+                    self.buffers[self.tab()].page()
+                },
         );
     }
 
@@ -110,7 +133,9 @@ impl App {
     }
 
     pub fn open_scratch(&mut self) {
-        let Some(raw) = self.runs.attempt().map(|attempt| attempt.raw.clone()) else { return };
+        let Some(raw) = self.runs.attempt().map(|attempt| attempt.raw.clone()) else {
+            return;
+        };
         let at = self.selected_issue().map_or(0, |issue| issue.span.start);
         if !self.shows_scratch() {
             self.buffers[Tab::Scratch].set(&raw);
@@ -118,7 +143,9 @@ impl App {
         }
         self.show_tab(Tab::Scratch);
         self.is_editing = true;
-        self.say("This is a copy: edit it to see what would pass. Ctrl+Z goes back to your last copy.");
+        self.say(
+            "This is a copy: edit it to see what would pass. Ctrl+Z goes back to your last copy.",
+        );
     }
 
     pub fn ask_search(&mut self) {
@@ -126,7 +153,11 @@ impl App {
             app.query = query;
             app.search_again(true);
         };
-        self.dialog = Some(Dialog::text(&format!("Search {}", self.tab().title()), &self.query, search));
+        self.dialog = Some(Dialog::text(
+            &format!("Search {}", self.tab().title()),
+            &self.query,
+            search,
+        ));
     }
 
     pub fn search_again(&mut self, forwards: bool) {
@@ -135,7 +166,9 @@ impl App {
             return self.step_issue(if forwards { 1 } else { -1 });
         }
         match self.buffers[tab].search(&self.query, forwards) {
-            Some((number, count)) => self.say(format!("Match {number} of {count}. n and N move; Esc clears.")),
+            Some((number, count)) => self.say(format!(
+                "Match {number} of {count}. n and N move; Esc clears."
+            )),
             None => self.complain(format!("{} has no \"{}\".", tab.title(), self.query)),
         }
     }
@@ -143,12 +176,18 @@ impl App {
     pub fn back_out(&mut self) {
         if !self.query.is_empty() {
             self.query.clear();
-            Pane::ALL.into_iter().flat_map(Pane::tabs).for_each(|tab| self.buffers[tab].found = None);
+            Pane::ALL
+                .into_iter()
+                .flat_map(Pane::tabs)
+                .for_each(|tab| self.buffers[tab].found = None);
         } else if !std::mem::take(&mut self.is_zoomed) && self.runs.plan().is_some() {
             let stop = super::dialog::Item::new("Yes, stop it", Self::end_pause).key('y');
             self.dialog = Some(Dialog::menu(
                 "Stop this paused run?",
-                vec![super::dialog::Item::new("No, keep it paused", |_| {}).key('n'), stop],
+                vec![
+                    super::dialog::Item::new("No, keep it paused", |_| {}).key('n'),
+                    stop,
+                ],
             ));
         }
     }

@@ -17,12 +17,19 @@ use tokio::sync::oneshot;
 impl App {
     /// A paused run keeps the task and input that it began with, so an edit to them means a new run.
     pub fn can_continue(&self) -> bool {
-        let is_paused = self.runs.branch().is_some_and(|branch| branch.held.is_some());
+        let is_paused = self
+            .runs
+            .branch()
+            .is_some_and(|branch| branch.held.is_some());
         is_paused && !self.cases.is_shown && self.runs.begun_with == self.wording()
     }
 
     fn wording(&self) -> Vec<String> {
-        Tab::SAVED.into_iter().filter(|tab| *tab != Tab::Settings).map(|tab| self.buffers[tab].text().into()).collect()
+        Tab::SAVED
+            .into_iter()
+            .filter(|tab| *tab != Tab::Settings)
+            .map(|tab| self.buffers[tab].text().into())
+            .collect()
     }
 
     /// Starts a run, or goes on with the paused one.
@@ -40,8 +47,14 @@ impl App {
             self.runs.begun_with = self.wording();
         }
         let (trial, branch) = (self.runs.trial, self.runs.branch);
-        let Some(selected) = self.runs.branch_mut() else { return };
-        match selected.held.take().map_or_else(|| selected.state.plan(), Ok) {
+        let Some(selected) = self.runs.branch_mut() else {
+            return;
+        };
+        match selected
+            .held
+            .take()
+            .map_or_else(|| selected.state.plan(), Ok)
+        {
             Ok(plan) => self.send(trial, branch, plan, pauses_after),
             Err(error) => self.show_mistake(error),
         }
@@ -54,16 +67,34 @@ impl App {
 
     fn send(&mut self, trial: usize, branch: usize, plan: Plan, pauses_after: bool) {
         let id = self.next_id();
-        let Some(Branch { state, .. }) =
-            self.runs.trials.get_mut(trial).and_then(|trial| trial.branches.get_mut(branch))
+        let Some(Branch { state, .. }) = self
+            .runs
+            .trials
+            .get_mut(trial)
+            .and_then(|trial| trial.branches.get_mut(branch))
         else {
             return;
         };
         let call = state.call(plan);
-        let attempt = Attempt { finish: Finish::Unfinished, ..call.attempt.clone() };
+        let attempt = Attempt {
+            finish: Finish::Unfinished,
+            ..call.attempt.clone()
+        };
         let status = format!("Waiting for {}", attempt.model);
-        self.effects.push(Effect::Call { id, state: Box::new(state.clone()), call: Box::new(call) });
-        self.runs.flight = Some(Flight { id, trial, branch, attempt, status, pauses_after, paste: None });
+        self.effects.push(Effect::Call {
+            id,
+            state: Box::new(state.clone()),
+            call: Box::new(call),
+        });
+        self.runs.flight = Some(Flight {
+            id,
+            trial,
+            branch,
+            attempt,
+            status,
+            pauses_after,
+            paste: None,
+        });
         self.touch(Stale::Content);
     }
 
@@ -74,13 +105,18 @@ impl App {
     pub fn sent(&mut self, id: u64, attempt: Attempt) {
         if let Some(flight) = self.flight(id) {
             flight.status = format!("Waiting for {}", attempt.model);
-            flight.attempt = Attempt { finish: Finish::Unfinished, ..attempt };
+            flight.attempt = Attempt {
+                finish: Finish::Unfinished,
+                ..attempt
+            };
             self.touch(Stale::Content);
         }
     }
 
     pub fn streamed(&mut self, id: u64, text: &str) {
-        let Some(flight) = self.flight(id) else { return };
+        let Some(flight) = self.flight(id) else {
+            return;
+        };
         flight.attempt.raw += text;
         flight.status = format!("Receiving from {}", flight.attempt.model);
         if self.runs.is_live() && self.stale < Stale::Content {
@@ -109,17 +145,27 @@ impl App {
             return agree(self);
         }
         let items = vec![
-            Item::new("Yes, download it", agree).key('y').preview(question),
+            Item::new("Yes, download it", agree)
+                .key('y')
+                .preview(question),
             Item::new("No", |_| {}).key('n').preview(question),
         ];
         self.dialog = Some(Dialog::menu("Download the model?", items));
     }
 
     pub fn asked_paste(&mut self, id: u64, request: String, reply: oneshot::Sender<String>) {
-        let Some(flight) = self.flight(id) else { return };
-        let retry = if flight.attempt.ask == Ask::First { "" } else { "That reply failed; F7 shows why. " };
-        (flight.paste, flight.status) =
-            (Some(reply), format!("{retry}The request is copied. Paste the chat's reply, then press F5"));
+        let Some(flight) = self.flight(id) else {
+            return;
+        };
+        let retry = if flight.attempt.ask == Ask::First {
+            ""
+        } else {
+            "That reply failed; F7 shows why. "
+        };
+        (flight.paste, flight.status) = (
+            Some(reply),
+            format!("{retry}The request is copied. Paste the chat's reply, then press F5"),
+        );
         self.effects.push(Effect::Copy(request));
         self.buffers[Tab::Paste].set("");
         self.front[Pane::Request as usize] = Tab::Sent;
@@ -128,7 +174,10 @@ impl App {
     }
 
     pub fn awaits_paste(&self) -> bool {
-        self.runs.flight.as_ref().is_some_and(|flight| flight.paste.is_some())
+        self.runs
+            .flight
+            .as_ref()
+            .is_some_and(|flight| flight.paste.is_some())
     }
 
     pub fn submit_paste(&mut self) {
@@ -138,7 +187,12 @@ impl App {
             self.is_editing = true;
             return self.complain("Paste the reply first.");
         }
-        if let Some(sender) = self.runs.flight.as_mut().and_then(|flight| flight.paste.take()) {
+        if let Some(sender) = self
+            .runs
+            .flight
+            .as_mut()
+            .and_then(|flight| flight.paste.take())
+        {
             let _ = sender.send(reply);
         }
     }
@@ -146,7 +200,12 @@ impl App {
     /// Takes the loop back after a call, and decides what comes next.
     pub fn answered(&mut self, id: u64, mut state: Loop, result: Result<Step>) {
         let is_following = self.runs.is_live();
-        let Some(Flight { trial, branch, pauses_after, .. }) = self.runs.flight.take_if(|flight| flight.id == id)
+        let Some(Flight {
+            trial,
+            branch,
+            pauses_after,
+            ..
+        }) = self.runs.flight.take_if(|flight| flight.id == id)
         else {
             return;
         };
@@ -156,7 +215,11 @@ impl App {
         }
         // The model, mode and strategy may have been switched while the call was out.
         self.adopt_settings(&mut state);
-        let next = result.and_then(|step| matches!(step, Step::Answered).then(|| state.next()).transpose());
+        let next = result.and_then(|step| {
+            matches!(step, Step::Answered)
+                .then(|| state.next())
+                .transpose()
+        });
         let plan = match next {
             Ok(Some(Next::Ask(plan))) => Some(plan),
             Ok(Some(Next::Stop(outcome, reason))) => {
@@ -170,11 +233,23 @@ impl App {
                 None
             }
         };
-        let has_errors = state.run.attempts.last().is_some_and(|last| !last.issues.is_empty());
-        let Some(slot) = self.runs.trials.get_mut(trial).and_then(|trial| trial.branches.get_mut(branch)) else {
+        let has_errors = state
+            .run
+            .attempts
+            .last()
+            .is_some_and(|last| !last.issues.is_empty());
+        let Some(slot) = self
+            .runs
+            .trials
+            .get_mut(trial)
+            .and_then(|trial| trial.branches.get_mut(branch))
+        else {
             return;
         };
-        *slot = Branch { state, held: plan.clone().filter(|_| pauses_after) };
+        *slot = Branch {
+            state,
+            held: plan.clone().filter(|_| pauses_after),
+        };
         match plan {
             Some(plan) if !pauses_after => self.send(trial, branch, plan, false),
             Some(_) => {}
@@ -182,7 +257,11 @@ impl App {
         }
         if is_following {
             self.runs.select(trial, branch, usize::MAX);
-            if !self.is_editing && !self.is_zoomed && self.runs.flight.is_none() && self.notice.is_none() {
+            if !self.is_editing
+                && !self.is_zoomed
+                && self.runs.flight.is_none()
+                && self.notice.is_none()
+            {
                 self.focus = if self.runs.holds_feedback() {
                     Pane::Feedback
                 } else if has_errors {
@@ -209,7 +288,11 @@ impl App {
         self.on_disk(
             move |recorder| recorder.store(&mut run).map(|()| run.review),
             move |app, review| {
-                let stored = app.runs.trials.get_mut(trial).and_then(|trial| trial.branches.get_mut(branch));
+                let stored = app
+                    .runs
+                    .trials
+                    .get_mut(trial)
+                    .and_then(|trial| trial.branches.get_mut(branch));
                 stored
                     .filter(|stored| stored.state.run.started == started)
                     .into_iter()
@@ -220,25 +303,42 @@ impl App {
 
     fn adopt_settings(&self, state: &mut Loop) {
         let current = &self.workspace.settings;
-        state.settings =
-            Settings { max_attempts: current.max_attempts.max(state.settings.max_attempts), ..current.clone() };
+        state.settings = Settings {
+            max_attempts: current.max_attempts.max(state.settings.max_attempts),
+            ..current.clone()
+        };
     }
 
     /// Plans the paused call again, after the settings changed. An edit to its feedback stays.
     pub(super) fn replan(&mut self) {
-        let Some(Branch { state, held: Some(old) }) = self.runs.branch() else { return };
+        let Some(Branch {
+            state,
+            held: Some(old),
+        }) = self.runs.branch()
+        else {
+            return;
+        };
         let (mut state, old) = (state.clone(), old.clone());
         self.adopt_settings(&mut state);
         if let (Ok(mut plan), Some(branch)) = (state.plan(), self.runs.branch_mut()) {
             plan.edited = old.edited;
-            *branch = Branch { state, held: Some(plan) };
+            *branch = Branch {
+                state,
+                held: Some(plan),
+            };
         }
         self.is_editing &= self.is_editable(self.tab());
     }
 
     pub fn branch(&mut self) {
         let (trial, index) = (self.runs.trial, self.runs.index);
-        let Some(mut state) = self.runs.branch().map(|branch| branch.state.branch(index + 1)) else { return };
+        let Some(mut state) = self
+            .runs
+            .branch()
+            .map(|branch| branch.state.branch(index + 1))
+        else {
+            return;
+        };
         if !state.run.label.is_empty() && !state.run.label.starts_with("begun") {
             state.run.label = format!("begun from a run that was {}", state.run.label);
         }
@@ -251,10 +351,16 @@ impl App {
         let is_outdated = self.can_recheck()
             || self.buffers[Tab::Prompt].text() != task.prompt
             || self.buffers[Tab::System].text() != task.system;
-        let caveat = if is_outdated { " It keeps that run's prompt and schema, not your edits since." } else { "" };
+        let caveat = if is_outdated {
+            " It keeps that run's prompt and schema, not your edits since."
+        } else {
+            ""
+        };
         self.runs.begun_with = self.wording();
         let number = self.runs.branch_count();
-        self.runs.trials[trial].branches.push(Branch { state, held });
+        self.runs.trials[trial]
+            .branches
+            .push(Branch { state, held });
         self.runs.select(trial, number, index);
         self.show_tab(Tab::Feedback);
         self.say(format!(
@@ -273,10 +379,16 @@ impl App {
 
     /// Stores the runs that have not ended, since their calls were paid for.
     pub fn wind_down(&mut self) {
-        let in_flight = self.runs.flight.take().map(|flight| (flight.trial, flight.branch));
+        let in_flight = self
+            .runs
+            .flight
+            .take()
+            .map(|flight| (flight.trial, flight.branch));
         for trial in 0..self.runs.trials.len() {
             for branch in 0..self.runs.trials[trial].branches.len() {
-                if self.runs.trials[trial].branches[branch].held.is_some() || in_flight == Some((trial, branch)) {
+                if self.runs.trials[trial].branches[branch].held.is_some()
+                    || in_flight == Some((trial, branch))
+                {
                     self.store(trial, branch);
                 }
             }
@@ -285,9 +397,15 @@ impl App {
 
     /// Gives up the selected branch's pause, if it has one.
     pub(super) fn end_pause(&mut self) {
-        if let Some(branch) = self.runs.branch_mut().filter(|branch| branch.held.is_some()) {
+        if let Some(branch) = self
+            .runs
+            .branch_mut()
+            .filter(|branch| branch.held.is_some())
+        {
             branch.held = None;
-            branch.state.end(Outcome::Cancelled, "stopped while paused".into());
+            branch
+                .state
+                .end(Outcome::Cancelled, "stopped while paused".into());
             self.store(self.runs.trial, self.runs.branch);
             self.touch(Stale::Content);
         }

@@ -46,7 +46,10 @@ pub struct Flight {
 
 impl Runs {
     pub fn add(&mut self, state: Loop, gallery: Option<Entry>) {
-        self.trials.push(Trial { branches: vec![Branch { state, held: None }], gallery });
+        self.trials.push(Trial {
+            branches: vec![Branch { state, held: None }],
+            gallery,
+        });
         self.select(self.trials.len() - 1, 0, 0);
     }
 
@@ -56,7 +59,9 @@ impl Runs {
     }
 
     pub fn branches(&self) -> &[Branch] {
-        self.trials.get(self.trial).map_or(&[], |trial| &trial.branches)
+        self.trials
+            .get(self.trial)
+            .map_or(&[], |trial| &trial.branches)
     }
 
     pub fn branch_count(&self) -> usize {
@@ -68,16 +73,25 @@ impl Runs {
     }
 
     pub fn branch_mut(&mut self) -> Option<&mut Branch> {
-        self.trials.get_mut(self.trial)?.branches.get_mut(self.branch)
+        self.trials
+            .get_mut(self.trial)?
+            .branches
+            .get_mut(self.branch)
     }
 
     pub fn flight_on(&self, branch: usize) -> Option<&Flight> {
-        self.flight.as_ref().filter(|flight| (flight.trial, flight.branch) == (self.trial, branch))
+        self.flight
+            .as_ref()
+            .filter(|flight| (flight.trial, flight.branch) == (self.trial, branch))
     }
 
     /// A branch's calls as recorded, and then the one in flight.
     pub fn calls(&self, branch: usize) -> impl Iterator<Item = &Attempt> {
-        let recorded = self.branches().get(branch).into_iter().flat_map(|branch| branch.state.run.calls());
+        let recorded = self
+            .branches()
+            .get(branch)
+            .into_iter()
+            .flat_map(|branch| branch.state.run.calls());
         recorded.chain(self.flight_on(branch).map(|flight| &flight.attempt))
     }
 
@@ -99,12 +113,16 @@ impl Runs {
     }
 
     pub fn can_branch(&self) -> bool {
-        self.branch().is_some_and(|branch| self.index < branch.state.run.attempts.len())
+        self.branch()
+            .is_some_and(|branch| self.index < branch.state.run.attempts.len())
     }
 
     /// The paused plan, if the selected attempt is the one that it follows.
     pub fn plan(&self) -> Option<&Plan> {
-        self.branch().filter(|branch| self.index + 1 == branch.state.run.attempts.len())?.held.as_ref()
+        self.branch()
+            .filter(|branch| self.index + 1 == branch.state.run.attempts.len())?
+            .held
+            .as_ref()
     }
 
     pub fn holds_feedback(&self) -> bool {

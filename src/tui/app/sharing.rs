@@ -16,10 +16,13 @@ impl App {
         } else {
             (self.tab().title(), &self.buffers[self.tab()])
         };
-        let selected = Some(buffer.selection().of(buffer.text())).filter(|text| self.is_editing && !text.is_empty());
+        let selected = Some(buffer.selection().of(buffer.text()))
+            .filter(|text| self.is_editing && !text.is_empty());
         let (name, text) = selected.map_or((name, buffer.text()), |text| ("the selection", text));
         self.effects.push(Effect::Copy(text.into()));
-        self.say(format!("Copied {name}, if this terminal allows it (OSC 52)."));
+        self.say(format!(
+            "Copied {name}, if this terminal allows it (OSC 52)."
+        ));
     }
 
     pub fn copy_curl(&mut self) {
@@ -43,20 +46,33 @@ impl App {
             Ok(text) if self.is_editable(tab) => {
                 // Editors end a file with a line break, which a prompt did not have.
                 let had_break = self.buffers[tab].text().ends_with('\n');
-                self.buffers[tab].set(text.strip_suffix('\n').filter(|_| !had_break).unwrap_or(&text));
+                self.buffers[tab].set(
+                    text.strip_suffix('\n')
+                        .filter(|_| !had_break)
+                        .unwrap_or(&text),
+                );
                 self.edited(tab);
             }
             Ok(text) if tab == Tab::Raw && self.runs.attempt().is_some() => {
                 self.open_scratch();
                 self.buffers[Tab::Scratch].set(&text);
             }
-            Ok(_) => self.complain(format!("{} is part of the record, so your changes were not taken.", tab.title())),
+            Ok(_) => self.complain(format!(
+                "{} is part of the record, so your changes were not taken.",
+                tab.title()
+            )),
         }
     }
 
     pub fn ask_export(&mut self, extension: &'static str) {
-        let Some(run) = self.runs.branch().map(|branch| branch.state.run.clone()) else { return };
-        let suggestion = format!("{}-run-{}.{extension}", self.workspace.file.name, self.runs.trial + 1);
+        let Some(run) = self.runs.branch().map(|branch| branch.state.run.clone()) else {
+            return;
+        };
+        let suggestion = format!(
+            "{}-run-{}.{extension}",
+            self.workspace.file.name,
+            self.runs.trial + 1
+        );
         let export = move |app: &mut Self, path: String| {
             let text = match extension {
                 "md" => document::markdown(&run),
@@ -77,8 +93,14 @@ impl App {
             }
         };
         self.on_disk(write, |app, (path, unwritten)| match unwritten {
-            None if path.extension().is_some_and(|extension| extension == "json") => {
-                app.say(format!("Saved. `reask {0}` opens it, and --model replay:{0} plays it.", path.display()))
+            None if path
+                .extension()
+                .is_some_and(|extension| extension == "json") =>
+            {
+                app.say(format!(
+                    "Saved. `reask {0}` opens it, and --model replay:{0} plays it.",
+                    path.display()
+                ))
             }
             None => app.say(format!("Saved {}.", path.display())),
             Some(text) => {

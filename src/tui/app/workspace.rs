@@ -30,23 +30,45 @@ pub struct Opened {
 impl Opened {
     pub fn read(file: TaskFile) -> Self {
         let (mut cases, mut warning) = (Vec::new(), None);
-        for case in file.cases(encoding_rs::UTF_8).unwrap_or_else(|error| Box::new(std::iter::once(Err(error)))) {
+        for case in file
+            .cases(encoding_rs::UTF_8)
+            .unwrap_or_else(|error| Box::new(std::iter::once(Err(error))))
+        {
             match case {
                 _ if cases.len() == MOST_CASES => {
-                    warning =
-                        Some(format!("Only the first {MOST_CASES} cases are loaded; `reask eval` runs them all."));
+                    warning = Some(format!(
+                        "Only the first {MOST_CASES} cases are loaded; `reask eval` runs them all."
+                    ));
                     break;
                 }
                 Ok(case) => cases.push(case),
                 Err(error) => warning = warning.or(Some(error.to_string())),
             }
         }
-        Self { file, cases, case: None, input_file: None, warning }
+        Self {
+            file,
+            cases,
+            case: None,
+            input_file: None,
+            warning,
+        }
     }
 
     fn texts(&self, input: &str) -> [String; Tab::SAVED.len()] {
-        let Pieces { prompt, system, rules, settings } = task_text::split(&self.file.source);
-        [prompt, input.into(), system, self.file.schema.clone(), rules, settings]
+        let Pieces {
+            prompt,
+            system,
+            rules,
+            settings,
+        } = task_text::split(&self.file.source);
+        [
+            prompt,
+            input.into(),
+            system,
+            self.file.schema.clone(),
+            rules,
+            settings,
+        ]
     }
 }
 
@@ -99,20 +121,34 @@ impl Workspace {
     /// The files to watch for changes from outside.
     pub fn watched(&self) -> Vec<PathBuf> {
         let file = &self.file;
-        let referred = file.schema_files.keys().map(|name| file.schema_path.with_file_name(name));
-        let own =
-            [file.path.clone(), file.schema_path.clone()].into_iter().chain(file.cases_path.clone()).chain(referred);
-        own.filter(|_| !file.is_built_in).chain(self.input_file.clone()).collect()
+        let referred = file
+            .schema_files
+            .keys()
+            .map(|name| file.schema_path.with_file_name(name));
+        let own = [file.path.clone(), file.schema_path.clone()]
+            .into_iter()
+            .chain(file.cases_path.clone())
+            .chain(referred);
+        own.filter(|_| !file.is_built_in)
+            .chain(self.input_file.clone())
+            .collect()
     }
 }
 
 impl App {
     /// Starts afresh on a task.
     pub fn open(&mut self, opened: Opened) {
-        let case = opened.case.clone().or(opened.cases.first().cloned()).unwrap_or_default();
+        let case = opened
+            .case
+            .clone()
+            .or(opened.cases.first().cloned())
+            .unwrap_or_default();
         let saved = opened.texts(&case.input);
         self.buffers = Buffers::default();
-        Tab::SAVED.iter().zip(&saved).for_each(|(tab, text)| self.buffers[*tab].show(text));
+        Tab::SAVED
+            .iter()
+            .zip(&saved)
+            .for_each(|(tab, text)| self.buffers[*tab].show(text));
         self.workspace = Workspace {
             saved,
             case,
@@ -120,9 +156,13 @@ impl App {
             input_file: opened.input_file,
             ..Workspace::new(opened.file)
         };
-        (self.runs, self.cases, self.scratch, self.is_editing) = (Default::default(), Default::default(), None, false);
+        (self.runs, self.cases, self.scratch, self.is_editing) =
+            (Default::default(), Default::default(), None, false);
         (self.focus, self.front) = (Pane::Request, Tab::FIRST);
-        opened.warning.into_iter().for_each(|warning| self.complain(warning));
+        opened
+            .warning
+            .into_iter()
+            .for_each(|warning| self.complain(warning));
         self.touch(Stale::Task);
         self.refresh();
     }
@@ -149,7 +189,12 @@ impl App {
     /// The input on screen as a case.
     pub fn current_case(&self) -> Case {
         let is_edited = self.is_unsaved(Tab::Input);
-        let Case { id, mut vars, expect, .. } = self.workspace.case.clone();
+        let Case {
+            id,
+            mut vars,
+            expect,
+            ..
+        } = self.workspace.case.clone();
         vars.extend(self.overrides.vars.clone());
         Case {
             id: if is_edited { String::new() } else { id },
@@ -184,7 +229,12 @@ impl App {
                     .span
                     .filter(|span| span.start >= shift)
                     .map(|span| Span::new(span.start - shift, span.end - shift));
-                Problem { tab, span, message: error.message, is_fatal: true }
+                Problem {
+                    tab,
+                    span,
+                    message: error.message,
+                    is_fatal: true,
+                }
             }
         };
         let pieces = Pieces {
@@ -194,7 +244,8 @@ impl App {
             settings: text(Tab::Settings),
         };
         parse_toml::<Rules>(&pieces.rules).map_err(fatal(Tab::Rules, 0))?;
-        TaskTable::parse(&format!("{LEAD}{}", pieces.settings)).map_err(fatal(Tab::Settings, LEAD.len()))?;
+        TaskTable::parse(&format!("{LEAD}{}", pieces.settings))
+            .map_err(fatal(Tab::Settings, LEAD.len()))?;
         let source = task_text::join(&self.workspace.file.source, &pieces)
             .and_then(|source| TaskTable::parse(&source).map(|_| source));
         Ok(TaskFile {
@@ -205,9 +256,10 @@ impl App {
     }
 
     pub(super) fn compile(&mut self) {
-        let task = self
-            .edited_file()
-            .and_then(|file| file.task(&self.connector.config).map_err(|error| self.problem(error, true)));
+        let task = self.edited_file().and_then(|file| {
+            file.task(&self.connector.config)
+                .map_err(|error| self.problem(error, true))
+        });
         (self.workspace.job, self.workspace.unsent) = (None, None);
         self.workspace.problems = match task {
             Ok(task) => self.compile_task(task),
@@ -220,11 +272,21 @@ impl App {
     fn compile_task(&mut self, mut task: Task) -> Vec<Problem> {
         // An edit in the Settings tab is newer than any flag or picker.
         if let Some(before) = self.workspace.own_settings.replace(task.settings.clone()) {
-            self.overrides.model.name.take_if(|_| before.model != task.settings.model);
-            self.overrides.model.mode.take_if(|_| before.mode != task.settings.mode);
-            self.overrides.repair.strategy.take_if(|_| before.strategy != task.settings.strategy);
+            self.overrides
+                .model
+                .name
+                .take_if(|_| before.model != task.settings.model);
+            self.overrides
+                .model
+                .mode
+                .take_if(|_| before.mode != task.settings.mode);
+            self.overrides
+                .repair
+                .strategy
+                .take_if(|_| before.strategy != task.settings.strategy);
         }
-        task.settings.apply(&self.overrides.model, &self.overrides.repair);
+        task.settings
+            .apply(&self.overrides.model, &self.overrides.repair);
         self.workspace.settings = task.settings.clone();
         let job = match Job::new(task) {
             Ok(job) => job,
@@ -239,7 +301,12 @@ impl App {
             .into_iter()
             .filter(|finding| Some(finding) != fatal.as_ref())
             .map(|finding| self.problem(finding, false));
-        fatal.clone().map(|error| self.problem(error, true)).into_iter().chain(warnings).collect()
+        fatal
+            .clone()
+            .map(|error| self.problem(error, true))
+            .into_iter()
+            .chain(warnings)
+            .collect()
     }
 
     fn problem(&self, error: Error, is_fatal: bool) -> Problem {
@@ -248,36 +315,63 @@ impl App {
             Some(Part::System) => (Tab::System, error.span),
             Some(Part::Input) => (Tab::Input, None),
             Some(Part::Schema) => (Tab::Schema, error.span),
-            Some(rule @ Part::Rule(_)) => (Tab::Rules, task_text::span_of(self.buffers[Tab::Rules].text(), rule, None)),
+            Some(rule @ Part::Rule(_)) => (
+                Tab::Rules,
+                task_text::span_of(self.buffers[Tab::Rules].text(), rule, None),
+            ),
             Some(Part::Settings) | None => (Tab::Settings, None),
         };
-        Problem { tab, span, message: error.message, is_fatal }
+        Problem {
+            tab,
+            span,
+            message: error.message,
+            is_fatal,
+        }
     }
 
     /// Takes the user to a mistake.
-    pub(super) fn show_problem(&mut self, Problem { tab, span, message, .. }: &Problem) {
+    pub(super) fn show_problem(
+        &mut self,
+        Problem {
+            tab, span, message, ..
+        }: &Problem,
+    ) {
         self.show_tab(*tab);
         span.inspect(|span| self.buffers[*tab].place_cursor(span.start, false));
         self.complain(message);
     }
 
     pub(super) fn show_mistake(&mut self, error: Error) {
-        if error.part.is_some() { self.show_problem(&self.problem(error, true)) } else { self.complain(error) }
+        if error.part.is_some() {
+            self.show_problem(&self.problem(error, true))
+        } else {
+            self.complain(error)
+        }
     }
 
     /// The compiled task, or else its first mistake is shown.
     pub(super) fn require_job(&mut self, with_input: bool) -> Option<Arc<Job>> {
         self.refresh();
-        let job = self.workspace.job.clone().filter(|_| !with_input || self.workspace.unsent.is_some());
+        let job = self
+            .workspace
+            .job
+            .clone()
+            .filter(|_| !with_input || self.workspace.unsent.is_some());
         let problems = std::mem::take(&mut self.workspace.problems);
-        problems.iter().take(usize::from(job.is_none())).for_each(|problem| self.show_problem(problem));
+        problems
+            .iter()
+            .take(usize::from(job.is_none()))
+            .for_each(|problem| self.show_problem(problem));
         self.workspace.problems = problems;
         job
     }
 
     fn read_new_references(&mut self) {
         let schema = self.buffers[Tab::Schema].text();
-        let parsed = schema.contains("$ref").then(|| crate::check::schema::parse(schema).ok()).flatten();
+        let parsed = schema
+            .contains("$ref")
+            .then(|| crate::check::schema::parse(schema).ok())
+            .flatten();
         let Some(named) = parsed
             .map(|document| references::files_named(&document.value, ""))
             .filter(|named| *named != self.workspace.referred_files)
@@ -285,7 +379,10 @@ impl App {
             return;
         };
         self.workspace.referred_files = named;
-        let mut file = TaskFile { schema: schema.into(), ..self.workspace.file.clone() };
+        let mut file = TaskFile {
+            schema: schema.into(),
+            ..self.workspace.file.clone()
+        };
         let read = move |_: &mut _| {
             file.read_references();
             Ok(file)
@@ -300,10 +397,20 @@ impl App {
 
     /// Reads the files again, because one of them changed.
     pub fn reload(&mut self) {
-        let (known, input_file) = (self.workspace.file.clone(), self.workspace.input_file.clone());
+        let (known, input_file) = (
+            self.workspace.file.clone(),
+            self.workspace.input_file.clone(),
+        );
         let read = move |_: &mut _| {
-            let file = if known.is_built_in { known } else { TaskFile::read(known.path, false)? };
-            Ok((Opened::read(file), input_file.as_deref().map(files::read_text).transpose()?))
+            let file = if known.is_built_in {
+                known
+            } else {
+                TaskFile::read(known.path, false)?
+            };
+            Ok((
+                Opened::read(file),
+                input_file.as_deref().map(files::read_text).transpose()?,
+            ))
         };
         self.on_disk(read, |app, (opened, input)| app.absorb(opened, input));
     }
@@ -313,7 +420,11 @@ impl App {
         if opened.file.path != self.workspace.file.path {
             return;
         }
-        if let Some(case) = opened.cases.iter().find(|case| case.id == self.workspace.case.id && input.is_none()) {
+        if let Some(case) = opened
+            .cases
+            .iter()
+            .find(|case| case.id == self.workspace.case.id && input.is_none())
+        {
             self.workspace.case = case.clone();
         }
         let texts = opened.texts(input.as_ref().unwrap_or(&self.workspace.case.input));
@@ -338,7 +449,10 @@ impl App {
         } else if !reloaded.is_empty() {
             self.say(format!("Reloaded {} from disk.", reloaded.join(" and ")));
         }
-        opened.warning.into_iter().for_each(|warning| self.complain(warning));
+        opened
+            .warning
+            .into_iter()
+            .for_each(|warning| self.complain(warning));
         (self.workspace.file, self.workspace.cases) = (opened.file, opened.cases);
         self.touch(Stale::Task);
     }

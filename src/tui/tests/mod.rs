@@ -26,7 +26,8 @@ const SCHEMA: &str = "{\n  \"type\": \"object\",\n  \"properties\": {\n    \"tit
     \"size\", \"n\"],\n  \"additionalProperties\": false\n}\n";
 const TASK: &str = "# mine\nprompt = \"Read the order.\"\nschema = \"schema.json\"\ncases = \
     \"cases.jsonl\"\n\n[[rules]]\npath = \"/n\"\ncheck = \"value < 10\"\n";
-const CASES: &str = "{\"id\": \"tea\", \"input\": \"お茶を三つ\"}\n{\"id\": \"cake\", \"input\": \"ケーキ\"}\n";
+const CASES: &str =
+    "{\"id\": \"tea\", \"input\": \"お茶を三つ\"}\n{\"id\": \"cake\", \"input\": \"ケーキ\"}\n";
 const BAD: &str = "はい:\n{\"title\": \"お茶\",\n \"size\": \"大\", \"n\": \"3\",}";
 const HALF: &str = r#"{"title": "茶", "size": "大", "n": 3}"#;
 const GOOD: &str = r#"{"title": "お茶", "size": "M", "n": 3}"#;
@@ -74,14 +75,23 @@ impl Rig {
 
     fn new(server: Server, model: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        for (name, text) in [("order/task.toml", TASK), ("order/schema.json", SCHEMA), ("order/cases.jsonl", CASES)] {
+        for (name, text) in [
+            ("order/task.toml", TASK),
+            ("order/schema.json", SCHEMA),
+            ("order/cases.jsonl", CASES),
+        ] {
             crate::files::write_atomically(&folder.path().join(name), text).unwrap();
         }
         let config = Config::in_home(&folder.path().join("home")).unwrap();
         let recorder = Recorder::new(&config, false);
         // Every provider leads to the scripted server, and no real key is in sight.
-        let environment = |name: &str| (name == "OPENAI_API_KEY").then(|| "sk-test-0123456789".into());
-        let connector = Connector { base_url: Some((server.url.clone(), None)), environment, ..Connector::new(config) };
+        let environment =
+            |name: &str| (name == "OPENAI_API_KEY").then(|| "sk-test-0123456789".into());
+        let connector = Connector {
+            base_url: Some((server.url.clone(), None)),
+            environment,
+            ..Connector::new(config)
+        };
         let mut overrides = Overrides::default();
         overrides.model.name = Some(model.into());
         let app = App::new(
@@ -91,8 +101,14 @@ impl Rig {
         );
         let terminal = Terminal::new(TestBackend::new(110, 34)).unwrap();
         Self {
-            bench: Workbench::new(app, terminal, FakeHost::default(), recorder, tokio::runtime::Handle::current())
-                .unwrap(),
+            bench: Workbench::new(
+                app,
+                terminal,
+                FakeHost::default(),
+                recorder,
+                tokio::runtime::Handle::current(),
+            )
+            .unwrap(),
             folder,
             server,
         }
@@ -126,7 +142,10 @@ impl Rig {
                 self.bench.turn().await.unwrap();
             }
         };
-        if tokio::time::timeout(Duration::from_secs(20), wait).await.is_err() {
+        if tokio::time::timeout(Duration::from_secs(20), wait)
+            .await
+            .is_err()
+        {
             panic!("after {keys}, no `{awaited}` in\n{}", self.screen());
         }
     }
@@ -137,12 +156,25 @@ impl Rig {
             let mut covered = 0;
             let visible = cells.iter().filter(|cell| {
                 let is_covered = covered > 0;
-                covered = if is_covered { covered - 1 } else { crate::excerpt::width(cell.symbol()).saturating_sub(1) };
+                covered = if is_covered {
+                    covered - 1
+                } else {
+                    crate::excerpt::width(cell.symbol()).saturating_sub(1)
+                };
                 !is_covered
             });
-            visible.filter(|cell| is_wanted(cell)).map(|cell| cell.symbol()).collect::<String>().trim_end().to_owned()
+            visible
+                .filter(|cell| is_wanted(cell))
+                .map(|cell| cell.symbol())
+                .collect::<String>()
+                .trim_end()
+                .to_owned()
         };
-        buffer.content.chunks(usize::from(buffer.area.width).max(1)).map(row).collect()
+        buffer
+            .content
+            .chunks(usize::from(buffer.area.width).max(1))
+            .map(row)
+            .collect()
     }
 
     fn screen(&self) -> String {
@@ -151,11 +183,16 @@ impl Rig {
 
     /// The text in reverse video.
     fn lit(&self) -> String {
-        self.rows(|cell| cell.modifier.contains(ratatui::style::Modifier::REVERSED)).concat()
+        self.rows(|cell| cell.modifier.contains(ratatui::style::Modifier::REVERSED))
+            .concat()
     }
 
     fn last_turn(&self, request: usize) -> String {
-        self.server.requests()[request].body["messages"].as_array().unwrap().last().unwrap()["content"]
+        self.server.requests()[request].body["messages"]
+            .as_array()
+            .unwrap()
+            .last()
+            .unwrap()["content"]
             .as_str()
             .unwrap()
             .into()
@@ -165,10 +202,15 @@ impl Rig {
 fn parse_keys(keys: &str) -> Vec<Event> {
     let (mut events, mut rest) = (Vec::new(), keys);
     while let Some(first) = rest.chars().next() {
-        let (name, after) =
-            rest.strip_prefix('<').and_then(|named| named.split_once('>')).unwrap_or(rest.split_at(first.len_utf8()));
-        let (name, modifiers) =
-            name.strip_prefix("C-").map_or((name, KeyModifiers::NONE), |name| (name, KeyModifiers::CONTROL));
+        let (name, after) = rest
+            .strip_prefix('<')
+            .and_then(|named| named.split_once('>'))
+            .unwrap_or(rest.split_at(first.len_utf8()));
+        let (name, modifiers) = name
+            .strip_prefix("C-")
+            .map_or((name, KeyModifiers::NONE), |name| {
+                (name, KeyModifiers::CONTROL)
+            });
         let code = match name {
             "Enter" => KeyCode::Enter,
             "Esc" => KeyCode::Esc,

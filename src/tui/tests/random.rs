@@ -8,8 +8,18 @@ const KEYS: &str = "<F1><F2><F4><F5><F5><F6><F6><F7><F8><Enter><Enter><Enter><Es
 
 #[tokio::test]
 async fn ten_thousand_random_events_never_panic() {
-    let replies = [BAD, HALF, GOOD, "", "\x1b[2J\r\n\u{301}\t👩‍👩‍👧", "{\"title\": "];
-    let mut rig = Rig::new(Server::new(move |_, number| Response::chat(replies[number % replies.len()])), "openai:m");
+    let replies = [
+        BAD,
+        HALF,
+        GOOD,
+        "",
+        "\x1b[2J\r\n\u{301}\t👩‍👩‍👧",
+        "{\"title\": ",
+    ];
+    let mut rig = Rig::new(
+        Server::new(move |_, number| Response::chat(replies[number % replies.len()])),
+        "openai:m",
+    );
     let (keys, mut rng) = (parse_keys(KEYS), fastrand::Rng::with_seed(1));
     for step in 0..10_000 {
         let kinds = [
@@ -21,7 +31,10 @@ async fn ten_thousand_random_events_never_panic() {
         let event = match rng.usize(..40) {
             0 => Event::Paste(replies[rng.usize(..replies.len())].repeat(rng.usize(..4))),
             1 => {
-                let (width, height) = [(rng.u16(..12), rng.u16(..8)), (rng.u16(..130), rng.u16(..40))][rng.usize(..2)];
+                let (width, height) = [
+                    (rng.u16(..12), rng.u16(..8)),
+                    (rng.u16(..130), rng.u16(..40)),
+                ][rng.usize(..2)];
                 rig.bench.terminal.backend_mut().resize(width, height);
                 Event::Resize(width, height)
             }
@@ -36,29 +49,43 @@ async fn ten_thousand_random_events_never_panic() {
         let app = &mut rig.bench.app;
         app.handle(event);
         // Random text must name no file to write and no model to fetch.
-        app.effects.retain(|effect| !matches!(effect, Effect::Disk(_)));
+        app.effects
+            .retain(|effect| !matches!(effect, Effect::Disk(_)));
         (app.is_quitting, app.overrides.model.name) = (false, Some("openai:m".into()));
         app.effects.retain(|effect| !matches!(effect, Effect::Call { call, .. } if call.settings.model != "openai:m"));
         if step % 250 == 0 {
             // Random edits soon break the task, and then nothing runs.
             app.cancel();
-            app.open(Opened::read(TaskFile::open(rig.folder.path().join("order").to_str().unwrap()).unwrap()));
+            app.open(Opened::read(
+                TaskFile::open(rig.folder.path().join("order").to_str().unwrap()).unwrap(),
+            ));
         }
         rig.send(Event::Resize(0, 0)).await;
         tokio::task::yield_now().await;
     }
-    assert!(rig.server.requests().len() > 20, "only {} calls were made", rig.server.requests().len());
+    assert!(
+        rig.server.requests().len() > 20,
+        "only {} calls were made",
+        rig.server.requests().len()
+    );
 }
 
 #[tokio::test]
 async fn every_small_size_can_be_drawn() {
     let mut rig = Rig::replying(&[]);
     rig.press("Fbad-enum<Enter>", "scripted").await;
-    for (keys, title) in [("", "Errors"), ("<F1>", "Help"), ("<Esc>r", "Earlier runs"), ("<Esc><F4>", "Cases")] {
+    for (keys, title) in [
+        ("", "Errors"),
+        ("<F1>", "Help"),
+        ("<Esc>r", "Earlier runs"),
+        ("<Esc><F4>", "Cases"),
+    ] {
         rig.press(keys, "").await;
-        for (width, height) in
-            (0..14).chain([71, 72]).flat_map(|width| (0..10).chain([17, 18, 19]).map(move |height| (width, height)))
-        {
+        for (width, height) in (0..14).chain([71, 72]).flat_map(|width| {
+            (0..10)
+                .chain([17, 18, 19])
+                .map(move |height| (width, height))
+        }) {
             rig.resize(width, height).await;
         }
         assert!(rig.screen().contains(title));

@@ -21,14 +21,35 @@ use ratatui::widgets::{Block, BorderType};
 pub fn draw(frame: &mut Frame<'_>, app: &mut App) {
     app.targets.clear();
     let area = frame.area();
-    let timeline = if app.cases.is_shown { Vec::new() } else { timeline::lines(app, area) };
-    let status = chrome::status(app)
-        .map(|(text, style)| (wrap(&text, area.width.saturating_sub(2), if area.height > 12 { 4 } else { 1 }), style));
-    let heights = [1, timeline.len() as u16, 0, status.as_ref().map_or(0, |(lines, _)| lines.len() as u16), 1];
-    let constraints = heights
-        .into_iter()
-        .enumerate()
-        .map(|(index, height)| if index == 2 { Constraint::Fill(1) } else { Constraint::Length(height) });
+    let timeline = if app.cases.is_shown {
+        Vec::new()
+    } else {
+        timeline::lines(app, area)
+    };
+    let status = chrome::status(app).map(|(text, style)| {
+        (
+            wrap(
+                &text,
+                area.width.saturating_sub(2),
+                if area.height > 12 { 4 } else { 1 },
+            ),
+            style,
+        )
+    });
+    let heights = [
+        1,
+        timeline.len() as u16,
+        0,
+        status.as_ref().map_or(0, |(lines, _)| lines.len() as u16),
+        1,
+    ];
+    let constraints = heights.into_iter().enumerate().map(|(index, height)| {
+        if index == 2 {
+            Constraint::Fill(1)
+        } else {
+            Constraint::Length(height)
+        }
+    });
     let [header, top, body, bottom, footer] = Layout::vertical(constraints).areas(area);
     chrome::header(frame, app, header);
     timeline::draw(frame, app, timeline, top);
@@ -38,10 +59,22 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App) {
         panes::draw(frame, app, body)
     }
     if let Some((lines, style)) = status {
-        draw_lines(frame, &lines, style, bottom.inner(ratatui::layout::Margin::new(1, 0)));
+        draw_lines(
+            frame,
+            &lines,
+            style,
+            bottom.inner(ratatui::layout::Margin::new(1, 0)),
+        );
     }
     chrome::footer(frame, app, footer);
-    popup::draw(frame, app, Rect { height: area.height.saturating_sub(1), ..area });
+    popup::draw(
+        frame,
+        app,
+        Rect {
+            height: area.height.saturating_sub(1),
+            ..area
+        },
+    );
     if !app.has_colour {
         theme::strip_colours(frame.buffer_mut());
     }
@@ -52,7 +85,13 @@ fn span(text: &str, style: Style) -> Span<'static> {
     Span::styled(
         text.chars()
             .take(500)
-            .map(|c| if matches!(c, '\n' | '\t') { ' ' } else { stand_in(c).unwrap_or(c) })
+            .map(|c| {
+                if matches!(c, '\n' | '\t') {
+                    ' '
+                } else {
+                    stand_in(c).unwrap_or(c)
+                }
+            })
             .collect::<String>(),
         style,
     )
@@ -63,19 +102,28 @@ fn wrap(text: &str, width: u16, most: usize) -> Vec<String> {
     let mut rows = Rows::default();
     rows.set_shape(usize::from(width).max(2), 0);
     let last = rows.nearest(text, most.saturating_sub(1));
-    (0..=last).map(|index| text[rows.get(index).start..rows.get(index).end].into()).collect()
+    (0..=last)
+        .map(|index| text[rows.get(index).start..rows.get(index).end].into())
+        .collect()
 }
 
 fn draw_lines(frame: &mut Frame<'_>, lines: &[String], style: Style, area: Rect) {
-    lines.iter().zip(area.rows()).for_each(|(line, row)| frame.render_widget(span(line, style), row));
+    lines
+        .iter()
+        .zip(area.rows())
+        .for_each(|(line, row)| frame.render_widget(span(line, style), row));
 }
 
 fn frame_block(is_focused: bool) -> Block<'static> {
     // The focused pane differs in shape, not only in colour.
     if is_focused {
-        Block::bordered().border_type(BorderType::Thick).border_style(theme::KEY)
+        Block::bordered()
+            .border_type(BorderType::Thick)
+            .border_style(theme::KEY)
     } else {
-        Block::bordered().border_type(BorderType::Rounded).border_style(theme::DIM)
+        Block::bordered()
+            .border_type(BorderType::Rounded)
+            .border_style(theme::DIM)
     }
 }
 
@@ -83,6 +131,9 @@ fn frame_block(is_focused: bool) -> Block<'static> {
 fn draw_scrolled(frame: &mut Frame<'_>, buffer: &mut Buffer, inner: Rect, look: Look) {
     if let Some(position) = buffer.draw(frame, inner, look) {
         let y = inner.y + (position * f64::from(inner.height.saturating_sub(1))).round() as u16;
-        frame.render_widget(Span::raw("█"), Rect::new(inner.right(), y, 1, 1).intersection(frame.area()));
+        frame.render_widget(
+            Span::raw("█"),
+            Rect::new(inner.right(), y, 1, 1).intersection(frame.area()),
+        );
     }
 }

@@ -18,21 +18,35 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App, area: Rect) {
     if app.is_zoomed || area.width < SMALLEST_SPLIT.0 || area.height < SMALLEST_SPLIT.1 {
         return pane(frame, app, app.focus, area);
     }
-    let [left, right] =
-        Layout::horizontal([Constraint::Length((area.width * 2 / 5).max(37)), Constraint::Fill(1)]).areas(area);
-    let [request, contract] = Layout::vertical([Constraint::Fill(1), Constraint::Fill(1)]).areas(left);
+    let [left, right] = Layout::horizontal([
+        Constraint::Length((area.width * 2 / 5).max(37)),
+        Constraint::Fill(1),
+    ])
+    .areas(area);
+    let [request, contract] =
+        Layout::vertical([Constraint::Fill(1), Constraint::Fill(1)]).areas(left);
     // The two lower panes take what their text needs, up to a share, and the reply has the rest.
     let needed = |tab: Tab, most: u16| {
-        (wrap(app.buffers[tab].text(), right.width.saturating_sub(6), most.into()).len() as u16 + 2)
-            .clamp(4, most.max(4))
+        (wrap(
+            app.buffers[tab].text(),
+            right.width.saturating_sub(6),
+            most.into(),
+        )
+        .len() as u16
+            + 2)
+        .clamp(4, most.max(4))
     };
     let feedback_share = if app.focus == Pane::Feedback { 2 } else { 3 };
     let lower = [
         Constraint::Length(needed(Tab::Errors, area.height * 3 / 10)),
         Constraint::Length(needed(Tab::Feedback, area.height / feedback_share)),
     ];
-    let [output, errors, feedback] = Layout::vertical([Constraint::Fill(1), lower[0], lower[1]]).areas(right);
-    for (which, area) in Pane::ALL.into_iter().zip([request, contract, output, errors, feedback]) {
+    let [output, errors, feedback] =
+        Layout::vertical([Constraint::Fill(1), lower[0], lower[1]]).areas(right);
+    for (which, area) in Pane::ALL
+        .into_iter()
+        .zip([request, contract, output, errors, feedback])
+    {
         pane(frame, app, which, area);
     }
 }
@@ -43,28 +57,57 @@ fn pane(frame: &mut Frame<'_>, app: &mut App, pane: Pane, area: Rect) {
     let mut block = frame_block(is_focused);
     if let Some(state) = state(app, tab, is_editing) {
         block = block.title_bottom(
-            Line::from(span(&format!(" {state} "), theme::WARNING.remove_modifier(ratatui::style::Modifier::DIM)))
-                .right_aligned(),
+            Line::from(span(
+                &format!(" {state} "),
+                theme::WARNING.remove_modifier(ratatui::style::Modifier::DIM),
+            ))
+            .right_aligned(),
         );
     }
     let mut inner = block.inner(area);
     frame.render_widget(block, area);
     app.targets.push((area, Target::Pane(pane)));
-    tabs(frame, app, pane, Rect { x: inner.x, width: inner.width, height: area.height.min(1), ..area });
+    tabs(
+        frame,
+        app,
+        pane,
+        Rect {
+            x: inner.x,
+            width: inner.width,
+            height: area.height.min(1),
+            ..area
+        },
+    );
     inner.height -= problem(frame, app, tab, inner);
     let is_waiting = tab == Tab::Raw && app.runs.is_live();
     let buffer = &mut app.buffers[tab];
     if buffer.text().is_empty() && !is_waiting {
-        let hint = Rect { x: inner.x + 1, width: inner.width.saturating_sub(1), ..inner }.intersection(inner);
-        draw_lines(frame, &wrap(tab.when_empty(), hint.width, 8), theme::DIM, hint);
+        let hint = Rect {
+            x: inner.x + 1,
+            width: inner.width.saturating_sub(1),
+            ..inner
+        }
+        .intersection(inner);
+        draw_lines(
+            frame,
+            &wrap(tab.when_empty(), hint.width, 8),
+            theme::DIM,
+            hint,
+        );
     }
-    let has_numbers =
-        matches!(tab, Tab::Schema | Tab::Rules | Tab::Settings | Tab::Raw | Tab::Scratch) && !buffer.text().is_empty();
+    let has_numbers = matches!(
+        tab,
+        Tab::Schema | Tab::Rules | Tab::Settings | Tab::Raw | Tab::Scratch
+    ) && !buffer.text().is_empty();
     draw_scrolled(
         frame,
         buffer,
         inner,
-        Look { has_numbers, has_signs: true, has_cursor: is_editing && app.dialog.is_none() && app.help.is_none() },
+        Look {
+            has_numbers,
+            has_signs: true,
+            has_cursor: is_editing && app.dialog.is_none() && app.help.is_none(),
+        },
     );
 }
 
@@ -91,7 +134,11 @@ fn state(app: &App, tab: Tab, is_editing: bool) -> Option<&'static str> {
 fn tabs(frame: &mut Frame<'_>, app: &mut App, pane: Pane, area: Rect) {
     let front = app.front[pane as usize];
     let title = |tab: Tab| {
-        let is_broken = app.workspace.problems.iter().any(|problem| problem.tab == tab && problem.is_fatal);
+        let is_broken = app
+            .workspace
+            .problems
+            .iter()
+            .any(|problem| problem.tab == tab && problem.is_fatal);
         format!(
             "{}{}",
             tab.title(),
@@ -104,13 +151,24 @@ fn tabs(frame: &mut Frame<'_>, app: &mut App, pane: Pane, area: Rect) {
             }
         )
     };
-    let mut tabs: Vec<(Tab, String)> = app.tabs(pane).into_iter().map(|tab| (tab, title(tab))).collect();
+    let mut tabs: Vec<(Tab, String)> = app
+        .tabs(pane)
+        .into_iter()
+        .map(|tab| (tab, title(tab)))
+        .collect();
     let needed = |tabs: &[(Tab, String)], gap: usize| {
-        tabs.iter().map(|(_, title)| width(title) + gap).sum::<usize>() + usize::from(gap == 1)
+        tabs.iter()
+            .map(|(_, title)| width(title) + gap)
+            .sum::<usize>()
+            + usize::from(gap == 1)
     };
     let is_roomy = needed(&tabs, 3) <= usize::from(area.width) + 1;
     while !is_roomy && tabs.len() > 1 && needed(&tabs, 1) > usize::from(area.width) {
-        tabs.remove(if tabs[0].0 == front { tabs.len() - 1 } else { 0 });
+        tabs.remove(if tabs[0].0 == front {
+            tabs.len() - 1
+        } else {
+            0
+        });
     }
     let (mut x, is_alone) = (area.x, tabs.len() == 1);
     for (position, (tab, title)) in tabs.into_iter().enumerate() {
@@ -128,9 +186,15 @@ fn tabs(frame: &mut Frame<'_>, app: &mut App, pane: Pane, area: Rect) {
         } else {
             theme::STRONG
         };
-        let cell = Rect::new(x, area.y, (width(separator) + width(&text)) as u16, 1).intersection(area);
-        frame.buffer_mut().set_style(cell, ratatui::style::Style::reset());
-        frame.render_widget(Line::from(vec![span(separator, theme::DIM), span(&text, style)]), cell);
+        let cell =
+            Rect::new(x, area.y, (width(separator) + width(&text)) as u16, 1).intersection(area);
+        frame
+            .buffer_mut()
+            .set_style(cell, ratatui::style::Style::reset());
+        frame.render_widget(
+            Line::from(vec![span(separator, theme::DIM), span(&text, style)]),
+            cell,
+        );
         app.targets.push((cell, Target::Tab(tab)));
         x += cell.width;
     }
@@ -138,21 +202,50 @@ fn tabs(frame: &mut Frame<'_>, app: &mut App, pane: Pane, area: Rect) {
 
 /// Writes the tab's mistake or lint nearest the cursor at the foot of `area`. Returns the rows used.
 fn problem(frame: &mut Frame<'_>, app: &App, tab: Tab, area: Rect) -> u16 {
-    let problems: Vec<_> = app.workspace.problems.iter().filter(|problem| problem.tab == tab).collect();
-    let buffer = &app.buffers[tab];
-    let Some(nearest) = problems
+    let problems: Vec<_> = app
+        .workspace
+        .problems
         .iter()
-        .min_by_key(|problem| (!problem.is_fatal, problem.span.map(|span| span.start.abs_diff(buffer.cursor))))
-    else {
+        .filter(|problem| problem.tab == tab)
+        .collect();
+    let buffer = &app.buffers[tab];
+    let Some(nearest) = problems.iter().min_by_key(|problem| {
+        (
+            !problem.is_fatal,
+            problem.span.map(|span| span.start.abs_diff(buffer.cursor)),
+        )
+    }) else {
         return 0;
     };
-    let (mark, style) = if nearest.is_fatal { ("✗", theme::BAD) } else { ("⚠", theme::WARNING) };
-    let line =
-        nearest.span.map(|span| format!("line {}: ", line_column(buffer.text(), span.start).0)).unwrap_or_default();
-    let others = if problems.len() > 1 { format!(" (+{})", problems.len() - 1) } else { String::new() };
-    let lines =
-        wrap(&format!("{mark} {line}{}{others}", nearest.message), area.width, usize::from(area.height * 3 / 5).max(1));
+    let (mark, style) = if nearest.is_fatal {
+        ("✗", theme::BAD)
+    } else {
+        ("⚠", theme::WARNING)
+    };
+    let line = nearest
+        .span
+        .map(|span| format!("line {}: ", line_column(buffer.text(), span.start).0))
+        .unwrap_or_default();
+    let others = if problems.len() > 1 {
+        format!(" (+{})", problems.len() - 1)
+    } else {
+        String::new()
+    };
+    let lines = wrap(
+        &format!("{mark} {line}{}{others}", nearest.message),
+        area.width,
+        usize::from(area.height * 3 / 5).max(1),
+    );
     let height = (lines.len() as u16).min(area.height);
-    draw_lines(frame, &lines, style, Rect { y: area.bottom() - height, height, ..area });
+    draw_lines(
+        frame,
+        &lines,
+        style,
+        Rect {
+            y: area.bottom() - height,
+            height,
+            ..area
+        },
+    );
     height
 }

@@ -28,16 +28,25 @@ fn row_width(row: &Row) -> usize {
 
 pub fn lines(app: &App, screen: Rect) -> Vec<Row> {
     let (runs, columns) = (&app.runs, usize::from(screen.width));
-    let shown = if screen.height > 16 { BRANCHES_SHOWN } else { 1 };
+    let shown = if screen.height > 16 {
+        BRANCHES_SHOWN
+    } else {
+        1
+    };
     let first = (runs.branch + 1).saturating_sub(shown);
-    let mut rows: Vec<Row> =
-        (first..runs.branch_count().min(first + shown)).map(|branch| attempts(app, branch, columns)).collect();
+    let mut rows: Vec<Row> = (first..runs.branch_count().min(first + shown))
+        .map(|branch| attempts(app, branch, columns))
+        .collect();
     let Some(selected) = rows.get_mut(runs.branch - first) else {
         return vec![vec![plain(" No run yet.", theme::DIM)]];
     };
     let stages = app.subject().map(stages).unwrap_or_default();
     match columns.checked_sub(row_width(selected) + row_width(&stages) + 1) {
-        Some(gap) if gap >= 2 => selected.extend([plain(&" ".repeat(gap), theme::PLAIN)].into_iter().chain(stages)),
+        Some(gap) if gap >= 2 => selected.extend(
+            [plain(&" ".repeat(gap), theme::PLAIN)]
+                .into_iter()
+                .chain(stages),
+        ),
         _ if screen.height > 12 => rows.push(stages),
         _ => {}
     }
@@ -68,17 +77,39 @@ fn attempts(app: &App, number: usize, columns: usize) -> Row {
         let text = format!(
             "{} {verdict}{}",
             index + 1,
-            notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note).collect::<String>()
+            notes
+                .iter()
+                .filter(|(applies, _)| *applies)
+                .map(|(_, note)| *note)
+                .collect::<String>()
         );
         let is_selected = (number, index) == (runs.branch, runs.index);
-        let style = if is_selected { theme::of_mark(&verdict).patch(theme::STRONG) } else { theme::of_mark(&verdict) };
+        let style = if is_selected {
+            theme::of_mark(&verdict).patch(theme::STRONG)
+        } else {
+            theme::of_mark(&verdict)
+        };
         Some((
-            span(&if is_selected { format!("[{text}]") } else { text }, style),
-            Some(Target::Attempt { branch: number, index }),
+            span(
+                &if is_selected {
+                    format!("[{text}]")
+                } else {
+                    text
+                },
+                style,
+            ),
+            Some(Target::Attempt {
+                branch: number,
+                index,
+            }),
         ))
     };
     let lead = if runs.branch_count() > 1 {
-        format!(" {}{} ", if number == runs.branch { "▶" } else { " " }, branch_name(number))
+        format!(
+            " {}{} ",
+            if number == runs.branch { "▶" } else { " " },
+            branch_name(number)
+        )
     } else {
         " ".into()
     };
@@ -86,18 +117,43 @@ fn attempts(app: &App, number: usize, columns: usize) -> Row {
     let tail = [
         (branch.held.is_some(), format!("{ARROW}paused")),
         (is_rechecked, "  (rechecked)".into()),
-        (!run.label.is_empty() && number == 0, format!("  ({})", label(&run.label))),
+        (
+            !run.label.is_empty() && number == 0,
+            format!("  ({})", label(&run.label)),
+        ),
     ];
-    let tail: String = tail.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text).collect();
+    let tail: String = tail
+        .into_iter()
+        .filter(|(applies, _)| *applies)
+        .map(|(_, text)| text)
+        .collect();
     // Early attempts give way until the selected one fits.
-    let focus = if number == runs.branch { runs.index } else { total.saturating_sub(1) };
-    let reach = |from: usize| {
-        (from..=focus).filter_map(chip).map(|(span, _)| width(&span.content) + 4).sum::<usize>() + lead.len()
+    let focus = if number == runs.branch {
+        runs.index
+    } else {
+        total.saturating_sub(1)
     };
-    let from = (0..focus).find(|from| reach(*from) <= columns).unwrap_or(focus);
-    let mut row = vec![plain(&lead, theme::STRONG), plain(if from > 0 { "… " } else { "" }, theme::DIM)];
+    let reach = |from: usize| {
+        (from..=focus)
+            .filter_map(chip)
+            .map(|(span, _)| width(&span.content) + 4)
+            .sum::<usize>()
+            + lead.len()
+    };
+    let from = (0..focus)
+        .find(|from| reach(*from) <= columns)
+        .unwrap_or(focus);
+    let mut row = vec![
+        plain(&lead, theme::STRONG),
+        plain(if from > 0 { "… " } else { "" }, theme::DIM),
+    ];
     for index in from..total {
-        row.extend((index > from).then(|| plain(ARROW, theme::DIM)).into_iter().chain(chip(index)));
+        row.extend(
+            (index > from)
+                .then(|| plain(ARROW, theme::DIM))
+                .into_iter()
+                .chain(chip(index)),
+        );
     }
     row.push(plain(&tail, theme::WARNING));
     row
@@ -115,14 +171,24 @@ fn label(label: &str) -> String {
 fn stages(attempt: &Attempt) -> Row {
     let mut row = Vec::new();
     if attempt.finish == Finish::Complete {
-        row.push(plain(&format!(" cleanup {}", count(attempt.cleanups.len(), "edit")), theme::PLAIN));
-        for (stage, name) in [(Stage::Syntax, "syntax"), (Stage::Schema, "schema"), (Stage::Rule, "rules")] {
+        row.push(plain(
+            &format!(" cleanup {}", count(attempt.cleanups.len(), "edit")),
+            theme::PLAIN,
+        ));
+        for (stage, name) in [
+            (Stage::Syntax, "syntax"),
+            (Stage::Schema, "schema"),
+            (Stage::Rule, "rules"),
+        ] {
             let mark = match attempt.failed_stage() {
                 Some(failed) if failed == stage => "✗",
                 Some(failed) if failed < stage => "–",
                 _ => "✓",
             };
-            row.extend([plain(&format!(" › {name} "), theme::PLAIN), plain(mark, theme::of_mark(mark))]);
+            row.extend([
+                plain(&format!(" › {name} "), theme::PLAIN),
+                plain(mark, theme::of_mark(mark)),
+            ]);
         }
     }
     let facts = [
@@ -130,7 +196,10 @@ fn stages(attempt: &Attempt) -> Row {
         (attempt.ms > 0).then(|| duration(attempt.ms)),
     ];
     for fact in facts.into_iter().flatten() {
-        row.push(plain(&format!(" {}{fact}", if row.is_empty() { "" } else { "· " }), theme::DIM));
+        row.push(plain(
+            &format!(" {}{fact}", if row.is_empty() { "" } else { "· " }),
+            theme::DIM,
+        ));
     }
     row
 }

@@ -35,9 +35,17 @@ impl Buffer {
 
     /// Puts the cursor where the reader is looking, unless it is in view already.
     pub fn bring_cursor_into_view(&mut self) {
-        let (top, row) = (self.rows.index_of(&self.text, self.top), self.rows.index_of(&self.text, self.cursor));
+        let (top, row) = (
+            self.rows.index_of(&self.text, self.top),
+            self.rows.index_of(&self.text, self.cursor),
+        );
         if !(top..top + self.page_height).contains(&row) {
-            self.place_cursor(self.highlight.as_ref().map_or(self.top, |mark| mark.span.start), false);
+            self.place_cursor(
+                self.highlight
+                    .as_ref()
+                    .map_or(self.top, |mark| mark.span.start),
+                false,
+            );
         }
     }
 
@@ -56,7 +64,11 @@ impl Buffer {
 
     fn replace(&mut self, span: Span, text: &str) {
         if span.start < span.end || !text.is_empty() {
-            let change = Change { at: span.start, removed: span.of(&self.text).into(), inserted: text.into() };
+            let change = Change {
+                at: span.start,
+                removed: span.of(&self.text).into(),
+                inserted: text.into(),
+            };
             self.splice(span, text);
             self.history.redo.clear();
             self.history.undo.push(change);
@@ -81,39 +93,75 @@ impl Buffer {
     }
 
     fn step_history(&mut self, backwards: bool) {
-        let Some(Change { at, removed, inserted }) =
-            (if backwards { self.history.undo.pop() } else { self.history.redo.pop() })
+        let Some(Change {
+            at,
+            removed,
+            inserted,
+        }) = (if backwards {
+            self.history.undo.pop()
+        } else {
+            self.history.redo.pop()
+        })
         else {
             return;
         };
         self.splice(Span::new(at, at + inserted.len()), &removed);
-        let reverse = Change { at, removed: inserted, inserted: removed };
-        if backwards { self.history.redo.push(reverse) } else { self.history.undo.push(reverse) }
+        let reverse = Change {
+            at,
+            removed: inserted,
+            inserted: removed,
+        };
+        if backwards {
+            self.history.redo.push(reverse)
+        } else {
+            self.history.undo.push(reverse)
+        }
     }
 
     fn left(&self, by_word: bool) -> usize {
         let before = &self.text[..self.cursor];
-        let in_word =
-            if by_word { before.trim_end().trim_end_matches(char::is_alphanumeric).len() } else { self.cursor };
+        let in_word = if by_word {
+            before
+                .trim_end()
+                .trim_end_matches(char::is_alphanumeric)
+                .len()
+        } else {
+            self.cursor
+        };
         in_word.min(self.cursor - before.graphemes(true).next_back().map_or(0, str::len))
     }
 
     fn right(&self, by_word: bool) -> usize {
         let after = &self.text[self.cursor..];
-        let word =
-            if by_word { after.len() - after.trim_start().trim_start_matches(char::is_alphanumeric).len() } else { 0 };
+        let word = if by_word {
+            after.len()
+                - after
+                    .trim_start()
+                    .trim_start_matches(char::is_alphanumeric)
+                    .len()
+        } else {
+            0
+        };
         self.cursor + word.max(after.graphemes(true).next().map_or(0, str::len))
     }
 
     fn line(&self) -> Span {
         let start = self.text[..self.cursor].rfind('\n').map_or(0, |at| at + 1);
-        Span::new(start, self.text[self.cursor..].find(['\r', '\n']).map_or(self.text.len(), |at| self.cursor + at))
+        Span::new(
+            start,
+            self.text[self.cursor..]
+                .find(['\r', '\n'])
+                .map_or(self.text.len(), |at| self.cursor + at),
+        )
     }
 
     fn vertical(&mut self, rows: isize) -> usize {
         let index = self.rows.index_of(&self.text, self.cursor);
         let column = self.rows.get(index).column_of(&self.text, self.cursor);
-        match self.rows.nearest(&self.text, index.saturating_add_signed(rows)) {
+        match self
+            .rows
+            .nearest(&self.text, index.saturating_add_signed(rows))
+        {
             same if same == index => {
                 if rows < 0 {
                     0
@@ -140,7 +188,10 @@ impl Buffer {
 
     /// Returns whether the key may have changed the text.
     pub fn edit(&mut self, key: KeyEvent) -> bool {
-        let (control, alt) = (key.modifiers.contains(KeyModifiers::CONTROL), key.modifiers.contains(KeyModifiers::ALT));
+        let (control, alt) = (
+            key.modifiers.contains(KeyModifiers::CONTROL),
+            key.modifiers.contains(KeyModifiers::ALT),
+        );
         let target = match key.code {
             KeyCode::Left => Some(self.left(control || alt)),
             KeyCode::Right => Some(self.right(control || alt)),
@@ -149,7 +200,11 @@ impl Buffer {
             KeyCode::PageUp => Some(self.vertical(-self.page())),
             KeyCode::PageDown => Some(self.vertical(self.page())),
             KeyCode::Home => Some(if control { 0 } else { self.line().start }),
-            KeyCode::End => Some(if control { self.text.len() } else { self.line().end }),
+            KeyCode::End => Some(if control {
+                self.text.len()
+            } else {
+                self.line().end
+            }),
             _ => None,
         };
         if let Some(target) = target {
@@ -162,7 +217,8 @@ impl Buffer {
             KeyCode::Char('z') if control => self.step_history(true),
             KeyCode::Char('y') if control => self.step_history(false),
             KeyCode::Char('a') if control => {
-                (self.anchor, self.cursor, self.history.is_typing) = (Some(0), self.text.len(), false)
+                (self.anchor, self.cursor, self.history.is_typing) =
+                    (Some(0), self.text.len(), false)
             }
             KeyCode::Char('w') if control => self.delete_to(self.left(true)),
             KeyCode::Char('u') if control => self.delete_to(self.line().start),
@@ -172,7 +228,10 @@ impl Buffer {
             KeyCode::Backspace => self.delete_to(self.left(control || alt)),
             KeyCode::Delete => self.delete_to(self.right(control || alt)),
             KeyCode::Enter => {
-                let indent = self.text[self.line().start..self.cursor].bytes().take_while(|byte| *byte == b' ').count();
+                let indent = self.text[self.line().start..self.cursor]
+                    .bytes()
+                    .take_while(|byte| *byte == b' ')
+                    .count();
                 self.insert(&format!("\n{}", " ".repeat(indent)));
             }
             _ => return false,
@@ -192,7 +251,9 @@ mod tests {
             buffer.edit(KeyEvent::new(code, modifiers));
             buffer.text().to_owned()
         };
-        "ab 日本ｶﾞ".chars().for_each(|c| drop(press(KeyCode::Char(c), KeyModifiers::NONE)));
+        "ab 日本ｶﾞ"
+            .chars()
+            .for_each(|c| drop(press(KeyCode::Char(c), KeyModifiers::NONE)));
         assert_eq!(press(KeyCode::Backspace, KeyModifiers::NONE), "ab 日本");
         assert_eq!(press(KeyCode::Char('z'), KeyModifiers::CONTROL), "ab 日本ｶﾞ");
         assert_eq!(press(KeyCode::Char('z'), KeyModifiers::CONTROL), "ab");

@@ -29,11 +29,19 @@ pub struct Mark {
 
 impl Mark {
     pub fn new(span: Span, style: Style) -> Self {
-        Self { span, style, sign: None }
+        Self {
+            span,
+            style,
+            sign: None,
+        }
     }
 
     pub fn signed(span: Span, style: Style, sign: char) -> Self {
-        Self { span, style, sign: Some(sign) }
+        Self {
+            span,
+            style,
+            sign: Some(sign),
+        }
     }
 }
 
@@ -66,7 +74,11 @@ pub struct Buffer {
 
 impl Buffer {
     pub fn with(text: &str) -> Self {
-        Self { text: text.into(), cursor: text.len(), ..Self::default() }
+        Self {
+            text: text.into(),
+            cursor: text.len(),
+            ..Self::default()
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -79,9 +91,18 @@ impl Buffer {
             self.append(added);
         } else {
             let old = std::mem::take(self);
-            let (text, rows) =
-                if old.shown_before.0 == text { old.shown_before } else { (text.into(), Rows::default()) };
-            *self = Self { text, rows, shown_before: (old.text, old.rows), syntax: old.syntax, ..Self::default() };
+            let (text, rows) = if old.shown_before.0 == text {
+                old.shown_before
+            } else {
+                (text.into(), Rows::default())
+            };
+            *self = Self {
+                text,
+                rows,
+                shown_before: (old.text, old.rows),
+                syntax: old.syntax,
+                ..Self::default()
+            };
         }
     }
 
@@ -98,17 +119,28 @@ impl Buffer {
 
     /// Sets the highlight, and brings it into view if it moved.
     pub fn set_highlight(&mut self, mark: Option<Mark>) {
-        if let Some(mark) = mark.as_ref().filter(|mark| self.highlight.as_ref() != Some(mark)) {
+        if let Some(mark) = mark
+            .as_ref()
+            .filter(|mark| self.highlight.as_ref() != Some(mark))
+        {
             self.reveal(mark.span);
         }
         self.highlight = mark;
     }
 
     pub fn scroll(&mut self, rows: isize) {
-        let wanted = self.rows.index_of(&self.text, self.top).saturating_add_signed(rows);
+        let wanted = self
+            .rows
+            .index_of(&self.text, self.top)
+            .saturating_add_signed(rows);
         let height = self.page_height.max(1);
-        let last = self.rows.nearest(&self.text, wanted.saturating_add(height - 1));
-        self.top = self.rows.get(wanted.min((last + 1).saturating_sub(height))).start;
+        let last = self
+            .rows
+            .nearest(&self.text, wanted.saturating_add(height - 1));
+        self.top = self
+            .rows
+            .get(wanted.min((last + 1).saturating_sub(height)))
+            .start;
     }
 
     pub fn page(&self) -> isize {
@@ -119,17 +151,30 @@ impl Buffer {
     pub fn offset_at(&mut self, column: u16, row: u16) -> Option<usize> {
         let (_, left, index) = *self.drawn.iter().rev().find(|(y, ..)| *y <= row)?;
         let index = self.rows.nearest(&self.text, index);
-        Some(self.rows.get(index).offset_of(&self.text, column.saturating_sub(left).into()))
+        Some(
+            self.rows
+                .get(index)
+                .offset_of(&self.text, column.saturating_sub(left).into()),
+        )
     }
 
     /// Moves to the next or the previous match. Returns its number and how many there are.
     pub fn search(&mut self, query: &str, forwards: bool) -> Option<(usize, usize)> {
-        let pattern = regex::RegexBuilder::new(&regex::escape(query)).case_insensitive(true).build().ok()?;
-        let matches: Vec<Span> = pattern.find_iter(&self.text).map(|found| found.range().into()).collect();
+        let pattern = regex::RegexBuilder::new(&regex::escape(query))
+            .case_insensitive(true)
+            .build()
+            .ok()?;
+        let matches: Vec<Span> = pattern
+            .find_iter(&self.text)
+            .map(|found| found.range().into())
+            .collect();
         let index = match self.found {
-            Some(current) if forwards => matches.partition_point(|span| span.start <= current.start),
+            Some(current) if forwards => {
+                matches.partition_point(|span| span.start <= current.start)
+            }
             Some(current) => {
-                matches.partition_point(|span| span.start < current.start) + matches.len().saturating_sub(1)
+                matches.partition_point(|span| span.start < current.start)
+                    + matches.len().saturating_sub(1)
             }
             None => matches.partition_point(|span| span.start < self.top),
         };
@@ -161,7 +206,12 @@ mod tests {
             buffer.rows.set_shape(width, 0);
             let last = buffer.rows.nearest(text, usize::MAX);
             let rows = (0..=last).map(|index| buffer.rows.get(index));
-            assert_eq!(rows.map(|row| &buffer.text[row.start..row.end]).collect::<Vec<_>>().join("|"), expected);
+            assert_eq!(
+                rows.map(|row| &buffer.text[row.start..row.end])
+                    .collect::<Vec<_>>()
+                    .join("|"),
+                expected
+            );
         }
     }
 }

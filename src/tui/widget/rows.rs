@@ -38,15 +38,29 @@ pub fn first_cell(text: &str) -> Option<Cell<'_>> {
     let is_simple = |c: char| c.is_ascii() || is_wide(c);
     let single = &text[..first.len_utf8()];
     Some(match stand_in(first) {
-        _ if first == '\t' => Cell { text: single, width: TAB_WIDTH, stand_in: Some(' ') },
-        Some(stand_in) => Cell { text: single, width: 1, stand_in: Some(stand_in) },
-        None if is_simple(first) && chars.next().is_none_or(is_simple) => {
-            Cell { text: single, width: 1 + usize::from(is_wide(first)), stand_in: None }
-        }
+        _ if first == '\t' => Cell {
+            text: single,
+            width: TAB_WIDTH,
+            stand_in: Some(' '),
+        },
+        Some(stand_in) => Cell {
+            text: single,
+            width: 1,
+            stand_in: Some(stand_in),
+        },
+        None if is_simple(first) && chars.next().is_none_or(is_simple) => Cell {
+            text: single,
+            width: 1 + usize::from(is_wide(first)),
+            stand_in: None,
+        },
         None => {
             let grapheme = text.graphemes(true).next().unwrap_or(single);
             let width = usize::from(grapheme.cell_width());
-            Cell { text: grapheme, width: width.max(1), stand_in: (width == 0).then_some('�') }
+            Cell {
+                text: grapheme,
+                width: width.max(1),
+                stand_in: (width == 0).then_some('�'),
+            }
         }
     })
 }
@@ -62,7 +76,12 @@ impl Row {
     }
 
     pub fn column_of(&self, text: &str, offset: usize) -> usize {
-        self.indent + self.cells(text).take_while(|(at, _)| *at < offset).map(|(_, cell)| cell.width).sum::<usize>()
+        self.indent
+            + self
+                .cells(text)
+                .take_while(|(at, _)| *at < offset)
+                .map(|(_, cell)| cell.width)
+                .sum::<usize>()
     }
 
     pub fn offset_of(&self, text: &str, column: usize) -> usize {
@@ -74,7 +93,11 @@ impl Row {
             }
         }
         // The end of a wrapped row is the start of the next.
-        if line_break(&text[self.end..]).is_some() || self.end == text.len() { self.end } else { last }
+        if line_break(&text[self.end..]).is_some() || self.end == text.len() {
+            self.end
+        } else {
+            last
+        }
     }
 }
 
@@ -97,13 +120,20 @@ pub struct Rows {
 impl Rows {
     pub fn set_shape(&mut self, width: usize, indent: usize) {
         if self.shape != (width, indent) {
-            *self = Self { shape: (width, indent), ..Self::default() };
+            *self = Self {
+                shape: (width, indent),
+                ..Self::default()
+            };
         }
     }
 
     pub fn forget_from(&mut self, offset: usize) {
         // An edit can pull a word back up to the row above.
-        self.known.truncate(self.known.partition_point(|row| row.start <= offset).saturating_sub(2));
+        self.known.truncate(
+            self.known
+                .partition_point(|row| row.start <= offset)
+                .saturating_sub(2),
+        );
         self.is_complete = false;
     }
 
@@ -120,11 +150,16 @@ impl Rows {
 
     pub fn index_of(&mut self, text: &str, offset: usize) -> usize {
         while self.known.last().is_none_or(|last| last.start <= offset) && self.wrap_next(text) {}
-        self.known.partition_point(|row| row.start <= offset).saturating_sub(1)
+        self.known
+            .partition_point(|row| row.start <= offset)
+            .saturating_sub(1)
     }
 
     fn wrap_next(&mut self, text: &str) -> bool {
-        let (width, indent) = (if self.shape.0 == 0 { 80 } else { self.shape.0 }, self.shape.1);
+        let (width, indent) = (
+            if self.shape.0 == 0 { 80 } else { self.shape.0 },
+            self.shape.1,
+        );
         let mut row = match self.known.last() {
             None => Row::default(),
             Some(last) if self.is_complete || last.end == text.len() => {
@@ -140,11 +175,15 @@ impl Rows {
                 },
                 None => {
                     let bytes = text.as_bytes();
-                    let quotes =
-                        (last.start..last.end).filter(|at| bytes[*at] == b'"' && !is_escaped(bytes, *at)).count();
+                    let quotes = (last.start..last.end)
+                        .filter(|at| bytes[*at] == b'"' && !is_escaped(bytes, *at))
+                        .count();
                     // Wrapped rows hang under the start of their line.
-                    let leading =
-                        bytes[last.line_start..].iter().take(width / 3).take_while(|byte| **byte == b' ').count();
+                    let leading = bytes[last.line_start..]
+                        .iter()
+                        .take(width / 3)
+                        .take_while(|byte| **byte == b' ')
+                        .count();
                     Row {
                         start: last.end,
                         indent: indent + leading,
@@ -171,13 +210,19 @@ impl Rows {
             }
             (used, row.end) = (used + plain, row.end + plain);
             let rest = &text[row.end..];
-            let Some(cell) = first_cell(rest).filter(|_| line_break(rest).is_none()) else { break };
+            let Some(cell) = first_cell(rest).filter(|_| line_break(rest).is_none()) else {
+                break;
+            };
             if used + cell.width > width && row.end > row.start {
                 // A space between words hangs in the cursor's spare column, so that no row begins with it.
-                row.end += usize::from(cell.text == " " && rest[1..].starts_with(|c: char| !c.is_whitespace()));
+                row.end += usize::from(
+                    cell.text == " " && rest[1..].starts_with(|c: char| !c.is_whitespace()),
+                );
                 let is_mid_word = cell.width == 1 && cell.text != " ";
                 row.end = after_space
-                    .filter(|(_, column)| is_mid_word && used - column <= LONGEST_WORD && *column > width / 3)
+                    .filter(|(_, column)| {
+                        is_mid_word && used - column <= LONGEST_WORD && *column > width / 3
+                    })
                     .map_or(row.end, |(at, _)| at);
                 break;
             }
@@ -192,7 +237,13 @@ impl Rows {
 }
 
 pub fn is_escaped(bytes: &[u8], at: usize) -> bool {
-    bytes[..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1
+    bytes[..at]
+        .iter()
+        .rev()
+        .take_while(|byte| **byte == b'\\')
+        .count()
+        % 2
+        == 1
 }
 
 #[cfg(test)]
@@ -204,8 +255,13 @@ mod tests {
         let (text, mut rows) = ("one two three\r\n日本語のｶﾞ文章です\n", Rows::default());
         rows.set_shape(9, 0);
         let last = rows.nearest(text, usize::MAX);
-        let shown: Vec<&str> = (0..=last).map(|index| &text[rows.get(index).start..rows.get(index).end]).collect();
-        assert_eq!(shown, ["one two ", "three", "日本語の", "ｶﾞ文章で", "す", ""]);
+        let shown: Vec<&str> = (0..=last)
+            .map(|index| &text[rows.get(index).start..rows.get(index).end])
+            .collect();
+        assert_eq!(
+            shown,
+            ["one two ", "three", "日本語の", "ｶﾞ文章で", "す", ""]
+        );
         rows.set_shape(7, 0);
         let last = rows.nearest(text, 1);
         assert_eq!(&text[rows.get(last).start..rows.get(last).end], "three");

@@ -19,7 +19,11 @@ pub struct Look {
 impl Buffer {
     /// Returns how far down the text is scrolled, from 0 to 1, if some of it is out of view.
     pub fn draw(&mut self, frame: &mut Frame<'_>, area: Rect, look: Look) -> Option<f64> {
-        let numbers = if look.has_numbers && area.width > 20 { if self.text.len() < 3000 { 3 } else { 4 } } else { 0 };
+        let numbers = if look.has_numbers && area.width > 20 {
+            if self.text.len() < 3000 { 3 } else { 4 }
+        } else {
+            0
+        };
         let left = area.x + numbers + u16::from(look.has_signs);
         self.drawn.clear();
         // One column is kept for the cursor at the end of a full row.
@@ -27,9 +31,20 @@ impl Buffer {
         if width < 2 || area.height == 0 {
             return None;
         }
-        self.rows.set_shape(width, if self.syntax == Syntax::Marked && width > 12 { 2 } else { 0 });
-        let carets =
-            self.highlight.as_ref().map(|mark| mark.span).zip(self.caret_label.clone()).filter(|_| area.height > 2);
+        self.rows.set_shape(
+            width,
+            if self.syntax == Syntax::Marked && width > 12 {
+                2
+            } else {
+                0
+            },
+        );
+        let carets = self
+            .highlight
+            .as_ref()
+            .map(|mark| mark.span)
+            .zip(self.caret_label.clone())
+            .filter(|_| area.height > 2);
         let page_height = usize::from(area.height) - usize::from(carets.is_some());
         if std::mem::replace(&mut self.page_height, page_height) > page_height {
             let watched = if look.has_cursor {
@@ -40,14 +55,22 @@ impl Buffer {
             self.reveal = self.reveal.or(watched);
         }
         let first = self.first_row();
-        let last = self.rows.nearest(&self.text, first + usize::from(area.height) - 1);
+        let last = self
+            .rows
+            .nearest(&self.text, first + usize::from(area.height) - 1);
         let shown = Span::new(self.top, self.rows.get(last).end);
-        let selection = Some(self.selection()).filter(|span| look.has_cursor && span.start < span.end);
+        let selection =
+            Some(self.selection()).filter(|span| look.has_cursor && span.start < span.end);
         let overlays: Vec<Mark> = self
             .highlight
             .clone()
             .into_iter()
-            .chain(self.found.into_iter().chain(selection).map(|span| Mark::new(span, theme::SELECTED)))
+            .chain(
+                self.found
+                    .into_iter()
+                    .chain(selection)
+                    .map(|span| Mark::new(span, theme::SELECTED)),
+            )
             .collect();
         let marks: Vec<&Mark> = self
             .marks
@@ -55,8 +78,12 @@ impl Buffer {
             .chain(&overlays)
             .filter(|mark| mark.span.start <= shown.end && mark.span.end >= shown.start)
             .collect();
-        let cursor_row = look.has_cursor.then(|| self.rows.index_of(&self.text, self.cursor));
-        let caret_row = carets.as_ref().map(|(span, _)| self.rows.index_of(&self.text, span.start));
+        let cursor_row = look
+            .has_cursor
+            .then(|| self.rows.index_of(&self.text, self.cursor));
+        let caret_row = carets
+            .as_ref()
+            .map(|(span, _)| self.rows.index_of(&self.text, span.start));
         let (mut y, mut reached) = (area.y, 0);
         for index in first..=last {
             if y >= area.bottom() {
@@ -71,14 +98,16 @@ impl Buffer {
                     y,
                     format!(
                         "{number:>0$}",
-                        usize::from(numbers) - usize::from(number < 10_usize.pow(u32::from(numbers) - 1))
+                        usize::from(numbers)
+                            - usize::from(number < 10_usize.pow(u32::from(numbers) - 1))
                     ),
                     numbers.into(),
                     theme::DIM,
                 );
             }
             let starts_here = |mark: &&&Mark| {
-                mark.span.start >= row.start && (mark.span.start < row.end || mark.span.start == row.start)
+                mark.span.start >= row.start
+                    && (mark.span.start < row.end || mark.span.start == row.start)
             };
             if let Some((mark, sign)) = marks
                 .iter()
@@ -91,19 +120,39 @@ impl Buffer {
                     left - 1,
                     y,
                     sign.to_string(),
-                    Style { fg: mark.style.fg, ..theme::STRONG },
+                    Style {
+                        fg: mark.style.fg,
+                        ..theme::STRONG
+                    },
                 );
             }
-            self.draw_row(frame, row, Rect::new(left, y, area.right() - left, 1), &marks);
+            self.draw_row(
+                frame,
+                row,
+                Rect::new(left, y, area.right() - left, 1),
+                &marks,
+            );
             if cursor_row == Some(index) {
                 frame.set_cursor_position((x_of(self.cursor).min(area.right() - 1), y));
             }
             self.drawn.push((y, left, index));
             (y, reached) = (y + 1, row.end);
-            if let Some((span, label)) = carets.as_ref().filter(|_| caret_row == Some(index) && y < area.bottom()) {
+            if let Some((span, label)) = carets
+                .as_ref()
+                .filter(|_| caret_row == Some(index) && y < area.bottom())
+            {
                 let (from, to) = (x_of(span.start).min(area.right() - 1), x_of(span.end));
-                let line = format!("{} {label}", "^".repeat(usize::from(to.saturating_sub(from)).max(1)));
-                frame.buffer_mut().set_stringn(from, y, line, usize::from(area.right() - from), theme::BAD);
+                let line = format!(
+                    "{} {label}",
+                    "^".repeat(usize::from(to.saturating_sub(from)).max(1))
+                );
+                frame.buffer_mut().set_stringn(
+                    from,
+                    y,
+                    line,
+                    usize::from(area.right() - from),
+                    theme::BAD,
+                );
                 y += 1;
             }
         }
@@ -118,19 +167,32 @@ impl Buffer {
             let margin = usize::from(self.page_height > 4);
             let (from, to) = (
                 self.rows.index_of(&self.text, span.start),
-                self.rows.index_of(&self.text, span.end.min(span.start + 2000).saturating_sub(1).max(span.start)),
+                self.rows.index_of(
+                    &self.text,
+                    span.end
+                        .min(span.start + 2000)
+                        .saturating_sub(1)
+                        .max(span.start),
+                ),
             );
             let to = self.rows.nearest(&self.text, to + margin);
-            first = first.max((to + 1).saturating_sub(self.page_height)).min(from.saturating_sub(margin));
+            first = first
+                .max((to + 1).saturating_sub(self.page_height))
+                .min(from.saturating_sub(margin));
         }
         self.top = self.rows.get(first).start;
         first
     }
 
     fn draw_row(&self, frame: &mut Frame<'_>, row: Row, area: Rect, marks: &[&Mark]) {
-        let marks: Vec<&&Mark> =
-            marks.iter().filter(|mark| mark.span.start < row.end && mark.span.end > row.start).collect();
-        let (mut x, mut string) = (area.x + row.indent as u16, row.in_string.then_some(theme::STRING));
+        let marks: Vec<&&Mark> = marks
+            .iter()
+            .filter(|mark| mark.span.start < row.end && mark.span.end > row.start)
+            .collect();
+        let (mut x, mut string) = (
+            area.x + row.indent as u16,
+            row.in_string.then_some(theme::STRING),
+        );
         for (at, cell) in row.cells(&self.text) {
             let base = match self.syntax {
                 Syntax::Headed if self.text[row.line_start..].starts_with('─') => theme::ACCENT,
@@ -145,10 +207,16 @@ impl Buffer {
             let room = usize::from(area.right().saturating_sub(x));
             match cell.stand_in {
                 _ if room < cell.width => return,
-                Some(stand_in) => {
-                    frame.buffer_mut().set_stringn(x, area.y, stand_in.to_string().repeat(cell.width), room, style)
-                }
-                None => frame.buffer_mut().set_stringn(x, area.y, cell.text, room, style),
+                Some(stand_in) => frame.buffer_mut().set_stringn(
+                    x,
+                    area.y,
+                    stand_in.to_string().repeat(cell.width),
+                    room,
+                    style,
+                ),
+                None => frame
+                    .buffer_mut()
+                    .set_stringn(x, area.y, cell.text, room, style),
             };
             x += cell.width as u16;
         }
@@ -164,16 +232,30 @@ fn json_style(text: &str, at: usize, string: &mut Option<Style>) -> Style {
         (Some(style), false) => style,
         (None, true) => {
             let end = (at + 1..bytes.len().min(at + 200)).find(|at| is_quote(*at));
-            let is_key =
-                end.is_some_and(|end| bytes[end + 1..].iter().take(4).find(|byte| **byte != b' ') == Some(&b':'));
+            let is_key = end.is_some_and(|end| {
+                bytes[end + 1..].iter().take(4).find(|byte| **byte != b' ') == Some(&b':')
+            });
             *string.insert(if is_key { theme::KEY } else { theme::STRING })
         }
         (None, false) => {
             let is_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b".-".contains(byte);
-            let word = &bytes[at - bytes[..at].iter().rev().take(40).take_while(is_word).count()
+            let word = &bytes[at
+                - bytes[..at]
+                    .iter()
+                    .rev()
+                    .take(40)
+                    .take_while(is_word)
+                    .count()
                 ..at + bytes[at..].iter().take(40).take_while(is_word).count()];
-            let is_literal = matches!(word, b"true" | b"false" | b"null" | [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..]);
-            if is_literal && is_word(&&bytes[at]) { theme::LITERAL } else { theme::PLAIN }
+            let is_literal = matches!(
+                word,
+                b"true" | b"false" | b"null" | [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..]
+            );
+            if is_literal && is_word(&&bytes[at]) {
+                theme::LITERAL
+            } else {
+                theme::PLAIN
+            }
         }
     }
 }
