@@ -1,11 +1,12 @@
 //! The failure gallery. Only replies are stored: the real loop judges them each time.
 
 use crate::error::{Error, Result, bail};
-use crate::files::{config::Config, parse_toml, task_file::TaskFile};
+use crate::files::{parse_toml, task_file::TaskFile};
 use crate::repair::record::{Retry, ToolTurn, Usage};
 use crate::repair::{Attempt, Finish, Job, Loop, Next, Run};
-use crate::settings::{ModelLayer, RepairLayer};
 use crate::task::Case;
+use crate::task::config::Config;
+use crate::task::settings::{ModelLayer, RepairLayer};
 use crate::{provider, text};
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
@@ -163,7 +164,7 @@ mod tests {
             assert!(
                 [&entry.failure, &entry.remedy]
                     .iter()
-                    .all(|line| (20..=78).contains(&crate::excerpt::width(line))),
+                    .all(|line| (20..=78).contains(&crate::text::width(line))),
                 "{name} must fit 80 columns"
             );
             let step = |attempt: &Attempt| {

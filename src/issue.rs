@@ -1,5 +1,6 @@
 //! What can be wrong with a reply, and where.
 
+use crate::named::{Named, named_enum};
 use serde::{Deserialize, Serialize};
 
 /// A range of bytes, stored as `[start, end]`.
@@ -59,6 +60,61 @@ impl Stage {
     }
 }
 
+named_enum!(
+    /// Why no value could be read from a reply.
+    FaultKind {
+        AmbiguousQuote = "ambiguous_quote",
+        BadEscape = "bad_escape",
+        BadNumber = "bad_number",
+        Competing = "competing",
+        CutOff = "cut_off",
+        DuplicateKey = "duplicate_key",
+        Empty = "empty",
+        Expression = "expression",
+        Fragment = "fragment",
+        MissingValue = "missing_value",
+        NoJson = "no_json",
+        NonFinite = "non_finite",
+        NotJson = "not_json",
+        Placeholder = "placeholder",
+        ReasoningOnly = "reasoning_only",
+        TooDeep = "too_deep",
+        TooLarge = "too_large",
+        Unexpected = "unexpected",
+    }
+);
+
+/// What an issue is about. [`Issue::kind`] holds its name, as records and the library give it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum IssueKind {
+    Syntax(FaultKind),
+    /// A key is missing.
+    Required,
+    /// Any other schema keyword is broken.
+    Keyword(String),
+    /// The reply is the schema itself.
+    SchemaEcho,
+    /// The answer lies under a needless key.
+    Wrapped,
+    Rule,
+    /// A repair changed what no error asked it to.
+    Damage,
+}
+
+impl IssueKind {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Syntax(fault) => fault.name(),
+            Self::Required => "required",
+            Self::Keyword(keyword) => keyword,
+            Self::SchemaEcho => "schema_echo",
+            Self::Wrapped => "wrapped",
+            Self::Rule => "rule",
+            Self::Damage => "damage",
+        }
+    }
+}
+
 /// One reason why a reply was not accepted.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -85,6 +141,12 @@ pub struct Issue {
     /// Whether deleting is a fair way to mend this, and so is not damage.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) may_remove: bool,
+}
+
+impl Issue {
+    pub(crate) fn is(&self, kind: IssueKind) -> bool {
+        self.kind == kind.name()
+    }
 }
 
 impl std::fmt::Display for Issue {

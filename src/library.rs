@@ -1,17 +1,18 @@
 //! What the library offers to other programs: run a task, and check a reply.
 
 use crate::error::Result;
-use crate::files::{config::Config, task_file::TaskFile};
+use crate::files::task_file::TaskFile;
 use crate::provider::Connector;
 use crate::repair::{Job, Loop, Run};
 use crate::runner;
-use crate::task::{self, Case};
+use crate::task::config::Config;
+use crate::task::{Case, TaskSpec};
 use std::sync::{Arc, OnceLock};
 
 /// A prompt, a schema, rules and settings, ready to run.
 #[derive(Debug, Clone)]
 pub struct Task {
-    task: task::Task,
+    task: TaskSpec,
     config: Config,
     base_url: Option<String>,
     job: OnceLock<Result<Arc<Job>>>,
@@ -21,7 +22,10 @@ impl Task {
     /// Opens a `.toml` file, a folder that holds `task.toml`, or a built-in sample by name.
     /// The user's config applies, as it does for the `reask` command.
     pub fn open(task: &str) -> Result<Self> {
-        let (config, file) = (Config::load()?, TaskFile::open(task)?);
+        let (config, file) = (
+            crate::files::config::load(&crate::provider::api::names())?,
+            TaskFile::open(task)?,
+        );
         file.task(&config)
             .and_then(|task| Self::new(task, config))
             .map_err(|error| file.place(&error))
@@ -30,15 +34,15 @@ impl Task {
     /// A task whose whole prompt is the input and this JSON Schema. It reads no file.
     pub fn from_schema(schema: &str) -> Result<Self> {
         Self::new(
-            task::Task {
+            TaskSpec {
                 schema: schema.into(),
-                ..task::Task::default()
+                ..TaskSpec::default()
             },
             Config::default(),
         )
     }
 
-    fn new(task: task::Task, config: Config) -> Result<Self> {
+    fn new(task: TaskSpec, config: Config) -> Result<Self> {
         let ready = Self {
             task,
             config,

@@ -88,7 +88,12 @@ mod tests {
         let before = json!({"t": [{"a": "x", "p": 1}, {"a": "y", "p": "bad"}, {"a": "z", "p": 3}], "n": 1.0});
         let issue = Issue {
             may_remove,
-            ..Path::from_pointer(error_at, &before).issue(stage, "", Span::default(), String::new())
+            ..Path::from_pointer(error_at, &before).issue(
+                stage,
+                crate::issue::IssueKind::Rule,
+                Span::default(),
+                String::new(),
+            )
         };
         find(&before, &[issue], &after)
             .iter()

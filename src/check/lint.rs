@@ -6,12 +6,12 @@ use crate::issue::Span;
 use crate::json::{Locator, Path, Step, schema_tree as tree};
 use crate::prompt::feedback::Feedback;
 use crate::prompt::template::Template;
-use crate::task::{Task, Vars};
+use crate::task::{TaskSpec, Vars};
 use crate::text;
 use serde_json::Value;
 
 /// `vars` are the task's, with those that its cases or flags supply.
-pub fn lint(task: &Task, checker: &Checker, vars: &Vars) -> Vec<Error> {
+pub fn lint(task: &TaskSpec, checker: &Checker, vars: &Vars) -> Vec<Error> {
     let root = &checker.schema.document.value;
     let mut locator = Locator::new(&checker.schema.document);
     let mut findings = Vec::new();
@@ -276,7 +276,7 @@ fn objects(root: &Value, path: &Path, node: &Value, report: &mut dyn FnMut(Path,
 }
 
 fn examples(
-    task: &Task,
+    task: &TaskSpec,
     checker: &Checker,
     path: &Path,
     node: &Value,
@@ -292,10 +292,10 @@ fn examples(
         let Some(schema) = at_root(&checker.schema.value, node) else {
             return;
         };
-        let Ok(compiled) = Checker::new(&Task {
+        let Ok(compiled) = Checker::new(&TaskSpec {
             schema: schema.to_string(),
             assert_formats: task.assert_formats,
-            ..Task::default()
+            ..TaskSpec::default()
         }) else {
             return;
         };

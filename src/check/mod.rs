@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::issue::{Issue, Span};
 use crate::json::cleanup::{self, Edit};
 use crate::json::{Document, Locator, Path};
-use crate::task::{Task, Vars};
+use crate::task::{TaskSpec, Vars};
 use rules::Rules;
 use schema::Schema;
 use serde_json::Value;
@@ -39,7 +39,7 @@ pub struct Checker {
 }
 
 impl Checker {
-    pub fn new(task: &Task) -> Result<Self> {
+    pub fn new(task: &TaskSpec) -> Result<Self> {
         let schema = Schema::new(task)?;
         let rules = Rules::new(&task.rules, &schema.value)?;
         Ok(Self { schema, rules })

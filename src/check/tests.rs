@@ -2,10 +2,10 @@ use super::*;
 use crate::json::same;
 use serde_json::json;
 
-fn task(schema: &Value) -> Task {
-    Task {
+fn task(schema: &Value) -> TaskSpec {
+    TaskSpec {
         schema: schema.to_string(),
-        ..Task::default()
+        ..TaskSpec::default()
     }
 }
 
@@ -194,9 +194,9 @@ fn a_broken_schema_is_shown_where_it_is() {
             "without end",
         ),
     ] {
-        let error = Checker::new(&Task {
+        let error = Checker::new(&TaskSpec {
             schema: schema.into(),
-            ..Task::default()
+            ..TaskSpec::default()
         })
         .unwrap_err();
         assert!(error.message.contains(words), "{schema}: {error}");
@@ -234,7 +234,7 @@ fn a_costly_pattern_is_the_schemas_fault() {
 
 #[test]
 fn formats_can_be_turned_off() {
-    let task = Task {
+    let task = TaskSpec {
         assert_formats: false,
         ..task(&json!({"format": "date"}))
     };
@@ -253,10 +253,10 @@ fn lint_finds_each_silent_mistake_at_its_place() {
         "age": {"type": "integer", "minimum": 9, "maximum": 1, "maxLength": 3, "pattern": "x"},
         "open": {"properties": {"a": {}}},
         "both": {"allOf": [{"properties": {"a": {}}, "additionalProperties": false}, {"properties": {"b": {}}}]}}}"#;
-    let task = Task {
+    let task = TaskSpec {
         schema: schema.into(),
         prompt: "{{ inptu }} {{ maybe | default(1) }} {input} {{input}}".into(),
-        ..Task::default()
+        ..TaskSpec::default()
     };
     let findings = lint::lint(&task, &Checker::new(&task).unwrap(), &Vars::new());
     let text = |error: &crate::Error| {
@@ -281,10 +281,10 @@ fn lint_finds_a_misspelt_field_in_a_rule() {
         check: "output.totl > output.total".into(),
         ..Default::default()
     };
-    let task = Task {
+    let task = TaskSpec {
         schema: schema.into(),
         rules: vec![rule],
-        ..Task::default()
+        ..TaskSpec::default()
     };
     let findings = lint::lint(&task, &Checker::new(&task).unwrap(), &Vars::new());
     assert_eq!(findings.len(), 1);

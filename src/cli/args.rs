@@ -1,9 +1,13 @@
 //! The command line as typed.
 
-use crate::eval::{Budget, output::Format};
-use crate::settings::{
-    Mode, ModelLayer, OnDamage, OnExhausted, OnTruncation, RepairLayer, Strategy, choice,
+use crate::eval::Budget;
+use crate::named::Named;
+use crate::named::named_enum;
+use crate::report::eval::Format;
+use crate::task::settings::{
+    Mode, ModelLayer, OnDamage, OnExhausted, OnTruncation, RepairLayer, Strategy,
 };
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use std::path::PathBuf;
 
@@ -90,10 +94,10 @@ pub struct Choice {
     #[arg(long, value_name = "PROVIDER:NAME")]
     pub model: Option<String>,
     /// How the provider is asked for JSON
-    #[arg(long)]
+    #[arg(long, value_parser = one_of::<Mode>())]
     pub mode: Option<Mode>,
     /// What is sent after a reply fails
-    #[arg(long)]
+    #[arg(long, value_parser = one_of::<Strategy>())]
     pub strategy: Option<Strategy>,
 }
 
@@ -115,13 +119,13 @@ pub struct Common {
     #[arg(long, value_name = "T", allow_negative_numbers = true)]
     temperature: Option<f64>,
     /// What to do with a reply that is cut off
-    #[arg(long)]
+    #[arg(long, value_parser = one_of::<OnTruncation>())]
     on_truncation: Option<OnTruncation>,
     /// What to do when a repair changes what no error asked for
-    #[arg(long)]
+    #[arg(long, value_parser = one_of::<OnDamage>())]
     on_damage: Option<OnDamage>,
     /// What to do when no reply is valid
-    #[arg(long)]
+    #[arg(long, value_parser = one_of::<OnExhausted>())]
     on_exhausted: Option<OnExhausted>,
     /// Stop one run once it has spent this many tokens
     #[arg(long, value_name = "N")]
@@ -255,10 +259,10 @@ pub struct EvalArgs {
     #[arg(long, value_name = "PROVIDER:NAME")]
     pub model: Vec<String>,
     /// May repeat
-    #[arg(long)]
+    #[arg(long, value_parser = one_of::<Mode>())]
     pub mode: Vec<Mode>,
     /// May repeat
-    #[arg(long)]
+    #[arg(long, value_parser = one_of::<Strategy>())]
     pub strategy: Vec<Strategy>,
     /// Exit 1 if a smaller share is valid at once, as 0.9 or 90%
     #[arg(long, value_name = "SHARE", value_parser = share)]
@@ -270,7 +274,7 @@ pub struct EvalArgs {
     #[arg(long, value_name = "SHARE", value_parser = share)]
     pub min_correct: Option<f64>,
     /// How to print the results
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", value_parser = one_of::<Format>())]
     pub format: Format,
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]
@@ -278,7 +282,40 @@ pub struct EvalArgs {
     #[command(flatten)]
     pub common: Common,
     #[command(flatten)]
-    pub budget: Budget,
+    pub budget: BudgetArgs,
+}
+
+#[derive(Debug, Clone, Default, Args)]
+#[command(next_help_heading = "Total budget")]
+pub struct BudgetArgs {
+    /// Start no case once this many calls are made
+    #[arg(long, value_name = "N")]
+    budget_calls: Option<u64>,
+    /// Start no case once this many tokens are spent
+    #[arg(long, value_name = "N")]
+    budget_tokens: Option<u64>,
+    /// Start no case once this much is spent, at the prices in your config
+    #[arg(long, value_name = "AMOUNT")]
+    pub budget_cost: Option<f64>,
+    /// Stop after this many seconds
+    #[arg(long, value_name = "S")]
+    budget_seconds: Option<f64>,
+}
+
+impl BudgetArgs {
+    pub fn caps(&self) -> Budget {
+        Budget {
+            budget_calls: self.budget_calls,
+            budget_tokens: self.budget_tokens,
+            budget_cost: self.budget_cost,
+            budget_seconds: self.budget_seconds,
+        }
+    }
+}
+
+fn one_of<T: Named>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::ALL.iter().map(|one| one.name()))
+        .try_map(|name| T::from_name(&name).ok_or("no such value"))
 }
 
 fn share(text: &str) -> Result<f64, String> {
@@ -301,7 +338,7 @@ pub struct LintArgs {
     #[arg(long, value_name = "PROVIDER:NAME")]
     pub model: Option<String>,
     /// With `strict`, lint for the task's own model
-    #[arg(long)]
+    #[arg(long, value_parser = one_of::<Mode>())]
     pub mode: Option<Mode>,
     /// A variable that will be supplied at run time
     #[arg(long = "var", value_name = "NAME=VALUE")]
@@ -339,7 +376,7 @@ pub struct InitArgs {
     pub example: Option<PathBuf>,
 }
 
-choice!(ExportFormat { Jsonl = "jsonl", Markdown = "markdown", Html = "html" });
+named_enum!(ExportFormat { Jsonl = "jsonl", Markdown = "markdown", Html = "html" });
 
 #[derive(Debug, Args)]
 pub struct FilterArgs {
@@ -377,7 +414,7 @@ pub enum HistoryAction {
     /// Print whole runs: those named, or all that pass the filters
     Export {
         ids: Vec<i64>,
-        #[arg(long, default_value = "jsonl")]
+        #[arg(long, default_value = "jsonl", value_parser = one_of::<ExportFormat>())]
         format: ExportFormat,
     },
     /// Delete runs for good

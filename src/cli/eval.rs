@@ -3,15 +3,16 @@
 use super::args::{Choice, EvalArgs};
 use super::{Exit, console, setup};
 use crate::error::{Error, Result, bail};
-use crate::eval::output::{Format, Results};
-use crate::eval::tally::Tally;
 use crate::eval::{self, Eval, Event, Halt, Summary, Variant};
-use crate::files::cases::{self, Cases};
-use crate::files::{self, config::Config, task_file::TaskFile};
+use crate::files::cases::{self, CaseStream};
+use crate::files::{self, task_file::TaskFile};
 use crate::history::Recorder;
-use crate::measure::{self, Effort, share};
 use crate::repair::Outcome;
-use crate::settings::Settings;
+use crate::report::eval::{Format, Results};
+use crate::score::tally::Tally;
+use crate::score::{self, Effort, share};
+use crate::task::config::Config;
+use crate::task::settings::Settings;
 use crate::text::count;
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -24,7 +25,7 @@ pub async fn eval(args: EvalArgs) -> Result<Exit> {
     // Huge pages speed up one large reply. Over many small ones they only add memory.
     #[cfg(target_os = "linux")]
     let _ = rustix::thread::disable_transparent_huge_pages(true);
-    let config = Config::load()?;
+    let config = setup::config()?;
     let files: Vec<TaskFile> = args
         .task
         .iter()
@@ -49,7 +50,7 @@ pub async fn eval(args: EvalArgs) -> Result<Exit> {
         .map(spool)
         .transpose()?;
     let vars = setup::vars(&args.common.vars)?;
-    let open_cases = || -> Result<Cases> {
+    let open_cases = || -> Result<CaseStream> {
         let path = spooled.as_deref().or(args.cases.as_deref());
         let (cases, vars) = (
             path.map_or_else(
@@ -83,7 +84,7 @@ pub async fn eval(args: EvalArgs) -> Result<Exit> {
         repeat: args.repeat.into(),
         jobs: args.jobs.into(),
         out: args.out.clone(),
-        budget: args.budget.clone(),
+        budget: args.budget.caps(),
         keeps_details: matches!(format, Format::Junit | Format::Csv),
     };
     let (last_drawn, warnings) = (Cell::new(None), Cell::new(0));
@@ -93,7 +94,7 @@ pub async fn eval(args: EvalArgs) -> Result<Exit> {
             if last_drawn.replace(step) != step {
                 console::status(&format!(
                     "{} {done}/{total}",
-                    measure::bar(share(done, total), 40)
+                    score::bar(share(done, total), 40)
                 ));
             }
         }

@@ -5,12 +5,13 @@ use super::args::{
 };
 use super::{Exit, console};
 use crate::error::{Error, Result, bail};
-use crate::files::{self, config::Config};
+use crate::files::{self};
 use crate::history::review::Decision;
 use crate::history::stats::Stats;
 use crate::history::{Entry, Filter, History};
 use crate::repair::Run;
 use crate::report::{diagnostics, document};
+use crate::task::config::Config;
 use crate::{json, text};
 use std::path::Path;
 

@@ -4,14 +4,14 @@ use super::args::LintArgs;
 use super::{Exit, console, setup};
 use crate::check::{Checker, lint};
 use crate::error::{Error, Part, Result};
-use crate::files::{config::Config, task_file::TaskFile};
+use crate::files::task_file::TaskFile;
 use crate::provider::{Connector, strict};
 use crate::repair::Job;
-use crate::settings::Mode;
+use crate::task::settings::Mode;
 use crate::text;
 
 pub fn lint(args: &LintArgs) -> Result<Exit> {
-    let (config, file) = (Config::load()?, TaskFile::open(&args.task)?);
+    let (config, file) = (setup::config()?, TaskFile::open(&args.task)?);
     let place = |error: Error| file.place(&error);
     let task = file.task(&config).map_err(place)?;
     let checker = Checker::new(&task).map_err(place)?;

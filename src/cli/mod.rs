@@ -10,7 +10,7 @@ mod setup;
 mod workbench;
 
 use crate::error::Result;
-use crate::files::{config::Config, init};
+use crate::files::init;
 use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
 use std::process::ExitCode;
@@ -63,9 +63,9 @@ async fn dispatch(mut cli: Cli) -> Result<Exit> {
         Some(Command::Eval(args)) => eval::eval(*args).await,
         Some(Command::Lint(args)) => lint::lint(&args),
         Some(Command::Demo(args)) => workbench::demo(args).await,
-        Some(Command::History(args)) => history::history(&args, &Config::load()?),
-        Some(Command::Stats(args)) => history::stats(&args, &Config::load()?),
-        Some(Command::Review(args)) => history::review(&args, &Config::load()?),
+        Some(Command::History(args)) => history::history(&args, &setup::config()?),
+        Some(Command::Stats(args)) => history::stats(&args, &setup::config()?),
+        Some(Command::Review(args)) => history::review(&args, &setup::config()?),
         Some(Command::Init(args)) => {
             let start = args
                 .schema

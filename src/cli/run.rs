@@ -3,19 +3,20 @@
 use super::args::{CheckArgs, RunArgs};
 use super::{Exit, console, setup};
 use crate::error::{Error, Result, bail};
-use crate::files::{self, config::Config, task_file::TaskFile};
+use crate::files::{self, task_file::TaskFile};
 use crate::history::Recorder;
 use crate::provider::Progress;
 use crate::repair::{Job, Loop, Outcome, Run};
 use crate::report::diagnostics;
 use crate::runner;
 use crate::task::Case;
+use crate::task::config::Config;
 use std::io::IsTerminal;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub async fn run(args: RunArgs) -> Result<Exit> {
-    let (config, file) = (Config::load()?, TaskFile::open(&args.task)?);
+    let (config, file) = (setup::config()?, TaskFile::open(&args.task)?);
     let job = setup::job(&file, &config, &args.choice, &args.common)?;
     let mut recorder = Recorder::new(&config, args.common.no_history);
     let provider = setup::connector(config, &args.common, "").connect(&job.task.settings)?;

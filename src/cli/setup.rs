@@ -3,12 +3,17 @@
 use super::args::{Choice, Common, InputArgs};
 use crate::error::{Result, bail};
 use crate::files::task_file::TaskFile;
-use crate::files::{self, config::Config, table::loose_value};
+use crate::files::{self, table::loose_value};
 use crate::provider::{Connector, split_model};
 use crate::repair::Job;
+use crate::task::config::Config;
 use crate::task::{Case, Vars};
 use crate::text;
 use std::sync::Arc;
+
+pub fn config() -> Result<Config> {
+    files::config::load(&crate::provider::api::names())
+}
 
 pub fn vars(assignments: &[String]) -> Result<Vars> {
     let parse = |assignment: &String| match assignment.split_once('=') {

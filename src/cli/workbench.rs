@@ -3,7 +3,7 @@
 use super::args::{Choice, Cli, Common, DemoArgs};
 use super::{Exit, console, setup};
 use crate::error::{Result, bail};
-use crate::files::{self, config::Config, samples, task_file::TaskFile};
+use crate::files::{self, samples, task_file::TaskFile};
 use crate::history::Recorder;
 use crate::provider::split_model;
 use crate::report::diagnostics;
@@ -18,7 +18,7 @@ fn has_terminal() -> bool {
 }
 
 fn app(opened: Opened, choice: &Choice, common: &Common) -> Result<(App, Recorder)> {
-    let (config, (model, repair)) = (Config::load()?, common.layers(choice));
+    let (config, (model, repair)) = (setup::config()?, common.layers(choice));
     let mut settings = opened
         .file
         .task(&config)

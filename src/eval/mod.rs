@@ -1,17 +1,16 @@
 //! Many inputs through the same loop, under several variants at once.
 
-pub mod output;
 mod store;
-pub mod tally;
 
 pub use store::read_baseline;
 
 use crate::error::{Error, Result};
-use crate::files::cases::Cases;
+use crate::files::cases::CaseStream;
 use crate::history::Recorder;
 use crate::provider::{Failure, FailureKind, Notify, Provider};
 use crate::repair::{Job, Loop, Outcome, Run};
 use crate::runner;
+use crate::score::tally::Tally;
 use crate::task::Case;
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use std::cell::RefCell;
@@ -20,7 +19,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 use store::{Store, identity};
-use tally::Tally;
 
 /// After this many cases in a row that the provider could not serve, it is taken to be down.
 const OUTAGE_CASES: usize = 5;
@@ -31,27 +29,18 @@ pub struct Variant {
 }
 
 /// Caps on what one `eval` spends. Cases in flight finish, so each may be passed by a little.
-#[derive(Debug, Clone, Default, clap::Args)]
-#[command(next_help_heading = "Total budget")]
+#[derive(Debug, Clone, Default)]
 pub struct Budget {
-    /// Start no case once this many calls are made
-    #[arg(long, value_name = "N")]
-    budget_calls: Option<u64>,
-    /// Start no case once this many tokens are spent
-    #[arg(long, value_name = "N")]
-    budget_tokens: Option<u64>,
-    /// Start no case once this much is spent, at the prices in your config
-    #[arg(long, value_name = "AMOUNT")]
+    pub budget_calls: Option<u64>,
+    pub budget_tokens: Option<u64>,
     pub budget_cost: Option<f64>,
-    /// Stop after this many seconds
-    #[arg(long, value_name = "S")]
-    budget_seconds: Option<f64>,
+    pub budget_seconds: Option<f64>,
 }
 
 pub struct Eval<'e> {
     pub variants: Vec<Variant>,
     /// Called twice: to count and to run.
-    pub cases: &'e dyn Fn() -> Result<Cases>,
+    pub cases: &'e dyn Fn() -> Result<CaseStream>,
     pub repeat: usize,
     pub jobs: usize,
     pub out: Option<PathBuf>,

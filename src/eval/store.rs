@@ -1,9 +1,9 @@
 //! The `--out` file, which is also what makes an eval resumable.
 
-use super::tally::Tally;
 use crate::error::{Error, Result, bail};
 use crate::files::{cannot_read, cannot_write};
 use crate::repair::{Outcome, Run};
+use crate::score::tally::Tally;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use std::collections::HashMap;

@@ -10,13 +10,13 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 /// A case that cannot be read is an error of its own, and reading goes on after it.
-pub type Cases = Box<dyn Iterator<Item = Result<Case>> + Send>;
+pub type CaseStream = Box<dyn Iterator<Item = Result<Case>> + Send>;
 pub(super) type Source = Box<dyn BufRead + Send>;
 
 pub(super) const FIELDS: [&str; 4] = ["id", "input", "vars", "expect"];
 
 /// JSON Lines, a JSON array, CSV, TSV, or a folder of text files.
-pub fn open(path: &Path, encoding: &'static Encoding) -> Result<Cases> {
+pub fn open(path: &Path, encoding: &'static Encoding) -> Result<CaseStream> {
     if path.is_dir() {
         return from_folder(path, encoding);
     }
@@ -69,7 +69,7 @@ pub(super) fn require_decoded(text: &str) -> Result<(), &'static str> {
 }
 
 /// An array or a sequence of objects, however they are laid out in lines.
-pub fn from_json(source: Source, path: &Path) -> Cases {
+pub fn from_json(source: Source, path: &Path) -> CaseStream {
     let mut splitter = Splitter {
         bytes: source.bytes(),
         line: 1,
@@ -195,7 +195,7 @@ fn parse_case(text: &str, number: usize) -> Result<Case, String> {
     }
 }
 
-fn from_folder(folder: &Path, encoding: &'static Encoding) -> Result<Cases> {
+fn from_folder(folder: &Path, encoding: &'static Encoding) -> Result<CaseStream> {
     let entries = std::fs::read_dir(folder).map_err(|error| cannot_read(folder, &error))?;
     let is_case = |name: &str| {
         !name.starts_with(['.', '~'])

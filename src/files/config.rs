@@ -1,119 +1,101 @@
-//! The user's own config, and the folders that reask keeps things in.
+//! Finds, reads and edits the user's config file.
 
-use super::{locate, parse_toml, read_text, write_atomically};
+use super::{locate, parse_toml, read_text, task_text, write_atomically};
 use crate::error::{Error, Result, bail};
-use crate::provider::Price;
-use crate::provider::endpoint::EndpointConfig;
-use crate::settings::{ModelLayer, RepairLayer, Settings, choice};
+use crate::issue::Span;
+use crate::task::config::Config;
+use crate::text;
 use serde::Deserialize;
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 const VERSION: u32 = 1;
 
-choice!(
-    /// How much of each run is stored.
-    HistoryLevel { Full = "full", Metadata = "metadata", Off = "off" }
-);
-
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Config {
-    version: Option<u32>,
-    pub history: Option<HistoryLevel>,
-    pub mouse: Option<bool>,
-    pub model: ModelLayer,
-    pub repair: RepairLayer,
-    pub endpoints: BTreeMap<String, EndpointConfig>,
-    pub prices: BTreeMap<String, Price>,
-    #[serde(skip)]
-    pub path: PathBuf,
-    #[serde(skip)]
-    pub data_folder: PathBuf,
-    #[serde(skip)]
-    pub cache_folder: PathBuf,
+/// `api_names` are the wire formats that an endpoint may name.
+pub fn load(api_names: &[&str]) -> Result<Config> {
+    if let Some(home) = std::env::var_os("REASK_HOME")
+        && !home.is_empty()
+    {
+        return load_from_home(home.as_ref(), api_names);
+    }
+    let Some(folders) = directories::ProjectDirs::from("", "", "reask") else {
+        bail!("there is no home folder; set REASK_HOME to a folder for reask's files")
+    };
+    Ok(Config {
+        data_folder: folders.data_local_dir().into(),
+        cache_folder: folders.cache_dir().into(),
+        ..read(folders.config_dir(), api_names)?
+    })
 }
 
-impl Config {
-    pub fn load() -> Result<Self> {
-        if let Some(home) = std::env::var_os("REASK_HOME").filter(|home| !home.is_empty()) {
-            return Self::in_home(home.as_ref());
+/// With config, history and cache all in one folder.
+pub fn load_from_home(home: &Path, api_names: &[&str]) -> Result<Config> {
+    Ok(Config {
+        data_folder: home.into(),
+        cache_folder: home.join("cache"),
+        ..read(home, api_names)?
+    })
+}
+
+fn read(folder: &Path, api_names: &[&str]) -> Result<Config> {
+    let path = folder.join("config.toml");
+    let source = read_if_present(&path)?;
+    require_version(&source, VERSION).map_err(|error| locate(&error, &path, ""))?;
+    match parse(&source, api_names) {
+        Ok(config) => Ok(Config { path, ..config }),
+        Err(error) => {
+            // The line is named but not shown: a key may have been put there by mistake.
+            let (line, _) = text::line_column(&source, error.span.unwrap_or_default().start);
+            bail!("{}, line {line}: {error}", path.display())
         }
-        let Some(folders) = directories::ProjectDirs::from("", "", "reask") else {
-            bail!("there is no home folder; set REASK_HOME to a folder for reask's files")
-        };
-        Self::in_folders(
-            folders.config_dir(),
-            folders.data_local_dir(),
-            folders.cache_dir(),
-        )
     }
+}
 
-    pub fn in_home(home: &Path) -> Result<Self> {
-        Self::in_folders(home, home, &home.join("cache"))
-    }
-
-    fn in_folders(config: &Path, data: &Path, cache: &Path) -> Result<Self> {
-        let path = config.join("config.toml");
-        let source = if path.exists() {
-            read_text(&path)?
-        } else {
-            String::new()
-        };
-        // The line is named but not shown: a key may have been put there by mistake.
-        let in_config = |error: Error| {
-            let (line, _) = crate::text::line_column(&source, error.span.unwrap_or_default().start);
-            Error::new(format!("{}, line {line}: {error}", path.display()))
-        };
-        require_version(&source, VERSION).map_err(|error| locate(&error, &path, ""))?;
-        let config: Self = parse_toml(&source).map_err(in_config)?;
-        Ok(Self {
-            path,
-            data_folder: data.into(),
-            cache_folder: cache.into(),
-            ..config
-        })
-    }
-
-    /// The settings of a task that sets none.
-    pub fn settings(&self) -> Settings {
-        let mut settings = Settings::default();
-        settings.apply(&self.model, &self.repair);
-        settings
-    }
-
-    /// Makes `model` the default, leaving the rest of the file as the user wrote it.
-    pub fn remember_model(&self, model: &str) -> Result<()> {
-        let source = if self.path.exists() {
-            read_text(&self.path)?
-        } else {
-            String::new()
-        };
-        let mut document = super::task_text::document(&source)
-            .map_err(|error| locate(&error.at(None), &self.path, ""))?;
-        if let Some(table) = document
-            .entry("model")
-            .or_insert(toml_edit::table())
-            .as_table_like_mut()
+fn parse(source: &str, api_names: &[&str]) -> Result<Config> {
+    let config: Config = parse_toml(source)?;
+    for endpoint in config.endpoints.values() {
+        if let Some(api) = &endpoint.api
+            && !api_names.contains(&api.get_ref().as_str())
         {
-            table.insert("name", toml_edit::value(model));
+            let advice = text::suggest(api.get_ref(), api_names);
+            let error = Error::new(format!("unknown value `{api}`; {advice}"));
+            return Err(error.at(Span::from(api.span())));
         }
-        write_atomically(&self.path, &document.to_string())
     }
+    Ok(config)
+}
+
+fn read_if_present(path: &Path) -> Result<String> {
+    if path.exists() {
+        read_text(path)
+    } else {
+        Ok(String::new())
+    }
+}
+
+/// Makes `model` the default, leaving the rest of the file as the user wrote it.
+pub fn remember_model(path: &Path, model: &str) -> Result<()> {
+    let source = read_if_present(path)?;
+    let mut document =
+        task_text::document(&source).map_err(|error| locate(&error.at(None), path, ""))?;
+    let entry = document.entry("model").or_insert(toml_edit::table());
+    if let Some(table) = entry.as_table_like_mut() {
+        table.insert("name", toml_edit::value(model));
+    }
+    write_atomically(path, &document.to_string())
 }
 
 /// Refuses a file from a later reask, before its new keys are taken for mistakes.
 pub(super) fn require_version(source: &str, newest: u32) -> Result<()> {
     #[derive(Deserialize)]
-    struct Header {
+    struct VersionKey {
         version: u32,
     }
-    match toml::from_str(source) {
-        Ok(Header { version }) if version > newest => {
-            bail!(
-                "the file is of version {version}, and this reask reads up to {newest}; upgrade reask"
-            )
-        }
-        _ => Ok(()),
+    if let Ok(VersionKey { version }) = toml::from_str(source)
+        && version > newest
+    {
+        bail!(
+            "the file is of version {version}, and this reask reads up to {newest}; upgrade reask"
+        )
     }
+    Ok(())
 }

@@ -1,11 +1,11 @@
 //! Starts a new task, from nothing, from a schema, or from an example value.
 
-use super::config::Config;
 use super::task_file::{TASK_FILE, TaskFile};
 use super::{locate, read_text, write_atomically};
 use crate::check::Checker;
 use crate::error::{Error, Result, bail};
 use crate::json::{self, cleanup};
+use crate::task::config::Config;
 use serde_json::{Map, Value, json};
 use std::path::Path;
 

@@ -7,6 +7,7 @@ pub mod samples;
 pub mod table;
 pub mod task_file;
 pub mod task_text;
+pub mod watch;
 
 use crate::error::{Error, Result, bail};
 use crate::issue::Span;
@@ -134,7 +135,7 @@ pub fn locate(error: &Error, path: &Path, source: &str) -> Error {
         Some(span) => {
             format!(
                 "{error}\n{}",
-                crate::excerpt::excerpt(&path.display().to_string(), source, span).trim_end()
+                crate::text::excerpt(&path.display().to_string(), source, span).trim_end()
             )
         }
         None => format!("{}: {error}", path.display()),

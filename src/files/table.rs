@@ -1,6 +1,6 @@
 //! Cases from CSV and TSV, as spreadsheets save them.
 
-use super::cases::{Cases, FIELDS, Source, at_line, require_decoded};
+use super::cases::{CaseStream, FIELDS, Source, at_line, require_decoded};
 use crate::error::{Result, bail};
 use crate::limits;
 use crate::task::Case;
@@ -25,7 +25,7 @@ fn column_name(cell: &str) -> String {
     cell.trim().to_lowercase().replace([' ', '-'], "_")
 }
 
-pub fn read(mut source: Source, path: &Path) -> Result<Cases> {
+pub fn read(mut source: Source, path: &Path) -> Result<CaseStream> {
     let (header_line, separator, columns) = find_header(&mut source, path)?;
     if let Some(twice) = columns
         .iter()

@@ -1,12 +1,13 @@
 //! A task's files: finding them, reading them, and placing an error in them.
 
-use super::cases::{self, Cases};
-use super::config::{Config, require_version};
+use super::cases::{self, CaseStream};
+use super::config::require_version;
 use super::{locate, parse_toml, read_text, samples, task_text};
 use crate::check::schema::{self, references};
 use crate::error::{Error, Part, Result, bail};
-use crate::settings::{ModelLayer, RepairLayer};
-use crate::task::{Rule, SchemaStyle, Task};
+use crate::task::config::Config;
+use crate::task::settings::{ModelLayer, RepairLayer};
+use crate::task::{Rule, SchemaStyle, TaskSpec};
 use crate::{json, text};
 use serde::Deserialize;
 use serde_json::Value;
@@ -162,7 +163,7 @@ impl TaskFile {
     }
 
     /// The task that a record holds. Like a sample, it has no files until it is saved.
-    pub fn of_task(task: &Task) -> Self {
+    pub fn of_task(task: &TaskSpec) -> Self {
         let (schema, schema_files) = (task.schema.clone(), task.schema_files.clone());
         Self {
             name: task.name.clone(),
@@ -224,7 +225,7 @@ impl TaskFile {
     }
 
     /// The task, over the user's config.
-    pub fn task(&self, config: &Config) -> Result<Task> {
+    pub fn task(&self, config: &Config) -> Result<TaskSpec> {
         let table = TaskTable::parse(&self.source).map_err(|error| error.within(Part::Settings))?;
         let mut settings = config.settings();
         settings.apply(&table.model, &table.repair);
@@ -243,7 +244,7 @@ impl TaskFile {
         let Value::Object(vars) = json::from_toml(&table.vars.into()) else {
             bail!("[vars] must be a table")
         };
-        Ok(Task {
+        Ok(TaskSpec {
             name: self.name.clone(),
             system: table.system,
             prompt: table.prompt,
@@ -260,7 +261,7 @@ impl TaskFile {
         })
     }
 
-    pub fn cases(&self, encoding: &'static encoding_rs::Encoding) -> Result<Cases> {
+    pub fn cases(&self, encoding: &'static encoding_rs::Encoding) -> Result<CaseStream> {
         match &self.cases_path {
             None => Ok(Box::new(std::iter::empty())),
             Some(path) if self.is_built_in => Ok(cases::from_json(

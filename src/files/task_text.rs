@@ -2,8 +2,8 @@
 
 use crate::error::{Error, Part, Result};
 use crate::issue::Span;
-use crate::settings::Settings;
-use crate::task::{SchemaStyle, Task};
+use crate::task::settings::Settings;
+use crate::task::{SchemaStyle, TaskSpec};
 use serde_json::Value;
 use toml_edit::{Document, DocumentMut, Item, Table};
 
@@ -115,7 +115,7 @@ pub fn span_of(source: &str, part: Part, span: Option<Span>) -> Option<Span> {
 }
 
 /// A task file that gives this task, with only what differs from the defaults.
-pub fn of_task(task: &Task) -> String {
+pub fn of_task(task: &TaskSpec) -> String {
     let mut whole = DocumentMut::new();
     let style = (task.schema_style != SchemaStyle::Sketch).then(|| task.schema_style.to_string());
     let top = serde_json::json!({
@@ -194,7 +194,8 @@ fn toml_value(value: &Value) -> Option<toml_edit::Value> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::files::{config::Config, samples, task_file::TaskFile};
+    use crate::files::{samples, task_file::TaskFile};
+    use crate::task::config::Config;
 
     const SOURCE: &str = "# mine\nprompt = \"a\\n{{ x }}\" # why\nschema = \"s.json\"\n\n# first\n[[rules]]\ncheck = \"true\"\n\n[model] # fast\nname = \"m\"\n";
 

@@ -5,9 +5,9 @@ pub mod review;
 pub mod stats;
 
 use crate::error::{Error, Result, bail};
-use crate::files::config::{Config, HistoryLevel};
-use crate::measure::{self, Effort};
 use crate::repair::{Outcome, Run};
+use crate::score::{self, Effort};
+use crate::task::config::{Config, HistoryLevel};
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -259,7 +259,7 @@ fn failing(run: &Run, is_full: bool) -> BTreeSet<Failing> {
         .iter()
         .flat_map(|attempt| attempt.issues.iter().take(1000))
     {
-        let path = measure::folded(issue)
+        let path = score::folded(issue)
             .split('/')
             .map(|token| {
                 if is_full || is_named(token) {

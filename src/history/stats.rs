@@ -1,7 +1,7 @@
 //! The repair rate over time, and the changes in it that are not chance.
 
 use super::Entry;
-use crate::measure::{self, readable, share};
+use crate::score::{self, readable, share};
 use crate::text::count;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -85,7 +85,7 @@ fn path_counts(entries: &[&Entry]) -> HashMap<String, usize> {
 }
 
 fn dominant(entries: &[&Entry]) -> Option<(String, usize)> {
-    measure::top(&path_counts(entries), 1)
+    score::top(&path_counts(entries), 1)
         .pop()
         .filter(|(_, count)| share(*count, entries.len()) >= DOMINANT.0 && *count >= DOMINANT.1)
 }
@@ -158,7 +158,7 @@ fn group(entries: &[&Entry]) -> Group {
             .into_iter()
             .map(|(day, entries)| (day.to_string(), rates(&entries)))
             .collect(),
-        top_paths: measure::top(&path_counts(entries), 5)
+        top_paths: score::top(&path_counts(entries), 5)
             .into_iter()
             .map(|(path, count)| PathCount { path, count })
             .collect(),
@@ -214,7 +214,7 @@ impl std::fmt::Display for Stats {
                 .map_or("–".into(), |mean| format!("{mean:.2}"));
             format!(
                 "  {name:<10} {} {:>3.0}% {:>7} {:>7} {attempts:>9}",
-                measure::bar(rates.repair_rate, 20),
+                score::bar(rates.repair_rate, 20),
                 rates.repair_rate * 100.0,
                 rates.runs,
                 rates.failed

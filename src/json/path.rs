@@ -1,6 +1,6 @@
 //! Paths into a value, as a JSON Pointer for programs and as `tasks[0].title` for readers.
 
-use crate::issue::{Issue, Span, Stage};
+use crate::issue::{Issue, IssueKind, Span, Stage};
 use serde_json::Value;
 use std::fmt;
 
@@ -72,10 +72,10 @@ impl Path {
     }
 
     /// An issue at this path.
-    pub fn issue(&self, stage: Stage, kind: &str, span: Span, message: String) -> Issue {
+    pub fn issue(&self, stage: Stage, kind: IssueKind, span: Span, message: String) -> Issue {
         Issue {
             stage,
-            kind: kind.into(),
+            kind: kind.name().into(),
             path: self.pointer(),
             place: self.to_string(),
             span,

@@ -16,7 +16,7 @@ pub const CONTINUE: &str = "Your reply was cut off. Continue from exactly where 
 
 /// What the model is asked to do about the errors.
 #[derive(Clone, Copy)]
-pub enum Request<'p> {
+pub enum Demand<'p> {
     Correct,
     /// The bad reply is not in the conversation.
     Avoid,
@@ -53,7 +53,7 @@ impl Feedback {
         &self,
         issues: &[Issue],
         raw: &str,
-        request: Request<'_>,
+        request: Demand<'_>,
         attempt: usize,
         vars: &Vars,
     ) -> Result<String> {
@@ -72,7 +72,7 @@ impl Feedback {
         let Some(template) = &self.0 else {
             return Ok(standard(&errors, request));
         };
-        let paths = if let Request::Patch(paths) = request {
+        let paths = if let Demand::Patch(paths) = request {
             paths
         } else {
             &[]
@@ -110,9 +110,9 @@ fn in_settings(error: Error) -> Error {
     Error::new(format!("in [repair] feedback, {error}")).within(Part::Settings)
 }
 
-fn line(issue: &Issue, raw: &str, request: Request<'_>) -> String {
+fn line(issue: &Issue, raw: &str, request: Demand<'_>) -> String {
     let has_a_spot =
-        issue.stage == Stage::Syntax && issue.span.start > 0 && !matches!(request, Request::Avoid);
+        issue.stage == Stage::Syntax && issue.span.start > 0 && !matches!(request, Demand::Avoid);
     if !has_a_spot {
         return format!("- {issue}");
     }
@@ -120,16 +120,16 @@ fn line(issue: &Issue, raw: &str, request: Request<'_>) -> String {
     format!("- {issue} (line {line}, column {column})")
 }
 
-fn standard(errors: &str, request: Request<'_>) -> String {
+fn standard(errors: &str, request: Demand<'_>) -> String {
     match request {
-        Request::Correct => format!(
+        Demand::Correct => format!(
             "Your reply has these errors:\n{errors}\nReply with the whole corrected JSON only. Keep everything else \
              as it was."
         ),
-        Request::Avoid => format!(
+        Demand::Avoid => format!(
             "An earlier reply had these errors. Avoid them:\n{errors}\nReply with JSON only."
         ),
-        Request::Patch(paths) => {
+        Demand::Patch(paths) => {
             format!(
                 "Your reply has these errors:\n{errors}\n{}",
                 patch_instructions(paths)

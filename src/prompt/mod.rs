@@ -6,7 +6,7 @@ pub mod template;
 
 use crate::error::{Part, Result};
 use crate::json;
-use crate::task::{SchemaStyle, Task, Vars};
+use crate::task::{SchemaStyle, TaskSpec, Vars};
 use serde_json::Value;
 use template::Template;
 
@@ -19,7 +19,7 @@ pub struct Opening {
 }
 
 impl Opening {
-    pub fn new(task: &Task, schema: &Value) -> Result<Self> {
+    pub fn new(task: &TaskSpec, schema: &Value) -> Result<Self> {
         Ok(Self {
             system: Template::new(&task.system).map_err(|error| error.within(Part::System))?,
             prompt: Template::new(&task.prompt).map_err(|error| error.within(Part::Prompt))?,
@@ -89,9 +89,9 @@ mod tests {
     use serde_json::json;
 
     fn user_turn(prompt: &str, input: &str) -> Result<String> {
-        let task = Task {
+        let task = TaskSpec {
             prompt: prompt.into(),
-            ..Task::default()
+            ..TaskSpec::default()
         };
         let vars = json!({"team": ["佐藤", null], "on": true});
         Ok(Opening::new(&task, &json!({"type": "integer"}))?

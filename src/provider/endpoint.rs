@@ -3,30 +3,15 @@
 
 use super::api::ApiKind;
 use crate::error::{Error, Result, bail};
+use crate::named::Named;
+use crate::task::config::EndpointConfig;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
-use serde::Deserialize;
-use std::collections::BTreeMap;
 
 pub const HIDDEN: &str = "[key hidden]";
 /// Local servers take stand-in keys such as `ollama`, which may well occur in a reply.
 const SHORTEST_REAL_KEY: usize = 12;
-
-/// An `[endpoints.NAME]` table of the user's config.
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct EndpointConfig {
-    pub api: Option<ApiKind>,
-    pub url: Option<String>,
-    pub key_env: Option<String>,
-    pub key_header: Option<String>,
-    pub limit_field: Option<String>,
-    #[serde(default)]
-    pub headers: BTreeMap<String, String>,
-    /// Merged into every request body.
-    pub body: Option<toml::Table>,
-}
 
 /// Reads an environment variable.
 pub type Environment = fn(&str) -> Option<String>;
@@ -61,7 +46,12 @@ impl Endpoint {
         base_url: Option<&str>,
         environment: Environment,
     ) -> Result<Self> {
-        let kind = config.api.or(built_in).unwrap_or(ApiKind::Chat);
+        let kind = config
+            .api
+            .as_ref()
+            .and_then(|api| ApiKind::from_name(api.get_ref()))
+            .or(built_in)
+            .unwrap_or(ApiKind::Chat);
         let defaults = kind.api().defaults();
         let variable = |name: &str| {
             environment(name)

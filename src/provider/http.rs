@@ -8,7 +8,7 @@ use super::{Notify, Progress, strict};
 use crate::error::{Error, Result};
 use crate::repair::record::{Retry, Wire};
 use crate::repair::{Attempt, Call, Finish};
-use crate::settings::{Mode, Settings};
+use crate::task::settings::{Mode, Settings};
 use reqwest::{Client, Url};
 use serde_json::Value;
 use std::sync::{Mutex, OnceLock};

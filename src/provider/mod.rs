@@ -13,16 +13,17 @@ pub mod strict;
 pub use failure::{Failure, FailureKind};
 
 use crate::error::{Error, Result, bail};
-use crate::files::{self, config::Config};
+use crate::files::{self};
+use crate::named::Named;
 use crate::repair::record::{Retry, transcript};
 use crate::repair::{Attempt, Call, Finish, Run};
-use crate::settings::{Mode, Settings};
+use crate::task::config::Config;
+use crate::task::config::{EndpointConfig, Price};
+use crate::task::settings::{Mode, Settings};
 use crate::text;
 use api::ApiKind;
-use clap::ValueEnum;
-use endpoint::{Endpoint, EndpointConfig, Environment};
+use endpoint::{Endpoint, Environment};
 use http::Http;
-use serde::Deserialize;
 use serde_json::json;
 use std::sync::Arc;
 use tokio::sync::oneshot;
@@ -43,20 +44,12 @@ pub enum Progress<'p> {
     /// The user is to take this text to a chat window and bring back the reply.
     Paste(String, oneshot::Sender<String>),
     /// A question that needs a yes before the call can go on.
-    Consent(String, oneshot::Sender<bool>),
+    Consent(String, tokio::sync::mpsc::UnboundedSender<bool>),
     /// Slow work that is not the reply: a download, or loading a model.
     Status(String),
 }
 
 pub type Notify<'n> = &'n (dyn Fn(Progress<'_>) + Sync);
-
-/// The user's own price for a million tokens.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Price {
-    pub input: f64,
-    pub output: f64,
-}
 
 #[derive(Clone)]
 pub struct Provider {
@@ -98,7 +91,7 @@ impl Connector {
 
     /// The providers that speak HTTP: the user's endpoints, then the built-in ones.
     pub fn http_providers(&self) -> Vec<String> {
-        let built_in = ApiKind::value_variants()
+        let built_in = ApiKind::ALL
             .iter()
             .map(ToString::to_string)
             .filter(|name| !self.config.endpoints.contains_key(name));
@@ -113,9 +106,16 @@ impl Connector {
     /// The API that a model is reached by, if it is reached by HTTP.
     pub fn api_of(&self, model: &str) -> Result<Option<ApiKind>> {
         let (provider, _) = split_model(model);
-        let built_in = ApiKind::from_str(provider, false).ok();
+        let built_in = ApiKind::from_name(provider);
         if let Some(named) = self.config.endpoints.get(provider) {
-            return Ok(Some(named.api.or(built_in).unwrap_or(ApiKind::Chat)));
+            return Ok(Some(
+                named
+                    .api
+                    .as_ref()
+                    .and_then(|api| ApiKind::from_name(api.get_ref()))
+                    .or(built_in)
+                    .unwrap_or(ApiKind::Chat),
+            ));
         }
         const OTHERS: [&str; 3] = ["local", "replay", "paste"];
         if built_in.is_none() && !OTHERS.contains(&provider) {
@@ -142,7 +142,7 @@ impl Connector {
             .cloned()
             .unwrap_or_else(EndpointConfig::default);
         Endpoint::new(
-            ApiKind::from_str(provider, false).ok(),
+            ApiKind::from_name(provider),
             &config,
             name,
             base_url.map(|(url, _)| url.as_str()),

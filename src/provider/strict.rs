@@ -332,7 +332,7 @@ fn require_all(node: &mut Map<String, Value>, note: &mut dyn FnMut(&str, &str)) 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use clap::ValueEnum;
+    use crate::named::Named;
 
     #[test]
     fn each_provider_gets_its_own_subset_and_the_user_is_told() {
@@ -348,12 +348,7 @@ mod tests {
                 relaxed.summary().join("\n")
             )
         };
-        insta::assert_snapshot!(
-            ApiKind::value_variants()
-                .iter()
-                .map(describe)
-                .collect::<String>()
-        );
+        insta::assert_snapshot!(ApiKind::ALL.iter().map(describe).collect::<String>());
     }
 
     #[test]

@@ -3,22 +3,23 @@
 use super::{Attempt, Finish, Loop, patch};
 use crate::check::damage;
 use crate::error::Result;
-use crate::issue::{Issue, Span, Stage};
+use crate::issue::{Issue, IssueKind, Span, Stage};
 use crate::json::cleanup::{Edit, EditKind};
 use crate::json::{Document, Locator, Path, Step, schema_tree as tree};
-use crate::settings::OnDamage;
+use crate::task::settings::OnDamage;
 use serde_json::Value;
 
-pub const DAMAGE: &str = "damage";
 /// A continuation that begins with this much of what came before is repeating it.
 const OVERLAP_BYTES: usize = 6;
 
 /// The attempt that a repair is measured against: the last that parsed and was not rejected for damage.
 pub fn baseline(earlier: &[Attempt]) -> Option<(&Attempt, &Value)> {
-    let sound = earlier
-        .iter()
-        .rev()
-        .filter(|attempt| attempt.issues.iter().all(|issue| issue.kind != DAMAGE));
+    let sound = earlier.iter().rev().filter(|attempt| {
+        attempt
+            .issues
+            .iter()
+            .all(|issue| !issue.is(IssueKind::Damage))
+    });
     sound
         .into_iter()
         .find_map(|attempt| Some((attempt, attempt.parsed.as_ref()?)))
@@ -79,7 +80,7 @@ impl Loop {
                 Issue {
                     path: damage.path.clone(),
                     place: damage.place.clone(),
-                    ..Path::default().issue(Stage::Rule, DAMAGE, whole, message)
+                    ..Path::default().issue(Stage::Rule, IssueKind::Damage, whole, message)
                 }
             }));
             // The errors that the deletion hid still stand.

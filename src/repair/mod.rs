@@ -16,8 +16,8 @@ use crate::error::{Error, Part, Result};
 use crate::issue::Span;
 use crate::limits;
 use crate::prompt::{Opening, feedback::Feedback};
-use crate::settings::{Mode, OnExhausted, Settings};
-use crate::task::{Case, Task, Vars};
+use crate::task::settings::{Mode, OnExhausted, Settings};
+use crate::task::{Case, TaskSpec, Vars};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use std::sync::Arc;
@@ -28,7 +28,7 @@ pub const TOOL_NAME: &str = "answer";
 /// A task, compiled once for any number of inputs.
 #[derive(Debug)]
 pub struct Job {
-    pub task: Arc<Task>,
+    pub task: Arc<TaskSpec>,
     pub checker: Checker,
     opening: Opening,
     feedback: Feedback,
@@ -37,7 +37,7 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn new(task: Task) -> Result<Arc<Self>> {
+    pub fn new(task: TaskSpec) -> Result<Arc<Self>> {
         let in_settings = |error: Error| error.within(Part::Settings);
         task.settings.validate().map_err(in_settings)?;
         let checker = Checker::new(&task)?;
@@ -55,7 +55,7 @@ impl Job {
             transport_retries,
             ..
         } = Settings::default();
-        let essence = Task {
+        let essence = TaskSpec {
             name: String::new(),
             settings: Settings {
                 stream,

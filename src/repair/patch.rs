@@ -13,7 +13,7 @@ pub fn paths(attempt: &Attempt) -> Vec<Path> {
     let needs_whole_value = attempt
         .issues
         .iter()
-        .any(|issue| issue.path.is_empty() || issue.kind == judge::DAMAGE);
+        .any(|issue| issue.path.is_empty() || issue.is(crate::issue::IssueKind::Damage));
     let Some(value) = attempt.parsed.as_ref().filter(|_| !needs_whole_value) else {
         return Vec::new();
     };

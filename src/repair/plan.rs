@@ -3,8 +3,8 @@
 use super::{Ask, Attempt, Call, Finish, Loop, Message, Outcome, Role, patch};
 use crate::error::Result;
 use crate::json::Path;
-use crate::prompt::feedback::{self, Request};
-use crate::settings::{Mode, OnTruncation, Strategy};
+use crate::prompt::feedback::{self, Demand};
+use crate::task::settings::{Mode, OnTruncation, Strategy};
 use crate::text::{clip, count};
 use std::sync::Arc;
 
@@ -207,9 +207,9 @@ impl Loop {
                     ..plan
                 });
             }
-            Strategy::Regenerate => (Ask::Regenerate, Request::Avoid),
-            Strategy::Patch if !places.is_empty() => (Ask::Patch, Request::Patch(&places)),
-            Strategy::Append | Strategy::Patch => (Ask::Append, Request::Correct),
+            Strategy::Regenerate => (Ask::Regenerate, Demand::Avoid),
+            Strategy::Patch if !places.is_empty() => (Ask::Patch, Demand::Patch(&places)),
+            Strategy::Append | Strategy::Patch => (Ask::Append, Demand::Correct),
         };
         let feedback = match last.issues.as_slice() {
             [] => "Check your reply again, and reply with the whole JSON only.".into(),

@@ -4,8 +4,9 @@ use crate::check::damage::Damage;
 use crate::error::{Error, Result, bail};
 use crate::issue::{Issue, Stage};
 use crate::json::cleanup::Edit;
-use crate::settings::{Mode, OnExhausted, choice};
-use crate::task::{Case, Task, Vars};
+use crate::named::named_enum;
+use crate::task::settings::{Mode, OnExhausted};
+use crate::task::{Case, TaskSpec, Vars};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::sync::Arc;
@@ -65,7 +66,7 @@ pub struct Run {
     )]
     pub(crate) expect: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) task: Option<Arc<Task>>,
+    pub(crate) task: Option<Arc<TaskSpec>>,
 }
 
 /// How a run ended.
@@ -188,7 +189,7 @@ pub enum Finish {
     Unfinished,
 }
 
-choice!(Role { System = "system", User = "user", Assistant = "assistant" });
+named_enum!(Role { System = "system", User = "user", Assistant = "assistant" });
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Message {
@@ -243,7 +244,7 @@ pub struct Wire {
 }
 
 impl Run {
-    pub(crate) fn begin(task: Arc<Task>, case: Case) -> Self {
+    pub(crate) fn begin(task: Arc<TaskSpec>, case: Case) -> Self {
         let Case {
             id,
             input,

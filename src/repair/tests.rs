@@ -1,7 +1,7 @@
 use super::record::{Usage, transcript};
 use super::*;
-use crate::settings::{OnDamage, OnTruncation, Strategy};
 use crate::task::Rule;
+use crate::task::settings::{OnDamage, OnTruncation, Strategy};
 use serde_json::json;
 
 const BAD: &str =
@@ -10,7 +10,7 @@ const GOOD: &str =
     r#"{"tasks": [{"title": "見積", "priority": "low"}, {"title": "請求", "priority": "high"}]}"#;
 const DELETED: &str = r#"{"tasks": [{"title": "見積", "priority": "low"}]}"#;
 
-fn task(change: impl FnOnce(&mut Settings)) -> Task {
+fn task(change: impl FnOnce(&mut Settings)) -> TaskSpec {
     let item = json!({"type": "object", "required": ["title", "priority"], "additionalProperties": false,
         "properties": {"title": {"type": "string"}, "priority": {"enum": ["low", "high"]}, "note": {"type": "string"}}});
     let schema = json!({"type": "object", "required": ["tasks"], "properties": {"tasks": {"type": "array", "items": item}}});
@@ -19,18 +19,18 @@ fn task(change: impl FnOnce(&mut Settings)) -> Task {
         check: "!(value in earlier)".into(),
         ..Rule::default()
     }];
-    let mut task = Task {
+    let mut task = TaskSpec {
         prompt: "List the tasks.".into(),
         schema: schema.to_string(),
         rules,
-        ..Task::default()
+        ..TaskSpec::default()
     };
     change(&mut task.settings);
     task
 }
 
 /// Plays replies to the loop until it stops. A leading `✂` marks a cut-off reply, and `⛔` a refusal.
-fn play(task: Task, replies: &[&str]) -> Run {
+fn play(task: TaskSpec, replies: &[&str]) -> Run {
     let mut state = Loop::new(Job::new(task).unwrap(), Case::of("notes")).unwrap();
     loop {
         match state.next().unwrap() {
@@ -256,7 +256,7 @@ fn feedback_is_capped_and_can_be_written_in_japanese() {
         Some("{% for issue in issues %}{{ issue.path }} を直してください。{% endfor %}".into());
     assert_eq!(
         play(
-            Task {
+            TaskSpec {
                 feedback: template,
                 ..task(|_| {})
             },
@@ -290,7 +290,7 @@ fn a_null_that_stands_for_an_absent_key_is_taken_out_on_the_record() {
 #[test]
 fn a_record_reads_back_whole_and_a_newer_one_is_refused() {
     let run = play(
-        Task {
+        TaskSpec {
             schema: "{}".into(),
             rules: Vec::new(),
             ..task(|settings| settings.temperature = Some(0.7))

@@ -1,10 +1,10 @@
 //! An attempt as a compiler would report it.
 
-use crate::excerpt::excerpt;
 use crate::limits;
 use crate::repair::record::Retry;
 use crate::repair::{Attempt, Finish, Run};
 use crate::text;
+use crate::text::excerpt;
 
 /// The verdict, edits, errors and damage of an attempt. `name` stands where a file's would.
 pub fn attempt(attempt: &Attempt, name: &str) -> String {

@@ -2,10 +2,11 @@
 
 pub mod diagnostics;
 pub mod document;
+pub mod eval;
 pub mod wire;
 
-use crate::excerpt::width;
 use crate::repair::Run;
+use crate::text::width;
 use crate::text::{self, count};
 
 /// `text` as the content or an attribute of HTML or XML.

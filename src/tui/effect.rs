@@ -19,7 +19,7 @@ pub enum Effect {
     /// Runs each of these loops to its end.
     RunCases {
         id: u64,
-        model: Box<crate::settings::Settings>,
+        model: Box<crate::task::settings::Settings>,
         cases: Vec<(usize, Loop)>,
     },
     Cancel,

@@ -2,12 +2,12 @@
 
 use super::app::App;
 use super::effect::{Effect, Update};
-use super::watch::FileWatch;
 use super::{calls, view};
 use crate::error::{Error, Result};
+use crate::files::watch::FileWatch;
 use crate::history::Recorder;
 use crate::provider::Provider;
-use crate::settings::Settings;
+use crate::task::settings::Settings;
 use crossterm::event::Event;
 use ratatui::Terminal;
 use ratatui::backend::Backend;

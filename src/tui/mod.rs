@@ -11,7 +11,6 @@ mod terminal;
 mod tests;
 mod theme;
 mod view;
-mod watch;
 mod widget;
 
 use crate::error::{Error, Result};

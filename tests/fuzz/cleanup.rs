@@ -8,9 +8,12 @@ mod issue;
 mod json;
 #[path = "../../src/limits.rs"]
 mod limits;
-#[path = "../../src/text.rs"]
+#[path = "../../src/named.rs"]
+mod named;
+#[path = "../../src/text/mod.rs"]
 mod text;
 
+use issue::FaultKind;
 use serde_json::Value;
 
 libfuzzer_sys::fuzz_target!(|raw: &str| {
@@ -40,7 +43,7 @@ libfuzzer_sys::fuzz_target!(|raw: &str| {
         }
         Err(fault) => {
             assert!(
-                plain.is_none() || matches!(fault.kind, "duplicate_key" | "too_deep"),
+                plain.is_none() || matches!(fault.kind, FaultKind::DuplicateKey | FaultKind::TooDeep),
                 "valid JSON was refused"
             );
             vec![fault.span]

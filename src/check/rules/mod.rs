@@ -152,7 +152,12 @@ impl Rules {
                         ));
                     }
                 };
-                let issue = path.issue(Stage::Rule, "rule", locate(&path, false), message);
+                let issue = path.issue(
+                    Stage::Rule,
+                    crate::issue::IssueKind::Rule,
+                    locate(&path, false),
+                    message,
+                );
                 issues.push(Issue {
                     rule: Some(number),
                     may_remove: rule.may_remove,

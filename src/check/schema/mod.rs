@@ -6,9 +6,9 @@ mod shape;
 
 use super::Locate;
 use crate::error::{Error, Part, Result};
-use crate::issue::{Issue, Span, Stage};
+use crate::issue::{Issue, IssueKind, Span, Stage};
 use crate::json::{Document, Locator, Path, cleanup};
-use crate::task::Task;
+use crate::task::TaskSpec;
 use crate::{limits, text};
 use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{PatternOptions, ValidationError, Validator};
@@ -48,11 +48,11 @@ pub fn parse(text: &str) -> Result<Document> {
 }
 
 impl Schema {
-    pub fn new(task: &Task) -> Result<Self> {
+    pub fn new(task: &TaskSpec) -> Result<Self> {
         Self::compile(task).map_err(|error| error.within(Part::Schema))
     }
 
-    fn compile(task: &Task) -> Result<Self> {
+    fn compile(task: &TaskSpec) -> Result<Self> {
         let document = parse(&task.schema)?;
         let value = references::bundle(&document.value, &task.schema_files)?;
         if let Some(path) = references::endless(&value) {
@@ -112,7 +112,12 @@ impl Schema {
             let path = Path::from_pointer(&finding.pointer, value);
             // A missing key takes the span of its object.
             let span = locate(&path, finding.is_about_key);
-            let issue = path.issue(Stage::Schema, &finding.kind, span, finding.message);
+            let issue = path.issue(
+                Stage::Schema,
+                IssueKind::Keyword(finding.kind),
+                span,
+                finding.message,
+            );
             let is_new = seen.insert((finding.pointer, issue.message.clone()));
             is_new.then_some(Issue {
                 schema_path: Some(finding.schema_path),

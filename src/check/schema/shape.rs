@@ -1,17 +1,14 @@
 //! Two mistakes about the whole reply, which a list of per-key errors would only obscure.
 
 use super::Schema;
+use crate::issue::IssueKind;
 use serde_json::Value;
 
 /// The kind and message, if the reply echoes the schema or wraps the answer in a needless key.
-pub fn diagnose(
-    schema: &Schema,
-    value: &Value,
-    error_count: usize,
-) -> Option<(&'static str, String)> {
+pub fn diagnose(schema: &Schema, value: &Value, error_count: usize) -> Option<(IssueKind, String)> {
     if echoes(&schema.value, value) {
         return Some((
-            "schema_echo",
+            IssueKind::SchemaEcho,
             "echoes the schema instead of answering; give the data that the schema describes"
                 .into(),
         ));
@@ -26,7 +23,7 @@ pub fn diagnose(
     let is_wrapper = is_container && !is_expected && schema.fits(inner);
     is_wrapper.then(|| {
         (
-            "wrapped",
+            IssueKind::Wrapped,
             format!(
                 "wraps the answer in the needless key {}; give its content alone",
                 Value::from(key.as_str())

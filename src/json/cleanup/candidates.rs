@@ -7,7 +7,7 @@ use super::parser::{Parser, Seen, narrow};
 use super::trivia::is_space;
 use super::wrappers::{self, Mark};
 use super::{Cleaned, Edit, EditKind, Fault, Parsed};
-use crate::issue::Span;
+use crate::issue::{FaultKind, Span};
 use crate::json::Step;
 use std::collections::HashSet;
 
@@ -103,7 +103,7 @@ impl Scan<'_> {
                 (Some(Mark::UnclosedReasoning), _) => {
                     self.at = self.raw.len();
                     return Err(Fault::new(
-                        "reasoning_only",
+                        FaultKind::ReasoningOnly,
                         Span::new(start, self.at),
                         "ends inside a reasoning block; finish it and give the JSON",
                     ));
@@ -134,16 +134,17 @@ impl Scan<'_> {
             scalar,
         } = parser.seen;
         let is_form = !scalar
-            && (fault.kind == "placeholder"
+            && (fault.kind == FaultKind::Placeholder
                 || ["string", "number", "integer", "boolean"].contains(&fault.span.of(self.raw)));
-        let has_data =
-            quoted || (scalar && (key || matches!(fault.kind, "placeholder" | "non_finite")));
+        let has_data = quoted
+            || (scalar
+                && (key || matches!(fault.kind, FaultKind::Placeholder | FaultKind::NonFinite)));
         // After an example, a broken value with one of its keys is the real answer.
         let redoes_earlier = fault.reversed_path.last().is_some_and(|step| match step {
             Step::Key(name) => key && self.keys.contains(name),
             Step::Index(_) => key && self.has_list,
         });
-        if matches!(fault.kind, "cut_off" | "too_deep")
+        if matches!(fault.kind, FaultKind::CutOff | FaultKind::TooDeep)
             || ((has_data || redoes_earlier) && !is_form)
         {
             self.at = start;
@@ -153,7 +154,10 @@ impl Scan<'_> {
         let began_like_data = key
             || scalar
             || matches!(after_fault, Some(',' | '"'))
-            || matches!(fault.kind, "placeholder" | "non_finite" | "bad_number");
+            || matches!(
+                fault.kind,
+                FaultKind::Placeholder | FaultKind::NonFinite | FaultKind::BadNumber
+            );
         if began_like_data || self.raw[..start].trim_end().is_empty() {
             self.near_miss.get_or_insert_with(|| fault.clone());
         }
@@ -205,7 +209,7 @@ impl Scan<'_> {
         if is_template(value, before) {
             self.near_miss.get_or_insert_with(|| {
                 Fault::new(
-                    "placeholder",
+                    FaultKind::Placeholder,
                     span,
                     "is a placeholder; write out the real data",
                 )
@@ -252,7 +256,7 @@ impl Scan<'_> {
             }
             None if !self.values.is_empty() => {
                 return Err(Fault::new(
-                    "fragment",
+                    FaultKind::Fragment,
                     span,
                     "closes a bracket that was never opened; give one whole JSON value",
                 ));
@@ -298,7 +302,7 @@ impl Scan<'_> {
 
 fn fragment(span: Span) -> Box<Fault> {
     Fault::new(
-        "fragment",
+        FaultKind::Fragment,
         span,
         "is only a piece of a larger, broken value; give one whole JSON value",
     )
@@ -332,14 +336,17 @@ fn lone_scalars(raw: &str, edits: &mut Vec<Edit>) -> Vec<Cleaned> {
 fn nothing_found(raw: &str, edits: &[Edit]) -> Box<Fault> {
     let has = |kind: EditKind| edits.iter().any(|edit| edit.kind == kind);
     let (kind, message) = if has(EditKind::Prose) {
-        ("no_json", "holds no JSON; reply with the JSON value")
+        (
+            FaultKind::NoJson,
+            "holds no JSON; reply with the JSON value",
+        )
     } else if has(EditKind::Reasoning) {
         (
-            "reasoning_only",
+            FaultKind::ReasoningOnly,
             "holds reasoning but no answer; give the JSON after it",
         )
     } else {
-        ("empty", "is empty; reply with the JSON value")
+        (FaultKind::Empty, "is empty; reply with the JSON value")
     };
     Fault::new(kind, Span::new(0, raw.len()), message)
 }

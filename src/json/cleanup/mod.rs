@@ -12,7 +12,7 @@ mod trivia;
 mod wrappers;
 
 use super::{Document, Path, same};
-use crate::issue::{Issue, Span, Stage};
+use crate::issue::{FaultKind, Issue, IssueKind, Span, Stage};
 use crate::{limits, text};
 use parser::Parser;
 use serde::{Deserialize, Serialize};
@@ -93,7 +93,7 @@ impl EditKind {
 /// Why a text cannot be read without guessing.
 #[derive(Debug, Clone)]
 pub struct Fault {
-    pub kind: &'static str,
+    pub kind: FaultKind,
     pub span: Span,
     pub message: String,
     /// Innermost step first, as the parser unwinds.
@@ -101,7 +101,7 @@ pub struct Fault {
 }
 
 impl Fault {
-    fn new(kind: &'static str, span: Span, message: impl Into<String>) -> Box<Self> {
+    fn new(kind: FaultKind, span: Span, message: impl Into<String>) -> Box<Self> {
         Box::new(Self {
             kind,
             span,
@@ -113,7 +113,7 @@ impl Fault {
     pub fn into_issue(self) -> Issue {
         Path(self.reversed_path.into_iter().rev().collect()).issue(
             Stage::Syntax,
-            self.kind,
+            IssueKind::Syntax(self.kind),
             self.span,
             self.message,
         )
@@ -146,7 +146,7 @@ pub fn clean(raw: &str, fits: &dyn Fn(&Value) -> bool) -> Parsed<Cleaned> {
             "is larger than the limit of {} MB",
             limits::TEXT_BYTES >> 20
         );
-        return Err(Fault::new("too_large", Span::default(), message));
+        return Err(Fault::new(FaultKind::TooLarge, Span::default(), message));
     }
     if let Some(cleaned) = encoded_without_quotes(raw, fits) {
         return Ok(cleaned);
@@ -184,7 +184,7 @@ pub fn strict(text: &str) -> Parsed<Document> {
         // Cleanup's reading names a fence or prose, where the parser only sees a bad character.
         Err(_) if text.trim().is_empty() => {
             return Err(Fault::new(
-                "empty",
+                FaultKind::Empty,
                 Span::default(),
                 "is empty; give a JSON value",
             ));
@@ -204,7 +204,7 @@ pub fn strict(text: &str) -> Parsed<Document> {
                 "write it as plain JSON"
             };
             Err(Fault::new(
-                "not_json",
+                FaultKind::NotJson,
                 edit.span,
                 format!("is not plain JSON ({}); {step}", edit.kind.name()),
             ))
@@ -252,7 +252,7 @@ fn choose(found: &[Cleaned], fits: &dyn Fn(&Value) -> bool) -> Parsed<usize> {
                 text::clip(&a, 40),
                 text::clip(&b, 40)
             );
-            Err(Fault::new("competing", other.spans.value, message))
+            Err(Fault::new(FaultKind::Competing, other.spans.value, message))
         }
     }
 }

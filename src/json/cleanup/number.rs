@@ -2,7 +2,7 @@
 
 use super::parser::Parser;
 use super::{EditKind, Fault, Parsed};
-use crate::issue::Span;
+use crate::issue::{FaultKind, Span};
 use crate::text;
 use serde_json::{Number, Value};
 
@@ -54,7 +54,7 @@ impl Parser<'_> {
             text::clip(token, 40)
         );
         Err(Fault::new(
-            "bad_number",
+            FaultKind::BadNumber,
             Span::new(start, start + length),
             message,
         ))

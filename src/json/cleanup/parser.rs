@@ -1,7 +1,7 @@
 //! Reads one value, forgiving only what has a single reading.
 
 use super::{Cleaned, Edit, EditKind, Fault, Parsed, number, string};
-use crate::issue::Span;
+use crate::issue::{FaultKind, Span};
 use crate::json::spans::{Document, Spans};
 use crate::json::{Step, brief, same};
 use crate::{limits, text};
@@ -120,7 +120,7 @@ impl<'t> Parser<'t> {
             Some('[') => self.array('[', ']')?,
             Some('(') if !self.open.is_empty() => self.tuple()?,
             Some(',' | '}' | ']') => {
-                return Err(self.fault_here("missing_value", "has no value; give one"));
+                return Err(self.fault_here(FaultKind::MissingValue, "has no value; give one"));
             }
             first => {
                 let scalar = match first {
@@ -150,7 +150,7 @@ impl<'t> Parser<'t> {
     fn enter(&mut self, opener: char) -> Parsed<()> {
         if self.open.len() >= limits::NESTING {
             return Err(self.fault_here(
-                "too_deep",
+                FaultKind::TooDeep,
                 &format!("is nested deeper than the limit of {}", limits::NESTING),
             ));
         }
@@ -169,7 +169,7 @@ impl<'t> Parser<'t> {
             .map(|edit| edit.span);
         match (self.eat(closer), comment) {
             (true, Some(span)) => Err(Fault::new(
-                "placeholder",
+                FaultKind::Placeholder,
                 span,
                 "holds only a comment; write out the data, or leave it empty",
             )),
@@ -205,7 +205,7 @@ impl<'t> Parser<'t> {
                     brief(earlier),
                     brief(&value)
                 );
-                return Err(inside(Fault::new("duplicate_key", span, message)));
+                return Err(inside(Fault::new(FaultKind::DuplicateKey, span, message)));
             }
             closed = self.separator('}', &value).map_err(inside)?;
             if earlier.is_some() {
@@ -251,7 +251,9 @@ impl<'t> Parser<'t> {
     fn member_value(&mut self) -> Parsed<(Value, Spans)> {
         self.skip_trivia()?;
         if matches!(self.peek().map(narrow), Some(',' | '}')) {
-            return Err(self.fault_here("missing_value", "is a key with no value; give one"));
+            return Err(
+                self.fault_here(FaultKind::MissingValue, "is a key with no value; give one")
+            );
         }
         if !self.eat(':') {
             return Err(self.unexpected("a colon after the key"));
@@ -292,7 +294,7 @@ impl<'t> Parser<'t> {
         // `(1)` is a number in brackets, or an accountant's minus one.
         if children.len() == 1 && !self.text[children[0].value.end..self.at].contains(',') {
             return Err(Fault::new(
-                "expression",
+                FaultKind::Expression,
                 Span::new(start, self.at),
                 "is an expression; write its result as a JSON value",
             ));
@@ -375,7 +377,7 @@ impl<'t> Parser<'t> {
     }
 
     /// A fault on the word or character that comes next.
-    pub fn fault_here(&self, kind: &'static str, message: &str) -> Box<Fault> {
+    pub fn fault_here(&self, kind: FaultKind, message: &str) -> Box<Fault> {
         let length = self.word().len().max(self.peek().map_or(0, char::len_utf8));
         Fault::new(kind, Span::new(self.at, self.at + length), message)
     }
@@ -386,7 +388,7 @@ impl<'t> Parser<'t> {
             .text
             .floor_char_boundary(from.min(end.saturating_sub(1)));
         Fault::new(
-            "cut_off",
+            FaultKind::CutOff,
             Span::new(start, end),
             "is cut off before the JSON ends; give the whole value",
         )
@@ -395,14 +397,17 @@ impl<'t> Parser<'t> {
     /// Names the cause behind a token that does not belong here.
     pub fn unexpected(&self, expected: &str) -> Box<Fault> {
         let (rest, word) = (self.rest(), self.word());
-        let token = self.fault_here("", "").span.of(self.text);
+        let token = self
+            .fault_here(FaultKind::Unexpected, "")
+            .span
+            .of(self.text);
         let after = &rest[token.len()..];
         let unsigned = word.trim_start_matches('-').to_lowercase();
         let got = text::clip(token, 40);
         let (kind, message) =
             if ["nan", "inf", "infinity"].contains(&unsigned.as_str()) || rest.starts_with('∞') {
                 (
-                    "non_finite",
+                    FaultKind::NonFinite,
                     format!("is {got}, which JSON does not have; give a finite number"),
                 )
             } else if rest.starts_with("..")
@@ -410,7 +415,7 @@ impl<'t> Parser<'t> {
                 || unsigned.trim_end_matches('.') == "etc"
             {
                 (
-                    "placeholder",
+                    FaultKind::Placeholder,
                     "is a placeholder; write out the real data".into(),
                 )
             } else if rest.is_empty()
@@ -423,11 +428,14 @@ impl<'t> Parser<'t> {
                 || word == "new"
             {
                 (
-                    "expression",
+                    FaultKind::Expression,
                     "is an expression; write its result as a JSON value".into(),
                 )
             } else {
-                ("unexpected", format!("expected {expected}; got {got}"))
+                (
+                    FaultKind::Unexpected,
+                    format!("expected {expected}; got {got}"),
+                )
             };
         self.fault_here(kind, &message)
     }

@@ -3,7 +3,7 @@
 use super::parser::{Parser, is_word, narrow};
 use super::trivia::{is_space, starts_comment};
 use super::{EditKind, Fault, Parsed, number};
-use crate::issue::Span;
+use crate::issue::{FaultKind, Span};
 
 /// How far to look past a quote to judge it. The bound keeps the scan linear.
 const LOOKAHEAD_BYTES: usize = 256;
@@ -120,7 +120,7 @@ impl Parser<'_> {
             .or(self.bare_backslash.filter(|_| self.has_lookalike))
         {
             return Err(Fault::new(
-                "bad_escape",
+                FaultKind::BadEscape,
                 span,
                 r"mixes escapes with bare backslashes; write each literal backslash as \\",
             ));
@@ -144,7 +144,7 @@ impl Parser<'_> {
         let ambiguous = Span::new(here, self.at);
         let ambiguous = || {
             Fault::new(
-                "ambiguous_quote",
+                FaultKind::AmbiguousQuote,
                 ambiguous,
                 r#"has a quote that may or may not end the string; escape inner quotes as \""#,
             )
@@ -303,7 +303,7 @@ impl Parser<'_> {
                 || (c == 'u' && (hex_follows(2) || self.peek() == Some('{'))) =>
             {
                 return Err(Fault::new(
-                    "bad_escape",
+                    FaultKind::BadEscape,
                     Span::new(start, self.at),
                     r"has an escape that JSON lacks; write the character itself, or a literal backslash as \\",
                 ));
@@ -340,7 +340,7 @@ impl Parser<'_> {
                 Ok(c)
             }
             _ => Err(Fault::new(
-                "bad_escape",
+                FaultKind::BadEscape,
                 Span::new(start, self.at),
                 "has half of a surrogate pair; write the character itself",
             )),

@@ -1,5 +1,6 @@
 use super::*;
 use crate::json::Locator;
+use crate::named::Named;
 use fastrand::Rng;
 use serde_json::json;
 
@@ -8,7 +9,7 @@ fn read(raw: &str) -> Result<Value, &'static str> {
     match clean(raw, &fits) {
         Ok(cleaned) if fits(&cleaned.document.value) => Ok(cleaned.document.value),
         Ok(_) => Err("scalar"),
-        Err(fault) => Err(fault.kind),
+        Err(fault) => Err(fault.kind.name()),
     }
 }
 

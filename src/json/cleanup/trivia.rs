@@ -2,7 +2,7 @@
 
 use super::parser::Parser;
 use super::{EditKind, Fault, Parsed};
-use crate::issue::Span;
+use crate::issue::{FaultKind, Span};
 
 /// By these, a comment says that data was left out, wherever it stands.
 const OMISSIONS: &[&str] = &[
@@ -136,7 +136,7 @@ impl Parser<'_> {
             let comment = span.of(self.text);
             if stands_for_data(self.text, span) {
                 return Err(Fault::new(
-                    "placeholder",
+                    FaultKind::Placeholder,
                     span,
                     "has a comment in place of data; write out all of it",
                 ));
@@ -149,7 +149,7 @@ impl Parser<'_> {
                 .ends_with(|c: char| c.is_ascii_digit());
             if after_digit && divisor.is_some_and(|divisor| divisor.parse::<f64>().is_ok()) {
                 return Err(Fault::new(
-                    "expression",
+                    FaultKind::Expression,
                     span,
                     "may be a division; write its result as a JSON value",
                 ));

@@ -6,15 +6,23 @@ mod gemini;
 mod ollama;
 mod responses;
 
+use crate::named::named_enum;
 use crate::repair::record::{ToolTurn, Usage};
 use crate::repair::{Finish, Message, Role};
-use crate::settings::{Mode, choice};
+use crate::task::settings::Mode;
 use serde_json::{Map, Value};
 
-choice!(
+named_enum!(
     /// A wire format, under the name of the provider that defines it.
     ApiKind { Chat = "openai", Responses = "openai-responses", Anthropic = "anthropic", Gemini = "gemini", Ollama = "ollama" }
 );
+
+pub fn names() -> Vec<&'static str> {
+    <ApiKind as crate::named::Named>::ALL
+        .iter()
+        .map(|kind| crate::named::Named::name(*kind))
+        .collect()
+}
 
 impl ApiKind {
     pub fn api(self) -> &'static dyn Api {

@@ -95,13 +95,13 @@ pub async fn fetch(
     if files.is_empty() {
         return Ok(());
     }
-    let (sender, answer) = tokio::sync::oneshot::channel();
+    let (sender, mut answer) = tokio::sync::mpsc::unbounded_channel();
     let megabytes = total.div_ceil(1_000_000);
     notify(Progress::Consent(
         format!("Download {model} ({megabytes} MB) to {}?", folder.display()),
         sender,
     ));
-    if !answer.await.unwrap_or(false) {
+    if !answer.recv().await.unwrap_or(false) {
         return Err(Failure::new(
             FailureKind::Unsupported,
             format!("{model} is not downloaded ({megabytes} MB); agree when asked, or pass --yes"),
@@ -113,7 +113,7 @@ pub async fn fetch(
         let report = |bytes: u64| {
             notify(Progress::Status(format!(
                 "Downloading the model: {} {} of {megabytes} MB",
-                crate::measure::bar((done + bytes) as f64 / total.max(1) as f64, 20),
+                crate::score::bar((done + bytes) as f64 / total.max(1) as f64, 20),
                 (done + bytes) / 1_000_000
             )))
         };

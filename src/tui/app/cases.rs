@@ -2,13 +2,13 @@
 
 use super::dialog::{Dialog, Item};
 use super::{App, Stale};
-use crate::eval::tally::{self, Tally};
-use crate::excerpt::width;
 use crate::issue::Span;
-use crate::measure::{self, Effort};
 use crate::repair::{Loop, Run};
-use crate::task::{Case, Task};
+use crate::score::tally::{self, Tally};
+use crate::score::{self, Effort};
+use crate::task::{Case, TaskSpec};
 use crate::text::clip;
+use crate::text::width;
 use crate::tui::effect::Effect;
 use crate::tui::theme;
 use crate::tui::widget::{Buffer, Mark, Syntax};
@@ -25,7 +25,7 @@ pub struct Cases {
     /// Why a case could not be sent.
     unsent: HashMap<String, String>,
     pub tally: Tally,
-    task: Option<Arc<Task>>,
+    task: Option<Arc<TaskSpec>>,
     /// The batch before the task was last changed.
     pub before: Option<Tally>,
     pub filter: Filter,
@@ -45,7 +45,7 @@ pub enum Filter {
 
 /// One character for a case's result. Each has its own shape.
 pub fn glyph(run: &Run) -> char {
-    match (Effort::of(run), measure::is_right(run)) {
+    match (Effort::of(run), score::is_right(run)) {
         (Effort::Failed, _) => '✗',
         (_, Some(false)) => '⚠',
         (Effort::AfterRepair, _) => '↻',
@@ -85,8 +85,9 @@ impl App {
             }
             "" => return self.pick_model_then(Self::run_cases),
             "paste" => {
-                return self
-                    .complain("`paste` runs one input at a time. Press m to choose another model.");
+                return self.complain(
+                    "`paste` runs one input at a time. Press m to choose another model.",
+                );
             }
             _ => {}
         }
@@ -164,7 +165,7 @@ impl App {
                 run.attempts
                     .iter()
                     .flat_map(|attempt| &attempt.issues)
-                    .any(|issue| measure::folded(issue) == *path)
+                    .any(|issue| score::folded(issue) == *path)
             }),
         };
         let listed: Vec<usize> = (0..all.len())
@@ -279,12 +280,12 @@ impl App {
 
     pub fn pick_path(&mut self) {
         let item = |(path, count): (String, usize)| {
-            Item::new(measure::readable(&path), |app| {
+            Item::new(score::readable(&path), |app| {
                 app.set_filter(Filter::Path(path))
             })
             .detail(crate::text::count(count, "error"))
         };
-        let paths = measure::top(&self.cases.tally.paths, 100)
+        let paths = score::top(&self.cases.tally.paths, 100)
             .into_iter()
             .map(item);
         self.dialog = Some(Dialog::list(

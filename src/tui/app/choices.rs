@@ -4,7 +4,7 @@ use super::dialog::{Dialog, Item};
 use super::{App, Stale};
 use crate::error::Result;
 use crate::provider::{self, split_model};
-use crate::settings::{Mode, Strategy};
+use crate::task::settings::{Mode, Strategy};
 use crate::text::clip;
 use crate::tui::commands::COMMANDS;
 use crate::tui::effect::Effect;
@@ -108,7 +108,10 @@ impl App {
         // The first choice becomes the default. Later ones are experiments.
         if self.workspace.settings.model.is_empty() && split_model(&model).0 != "replay" {
             let (config, name) = (self.connector.config.clone(), model.clone());
-            self.on_disk(move |_| config.remember_model(&name), |_, ()| {});
+            self.on_disk(
+                move |_| crate::files::config::remember_model(&config.path, &name),
+                |_, ()| {},
+            );
         }
         self.overrides.model.name = Some(model);
         self.touch(Stale::Task);

@@ -239,7 +239,7 @@ impl App {
             run.value.is_some() && self.runs.index + 1 == run.attempts.len() && run.expect.is_some()
         }) {
             lines.push(
-                crate::eval::tally::failure(run)
+                crate::score::tally::failure(run)
                     .map_or("✓ It equals the case's expect.".into(), |difference| {
                         format!("⚠ Valid, but not the case's expect. {difference}")
                     }),
@@ -381,7 +381,7 @@ fn narrowed(raw: &str, issue: &Issue) -> Span {
         .chars()
         .next_back()
         .map_or(0, char::len_utf8);
-    if issue.kind == "required" {
+    if issue.is(crate::issue::IssueKind::Required) {
         Span::new(issue.span.end - last, issue.span.end)
     } else {
         issue.span

@@ -21,8 +21,8 @@ use crate::error::Result;
 use crate::history::Recorder;
 use crate::provider::Connector;
 use crate::repair::Attempt;
-use crate::settings::{ModelLayer, RepairLayer};
 use crate::task::Vars;
+use crate::task::settings::{ModelLayer, RepairLayer};
 use ratatui::layout::Rect;
 
 pub struct App {

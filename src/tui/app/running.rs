@@ -9,7 +9,7 @@ use crate::repair::record::Retry;
 use crate::repair::{Ask, Attempt, Finish, Loop, Next, Outcome, Plan};
 use crate::report::diagnostics;
 use crate::runner::Step;
-use crate::settings::Settings;
+use crate::task::settings::Settings;
 use crate::tui::effect::Effect;
 use crate::tui::tabs::{Pane, Tab};
 use tokio::sync::oneshot;
@@ -138,9 +138,13 @@ impl App {
         }
     }
 
-    pub fn asked_consent(&mut self, question: &str, answer: oneshot::Sender<bool>) {
+    pub fn asked_consent(
+        &mut self,
+        question: &str,
+        answer: tokio::sync::mpsc::UnboundedSender<bool>,
+    ) {
         // The call may have been cancelled in the meantime.
-        let agree = |_: &mut Self| answer.send(true).unwrap_or(());
+        let agree = move |_: &mut Self| answer.send(true).unwrap_or(());
         if self.overrides.agrees_to_download {
             return agree(self);
         }

@@ -9,8 +9,8 @@ use crate::files::task_text::{self, Pieces};
 use crate::files::{self, parse_toml};
 use crate::issue::Span;
 use crate::repair::{Job, Loop};
-use crate::settings::Settings;
-use crate::task::{Case, Rule, Task};
+use crate::task::settings::Settings;
+use crate::task::{Case, Rule, TaskSpec};
 use crate::tui::tabs::{Buffers, Pane, Tab};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -269,7 +269,7 @@ impl App {
         self.replan();
     }
 
-    fn compile_task(&mut self, mut task: Task) -> Vec<Problem> {
+    fn compile_task(&mut self, mut task: TaskSpec) -> Vec<Problem> {
         // An edit in the Settings tab is newer than any flag or picker.
         if let Some(before) = self.workspace.own_settings.replace(task.settings.clone()) {
             self.overrides
@@ -458,7 +458,7 @@ impl App {
     }
 }
 
-fn findings(task: &Task, checker: &Checker, case: &Case) -> Vec<Error> {
+fn findings(task: &TaskSpec, checker: &Checker, case: &Case) -> Vec<Error> {
     let mut vars = task.vars.clone();
     vars.extend(case.vars.clone());
     lint::lint(task, checker, &vars)

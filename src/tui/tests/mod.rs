@@ -12,7 +12,7 @@ use super::app::workspace::Opened;
 use super::app::{App, Overrides};
 use super::event_loop::{Host, Workbench};
 use crate::error::Result;
-use crate::files::{config::Config, task_file::TaskFile};
+use crate::files::task_file::TaskFile;
 use crate::history::Recorder;
 use crate::provider::Connector;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
@@ -82,7 +82,8 @@ impl Rig {
         ] {
             crate::files::write_atomically(&folder.path().join(name), text).unwrap();
         }
-        let config = Config::in_home(&folder.path().join("home")).unwrap();
+        let config =
+            crate::files::config::load_from_home(&folder.path().join("home"), &[]).unwrap();
         let recorder = Recorder::new(&config, false);
         // Every provider leads to the scripted server, and no real key is in sight.
         let environment =
@@ -159,7 +160,7 @@ impl Rig {
                 covered = if is_covered {
                     covered - 1
                 } else {
-                    crate::excerpt::width(cell.symbol()).saturating_sub(1)
+                    crate::text::width(cell.symbol()).saturating_sub(1)
                 };
                 !is_covered
             });

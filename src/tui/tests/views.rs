@@ -42,7 +42,7 @@ async fn search_zoom_and_the_mouse() {
             .unwrap();
         Event::Mouse(MouseEvent {
             kind: MouseEventKind::Down(MouseButton::Left),
-            column: crate::excerpt::width(&line) as u16,
+            column: crate::text::width(&line) as u16,
             row: row as u16,
             modifiers: KeyModifiers::NONE,
         })

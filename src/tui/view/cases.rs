@@ -1,8 +1,8 @@
 //! The cases screen: a grid of results, the bars, the top paths, and the list.
 
 use super::{draw_scrolled, frame_block, span};
-use crate::eval::tally::Tally;
-use crate::measure::{self, Effort, share};
+use crate::score::tally::Tally;
+use crate::score::{self, Effort, share};
 use crate::tui::app::cases::Filter;
 use crate::tui::app::{App, Target};
 use crate::tui::theme;
@@ -72,11 +72,11 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App, area: Rect) {
             .block(titled(title, false)),
         bars,
     );
-    let top_paths = measure::top(&cases.tally.paths, 5)
+    let top_paths = score::top(&cases.tally.paths, 5)
         .into_iter()
         .map(|(path, count)| {
             Line::from(span(
-                &format!("{count:>4} {}", measure::readable(&path)),
+                &format!("{count:>4} {}", score::readable(&path)),
                 theme::PLAIN,
             ))
         });
@@ -88,7 +88,7 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App, area: Rect) {
         &match &cases.filter {
             Filter::All => "Cases".into(),
             Filter::Failures => "Cases that failed or are wrong".into(),
-            Filter::Path(path) => format!("Cases with an error at {}", measure::readable(path)),
+            Filter::Path(path) => format!("Cases with an error at {}", score::readable(path)),
         },
         true,
     );
@@ -131,7 +131,7 @@ fn result_lines(tally: &Tally, before: Option<&Tally>) -> Vec<Line<'static>> {
             &format!(
                 " {:<16}{} {count}/{total}{was}",
                 labels[index],
-                measure::bar(share(count, total), 12)
+                score::bar(share(count, total), 12)
             ),
             theme::of_mark(labels[index]),
         ))

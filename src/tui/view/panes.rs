@@ -1,8 +1,8 @@
 //! The five panes, side by side or one at a time.
 
 use super::{draw_lines, draw_scrolled, frame_block, span, wrap};
-use crate::excerpt::width;
 use crate::text::line_column;
+use crate::text::width;
 use crate::tui::app::{App, Target};
 use crate::tui::tabs::{Pane, Tab};
 use crate::tui::theme;

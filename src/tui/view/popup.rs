@@ -1,7 +1,7 @@
 //! Help and dialogs, over the rest.
 
 use super::{draw_scrolled, frame_block, span};
-use crate::excerpt::width;
+use crate::text::width;
 use crate::tui::app::dialog::Dialog;
 use crate::tui::app::{App, Target};
 use crate::tui::theme;

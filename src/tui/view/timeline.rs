@@ -1,9 +1,9 @@
 //! The attempts of each branch, the stages of the selected one, and the gallery's two lines.
 
 use super::span;
-use crate::excerpt::width;
 use crate::issue::Stage;
 use crate::repair::{Attempt, Finish};
+use crate::text::width;
 use crate::text::{count, duration};
 use crate::tui::app::runs::branch_name;
 use crate::tui::app::{App, Target};

@@ -1,9 +1,9 @@
 //! The counts for one variant, and the cases that differ between two.
 
 use crate::json::{Path, same};
-use crate::measure::{self, Effort};
 use crate::repair::{Outcome, Run};
-use crate::task::Task;
+use crate::score::{self, Effort};
+use crate::task::TaskSpec;
 use crate::text::clip;
 use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
@@ -56,7 +56,7 @@ impl Row {
 }
 
 impl Tally {
-    pub fn new(task: &Task, keeps_details: bool) -> Self {
+    pub fn new(task: &TaskSpec, keeps_details: bool) -> Self {
         let settings = &task.settings;
         Self {
             variant: [
@@ -75,7 +75,7 @@ impl Tally {
             .attempts
             .iter()
             .flat_map(|attempt| &attempt.issues)
-            .map(measure::folded)
+            .map(score::folded)
         {
             if self.paths.len() < MOST_PATHS || self.paths.contains_key(&path) {
                 *self.paths.entry(path).or_default() += 1;
@@ -94,7 +94,7 @@ impl Tally {
             .filter_map(|call| call.cost)
             .chain(self.cost)
             .reduce(|a, b| a + b);
-        let is_right = measure::is_right(run);
+        let is_right = score::is_right(run);
         let size = |count: usize| u32::try_from(count).unwrap_or(u32::MAX);
         let error = self
             .keeps_details

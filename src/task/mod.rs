@@ -1,16 +1,23 @@
 //! A task as data: everything a run needs, with no reference to files.
 
-use crate::settings::{Settings, choice};
+mod case;
+pub mod config;
+pub mod settings;
+
+pub use case::Case;
+
+use crate::named::named_enum;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use settings::Settings;
 use std::collections::BTreeMap;
 
 pub type Vars = Map<String, Value>;
 
-/// A prompt, a schema, rules and settings.
+/// A prompt, a schema, rules and settings, as the user wrote them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Task {
+pub struct TaskSpec {
     pub(crate) name: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) system: String,
@@ -39,7 +46,7 @@ pub struct Task {
     pub(crate) settings: Settings,
 }
 
-impl Default for Task {
+impl Default for TaskSpec {
     fn default() -> Self {
         Self {
             name: String::new(),
@@ -59,7 +66,7 @@ impl Default for Task {
     }
 }
 
-choice!(
+named_enum!(
     /// How the schema is shown to the model.
     SchemaStyle { Sketch = "sketch", Json = "json", None = "none" }
 );
@@ -76,29 +83,4 @@ pub struct Rule {
     /// Whether deleting the failing item is a fair repair.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub may_remove: Option<bool>,
-}
-
-/// One input.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Case {
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub id: String,
-    pub input: String,
-    #[serde(skip_serializing_if = "Map::is_empty")]
-    pub vars: Vars,
-    #[serde(
-        skip_serializing_if = "Option::is_none",
-        deserialize_with = "crate::json::present"
-    )]
-    pub expect: Option<Value>,
-}
-
-impl Case {
-    pub fn of(input: &str) -> Self {
-        Self {
-            input: input.into(),
-            ..Self::default()
-        }
-    }
 }

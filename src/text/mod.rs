@@ -1,6 +1,28 @@
 //! Small helpers for text that came from users and models.
 
+mod excerpt;
+
+pub use excerpt::excerpt;
+
 use std::borrow::Cow;
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+/// The columns that `text` takes on a terminal. A test in `tui` holds this to what is drawn.
+pub fn width(text: &str) -> usize {
+    if text.is_ascii() {
+        return text.len();
+    }
+    text.graphemes(true).map(grapheme_width).sum()
+}
+
+fn grapheme_width(grapheme: &str) -> usize {
+    if grapheme.len() == 1 {
+        return 1;
+    }
+    // Unicode gives these half-width marks no column, and terminals give them one.
+    grapheme.width() + grapheme.matches(['ﾞ', 'ﾟ']).count()
+}
 
 /// The visible stand-in for a character that a terminal would obey or hide, if it is one.
 pub fn stand_in(c: char) -> Option<char> {

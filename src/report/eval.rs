@@ -1,14 +1,14 @@
 //! An eval's results as text, JSON, JUnit and CSV.
 
-use super::tally::{Comparison, Row, Tally};
-use crate::measure::{self, Effort, interval, readable, share};
+use crate::named::named_enum;
 use crate::report::{escape_markup, table};
-use crate::settings::choice;
+use crate::score::tally::{Comparison, Row, Tally};
+use crate::score::{self, Effort, interval, readable, share};
 use crate::text;
 use serde_json::{Value, json};
 use std::collections::HashMap;
 
-choice!(Format { Text = "text", Json = "json", Junit = "junit", Csv = "csv" });
+named_enum!(Format { Text = "text", Json = "json", Junit = "junit", Csv = "csv" });
 
 const PATHS_SHOWN: usize = 8;
 const FIELDS_SHOWN: usize = 12;
@@ -154,10 +154,7 @@ impl Results<'_> {
         {
             row(&format!("  {attempts}"), &|tally| {
                 let count = tally.count(|row| row.attempts == attempts);
-                format!(
-                    "{} {count}",
-                    measure::bar(share(count, tally.rows.len()), 10)
-                )
+                format!("{} {count}", score::bar(share(count, tally.rows.len()), 10))
             });
         }
         let mut errors = HashMap::new();
@@ -168,7 +165,7 @@ impl Results<'_> {
         if !errors.is_empty() {
             row("Top error paths", &|_| String::new());
         }
-        for (path, _) in measure::top(&errors, PATHS_SHOWN) {
+        for (path, _) in score::top(&errors, PATHS_SHOWN) {
             row(
                 &format!("  {}", text::clip(&readable(path), 40)),
                 &|tally| tally.paths.get(path).unwrap_or(&0).to_string(),
@@ -380,7 +377,7 @@ fn variant_json(name: &str, tally: &Tally) -> Value {
         "correct": right, "with_expect": expected, "intervals": intervals, "damaged": tally.damaged,
         "calls": tally.total(|row| row.calls.into()), "tokens": tally.total(|row| row.tokens), "cost": tally.cost,
         "latency_ms": {"median": tally.latency_ms().0, "p95": tally.latency_ms().1}, "attempts": tally.histogram(),
-        "top_paths": measure::top(&tally.paths, 20).into_iter().map(|(path, count)| json!({
+        "top_paths": score::top(&tally.paths, 20).into_iter().map(|(path, count)| json!({
             "path": path,
             "count": count,
         })).collect::<Value>(),

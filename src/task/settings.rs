@@ -1,35 +1,31 @@
 //! How a task is run. Flags, the task file and the user's config each give a layer.
 
 use crate::error::{Result, bail};
+use crate::named::named_enum;
 use serde::{Deserialize, Serialize};
+use std::ops::RangeInclusive;
 
-/// An enum that is spelt the same in flags, files and on screen.
-macro_rules! choice {
-    ($(#[$doc:meta])* $name:ident { $($variant:ident = $text:literal),+ }) => {
-        $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, clap::ValueEnum)]
-        pub enum $name { $(#[serde(rename = $text)] #[value(name = $text)] $variant),+ }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                formatter.pad(match self { $(Self::$variant => $text),+ })
-            }
-        }
-    };
-}
-pub(crate) use choice;
-
-choice!(
+named_enum!(
     /// How the provider is asked for JSON.
-    Mode { Prompt = "prompt", Json = "json", Strict = "strict", Tool = "tool" }
+    Mode {
+        Prompt = "prompt",
+        Json = "json",
+        Strict = "strict",
+        Tool = "tool",
+    }
 );
-choice!(
+named_enum!(
     /// What is sent after a reply fails.
-    Strategy { Append = "append", Regenerate = "regenerate", Patch = "patch", Resample = "resample" }
+    Strategy {
+        Append = "append",
+        Regenerate = "regenerate",
+        Patch = "patch",
+        Resample = "resample",
+    }
 );
-choice!(OnTruncation { Grow = "grow", Continue = "continue", Stop = "stop" });
-choice!(OnDamage { Warn = "warn", Reject = "reject" });
-choice!(OnExhausted { Fail = "fail", Review = "review", Default = "default" });
+named_enum!(OnTruncation { Grow = "grow", Continue = "continue", Stop = "stop" });
+named_enum!(OnDamage { Warn = "warn", Reject = "reject" });
+named_enum!(OnExhausted { Fail = "fail", Review = "review", Default = "default" });
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -113,48 +109,56 @@ pub struct RepairLayer {
 impl Settings {
     /// Lays what the two tables set over these settings.
     pub fn apply(&mut self, model: &ModelLayer, repair: &RepairLayer) {
-        macro_rules! set {
-            ($layer:ident: $($field:ident),+) => { $(if let Some(value) = $layer.$field { self.$field = value.into(); })+ };
-        }
-        set!(model: mode, max_tokens, temperature, stream, timeout_seconds);
-        set!(repair: max_attempts, strategy, on_truncation, on_damage, on_exhausted, require_approval);
-        set!(repair: max_tokens_ceiling, transport_retries, max_total_tokens, max_seconds, max_cost);
-        if let Some(name) = &model.name {
-            self.model.clone_from(name);
-        }
+        lay(&mut self.model, model.name.clone());
+        lay(&mut self.mode, model.mode);
+        lay(&mut self.max_tokens, model.max_tokens);
+        lay(&mut self.temperature, model.temperature);
+        lay(&mut self.stream, model.stream);
+        lay(&mut self.timeout_seconds, model.timeout_seconds);
+        lay(&mut self.max_attempts, repair.max_attempts);
+        lay(&mut self.strategy, repair.strategy);
+        lay(&mut self.on_truncation, repair.on_truncation);
+        lay(&mut self.on_damage, repair.on_damage);
+        lay(&mut self.on_exhausted, repair.on_exhausted);
+        lay(&mut self.require_approval, repair.require_approval);
+        lay(&mut self.max_tokens_ceiling, repair.max_tokens_ceiling);
+        lay(&mut self.transport_retries, repair.transport_retries);
+        lay(&mut self.max_total_tokens, repair.max_total_tokens);
+        lay(&mut self.max_seconds, repair.max_seconds);
+        lay(&mut self.max_cost, repair.max_cost);
     }
 
     pub fn validate(&self) -> Result<()> {
         const DAY: f64 = 86_400.0;
-        for (name, value, lowest, highest) in [
-            (
-                "max_attempts",
-                Some(f64::from(self.max_attempts)),
-                1.0,
-                100.0,
-            ),
-            ("max_tokens", self.max_tokens.map(f64::from), 1.0, 1e7),
-            (
-                "max_total_tokens",
-                self.max_total_tokens.map(|tokens| tokens as f64),
-                1.0,
-                1e12,
-            ),
-            ("temperature", self.temperature, 0.0, 2.0),
-            (
-                "transport_retries",
-                Some(f64::from(self.transport_retries)),
-                0.0,
-                20.0,
-            ),
-            ("timeout_seconds", Some(self.timeout_seconds), 0.01, DAY),
-            ("max_seconds", self.max_seconds, 0.01, DAY),
-            ("max_cost", self.max_cost, 0.0, 1e9),
-        ] {
-            if let Some(value) = value.filter(|value| !(lowest..=highest).contains(value)) {
-                bail!("{name} is {value}; give a value from {lowest} to {highest}");
-            }
-        }
-        Ok(())
+        let total_tokens = self.max_total_tokens.map(|tokens| tokens as f64);
+        require("max_attempts", Some(self.max_attempts), 1.0..=100.0)?;
+        require("max_tokens", self.max_tokens, 1.0..=1e7)?;
+        require("max_total_tokens", total_tokens, 1.0..=1e12)?;
+        require("temperature", self.temperature, 0.0..=2.0)?;
+        require(
+            "transport_retries",
+            Some(self.transport_retries),
+            0.0..=20.0,
+        )?;
+        require("timeout_seconds", Some(self.timeout_seconds), 0.01..=DAY)?;
+        require("max_seconds", self.max_seconds, 0.01..=DAY)?;
+        require("max_cost", self.max_cost, 0.0..=1e9)
     }
+}
+
+/// Replaces a setting if a layer gives it.
+fn lay<T>(setting: &mut T, given: Option<impl Into<T>>) {
+    if let Some(value) = given {
+        *setting = value.into();
+    }
+}
+
+fn require(name: &str, value: Option<impl Into<f64>>, range: RangeInclusive<f64>) -> Result<()> {
+    if let Some(value) = value.map(Into::into)
+        && !range.contains(&value)
+    {
+        let (lowest, highest) = range.into_inner();
+        bail!("{name} is {value}; give a value from {lowest} to {highest}");
+    }
+    Ok(())
 }

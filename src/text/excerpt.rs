@@ -1,23 +1,10 @@
 //! A line of text with a part of it underlined, as compilers show errors.
 
 use crate::issue::Span;
-use crate::text::{self, inert};
-use ratatui::buffer::CellWidth;
-use unicode_segmentation::UnicodeSegmentation;
+use crate::text::{self, inert, width};
 
 /// Characters kept on each side of the span, and of the span itself.
 const CONTEXT: usize = 36;
-
-/// The columns that `text` takes on a terminal.
-pub fn width(text: &str) -> usize {
-    if text.is_ascii() {
-        text.len()
-    } else {
-        text.graphemes(true)
-            .map(|grapheme| usize::from(grapheme.cell_width()))
-            .sum()
-    }
-}
 
 pub fn excerpt(name: &str, source: &str, span: Span) -> String {
     let start = source.floor_char_boundary(span.start);

@@ -1,11 +1,13 @@
 //! What is counted about runs, in the same way for `eval`, `stats` and the workbench.
 
+pub mod tally;
+
 use crate::issue::Issue;
 use crate::json::{Path, same};
+use crate::named::named_enum;
 use crate::repair::{Outcome, Run};
-use crate::settings::choice;
 
-choice!(
+named_enum!(
     /// What it took to get a valid value.
     Effort { FirstTry = "first_try", AfterCleanup = "after_cleanup", AfterRepair = "after_repair", Failed = "failed" }
 );
@@ -124,7 +126,7 @@ mod tests {
     fn only_indices_are_folded() {
         let issue = Path::default().key("t").index(3).key("2026").issue(
             crate::issue::Stage::Schema,
-            "",
+            crate::issue::IssueKind::Required,
             Default::default(),
             String::new(),
         );

@@ -1,0 +1,67 @@
+//! The user's own config, which applies to every task. `files::config` reads it.
+
+use super::settings::{ModelLayer, RepairLayer, Settings};
+use crate::named::named_enum;
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+named_enum!(
+    /// How much of each run is stored.
+    HistoryLevel {
+        Full = "full",
+        Metadata = "metadata",
+        Off = "off",
+    }
+);
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub version: Option<u32>,
+    pub history: Option<HistoryLevel>,
+    pub mouse: Option<bool>,
+    pub model: ModelLayer,
+    pub repair: RepairLayer,
+    pub endpoints: BTreeMap<String, EndpointConfig>,
+    pub prices: BTreeMap<String, Price>,
+    #[serde(skip)]
+    pub path: PathBuf,
+    #[serde(skip)]
+    pub data_folder: PathBuf,
+    #[serde(skip)]
+    pub cache_folder: PathBuf,
+}
+
+impl Config {
+    /// The settings of a task that sets none.
+    pub fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        settings.apply(&self.model, &self.repair);
+        settings
+    }
+}
+
+/// An `[endpoints.NAME]` table.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EndpointConfig {
+    /// The name of a wire format, with its place in the file for an error about it.
+    pub api: Option<toml::Spanned<String>>,
+    pub url: Option<String>,
+    pub key_env: Option<String>,
+    pub key_header: Option<String>,
+    pub limit_field: Option<String>,
+    #[serde(default)]
+    pub headers: BTreeMap<String, String>,
+    /// Merged into every request body.
+    pub body: Option<toml::Table>,
+}
+
+/// The user's own price for a million tokens.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Price {
+    pub input: f64,
+    pub output: f64,
+}
