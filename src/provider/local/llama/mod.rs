@@ -357,3 +357,6 @@ pub fn softmax(scores: &mut [f32]) {
     let total: f32 = scores.iter().sum();
     scores.iter_mut().for_each(|score| *score /= total);
 }
+
+#[cfg(test)]
+mod tests;
