@@ -1,15 +1,19 @@
 //! The failure gallery. Only replies are stored: the real loop judges them each time.
 
-use crate::error::{Error, Result, bail};
-use crate::files::{parse_toml, task_file::TaskFile};
-use crate::repair::record::{Retry, ToolTurn, Usage};
-use crate::repair::{Attempt, Finish, Job, Loop, Next, Run};
+use crate::error::{Result, bail};
+use crate::files::parse_toml;
+use crate::files::task_file::TaskFile;
+use crate::provider::plain_body;
+use crate::repair::{
+    Finish, Job, Loop, Next, Origin, Reply, Retry, TOOL_NAME, ToolTurn, Trace, Usage,
+};
 use crate::task::Case;
 use crate::task::config::Config;
 use crate::task::settings::{ModelLayer, RepairLayer};
-use crate::{provider, text};
+use crate::text;
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
+use serde_json::json;
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/gallery");
 
@@ -18,7 +22,7 @@ pub const WELCOME: &str = "first-repair";
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Entry {
+pub struct Exhibit {
     #[serde(skip)]
     pub name: String,
     pub failure: String,
@@ -32,12 +36,12 @@ pub struct Entry {
     model: ModelLayer,
     #[serde(default)]
     repair: RepairLayer,
-    replies: Vec<Reply>,
+    replies: Vec<StoredReply>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Reply {
+struct StoredReply {
     text: String,
     finish: Finish,
     stop_reason: String,
@@ -47,13 +51,11 @@ struct Reply {
     ms: u64,
 }
 
-/// The files are named `NN-name.toml`, which fixes the order of a talk.
+/// Each entry's name and text. The files are `NN-name.toml`, which fixes the order of a talk.
 fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
     FILES.files().filter_map(|file| {
-        Some((
-            file.path().file_stem()?.to_str()?.split_once('-')?.1,
-            file.contents_utf8()?,
-        ))
+        let (_, name) = file.path().file_stem()?.to_str()?.split_once('-')?;
+        Some((name, file.contents_utf8()?))
     })
 }
 
@@ -61,24 +63,25 @@ pub fn names() -> Vec<&'static str> {
     files().map(|(name, _)| name).collect()
 }
 
-pub fn entry(name: &str) -> Result<Entry> {
+pub fn entry(name: &str) -> Result<Exhibit> {
     let Some((_, source)) = files().find(|(other, _)| *other == name.replace('_', "-")) else {
         bail!(
             "the gallery has no entry `{name}`; {}",
             text::suggest(name, &names())
         );
     };
-    Ok(Entry {
+    Ok(Exhibit {
         name: name.into(),
         ..parse_toml(source)?
     })
 }
 
-impl Entry {
-    pub fn label(&self) -> String {
-        self.recorded_from
-            .as_ref()
-            .map_or("scripted".into(), |model| format!("recorded from {model}"))
+impl Exhibit {
+    pub fn origin(&self) -> Origin {
+        match &self.recorded_from {
+            Some(model) => Origin::Recorded(model.clone()),
+            None => Origin::Scripted,
+        }
     }
 
     /// Puts the stored replies through the loop.
@@ -87,73 +90,57 @@ impl Entry {
         task.settings.apply(&self.model, &self.repair);
         task.settings.model = format!("replay:{}", self.name);
         let mut state = Loop::new(Job::new(task)?, Case::of(&self.input))?;
-        state.run.label = self.label();
-        let script = Run {
-            attempts: self
-                .replies
-                .iter()
-                .cloned()
-                .map(Reply::into_attempt)
-                .collect(),
-            ..Run::default()
-        };
+        state.run.origin = self.origin();
         loop {
-            let mut call = match state.next()? {
+            let call = match state.next()? {
                 Next::Ask(plan) => state.call(plan),
                 Next::Stop(outcome, reason) => {
                     state.end(outcome, reason);
                     return Ok(state);
                 }
             };
-            provider::replay(&script, &mut call, &|_| {})
-                .map_err(|failure| Error::new(failure.message))?;
-            state.receive(call.attempt)?;
+            let Some(stored) = self.replies.get(call.number) else {
+                bail!("the gallery's `{}` has too few replies", self.name);
+            };
+            let trace = Trace {
+                body: plain_body(&call.request),
+                retries: stored.retries.clone(),
+                ms: stored.ms,
+                ..Trace::default()
+            };
+            state.receive(call.request, trace, stored.reply())?;
         }
     }
 }
 
-impl Reply {
-    fn into_attempt(self) -> Attempt {
-        let Self {
-            text,
-            finish,
-            stop_reason,
-            tool_call_id,
-            retries,
-            usage,
-            ms,
-        } = self;
-        let tool_turn = tool_call_id.map(|id| {
-            let call = serde_json::json!({
-                "id": id,
-                "type": "function",
-                "function": {"name": crate::repair::TOOL_NAME, "arguments": text},
-            });
-            ToolTurn {
-                turn: serde_json::json!({
-                    "role": "assistant",
-                    "content": null,
-                    "tool_calls": [call],
-                }),
-                call_ids: vec![Some(id)],
-            }
-        });
-        Attempt {
-            raw: text,
-            finish,
-            stop_reason,
-            tool_turn,
-            retries,
-            usage,
-            ms,
-            ..Attempt::default()
+impl StoredReply {
+    fn reply(&self) -> Reply {
+        Reply {
+            stop_reason: self.stop_reason.clone(),
+            tool_turn: self.tool_turn(),
+            usage: self.usage,
+            ..Reply::new(&self.text, self.finish)
         }
+    }
+
+    fn tool_turn(&self) -> Option<ToolTurn> {
+        let id = self.tool_call_id.clone()?;
+        let call = json!({
+            "id": id,
+            "type": "function",
+            "function": {"name": TOOL_NAME, "arguments": self.text},
+        });
+        Some(ToolTurn {
+            turn: json!({"role": "assistant", "content": null, "tool_calls": [call]}),
+            call_ids: vec![Some(id)],
+        })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::repair::Attempt;
 
     #[test]
     fn each_entry_shows_the_failure_that_it_names() {

@@ -1,12 +1,14 @@
 //! What the library offers to other programs: run a task, and check a reply.
 
 use crate::error::Result;
+use crate::files::config;
 use crate::files::task_file::TaskFile;
-use crate::provider::Connector;
+use crate::provider::{BaseUrl, Connector, api};
 use crate::repair::{Job, Loop, Run};
 use crate::runner;
 use crate::task::config::Config;
 use crate::task::{Case, TaskSpec};
+use std::future::pending;
 use std::sync::{Arc, OnceLock};
 
 /// A prompt, a schema, rules and settings, ready to run.
@@ -22,13 +24,11 @@ impl Task {
     /// Opens a `.toml` file, a folder that holds `task.toml`, or a built-in sample by name.
     /// The user's config applies, as it does for the `reask` command.
     pub fn open(task: &str) -> Result<Self> {
-        let (config, file) = (
-            crate::files::config::load(&crate::provider::api::names())?,
-            TaskFile::open(task)?,
-        );
-        file.task(&config)
-            .and_then(|task| Self::new(task, config))
-            .map_err(|error| file.place(&error))
+        let config = config::load(&api::names())?;
+        let file = TaskFile::open(task)?;
+        let place = |error| file.place(&error);
+        let spec = file.task(&config).map_err(place)?;
+        Self::new(spec, config).map_err(place)
     }
 
     /// A task whose whole prompt is the input and this JSON Schema. It reads no file.
@@ -49,7 +49,8 @@ impl Task {
             base_url: None,
             job: OnceLock::new(),
         };
-        ready.job().map(|_| ready)
+        ready.job()?;
+        Ok(ready)
     }
 
     fn job(&self) -> Result<Arc<Job>> {
@@ -80,24 +81,17 @@ impl Task {
     /// An error is the caller's mistake. A model's or a provider's failure is the run's outcome.
     pub async fn run(&self, input: &str) -> Result<Run> {
         let connector = Connector {
-            base_url: self.base_url.clone().map(|url| (url, None)),
+            base_url: self.base_url.as_deref().map(BaseUrl::for_any_provider),
             ..Connector::new(self.config.clone())
         };
         let provider = connector.connect(&self.task.settings)?;
         let mut state = Loop::new(self.job()?, Case::of(input))?;
-        runner::run(
-            &mut state,
-            &provider,
-            &|_| {},
-            |_| {},
-            std::future::pending(),
-        )
-        .await?;
+        runner::run(&mut state, &provider, &|_| {}, |_, _| {}, pending()).await?;
         Ok(state.run)
     }
 
     /// Cleans and checks one reply, with no model. Rules see `input` as the input.
     pub fn check(&self, reply: &str, input: &str) -> Result<Run> {
-        self.job()?.check(Case::of(input), reply.into(), true)
+        self.job()?.check(Case::of(input), reply.into())
     }
 }

@@ -2,79 +2,44 @@
 
 use crate::error::{Error, Result};
 use crate::provider::{Failure, FailureKind, Notify, Provider};
-use crate::repair::{Call, Loop, Next, Outcome};
-use std::future::Future;
+use crate::repair::{Call, Loop, Next, Origin, Outcome, Reply, Trace};
+use std::pin::pin;
 use std::time::{Duration, Instant};
 
-/// How one call ended.
+/// Where a run stands after a call.
 #[derive(Debug)]
-pub enum Step {
+pub enum Standing {
     /// The reply was judged, and the loop has more to say.
     Answered,
-    /// The run has ended without a reply, on this failure if there was one.
-    Ended(Option<Failure>),
+    /// The run has ended.
+    Ended,
+    /// The run has ended, because the provider gave no reply.
+    Unserved(Failure),
 }
 
-/// Makes one call and hands the reply to the loop. An error is the user's mistake.
-pub async fn step(
-    state: &mut Loop,
-    mut call: Call,
-    provider: &Provider,
-    notify: Notify<'_>,
-    cancel: impl Future<Output = ()>,
-) -> Result<Step> {
-    state.run.started.get_or_insert_with(jiff::Timestamp::now);
-    if let Some(recording) = provider.recording().filter(|_| state.run.label.is_empty()) {
-        state.run.label = if recording.label.is_empty() {
-            "replayed".into()
-        } else {
-            recording.label.clone()
-        };
-    }
-    let time_left = state.settings.max_seconds.map(|cap| {
-        Duration::from_secs_f64(cap).saturating_sub(Duration::from_millis(state.run.ms()))
-    });
-    let started = Instant::now();
-    let result = tokio::select! {
-        biased;
-        () = cancel => Err((Outcome::Cancelled, "cancelled".into())),
-        result = provider.complete(&mut call, notify) => Ok(result),
-        () = tokio::time::sleep(time_left.unwrap_or(Duration::MAX)) => {
-            let cap = state.settings.max_seconds.unwrap_or_default();
-            let reason = format!("max_seconds is {cap}, and the time ran out during a call; raise it, or ask for less");
-            Err((Outcome::OverBudget, reason))
-        }
-    };
-    let mut attempt = call.attempt;
-    if provider.recording().is_none() {
-        attempt.ms = started.elapsed().as_millis() as u64;
-    }
-    match result {
-        Ok(Ok(())) => state.receive(attempt).map(|()| Step::Answered),
-        Ok(Err(failure)) => {
-            state.abandon(attempt, Outcome::ProviderError, failure.message.clone());
-            if failure.kind == FailureKind::Unsupported {
-                Err(Error::new(failure.message))
-            } else {
-                Ok(Step::Ended(Some(failure)))
-            }
-        }
-        Err((outcome, reason)) => {
-            state.abandon(attempt, outcome, reason);
-            Ok(Step::Ended(None))
-        }
-    }
+/// The moments at which [`run`] shows the loop to its caller.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    BeforeCall,
+    AfterVerdict,
 }
 
-/// Runs the loop to its end. `on_step` sees it after each call is planned and each reply is judged.
+enum CallEnd {
+    Replied(Reply),
+    Failed(Failure),
+    Cancelled,
+    OutOfTime,
+}
+
+/// Runs the loop to its end, and returns the provider's failure if that is what ended it.
 pub async fn run(
     state: &mut Loop,
     provider: &Provider,
     notify: Notify<'_>,
-    mut on_step: impl FnMut(&Loop),
+    mut observe: impl FnMut(Moment, &Loop),
     cancel: impl Future<Output = ()>,
 ) -> Result<Option<Failure>> {
-    let mut cancel = std::pin::pin!(cancel);
+    let mut cancel = pin!(cancel);
     loop {
         let call = match state.next()? {
             Next::Ask(plan) => state.call(plan),
@@ -83,10 +48,83 @@ pub async fn run(
                 return Ok(None);
             }
         };
-        on_step(state);
-        if let Step::Ended(failure) = step(state, call, provider, notify, &mut cancel).await? {
-            return Ok(failure);
+        observe(Moment::BeforeCall, state);
+        match step(state, call, provider, notify, &mut cancel).await? {
+            Standing::Answered => observe(Moment::AfterVerdict, state),
+            Standing::Ended => return Ok(None),
+            Standing::Unserved(failure) => return Ok(Some(failure)),
         }
-        on_step(state);
     }
+}
+
+/// Makes one call and hands the reply to the loop. An error is the user's mistake.
+pub async fn step(
+    state: &mut Loop,
+    call: Call,
+    provider: &Provider,
+    notify: Notify<'_>,
+    cancel: impl Future<Output = ()>,
+) -> Result<Standing> {
+    note_start(state, provider);
+    let mut trace = Trace::default();
+    let started = Instant::now();
+    let end = tokio::select! {
+        biased;
+        () = cancel => CallEnd::Cancelled,
+        result = provider.complete(&call, &mut trace, notify) => {
+            result.map_or_else(CallEnd::Failed, CallEnd::Replied)
+        }
+        () = tokio::time::sleep(time_left(state)) => CallEnd::OutOfTime,
+    };
+    // A replayed call keeps the time that it took when it was recorded.
+    if provider.recording().is_none() {
+        trace.ms = started.elapsed().as_millis() as u64;
+    }
+    match end {
+        CallEnd::Replied(reply) => {
+            state.receive(call.request, trace, reply)?;
+            Ok(Standing::Answered)
+        }
+        CallEnd::Failed(failure) => {
+            let reason = failure.message.clone();
+            state.abandon(call.request, trace, Outcome::ProviderError, reason);
+            if failure.kind == FailureKind::Unsupported {
+                return Err(Error::new(failure.message));
+            }
+            Ok(Standing::Unserved(failure))
+        }
+        CallEnd::Cancelled => {
+            state.abandon(call.request, trace, Outcome::Cancelled, "cancelled".into());
+            Ok(Standing::Ended)
+        }
+        CallEnd::OutOfTime => {
+            let cap = state.settings.max_seconds.unwrap_or_default();
+            let reason = format!(
+                "max_seconds is {cap}, and the time ran out during a call; raise it, or ask for \
+                 less"
+            );
+            state.abandon(call.request, trace, Outcome::OverBudget, reason);
+            Ok(Standing::Ended)
+        }
+    }
+}
+
+fn note_start(state: &mut Loop, provider: &Provider) {
+    let run = &mut state.run;
+    run.started.get_or_insert_with(jiff::Timestamp::now);
+    if run.origin.is_live()
+        && let Some(recording) = provider.recording()
+    {
+        run.origin = match &recording.origin {
+            Origin::Live => Origin::Replayed,
+            stored => stored.clone(),
+        };
+    }
+}
+
+fn time_left(state: &Loop) -> Duration {
+    let Some(cap) = state.settings.max_seconds else {
+        return Duration::MAX;
+    };
+    Duration::from_secs_f64(cap).saturating_sub(Duration::from_millis(state.run.ms()))
 }

@@ -305,10 +305,10 @@ pub struct BudgetArgs {
 impl BudgetArgs {
     pub fn caps(&self) -> Budget {
         Budget {
-            budget_calls: self.budget_calls,
-            budget_tokens: self.budget_tokens,
-            budget_cost: self.budget_cost,
-            budget_seconds: self.budget_seconds,
+            calls: self.budget_calls,
+            tokens: self.budget_tokens,
+            cost: self.budget_cost,
+            seconds: self.budget_seconds,
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::args::{Choice, EvalArgs};
 use super::{Exit, console, setup};
 use crate::error::{Error, Result, bail};
-use crate::eval::{self, Eval, Event, Halt, Summary, Variant};
+use crate::eval::{self, Cap, Eval, EvalEvent, Halt, Summary, Variant};
 use crate::files::cases::{self, CaseStream};
 use crate::files::{self, task_file::TaskFile};
 use crate::history::Recorder;
@@ -88,8 +88,8 @@ pub async fn eval(args: EvalArgs) -> Result<Exit> {
         keeps_details: matches!(format, Format::Junit | Format::Csv),
     };
     let (last_drawn, warnings) = (Cell::new(None), Cell::new(0));
-    let observe = |event: Event| match event {
-        Event::Progress { done, total } => {
+    let observe = |event: EvalEvent| match event {
+        EvalEvent::Progress { done, total } => {
             let step = Some(done / (total / BAR_STEPS + 1));
             if last_drawn.replace(step) != step {
                 console::status(&format!(
@@ -98,7 +98,7 @@ pub async fn eval(args: EvalArgs) -> Result<Exit> {
                 ));
             }
         }
-        Event::Warning(warning) => match warnings.replace(warnings.get() + 1) {
+        EvalEvent::Warning(warning) => match warnings.replace(warnings.get() + 1) {
             ..WARNINGS_SHOWN => console::tell(&format!("warning: {warning}\n")),
             WARNINGS_SHOWN => console::tell("note: further warnings are not shown\n"),
             _ => {}
@@ -210,9 +210,9 @@ fn conclude(args: &EvalArgs, summary: &Summary) -> Exit {
     if let Some(halt) = &summary.halt {
         let exit = match halt {
             Halt::Interrupted => fail(Exit::Interrupted, &"interrupted"),
-            Halt::Budget(flag) => fail(
+            Halt::Budget(cap) => fail(
                 Exit::NoValidValue,
-                &format!("{flag} is spent, and cases remain"),
+                &format!("{} is spent, and cases remain", flag_of(*cap)),
             ),
             Halt::Provider(message) => fail(Exit::Provider, message),
             Halt::Mistake(error) => fail(Exit::Mistake, error),
@@ -257,6 +257,15 @@ fn conclude(args: &EvalArgs, summary: &Summary) -> Exit {
     misses
         .iter()
         .fold(Exit::Success, |_, miss| fail(Exit::NoValidValue, miss))
+}
+
+fn flag_of(cap: Cap) -> &'static str {
+    match cap {
+        Cap::Calls => "--budget-calls",
+        Cap::Tokens => "--budget-tokens",
+        Cap::Cost => "--budget-cost",
+        Cap::Seconds => "--budget-seconds",
+    }
 }
 
 fn misses(args: &EvalArgs, tally: &Tally) -> Vec<String> {

@@ -51,7 +51,7 @@ pub fn lint(args: &LintArgs) -> Result<Exit> {
                 findings.extend(relaxed.refusal.map(|refusal| in_schema(refusal, "")));
                 notes.extend(relaxed.notes.iter().map(|(path, note)| {
                     in_schema(
-                        format!("{api} in strict mode: {path} {note}"),
+                        format!("{} in strict mode: {path} {note}", api.name()),
                         &path.pointer(),
                     )
                 }));

@@ -8,7 +8,7 @@ use crate::history::Recorder;
 use crate::provider::Progress;
 use crate::repair::{Job, Loop, Outcome, Run};
 use crate::report::diagnostics;
-use crate::runner;
+use crate::runner::{self, Moment};
 use crate::task::Case;
 use crate::task::config::Config;
 use std::io::IsTerminal;
@@ -47,18 +47,23 @@ pub async fn run(args: RunArgs) -> Result<Exit> {
         }
         progress => console::show(progress, args.common.yes),
     };
-    let mut reported = 0;
-    let report = |state: &Loop| match state.run.attempts.last() {
-        Some(last) if std::mem::replace(&mut reported, state.run.attempts.len()) < reported => {
-            console::tell(&diagnostics::attempt(last, &format!("attempt {reported}")))
-        }
-        last => {
-            console::tell(&last.map(diagnostics::feedback).unwrap_or_default());
-            console::status(&format!(
-                "attempt {}: asking {}",
-                reported + 1,
-                state.settings.model
-            ));
+    let report = |moment: Moment, state: &Loop| {
+        let done = state.run.attempts.len();
+        let last = state.run.attempts.last();
+        match moment {
+            Moment::AfterVerdict => {
+                if let Some(last) = last {
+                    console::tell(&diagnostics::attempt(last, &format!("attempt {done}")))
+                }
+            }
+            Moment::BeforeCall => {
+                console::tell(&last.map(diagnostics::feedback).unwrap_or_default());
+                console::status(&format!(
+                    "attempt {}: asking {}",
+                    done + 1,
+                    state.settings.model
+                ));
+            }
         }
     };
     let result = runner::run(
@@ -134,9 +139,13 @@ pub fn check(args: &CheckArgs) -> Result<Exit> {
     let has_input = given.is_some();
     let mut case = given.unwrap_or_default();
     case.vars.extend(setup::vars(&args.vars)?);
-    let run = job
-        .check(case, files::read_text(path)?, !args.no_cleanup)
-        .map_err(place)?;
+    let reply = files::read_text(path)?;
+    let checked = if args.no_cleanup {
+        job.check_without_cleanup(case, reply)
+    } else {
+        job.check(case, reply)
+    };
+    let run = checked.map_err(place)?;
     for attempt in run
         .attempts
         .iter()

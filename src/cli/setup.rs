@@ -4,7 +4,7 @@ use super::args::{Choice, Common, InputArgs};
 use crate::error::{Result, bail};
 use crate::files::task_file::TaskFile;
 use crate::files::{self, table::loose_value};
-use crate::provider::{Connector, split_model};
+use crate::provider::{BaseUrl, Connector, split_model};
 use crate::repair::Job;
 use crate::task::config::Config;
 use crate::task::{Case, Vars};
@@ -42,7 +42,7 @@ pub fn job(file: &TaskFile, config: &Config, choice: &Choice, common: &Common) -
 pub fn connector(config: Config, common: &Common, model: &str) -> Connector {
     let provider = (!model.is_empty()).then(|| split_model(model).0.to_owned());
     Connector {
-        base_url: common.base_url.clone().map(|url| (url, provider)),
+        base_url: common.base_url.clone().map(|url| BaseUrl { url, provider }),
         ..Connector::new(config)
     }
 }

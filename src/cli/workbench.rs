@@ -82,11 +82,9 @@ pub async fn open(cli: Cli) -> Result<Exit> {
     match record {
         Some(mut run) => {
             run.review = None;
-            run.label = if run.label.is_empty() {
-                "saved run".into()
-            } else {
-                run.label
-            };
+            if run.origin.is_live() {
+                run.origin = crate::repair::Origin::Saved;
+            }
             app.open_record(run, true);
         }
         None if is_bare => app.open_gallery(gallery::WELCOME),
@@ -107,8 +105,13 @@ pub async fn demo(args: DemoArgs) -> Result<Exit> {
         ))?,
         _ if args.list || !has_terminal() => {
             let lines = gallery::names().into_iter().map(|name| {
-                gallery::entry(name)
-                    .map(|entry| format!("{name:<21} {} ({})\n", entry.failure, entry.label()))
+                gallery::entry(name).map(|entry| {
+                    format!(
+                        "{name:<21} {} ({})\n",
+                        entry.failure,
+                        entry.origin().to_string()
+                    )
+                })
             });
             console::print_text(&lines.collect::<Result<String>>()?)?;
         }

@@ -1,42 +1,28 @@
 //! Many inputs through the same loop, under several variants at once.
 
+mod baseline;
+pub mod batch;
+mod budget;
+mod lines;
 mod store;
 
-pub use store::read_baseline;
+pub use baseline::read_baseline;
+pub use batch::{Halt, Variant};
+pub use budget::{Budget, Cap};
+pub use store::forget_progress;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Part, Result};
 use crate::files::cases::CaseStream;
 use crate::history::Recorder;
-use crate::provider::{Failure, FailureKind, Notify, Provider};
-use crate::repair::{Job, Loop, Outcome, Run};
-use crate::runner;
+use crate::provider::Notify;
+use crate::repair::Run;
 use crate::score::tally::Tally;
 use crate::task::Case;
-use futures_util::stream::{FuturesUnordered, StreamExt};
-use std::cell::RefCell;
-use std::future::Future;
+use batch::{Assignment, Batch, Earlier, Finished, Listener, Slot, Trouble};
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::Duration;
-use store::{Store, identity};
+use store::{Identity, Store};
 
-/// After this many cases in a row that the provider could not serve, it is taken to be down.
-const OUTAGE_CASES: usize = 5;
-
-pub struct Variant {
-    pub job: Arc<Job>,
-    pub provider: Provider,
-}
-
-/// Caps on what one `eval` spends. Cases in flight finish, so each may be passed by a little.
-#[derive(Debug, Clone, Default)]
-pub struct Budget {
-    pub budget_calls: Option<u64>,
-    pub budget_tokens: Option<u64>,
-    pub budget_cost: Option<f64>,
-    pub budget_seconds: Option<f64>,
-}
-
+/// What `reask eval` runs: a batch whose results are counted, stored and can be resumed.
 pub struct Eval<'e> {
     pub variants: Vec<Variant>,
     /// Called twice: to count and to run.
@@ -50,18 +36,9 @@ pub struct Eval<'e> {
     pub recorder: Recorder,
 }
 
-pub enum Event {
+pub enum EvalEvent {
     Progress { done: usize, total: usize },
     Warning(String),
-}
-
-/// Why an eval ended before its last case.
-#[derive(Debug, PartialEq)]
-pub enum Halt {
-    Interrupted,
-    Budget(&'static str),
-    Provider(String),
-    Mistake(Error),
 }
 
 pub struct Summary {
@@ -72,262 +49,175 @@ pub struct Summary {
     pub resumed: usize,
 }
 
-struct Item {
-    variant: usize,
-    /// The case's place in the file, counting repeats.
-    position: usize,
-    case: Case,
-    key: String,
-}
-
 impl Eval<'_> {
-    fn items(&self) -> Result<impl Iterator<Item = Result<Item>> + use<>> {
-        let (jobs, repeat): (Vec<Arc<Job>>, usize) = (
-            self.variants
-                .iter()
-                .map(|variant| Arc::clone(&variant.job))
-                .collect(),
-            self.repeat,
-        );
-        Ok((self.cases)()?
-            .enumerate()
-            .flat_map(move |(index, case)| match case {
-                Err(error) => vec![Err(error)],
-                Ok(case) => {
-                    let item = |sample: usize, variant: usize| {
-                        Ok(Item {
-                            variant,
-                            position: index * repeat + sample,
-                            key: jobs[variant].key(&case, sample),
-                            case: case.clone(),
-                        })
-                    };
-                    (0..repeat * jobs.len())
-                        .map(|number| item(number / jobs.len(), number % jobs.len()))
-                        .collect()
-                }
-            }))
-    }
-
     pub async fn run(
-        mut self,
+        self,
         notify: Notify<'_>,
-        observe: &dyn Fn(Event),
+        observe: &dyn Fn(EvalEvent),
         interrupt: impl Future<Output = ()>,
     ) -> Result<Summary> {
-        let mut first_error = None;
-        let wanted: Vec<u128> = self
-            .items()?
-            .filter_map(|item| {
-                item.map_err(|error| first_error = first_error.take().or(Some(error)))
-                    .ok()
-            })
-            .map(|item| identity(&item.key, &item.case.id))
-            .collect();
+        let wanted = self.identities()?;
         let total = wanted.len();
-        if total == 0 {
-            return Err(first_error.unwrap_or_else(|| {
-                Error::new("there are no cases; pass --cases FILE, or set `cases` in the task")
-            }));
-        }
-        let store = RefCell::new(Store::open(self.out.as_deref(), wanted, &|warning| {
-            observe(Event::Warning(warning))
-        })?);
-        let tallies = self
-            .variants
-            .iter()
-            .map(|variant| Tally::new(&variant.job.task, self.keeps_details))
-            .collect();
-        let mut summary = Summary {
-            tallies,
-            halt: None,
-            mistakes: 0,
-            resumed: 0,
+        let warn = |warning| observe(EvalEvent::Warning(warning));
+        let store = Store::open(self.out.as_deref(), wanted, &warn)?;
+        let tally = |variant: &Variant| Tally::new(&variant.job.task, self.keeps_details);
+        let mut scorer = Scorer {
+            summary: Summary {
+                tallies: self.variants.iter().map(tally).collect(),
+                halt: None,
+                mistakes: 0,
+                resumed: 0,
+            },
+            store,
+            recorder: self.recorder,
+            has_warned_of_history: false,
+            done: 0,
+            total,
+            observe,
         };
-        let (mut items, mut running) = (self.items()?.fuse(), FuturesUnordered::new());
-        let (mut done, mut spent, mut unserved, mut history_works) = (0, [0.0; 3], 0, true);
-        let time_limit = self
-            .budget
-            .budget_seconds
-            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        let (mut interrupt, mut time_is_up) = (
-            std::pin::pin!(interrupt),
-            std::pin::pin!(tokio::time::sleep(time_limit.unwrap_or(Duration::MAX))),
-        );
-        loop {
-            while running.len() < self.jobs && summary.halt.is_none() {
-                let item = match items.next() {
-                    None => break,
-                    Some(Ok(item)) => item,
-                    Some(Err(error)) => {
-                        summary.mistakes += 1;
-                        observe(Event::Warning(error.to_string()));
-                        continue;
-                    }
-                };
-                let finished = store
-                    .borrow_mut()
-                    .finished(identity(&item.key, &item.case.id))?;
-                if let Some(run) = finished {
-                    summary.tallies[item.variant].add(
-                        item.position,
-                        &Run {
-                            expect: item.case.expect,
-                            ..run
-                        },
-                    );
-                    (done, summary.resumed) = (done + 1, summary.resumed + 1);
-                } else if let Some(cap) = self.budget.reached(spent) {
-                    summary.halt = Some(Halt::Budget(cap));
-                } else {
-                    running.push(run_item(&self.variants[item.variant], item, &store, notify));
+        let batch = Batch {
+            variants: &self.variants,
+            jobs: self.jobs,
+            budget: self.budget,
+            notify,
+        };
+        let assignments = assignments((self.cases)()?, &self.variants, self.repeat);
+        let halt = batch.run(assignments, &mut scorer, interrupt).await?;
+        Ok(Summary {
+            halt,
+            ..scorer.summary
+        })
+    }
+
+    /// Of all that is to be run. With nothing to run, the error says why.
+    fn identities(&self) -> Result<Vec<Identity>> {
+        let mut identities = Vec::new();
+        let mut first_error = None;
+        for assignment in assignments((self.cases)()?, &self.variants, self.repeat) {
+            match assignment {
+                Ok(assignment) => {
+                    identities.push(Identity::of(&assignment.key, &assignment.case.id))
                 }
+                Err(error) => first_error = first_error.or(Some(error)),
             }
-            observe(Event::Progress { done, total });
-            let next = tokio::select! {
-                biased;
-                () = &mut interrupt => Err(Halt::Interrupted),
-                () = &mut time_is_up => Err(Halt::Budget("--budget-seconds")),
-                next = running.next() => Ok(next),
-            };
-            let (variant, position, mut run, result) = match next {
-                Ok(Some(finished)) => finished,
-                Ok(None) => return Ok(summary),
-                Err(halt) => {
-                    return Ok(Summary {
-                        halt: Some(halt),
-                        ..summary
-                    });
-                }
-            };
-            unserved = if matches!(&result, Ok(Some(failure)) if failure.can_retry()) {
-                unserved + 1
-            } else {
-                0
-            };
-            match result {
-                Ok(Some(failure))
-                    if failure.kind == FailureKind::Account || unserved >= OUTAGE_CASES =>
-                {
-                    return Ok(Summary {
-                        halt: Some(Halt::Provider(failure.message)),
-                        ..summary
-                    });
-                }
-                Err(error)
-                    if run.outcome == Outcome::ProviderError || store.borrow().is_broken() =>
-                {
-                    return Ok(Summary {
-                        halt: Some(Halt::Mistake(error)),
-                        ..summary
-                    });
-                }
-                Err(error) => {
-                    summary.mistakes += usize::from(error.part != Some(crate::error::Part::Input));
-                    observe(Event::Warning(format!("case {}: {error}", run.id)));
-                }
-                Ok(Some(failure)) => observe(Event::Warning(format!(
-                    "case {}: {}",
-                    run.id, failure.message
-                ))),
-                Ok(None) => {}
-            }
-            if let Some(error) = self
-                .recorder
-                .store(&mut run)
-                .err()
-                .filter(|_| std::mem::take(&mut history_works))
-            {
-                observe(Event::Warning(error.to_string()));
-            }
-            if let Err(error) = store.borrow_mut().add(&run) {
-                return Ok(Summary {
-                    halt: Some(Halt::Mistake(error)),
-                    ..summary
-                });
-            }
-            let used = [
-                run.calls().count() as f64,
-                run.tokens() as f64,
-                run.calls().filter_map(|call| call.cost).sum(),
-            ];
-            spent = std::array::from_fn(|index| spent[index] + used[index]);
-            summary.tallies[variant].add(position, &run);
-            done += 1;
         }
+        if identities.is_empty() {
+            let advice = "there are no cases; pass --cases FILE, or set `cases` in the task";
+            return Err(first_error.unwrap_or_else(|| Error::new(advice)));
+        }
+        Ok(identities)
     }
 }
 
-impl Budget {
-    fn reached(&self, [calls, tokens, cost]: [f64; 3]) -> Option<&'static str> {
-        let caps = [
-            (
-                "--budget-calls",
-                self.budget_calls.map(|cap| cap as f64),
-                calls,
-            ),
-            (
-                "--budget-tokens",
-                self.budget_tokens.map(|cap| cap as f64),
-                tokens,
-            ),
-            ("--budget-cost", self.budget_cost, cost),
-        ];
-        caps.into_iter()
-            .find(|(_, cap, spent)| cap.is_some_and(|cap| *spent >= cap))
-            .map(|(name, ..)| name)
+/// Each case `repeat` times under each variant. A case that cannot be read gives one error.
+pub fn assignments(
+    cases: impl Iterator<Item = Result<Case>>,
+    variants: &[Variant],
+    repeat: usize,
+) -> impl Iterator<Item = Result<Assignment>> {
+    cases.enumerate().flat_map(move |(index, case)| {
+        let case = match case {
+            Ok(case) => case,
+            Err(error) => return vec![Err(error)],
+        };
+        let mut assignments = Vec::new();
+        for sample in 0..repeat {
+            for (number, variant) in variants.iter().enumerate() {
+                assignments.push(Ok(Assignment {
+                    slot: Slot {
+                        variant: number,
+                        position: index * repeat + sample,
+                    },
+                    key: variant.job.key(&case, sample),
+                    case: case.clone(),
+                }));
+            }
+        }
+        assignments
+    })
+}
+
+/// Counts each result, and writes it to `--out` and to history.
+struct Scorer<'s> {
+    summary: Summary,
+    store: Store,
+    recorder: Recorder,
+    has_warned_of_history: bool,
+    done: usize,
+    total: usize,
+    observe: &'s dyn Fn(EvalEvent),
+}
+
+impl Scorer<'_> {
+    fn warn(&self, warning: String) {
+        (self.observe)(EvalEvent::Warning(warning));
+    }
+
+    fn count(&mut self, slot: Slot, run: &Run) {
+        self.summary.tallies[slot.variant].add(slot.position, run);
+        self.done += 1;
     }
 }
 
-async fn run_item(
-    variant: &Variant,
-    item: Item,
-    store: &RefCell<Store>,
-    notify: Notify<'_>,
-) -> (usize, usize, Run, Result<Option<Failure>>) {
-    let mut state = match Loop::new(Arc::clone(&variant.job), item.case.clone()) {
-        Ok(state) => state,
-        Err(error) => {
-            return (
-                item.variant,
-                item.position,
-                Run {
-                    key: item.key,
-                    ..Run::never_sent(&variant.job, item.case, &error)
-                },
-                Err(error),
-            );
+impl Listener for Scorer<'_> {
+    fn recall(&mut self, assignment: &Assignment) -> Result<Earlier> {
+        let identity = Identity::of(&assignment.key, &assignment.case.id);
+        if let Some(mut run) = self.store.take_finished(identity)? {
+            // A label may have been corrected since.
+            run.expect = assignment.case.expect.clone();
+            self.count(assignment.slot, &run);
+            self.summary.resumed += 1;
+            return Ok(Earlier::Done);
         }
-    };
-    let identity = identity(&item.key, &item.case.id);
-    state.run.key = item.key;
-    if let Some(partial) = store.borrow_mut().partial(identity) {
-        (state.run.attempts, state.run.started) = (partial.attempts, partial.started);
+        match self.store.take_partial(identity) {
+            Some(run) => Ok(Earlier::Begun(Box::new(run))),
+            None => Ok(Earlier::Nothing),
+        }
     }
-    let mut saved = state.run.attempts.len();
-    let save_progress = |state: &Loop| {
-        if std::mem::replace(&mut saved, state.run.attempts.len()) < saved
-            && state
-                .run
-                .attempts
-                .last()
-                .is_some_and(|last| !last.is_valid())
+
+    fn unreadable(&mut self, error: Error) {
+        self.summary.mistakes += 1;
+        self.warn(error.to_string());
+    }
+
+    fn attempted(&mut self, run: &Run) {
+        self.store.add_partial(run);
+    }
+
+    fn finished(&mut self, finished: Finished) -> Result<()> {
+        let Finished {
+            slot,
+            mut run,
+            trouble,
+        } = finished;
+        match trouble {
+            Some(Trouble::Unsent(error) | Trouble::Unjudged(error)) => {
+                // An input that is too long is a failed case, not a fault of the task.
+                if error.part != Some(Part::Input) {
+                    self.summary.mistakes += 1;
+                }
+                self.warn(format!("case {}: {error}", run.id));
+            }
+            Some(Trouble::Unserved(failure)) => {
+                self.warn(format!("case {}: {}", run.id, failure.message))
+            }
+            None => {}
+        }
+        if let Err(error) = self.recorder.store(&mut run)
+            && !self.has_warned_of_history
         {
-            store.borrow_mut().add_partial(&state.run);
+            self.has_warned_of_history = true;
+            self.warn(error.to_string());
         }
-    };
-    let result = runner::run(
-        &mut state,
-        &variant.provider,
-        notify,
-        save_progress,
-        std::future::pending(),
-    )
-    .await;
-    (item.variant, item.position, state.run, result)
-}
+        self.store.add(&run)?;
+        self.count(slot, &run);
+        Ok(())
+    }
 
-/// Tidies up after an eval that has nothing left to resume.
-pub fn forget_progress(out: &std::path::Path) {
-    let _ = std::fs::remove_file(store::beside(out, store::PARTIAL));
+    fn waiting(&mut self) {
+        (self.observe)(EvalEvent::Progress {
+            done: self.done,
+            total: self.total,
+        });
+    }
 }

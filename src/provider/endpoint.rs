@@ -1,16 +1,18 @@
 //! Where a request goes, and with which key. Only flags, the environment and the user's config
 //! have a say in this, never a task file.
 
-use super::api::ApiKind;
-use crate::error::{Error, Result, bail};
-use crate::named::Named;
+use super::api::{self, Api, Defaults};
+use super::headers::Headers;
+use crate::error::{Result, bail};
+use crate::json;
 use crate::task::config::EndpointConfig;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Url;
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::HeaderMap;
+use std::net::IpAddr;
 
 pub const HIDDEN: &str = "[key hidden]";
-/// Local servers take stand-in keys such as `ollama`, which may well occur in a reply.
+/// Local servers take any word as a key, and a word may well occur in a reply.
 const SHORTEST_REAL_KEY: usize = 12;
 
 /// Reads an environment variable.
@@ -18,13 +20,12 @@ pub type Environment = fn(&str) -> Option<String>;
 
 /// Has no `Debug`, so that the key cannot be printed by accident.
 pub struct Endpoint {
-    pub kind: ApiKind,
+    pub api: &'static dyn Api,
     pub model: String,
     pub limit_field: String,
     pub extra_body: Option<serde_json::Value>,
     /// The variable that holds the key, or that should.
     pub key_variable: Option<String>,
-    /// The headers as they may be shown.
     pub shown_headers: Vec<(String, String)>,
     pub headers: HeaderMap,
     base: Url,
@@ -38,169 +39,112 @@ pub fn url_segment(text: &str) -> String {
 }
 
 impl Endpoint {
-    /// `built_in` is the API of that name, if the provider is one of reask's own.
+    /// `built_in` is the API that has the provider's name, if one has.
+    pub fn api_of(built_in: Option<&'static dyn Api>, config: &EndpointConfig) -> &'static dyn Api {
+        let chosen = config
+            .api
+            .as_ref()
+            .and_then(|name| api::named(name.get_ref()));
+        chosen.or(built_in).unwrap_or(api::USUAL)
+    }
+
     pub fn new(
-        built_in: Option<ApiKind>,
+        built_in: Option<&'static dyn Api>,
         config: &EndpointConfig,
         model: &str,
         base_url: Option<&str>,
         environment: Environment,
     ) -> Result<Self> {
-        let kind = config
-            .api
-            .as_ref()
-            .and_then(|api| ApiKind::from_name(api.get_ref()))
-            .or(built_in)
-            .unwrap_or(ApiKind::Chat);
-        let defaults = kind.api().defaults();
-        let variable = |name: &str| {
-            environment(name)
-                .map(|value| value.trim().to_owned())
-                .filter(|value| !value.is_empty())
+        let api = Self::api_of(built_in, config);
+        let defaults = api.defaults();
+        // A named endpoint gets neither the address nor the key of the provider that it copies.
+        let url = match base_url.or(config.url.as_deref()) {
+            Some(url) => url.to_owned(),
+            None if built_in.is_some() => {
+                variable(environment, defaults.url_variable).unwrap_or(defaults.url.into())
+            }
+            None => bail!("this endpoint has no `url` in the config; add one"),
         };
-        // A named endpoint gets neither the address nor the key of the provider whose API it copies.
-        let usual_url = built_in
-            .map(|_| variable(defaults.url_variable).unwrap_or_else(|| defaults.url.into()));
-        let Some(url) = base_url
-            .map(String::from)
-            .or(config.url.clone())
-            .or(usual_url)
-        else {
-            bail!("this endpoint has no `url` in the config; add one")
+        let base = parse_url(&url.replace("{model}", &url_segment(model)), &defaults)?;
+        let key_variable = match &config.key_env {
+            Some(name) => Some(require_variable_name(name)?),
+            None if built_in.is_some() => usual_key_variable(&defaults, environment),
+            None => None,
         };
-        let base = parse_url(&url.replace("{model}", &url_segment(model)), kind)?;
-        let usual_variable = built_in.and(
-            defaults
-                .key_variables
-                .iter()
-                .find(|name| variable(name).is_some())
-                .or(defaults.key_variables.last()),
-        );
-        let key_variable = config
-            .key_env
-            .clone()
-            .or(usual_variable.map(|name| (*name).into()));
-        if config.key_env.as_ref().is_some_and(|name| {
-            !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-                || name.contains(char::is_lowercase) && name.len() > 30
-        }) {
-            bail!("`key_env` in the config must be the name of an environment variable, not a key");
-        }
-        let key = key_variable.as_deref().and_then(variable);
-        let is_hosted_default =
-            kind != ApiKind::Ollama && url.trim_end_matches('/') == defaults.url;
-        if let Some(name) = key_variable
-            .as_ref()
-            .filter(|_| key.is_none() && (is_hosted_default || config.key_env.is_some()))
+        let key = key_variable.and_then(|name| variable(environment, name));
+        let is_usual_host = url.trim_end_matches('/') == defaults.url;
+        let needs_key = config.key_env.is_some() || (defaults.needs_key && is_usual_host);
+        if needs_key
+            && key.is_none()
+            && let Some(name) = key_variable
         {
             bail!("{name} is not set; export your API key in it, or choose another model");
         }
-        // OpenAI's reasoning models refuse the old name, and Ollama ignores the new one.
-        let is_openai = base
-            .host_str()
-            .is_some_and(|host| host.ends_with(".openai.com") || host.ends_with(".azure.com"));
-        let limit_field = config.limit_field.clone().unwrap_or_else(|| {
-            if is_openai {
-                "max_completion_tokens"
-            } else {
-                "max_tokens"
-            }
-            .into()
-        });
-        let extra_body = config
-            .body
-            .clone()
-            .map(|table| crate::json::from_toml(&table.into()));
-        let mut endpoint = Self {
-            kind,
+        let mut headers = keyless_headers(&defaults, config)?;
+        if let Some(key) = &key
+            && let Some(variable) = key_variable
+        {
+            let name = config.key_header.as_deref().unwrap_or(defaults.key_header);
+            headers.add_key(name, key, variable)?;
+        }
+        let usual_limit_field = api.limit_field(base.host_str().unwrap_or_default());
+        Ok(Self {
+            api,
             model: model.into(),
-            limit_field,
-            extra_body,
-            key_variable,
-            shown_headers: Vec::new(),
-            headers: HeaderMap::new(),
+            limit_field: config
+                .limit_field
+                .as_deref()
+                .unwrap_or(usual_limit_field)
+                .into(),
+            extra_body: config
+                .body
+                .clone()
+                .map(|table| json::from_toml(&table.into())),
+            key_variable: key_variable.map(String::from),
+            shown_headers: headers.shown,
+            headers: headers.sent,
             base,
             key,
-        };
-        for (name, value) in [("content-type", "application/json")]
-            .iter()
-            .chain(defaults.headers)
-        {
-            endpoint.add_header(name, value, value)?;
-        }
-        for (name, value) in &config.headers {
-            let is_secret = ["auth", "key", "token", "secret", "cookie"]
-                .iter()
-                .any(|word| name.to_lowercase().contains(word));
-            endpoint.add_header(name, value, if is_secret { HIDDEN } else { value })?;
-        }
-        if let (Some(key), Some(variable)) = (endpoint.key.clone(), endpoint.key_variable.clone()) {
-            let header = config.key_header.as_deref().unwrap_or(defaults.key_header);
-            let scheme = if header.eq_ignore_ascii_case("authorization") {
-                "Bearer "
-            } else {
-                ""
-            };
-            endpoint.add_header(
-                header,
-                &format!("{scheme}{key}"),
-                &format!("{scheme}${variable}"),
-            )?;
-        }
-        Ok(endpoint)
-    }
-
-    fn add_header(&mut self, name: &str, value: &str, shown: &str) -> Result<()> {
-        let (Ok(header), Ok(mut value)) =
-            (HeaderName::try_from(name), HeaderValue::try_from(value))
-        else {
-            bail!(
-                "the header `{name}: {shown}` holds a character that HTTP does not allow; retype it"
-            );
-        };
-        value.set_sensitive(value != shown);
-        self.shown_headers
-            .retain(|(other, _)| other != header.as_str());
-        self.shown_headers
-            .push((header.as_str().into(), shown.into()));
-        self.headers.insert(header, value);
-        Ok(())
+        })
     }
 
     /// The base with `path` added, keeping the query of each.
-    pub fn url(&self, path: &str) -> Url {
-        let (path, query) = path
-            .split_once('?')
-            .map_or((path, None), |(path, query)| (path, Some(query)));
+    pub fn url(&self, path_and_query: &str) -> Url {
+        let mut queries: Vec<&str> = self.base.query().into_iter().collect();
+        let mut path = path_and_query;
+        if let Some((before, query)) = path_and_query.split_once('?') {
+            path = before;
+            queries.push(query);
+        }
         let mut url = self.base.clone();
         url.set_path(&format!("{}{path}", self.base.path().trim_end_matches('/')));
-        let queries: Vec<&str> = self.base.query().into_iter().chain(query).collect();
-        url.set_query((!queries.is_empty()).then(|| queries.join("&")).as_deref());
+        if !queries.is_empty() {
+            url.set_query(Some(&queries.join("&")));
+        }
         url
     }
 
     /// A URL as it may be shown: without a password or a key in its query.
     pub fn shown_url(&self, url: &Url) -> String {
         let mut url = url.clone();
-        let _ = (url.set_password(None), url.set_username(""));
-        let keys = url
-            .query_pairs()
-            .filter(|(name, value)| name.to_lowercase().ends_with("key") && !value.is_empty());
-        self.hide(&keys.fold(url.to_string(), |shown, (_, key)| {
-            shown.replace(&format!("={key}"), &format!("={HIDDEN}"))
-        }))
+        // These fail only on a URL that cannot hold either.
+        let _ = url.set_password(None);
+        let _ = url.set_username("");
+        let mut shown = url.to_string();
+        for (name, value) in url.query_pairs() {
+            if name.to_lowercase().ends_with("key") && !value.is_empty() {
+                shown = shown.replace(&format!("={value}"), &format!("={HIDDEN}"));
+            }
+        }
+        self.hide(&shown)
     }
 
     pub fn is_loopback(&self) -> bool {
-        let host = self
-            .base
-            .host_str()
-            .unwrap_or_default()
-            .trim_matches(['[', ']']);
-        host == "localhost"
-            || host
-                .parse::<std::net::IpAddr>()
-                .is_ok_and(|address| address.is_loopback() || address.is_unspecified())
+        let host = self.base.host_str().unwrap_or_default();
+        match host.trim_matches(['[', ']']).parse::<IpAddr>() {
+            Ok(address) => address.is_loopback() || address.is_unspecified(),
+            Err(_) => host == "localhost",
+        }
     }
 
     pub fn uses_tls(&self) -> bool {
@@ -226,34 +170,73 @@ impl Endpoint {
 
     /// The same for an error's text, where even a short key is hidden.
     pub fn hide_in_error(&self, text: &str) -> String {
-        self.key
-            .as_deref()
-            .filter(|key| key.len() > 3)
-            .map_or_else(|| text.into(), |key| self.hide(text).replace(key, HIDDEN))
+        match &self.key {
+            Some(key) if key.len() > 3 => self.hide(text).replace(key, HIDDEN),
+            _ => text.into(),
+        }
     }
 }
 
-fn parse_url(text: &str, kind: ApiKind) -> Result<Url> {
+/// A variable that is set to blanks counts as not set.
+fn variable(environment: Environment, name: &str) -> Option<String> {
+    let value = environment(name)?.trim().to_owned();
+    if value.is_empty() { None } else { Some(value) }
+}
+
+/// The first that is set, or else the one to ask the user for.
+fn usual_key_variable(defaults: &Defaults, environment: Environment) -> Option<&'static str> {
+    let names = defaults.key_variables;
+    let set = names
+        .iter()
+        .find(|name| variable(environment, name).is_some());
+    set.or(names.last()).copied()
+}
+
+fn require_variable_name(name: &str) -> Result<&str> {
+    let is_spelt_as_one = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let looks_like_a_key = name.contains(char::is_lowercase) && name.len() > 30;
+    if !is_spelt_as_one || looks_like_a_key {
+        bail!("`key_env` in the config must be the name of an environment variable, not a key");
+    }
+    Ok(name)
+}
+
+fn keyless_headers(defaults: &Defaults, config: &EndpointConfig) -> Result<Headers> {
+    let mut headers = Headers::default();
+    headers.add_public("content-type", "application/json")?;
+    for (name, value) in defaults.headers {
+        headers.add_public(name, value)?;
+    }
+    for (name, value) in &config.headers {
+        headers.add_from_config(name, value)?;
+    }
+    Ok(headers)
+}
+
+fn parse_url(text: &str, defaults: &Defaults) -> Result<Url> {
     let has_scheme = text.contains("://");
-    let url = if has_scheme || kind != ApiKind::Ollama {
-        Url::parse(text)
-    } else {
-        Url::parse(&format!("http://{text}"))
+    let Some(usual_port) = defaults.bare_host_port else {
+        return parse_http_url(text);
     };
-    let advice = || {
-        Error::new(
-            "the provider's address is not an http or https URL; write it as in http://localhost:8080/v1",
-        )
-    };
-    let mut url = url
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"))
-        .ok_or_else(advice)?;
-    // OLLAMA_HOST may be a bare host.
-    if !has_scheme && url.port().is_none() && !text.ends_with(":80") {
-        let _ = url.set_port(Some(11434));
+    if has_scheme {
+        return parse_http_url(text);
+    }
+    let mut url = parse_http_url(&format!("http://{text}"))?;
+    // A parsed URL does not show port 80, since that is http's own.
+    if url.port().is_none() && !text.ends_with(":80") {
+        let _ = url.set_port(Some(usual_port));
     }
     Ok(url)
+}
+
+fn parse_http_url(text: &str) -> Result<Url> {
+    match Url::parse(text) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
+        _ => bail!(
+            "the provider's address is not an http or https URL; write it as in \
+             http://localhost:8080/v1"
+        ),
+    }
 }
 
 #[cfg(test)]
@@ -274,7 +257,12 @@ mod tests {
 
     #[test]
     fn azure_gets_its_own_path_query_header_and_limit_field() {
-        let config: EndpointConfig = toml::from_str("url = 'https://r.openai.azure.com/openai/deployments/{model}?api-version=1'\nkey_env = 'AZURE_KEY'\nkey_header = 'api-key'").unwrap();
+        let config: EndpointConfig = toml::from_str(
+            "url = 'https://r.openai.azure.com/openai/deployments/{model}?api-version=1'
+            key_env = 'AZURE_KEY'
+            key_header = 'api-key'",
+        )
+        .unwrap();
         let endpoint = Endpoint::new(None, &config, "a/b", None, environment).unwrap();
         assert_eq!(
             endpoint.url("/chat/completions").as_str(),
@@ -301,9 +289,9 @@ mod tests {
 
     #[test]
     fn defaults_follow_each_sdk() {
-        let built_in = |kind| {
+        let built_in = |name| {
             Endpoint::new(
-                Some(kind),
+                api::named(name),
                 &EndpointConfig::default(),
                 "m",
                 None,
@@ -311,11 +299,11 @@ mod tests {
             )
         };
         assert_eq!(
-            built_in(ApiKind::Ollama).unwrap().url("/api/chat").as_str(),
+            built_in("ollama").unwrap().url("/api/chat").as_str(),
             "http://box:11434/api/chat"
         );
         assert!(
-            built_in(ApiKind::Gemini)
+            built_in("gemini")
                 .err()
                 .unwrap()
                 .message

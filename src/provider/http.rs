@@ -1,49 +1,45 @@
 //! Sends a call over HTTP, records both sides, and retries what may pass.
 
-use super::api::{Api, Reply, Request};
+use super::api::{self, APIS, Draft};
 use super::endpoint::Endpoint;
 use super::failure::{Failure, FailureKind, error_of};
 use super::reader::{RECORDED_BYTES, Reader, causes, silent, withheld};
 use super::{Notify, Progress, strict};
 use crate::error::{Error, Result};
-use crate::repair::record::{Retry, Wire};
-use crate::repair::{Attempt, Call, Finish};
+use crate::repair::{Call, Finish, Reply, Retry, Trace, Wire};
 use crate::task::settings::{Mode, Settings};
-use reqwest::{Client, Url};
+use crate::text;
+use reqwest::header::HeaderMap;
+use reqwest::{Client, Response, Url};
 use serde_json::Value;
+use std::borrow::Cow;
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+
+const IDEMPOTENCY_HEADER: &str = "idempotency-key";
+const LISTING_PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Http {
-    pub endpoint: Endpoint,
+    endpoint: Endpoint,
     client: Client,
-    /// Takes over once the server shows itself as llama.cpp, which closes connections that it offered to keep.
+    /// Takes over once the server shows itself as one that drops kept connections.
     unpooled: OnceLock<Client>,
     /// Set by a rate limit, and obeyed by every call that shares this provider.
     quiet_until: Mutex<Instant>,
 }
 
-fn client(endpoint: &Endpoint, reuses_connections: bool) -> reqwest::Result<Client> {
-    let mut builder = Client::builder()
-        .redirect(reqwest::redirect::Policy::none())
-        .user_agent(concat!("reask/", env!("CARGO_PKG_VERSION")));
-    if !reuses_connections {
-        builder = builder.pool_max_idle_per_host(0);
-    }
-    if endpoint.is_loopback() {
-        builder = builder.no_proxy();
-        if !endpoint.uses_tls() {
-            // Loading the system's certificates takes longer than all the rest of start-up.
-            builder = builder.tls_certs_only([]);
-        }
-    }
-    builder.build()
+/// What every try of one call has in common.
+struct Delivery<'d> {
+    url: Url,
+    idempotency_key: String,
+    settings: &'d Settings,
+    notify: Notify<'d>,
 }
 
 impl Http {
     pub fn new(endpoint: Endpoint) -> Result<Self> {
-        let client = client(&endpoint, true).map_err(|error| {
+        let client = client_builder(&endpoint).build().map_err(|error| {
             Error::new(format!(
                 "cannot set up HTTP: {}; check the system's certificates and proxy variables",
                 causes(&error)
@@ -57,337 +53,340 @@ impl Http {
         })
     }
 
-    fn api(&self) -> &'static dyn Api {
-        self.endpoint.kind.api()
-    }
-
-    /// Builds the body into the attempt, and returns where it goes.
-    pub fn prepare(&self, call: &mut Call) -> Result<Url, Failure> {
-        let unsupported = |message: String| Failure::new(FailureKind::Unsupported, message);
-        let (attempt, endpoint) = (&mut call.attempt, &self.endpoint);
-        let mode = attempt.mode.unwrap_or(Mode::Prompt);
-        let relaxed = match mode {
-            Mode::Strict => Some(
-                strict::relax(&call.schema, endpoint.kind)
-                    .usable()
-                    .map_err(unsupported)?,
-            ),
-            Mode::Tool if call.schema["type"] != "object" => {
-                return Err(unsupported(
-                    "tool mode needs a schema of `\"type\": \"object\"`; wrap it in one, or use another mode".into(),
-                ));
-            }
-            _ => None,
+    pub async fn complete(
+        &self,
+        call: &Call,
+        trace: &mut Trace,
+        notify: Notify<'_>,
+    ) -> Result<Reply, Failure> {
+        let unsupported = |problem| Failure::new(FailureKind::Unsupported, problem);
+        let mut delivery = Delivery {
+            url: self.prepare(call, trace).map_err(unsupported)?,
+            idempotency_key: new_idempotency_key(),
+            settings: &call.settings,
+            notify,
         };
-        if let Some(relaxed) = &relaxed {
-            attempt.relaxed = relaxed.summary();
-            attempt.null_means_absent = relaxed.null_means_absent;
-        }
-        attempt.max_tokens = attempt.max_tokens.or(self.api().required_limit());
-        let schema = relaxed
-            .as_ref()
-            .map_or(&*call.schema, |relaxed| &relaxed.schema);
-        let Settings {
-            temperature,
-            stream,
-            ..
-        } = call.settings;
-        let request = Request {
-            model: &endpoint.model,
-            messages: &attempt.messages,
-            mode,
-            schema,
-            max_tokens: attempt.max_tokens,
-            temperature,
-            stream,
-            limit_field: &endpoint.limit_field,
-        };
-        let url = endpoint.url(&self.api().path(&request));
-        attempt.request = self.api().body(&request).map_err(unsupported)?;
-        if let Some(extra) = &endpoint.extra_body {
-            fill_in(&mut attempt.request, extra);
-        }
-        Ok(url)
-    }
-
-    pub async fn complete(&self, call: &mut Call, notify: Notify<'_>) -> Result<(), Failure> {
-        let url = self.prepare(call)?;
-        let (attempt, settings) = (&mut call.attempt, &call.settings);
-        let (mut idempotency_key, mut retries) = (new_idempotency_key(), 0);
+        let mut retries = 0;
         loop {
-            while let Some(until) = self
-                .quiet_until
-                .lock()
-                .ok()
-                .map(|until| *until)
-                .filter(|until| *until > Instant::now())
-            {
-                sleep_until(until).await;
-            }
-            let Err(mut failure) = self
-                .send(&url, &idempotency_key, attempt, settings, notify)
-                .await
-            else {
-                return Ok(());
+            self.wait_out_rate_limit().await;
+            let mut failure = match self.try_once(&delivery, trace).await {
+                Ok(reply) => return Ok(reply),
+                Err(failure) => failure,
             };
             failure.message = self.endpoint.hide_in_error(&failure.message);
-            let mut wait = failure.backoff(retries);
-            if self.unforce_tool(&failure, &mut attempt.request) {
-                (idempotency_key, wait) = (new_idempotency_key(), Duration::ZERO);
-                failure.message =
-                    "this model cannot be forced to call a tool, so it is only offered one".into();
-            } else if !failure.can_retry() {
+            if failure.kind == FailureKind::Request
+                && self
+                    .endpoint
+                    .api
+                    .unforce_tool(&mut trace.body, &failure.message)
+            {
+                delivery.idempotency_key = new_idempotency_key();
+                let reason =
+                    "this model cannot be forced to call a tool, so it is only offered one";
+                pause(reason.into(), Duration::ZERO, trace, notify).await;
+                continue;
+            }
+            if !failure.can_retry() {
                 return Err(failure);
-            } else if retries == settings.transport_retries {
+            }
+            if retries == call.settings.transport_retries {
                 failure.message += &format!(
                     ". Gave up after {}; check that the server is up, or try later",
-                    crate::text::count(retries + 1, "call")
+                    text::count(retries + 1, "call")
                 );
                 return Err(failure);
-            } else {
-                retries += 1;
             }
-            if let (FailureKind::RateLimit, Ok(mut until)) = (failure.kind, self.quiet_until.lock())
-            {
-                *until = (*until).max(Instant::now() + wait);
+            let wait = failure.backoff(retries);
+            if failure.kind == FailureKind::RateLimit {
+                self.hold_all_calls(wait);
             }
-            let retry = Retry {
-                reason: failure.message,
-                wait_ms: wait.as_millis() as u64,
-            };
-            attempt.retries.push(retry.clone());
-            notify(Progress::Waiting(retry));
-            tokio::time::sleep(wait).await;
+            pause(failure.message, wait, trace, notify).await;
+            retries += 1;
         }
     }
 
-    fn unforce_tool(&self, failure: &Failure, body: &mut Value) -> bool {
-        let refuses_forcing = failure.kind == FailureKind::Request
-            && failure
-                .message
-                .to_lowercase()
-                .replace(' ', "_")
-                .contains("tool_choice");
-        match (
-            self.api().unforced_tool_choice(),
-            body.get_mut("tool_choice"),
-        ) {
-            (Some(weaker), Some(choice)) if refuses_forcing && *choice != weaker => {
-                *choice = weaker;
-                true
-            }
-            _ => false,
-        }
-    }
-
-    async fn send(
-        &self,
-        url: &Url,
-        idempotency_key: &str,
-        attempt: &mut Attempt,
-        settings: &Settings,
-        notify: Notify<'_>,
-    ) -> Result<(), Failure> {
+    /// Builds the body into the trace, and returns where it goes.
+    fn prepare(&self, call: &Call, trace: &mut Trace) -> Result<Url, String> {
         let endpoint = &self.endpoint;
-        let request_headers = endpoint
-            .shown_headers
-            .iter()
-            .cloned()
-            .chain([("idempotency-key".into(), idempotency_key.into())])
-            .collect();
-        attempt.raw.clear();
-        attempt.wire = Some(Wire {
-            url: endpoint.shown_url(url),
-            request_headers,
-            key_variable: endpoint.key_variable.clone(),
-            ..Wire::default()
-        });
-        notify(Progress::Sent(attempt));
-        let (started, silence) = (
-            Instant::now(),
-            Duration::from_secs_f64(settings.timeout_seconds),
-        );
-        let request = self
-            .unpooled
-            .get()
-            .unwrap_or(&self.client)
-            .post(url.clone())
-            .headers(endpoint.headers.clone())
-            .header("idempotency-key", idempotency_key)
-            .body(attempt.request.to_string());
-        let mut response = timeout(silence, request.send())
-            .await
-            .map_err(|_| silent(silence))?
-            .map_err(|error| self.unreachable(url, error))?;
-        let (status, headers) = (response.status(), response.headers().clone());
-        if headers
-            .get("server")
-            .is_some_and(|server| server == "llama.cpp")
-        {
-            self.unpooled
-                .get_or_init(|| client(endpoint, false).unwrap_or_else(|_| self.client.clone()));
+        let schema = self.schema_to_send(call, trace)?;
+        trace.default_limit = endpoint.api.abilities().required_limit;
+        let draft = Draft {
+            model: &endpoint.model,
+            messages: &call.request.messages,
+            mode: call.request.mode,
+            schema: &schema,
+            max_tokens: call.request.max_tokens.or(trace.default_limit),
+            temperature: call.settings.temperature,
+            stream: call.settings.stream,
+            limit_field: &endpoint.limit_field,
+        };
+        trace.body = endpoint.api.body(&draft)?;
+        if let Some(extra) = &endpoint.extra_body {
+            fill_in(&mut trace.body, extra);
         }
-        let mut wire = attempt.wire.take().unwrap_or_default();
-        (wire.status, wire.first_byte_ms) = (
-            Some(status.as_u16()),
-            Some(started.elapsed().as_millis() as u64),
-        );
-        let shown = headers.iter().filter(|(name, _)| *name != "set-cookie");
-        wire.response_headers = shown
-            .map(|(name, value)| {
-                (
-                    name.to_string(),
-                    endpoint.hide(&String::from_utf8_lossy(value.as_bytes())),
-                )
-            })
-            .collect();
-        attempt.wire = Some(wire);
+        Ok(endpoint.url(&endpoint.api.path(&draft)))
+    }
 
-        let mut reader = Reader::new(endpoint, silence, started);
-        let streams = settings.stream && status.is_success();
-        let whole = if streams {
-            reader.stream(&mut response, &mut attempt.raw, notify).await
+    fn schema_to_send<'c>(
+        &self,
+        call: &'c Call,
+        trace: &mut Trace,
+    ) -> Result<Cow<'c, Value>, String> {
+        match call.request.mode {
+            Mode::Strict => {
+                let relaxed = strict::relax(&call.schema, self.endpoint.api).usable()?;
+                trace.relaxed = relaxed.summary();
+                trace.null_means_absent = relaxed.null_means_absent;
+                Ok(Cow::Owned(relaxed.schema))
+            }
+            Mode::Tool if call.schema["type"] != "object" => {
+                let problem = "tool mode needs a schema of `\"type\": \"object\"`; wrap it in \
+                               one, or use another mode";
+                Err(problem.into())
+            }
+            Mode::Tool | Mode::Json | Mode::Prompt => Ok(Cow::Borrowed(&call.schema)),
+        }
+    }
+
+    fn hold_all_calls(&self, wait: Duration) {
+        if let Ok(mut until) = self.quiet_until.lock() {
+            *until = (*until).max(Instant::now() + wait);
+        }
+    }
+
+    /// Another call may lengthen the wait while this one sleeps.
+    async fn wait_out_rate_limit(&self) {
+        while let Some(until) = self.end_of_rate_limit() {
+            sleep_until(until).await;
+        }
+    }
+
+    fn end_of_rate_limit(&self) -> Option<Instant> {
+        let until = *self.quiet_until.lock().ok()?;
+        if until > Instant::now() {
+            Some(until)
+        } else {
+            None
+        }
+    }
+
+    async fn try_once(&self, delivery: &Delivery<'_>, trace: &mut Trace) -> Result<Reply, Failure> {
+        trace.received.text.clear();
+        trace.wire = Some(self.outgoing_wire(delivery));
+        (delivery.notify)(Progress::Sent(trace));
+        let started = Instant::now();
+        let silence = Duration::from_secs_f64(delivery.settings.timeout_seconds);
+        let mut response = self.post(delivery, &trace.body, silence).await?;
+        let status = response.status();
+        let wire = trace.wire.get_or_insert_default();
+        wire.status = Some(status.as_u16());
+        wire.first_byte_ms = Some(started.elapsed().as_millis() as u64);
+        wire.response_headers = self.shown_headers(response.headers());
+
+        let mut reader = Reader::new(&self.endpoint, silence, started);
+        let whole = if delivery.settings.stream && status.is_success() {
+            let text = &mut trace.received.text;
+            reader.stream(&mut response, text, delivery.notify).await
         } else {
             reader.whole(&mut response).await
         };
         let body = String::from_utf8_lossy(&reader.body);
-        if let Some(wire) = &mut attempt.wire {
-            let shown = if status.is_success() {
-                endpoint.hide(&body)
-            } else {
-                endpoint.hide_in_error(&body)
-            };
-            wire.body = shown[..shown.floor_char_boundary(RECORDED_BYTES)].into();
-        }
-        let key_variable = endpoint.key_variable.as_deref();
-        let reply = match whole {
-            Err(failure) if status.is_success() => Err(failure),
-            _ if !status.is_success() => reply_in_error(&body).ok_or_else(|| {
-                Failure::from_response(
-                    Some(status.as_u16()),
-                    &headers,
-                    &endpoint.hide_in_error(&body),
-                    key_variable,
-                )
-            }),
-            whole => whole.and_then(|whole| match error_of(&whole) {
-                Some(_) => reply_in_error(&whole.to_string()).ok_or_else(|| {
-                    Failure::from_response(
-                        None,
-                        &headers,
-                        &endpoint.hide_in_error(&whole.to_string()),
-                        key_variable,
-                    )
-                }),
-                None => Ok(self.api().read(&whole)),
-            }),
+        let reply = if status.is_success() {
+            wire.body = recorded(&self.endpoint.hide(&body));
+            self.read_success(&whole?, response.headers())?
+        } else {
+            wire.body = recorded(&self.endpoint.hide_in_error(&body));
+            self.read_error(Some(status.as_u16()), response.headers(), &body)?
         };
-        self.record(reply, attempt)
+        self.accept(reply, trace)
     }
 
-    fn record(&self, reply: Result<Reply, Failure>, attempt: &mut Attempt) -> Result<(), Failure> {
-        let holds_key = |text: &str| self.endpoint.secret().is_some_and(|key| text.contains(key));
-        let in_reply = |reply: &Reply| {
-            holds_key(&reply.text)
-                || holds_key(&reply.reasoning)
-                || reply
-                    .tool_turn
-                    .as_ref()
-                    .is_some_and(|call| holds_key(&call.turn.to_string()))
-        };
-        if reply.as_ref().is_ok_and(in_reply) {
+    fn outgoing_wire(&self, delivery: &Delivery<'_>) -> Wire {
+        let mut request_headers = self.endpoint.shown_headers.clone();
+        request_headers.push((IDEMPOTENCY_HEADER.into(), delivery.idempotency_key.clone()));
+        Wire {
+            url: self.endpoint.shown_url(&delivery.url),
+            request_headers,
+            key_variable: self.endpoint.key_variable.clone(),
+            ..Wire::default()
+        }
+    }
+
+    async fn post(
+        &self,
+        delivery: &Delivery<'_>,
+        body: &Value,
+        silence: Duration,
+    ) -> Result<Response, Failure> {
+        let client = self.unpooled.get().unwrap_or(&self.client);
+        let request = client
+            .post(delivery.url.clone())
+            .headers(self.endpoint.headers.clone())
+            .header(IDEMPOTENCY_HEADER, &delivery.idempotency_key)
+            .body(body.to_string());
+        let response = timeout(silence, request.send())
+            .await
+            .map_err(|_| silent(silence))?
+            .map_err(|error| self.unreachable(&delivery.url, error))?;
+        // One server may speak several APIs, so each is asked.
+        if APIS
+            .iter()
+            .any(|api| api.drops_connections(response.headers()))
+        {
+            self.unpooled.get_or_init(|| {
+                let builder = client_builder(&self.endpoint).pool_max_idle_per_host(0);
+                builder.build().unwrap_or_else(|_| self.client.clone())
+            });
+        }
+        Ok(response)
+    }
+
+    fn shown_headers(&self, headers: &HeaderMap) -> Vec<(String, String)> {
+        let mut shown = Vec::new();
+        for (name, value) in headers {
+            if name != "set-cookie" {
+                let value = String::from_utf8_lossy(value.as_bytes());
+                shown.push((name.to_string(), self.endpoint.hide(&value)));
+            }
+        }
+        shown
+    }
+
+    /// A 200 may hold an error too.
+    fn read_success(&self, whole: &Value, headers: &HeaderMap) -> Result<Reply, Failure> {
+        if error_of(whole).is_some() {
+            return self.read_error(None, headers, &whole.to_string());
+        }
+        Ok(self.endpoint.api.read(whole))
+    }
+
+    fn read_error(
+        &self,
+        status: Option<u16>,
+        headers: &HeaderMap,
+        body: &str,
+    ) -> Result<Reply, Failure> {
+        if let Ok(parsed) = body.parse()
+            && let Some(reply) = APIS.iter().find_map(|api| api.reply_in_error(&parsed))
+        {
+            return Ok(reply);
+        }
+        let shown = self.endpoint.hide_in_error(body);
+        let key_variable = self.endpoint.key_variable.as_deref();
+        Err(Failure::from_response(
+            status,
+            headers,
+            &shown,
+            key_variable,
+        ))
+    }
+
+    /// Lets a reply through only if it is finished and does not hold the key.
+    fn accept(&self, mut reply: Reply, trace: &mut Trace) -> Result<Reply, Failure> {
+        if self.holds_key(&reply) {
             // Masking it would alter data, and in the events it may lie in pieces.
-            attempt.raw.clear();
-            attempt.wire.iter_mut().for_each(|wire| wire.body.clear());
+            trace.received.text.clear();
+            if let Some(wire) = &mut trace.wire {
+                wire.body.clear();
+            }
             return Err(withheld());
         }
-        let reply = reply?;
-        if !reply.text.is_empty() || reply.finish.is_some() {
-            attempt.raw = reply.text;
+        reply.stop_reason = self.endpoint.hide(&reply.stop_reason);
+        if reply.finish != Finish::Unfinished {
+            return Ok(reply);
         }
-        (attempt.reasoning, attempt.usage, attempt.tool_turn) =
-            (reply.reasoning, reply.usage, reply.tool_turn);
-        attempt.stop_reason = self.endpoint.hide(&reply.stop_reason);
-        attempt.finish = reply
-            .finish
-            .ok_or_else(|| Failure::from_stop_reason(&attempt.stop_reason))?;
-        Ok(())
+        // Some APIs give the whole text only in a last event, so the streamed text may be all.
+        if reply.text.is_empty() {
+            reply.text = std::mem::take(&mut trace.received.text);
+        }
+        let failure = Failure::from_stop_reason(&reply.stop_reason);
+        trace.received = reply;
+        Err(failure)
+    }
+
+    fn holds_key(&self, reply: &Reply) -> bool {
+        let Some(key) = self.endpoint.secret() else {
+            return false;
+        };
+        let call = reply.tool_turn.as_ref().map(|call| call.turn.to_string());
+        reply.text.contains(key)
+            || reply.reasoning.contains(key)
+            || call.is_some_and(|call| call.contains(key))
     }
 
     fn unreachable(&self, url: &Url, error: reqwest::Error) -> Failure {
-        Failure::new(
-            FailureKind::Passing,
-            format!(
-                "cannot reach {}: {}",
-                self.endpoint.shown_url(url),
-                causes(&error.without_url())
-            ),
-        )
+        let message = format!(
+            "cannot reach {}: {}",
+            self.endpoint.shown_url(url),
+            causes(&error.without_url())
+        );
+        Failure::new(FailureKind::Passing, message)
     }
 
     /// The names of the models that the provider offers.
     pub async fn models(&self) -> Result<Vec<String>, Failure> {
-        let (url, silence) = (
-            self.endpoint.url(self.api().defaults().models_path),
-            Duration::from_secs(5),
-        );
+        let url = self.endpoint.url(self.endpoint.api.defaults().models_path);
         let request = self
             .client
             .get(url.clone())
             .headers(self.endpoint.headers.clone())
-            .timeout(silence);
+            .timeout(LISTING_PATIENCE);
         let mut response = request
             .send()
             .await
             .map_err(|error| self.unreachable(&url, error))?;
-        let mut reader = Reader::new(&self.endpoint, silence, Instant::now());
+        let mut reader = Reader::new(&self.endpoint, LISTING_PATIENCE, Instant::now());
         let listing = reader.whole(&mut response).await?;
-        let models = listing["data"]
-            .as_array()
-            .or(listing["models"].as_array())
-            .into_iter()
-            .flatten();
-        Ok(models
-            .filter_map(|model| model["id"].as_str().or(model["name"].as_str()))
-            .map(|name| self.endpoint.hide(name.trim_start_matches("models/")))
-            .collect())
+        let models = listing["data"].as_array().or(listing["models"].as_array());
+        let mut names = Vec::new();
+        for model in models.into_iter().flatten() {
+            if let Some(name) = model["id"].as_str().or(model["name"].as_str()) {
+                names.push(self.endpoint.hide(api::bare_model_name(name)));
+            }
+        }
+        Ok(names)
     }
 }
 
-/// Errors that are really replies: Groq's failed generation, and Azure's filtered prompt.
-fn reply_in_error(body: &str) -> Option<Reply> {
-    let body: Value = body.parse().ok()?;
-    let code = body["error"]["code"].as_str()?;
-    let (text, finish) = match code {
-        "json_validate_failed" | "tool_use_failed" => {
-            let text = body["error"]["failed_generation"].as_str()?;
-            if text.starts_with("max completion tokens reached") {
-                ("", Finish::Truncated)
-            } else {
-                (text, Finish::Complete)
-            }
+fn client_builder(endpoint: &Endpoint) -> reqwest::ClientBuilder {
+    let mut builder = Client::builder()
+        .redirect(reqwest::redirect::Policy::none())
+        .user_agent(concat!("reask/", env!("CARGO_PKG_VERSION")));
+    if endpoint.is_loopback() {
+        builder = builder.no_proxy();
+        if !endpoint.uses_tls() {
+            // Loading the system's certificates takes longer than all the rest of start-up.
+            builder = builder.tls_certs_only([]);
         }
-        "content_filter" => (
-            body["error"]["message"].as_str().unwrap_or_default(),
-            Finish::Refused,
-        ),
-        _ => return None,
+    }
+    builder
+}
+
+/// Waits before a call is sent again, and says why.
+async fn pause(reason: String, wait: Duration, trace: &mut Trace, notify: Notify<'_>) {
+    let retry = Retry {
+        reason,
+        wait_ms: wait.as_millis() as u64,
     };
-    Some(Reply {
-        text: text.into(),
-        finish: Some(finish),
-        stop_reason: code.into(),
-        ..Reply::default()
-    })
+    trace.retries.push(retry.clone());
+    notify(Progress::Waiting(retry));
+    sleep(wait).await;
+}
+
+fn recorded(body: &str) -> String {
+    body[..body.floor_char_boundary(RECORDED_BYTES)].into()
 }
 
 /// Adds the user's extra fields. What reask set stays, or the record would misstate the call.
 fn fill_in(body: &mut Value, extra: &Value) {
-    if let (Some(body), Some(extra)) = (body.as_object_mut(), extra.as_object()) {
-        for (key, value) in extra {
-            body.entry(key)
-                .and_modify(|own| fill_in(own, value))
-                .or_insert_with(|| value.clone());
+    let (Value::Object(body), Value::Object(extra)) = (body, extra) else {
+        return;
+    };
+    for (key, value) in extra {
+        if let Some(own) = body.get_mut(key) {
+            fill_in(own, value);
+        } else {
+            body.insert(key.clone(), value.clone());
         }
     }
 }

@@ -6,8 +6,10 @@ use super::failure::{Failure, FailureKind, error_of};
 use super::stream::{Frame, Framer};
 use super::{Notify, Progress};
 use crate::limits;
+use crate::repair::Finish;
 use reqwest::Response;
 use serde_json::Value;
+use std::ops::Deref;
 use std::time::Duration;
 use tokio::time::{Instant, timeout, timeout_at};
 
@@ -41,119 +43,153 @@ impl<'e> Reader<'e> {
         &mut self,
         response: &mut Response,
         limit: usize,
-    ) -> Result<Option<impl AsRef<[u8]> + use<>>, Failure> {
-        let next = timeout_at(
-            self.deadline.min(Instant::now() + self.silence),
-            response.chunk(),
-        )
-        .await;
+    ) -> Result<Option<impl Deref<Target = [u8]> + use<>>, Failure> {
+        let patience = self.deadline.min(Instant::now() + self.silence);
+        let next = timeout_at(patience, response.chunk()).await;
         if Instant::now() >= self.deadline {
-            let seconds = (self.silence * SILENCES_PER_REPLY).as_secs_f64();
-            return Err(Failure::new(
-                FailureKind::Request,
-                format!(
-                    "the reply did not end within {seconds} s. Set max_tokens, or raise timeout_seconds"
-                ),
-            ));
+            return Err(too_slow(self.silence * SILENCES_PER_REPLY));
         }
-        let broke_off = |error: reqwest::Error| {
-            Failure::new(
-                FailureKind::Passing,
-                format!("the reply broke off: {}", causes(&error.without_url())),
-            )
-        };
         let chunk = next.map_err(|_| silent(self.silence))?.map_err(broke_off)?;
         self.received += chunk.as_ref().map_or(0, |chunk| chunk.len());
         if self.received > limit {
-            Err(too_large())
-        } else {
-            Ok(chunk)
+            return Err(too_large());
         }
+        Ok(chunk)
     }
 
     pub async fn whole(&mut self, response: &mut Response) -> Result<Value, Failure> {
         while let Some(chunk) = self.chunk(response, 2 * limits::TEXT_BYTES).await? {
-            self.body.extend_from_slice(chunk.as_ref());
+            self.body.extend_from_slice(&chunk);
         }
         serde_json::from_slice(&self.body).map_err(|_| unreadable())
     }
 
-    /// Gathers events into the shape of a whole reply. An error event is returned as the reply.
+    /// Gathers events into the shape of a whole reply, and their text into `text` as it comes.
+    /// An error event is returned as the reply.
     pub async fn stream(
         &mut self,
         response: &mut Response,
         text: &mut String,
         notify: Notify<'_>,
     ) -> Result<Value, Failure> {
-        let (api, secret) = (self.endpoint.kind.api(), self.endpoint.secret());
-        // Text is held here until it cannot be the start of the key, so a cancelled call records none of it.
-        let (mut framer, mut whole, mut held) =
-            (Some(Framer::default()), Value::Null, String::new());
-        while let Some(open) = &mut framer {
-            let frames = match self.chunk(response, STREAM_BYTES).await? {
+        let mut framer = Framer::default();
+        let mut gathered = Gathered::default();
+        loop {
+            let chunk = self.chunk(response, STREAM_BYTES).await?;
+            let frames = match &chunk {
                 Some(chunk) => {
-                    self.body
-                        .extend_from_slice(if self.body.len() < RECORDED_BYTES + 1024 {
-                            chunk.as_ref()
-                        } else {
-                            &[]
-                        });
-                    open.push(chunk.as_ref())
+                    self.record(chunk);
+                    framer.push(chunk)
                 }
-                None => framer.take().map(Framer::finish).unwrap_or_default(),
+                None => std::mem::take(&mut framer).finish(),
             };
-            let mut has_ended = false;
             for frame in frames {
-                match frame {
-                    Frame::Unreadable => return Err(unreadable()),
-                    Frame::Done => has_ended = true,
-                    // A server may ignore `stream` and answer in one piece.
-                    Frame::Event(event)
-                        if error_of(&event).is_some()
-                            || (whole.is_null() && is_whole_reply(api, &event)) =>
-                    {
-                        return Ok(event);
-                    }
-                    Frame::Event(event) => {
-                        let delta = api.absorb(&mut whole, &event);
-                        held += &delta.text;
-                        has_ended |= delta.is_final;
-                    }
+                if let Some(reply) = gathered.add(self.endpoint.api, frame)? {
+                    return Ok(reply);
                 }
             }
             if text.len() > limits::TEXT_BYTES {
                 return Err(too_large());
             }
-            if secret.is_some_and(|key| held.contains(key)) {
+            self.release(&mut gathered.held, text, notify)?;
+            if gathered.has_ended {
+                // Reading the end of the body lets the connection be used again.
+                let _ = timeout(Duration::from_millis(20), response.chunk()).await;
+            }
+            if gathered.has_ended || chunk.is_none() {
+                return Ok(gathered.whole);
+            }
+        }
+    }
+
+    /// Keeps a little more than the record takes, so that a key across the cut is still found.
+    fn record(&mut self, chunk: &[u8]) {
+        if self.body.len() < RECORDED_BYTES + 1024 {
+            self.body.extend_from_slice(chunk);
+        }
+    }
+
+    /// Moves to `text` all of `held` that cannot be a part of the key.
+    fn release(
+        &mut self,
+        held: &mut String,
+        text: &mut String,
+        notify: Notify<'_>,
+    ) -> Result<(), Failure> {
+        let safe = match self.endpoint.secret() {
+            Some(key) if held.contains(key) => {
                 self.body.clear();
                 return Err(withheld());
             }
-            let safe = safe_length(&held, secret);
-            if safe > 0 {
-                notify(Progress::Text(&held[..safe]));
-                text.extend(held.drain(..safe));
-            }
-            if has_ended {
-                // Reading the end of the body lets the connection be used again.
-                let _ = timeout(Duration::from_millis(20), response.chunk()).await;
-                break;
+            Some(key) => length_before_start_of(key, held),
+            None => held.len(),
+        };
+        if safe > 0 {
+            notify(Progress::Text(&held[..safe]));
+            text.extend(held.drain(..safe));
+        }
+        Ok(())
+    }
+}
+
+/// A stream's events so far.
+#[derive(Default)]
+struct Gathered {
+    whole: Value,
+    /// Text waits here until it cannot be the start of the key, so a cancelled call shows none.
+    held: String,
+    has_ended: bool,
+}
+
+impl Gathered {
+    /// Returns an event that stands for the whole reply: an error, or the answer of a server
+    /// that ignored `stream`.
+    fn add(&mut self, api: &dyn Api, frame: Frame) -> Result<Option<Value>, Failure> {
+        match frame {
+            Frame::Unreadable => return Err(unreadable()),
+            Frame::Done => self.has_ended = true,
+            Frame::Event(event) => {
+                let is_first = self.whole.is_null();
+                if error_of(&event).is_some() || (is_first && is_whole_reply(api, &event)) {
+                    return Ok(Some(event));
+                }
+                let delta = api.absorb(&mut self.whole, &event);
+                self.held += &delta.text;
+                self.has_ended |= delta.is_final;
             }
         }
-        Ok(whole)
+        Ok(None)
     }
 }
 
 fn is_whole_reply(api: &dyn Api, event: &Value) -> bool {
+    if api.abilities().streams_whole_replies {
+        return false;
+    }
     let reply = api.read(event);
-    reply.finish.is_some() && !reply.text.is_empty() && event.get("candidates").is_none()
+    reply.finish != Finish::Unfinished && !reply.text.is_empty()
 }
 
-/// How much of `text` can be shown, holding back an end that may grow into the key.
-fn safe_length(text: &str, secret: Option<&str>) -> usize {
-    let Some(key) = secret else { return text.len() };
-    let mut tail = text.len().saturating_sub(key.len())..text.len();
-    tail.find(|at| text.get(*at..).is_some_and(|rest| key.starts_with(rest)))
+/// The length of `text` without an end that may grow into `key`.
+fn length_before_start_of(key: &str, text: &str) -> usize {
+    let may_begin_at = |at: &usize| text.get(*at..).is_some_and(|rest| key.starts_with(rest));
+    let earliest = text.len().saturating_sub(key.len());
+    (earliest..text.len())
+        .find(may_begin_at)
         .unwrap_or(text.len())
+}
+
+fn too_slow(limit: Duration) -> Failure {
+    let message = format!(
+        "the reply did not end within {} s. Set max_tokens, or raise timeout_seconds",
+        limit.as_secs_f64()
+    );
+    Failure::new(FailureKind::Request, message)
+}
+
+fn broke_off(error: reqwest::Error) -> Failure {
+    let message = format!("the reply broke off: {}", causes(&error.without_url()));
+    Failure::new(FailureKind::Passing, message)
 }
 
 pub fn withheld() -> Failure {
@@ -191,9 +227,9 @@ fn too_large() -> Failure {
 }
 
 /// The innermost cause, which is the one that says something.
-pub fn causes(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source())
-        .last()
-        .map(ToString::to_string)
-        .unwrap_or_default()
+pub fn causes(mut error: &(dyn std::error::Error + 'static)) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string()
 }

@@ -2,12 +2,14 @@
 
 use serde_json::Value;
 
+const IGNORED_FIELDS: [&[u8]; 4] = [b"event:", b"id:", b"retry:", b":"];
+
 #[derive(Default)]
 pub struct Framer {
     /// Bytes, since a chunk may end inside a character.
     line: Vec<u8>,
     data: Vec<u8>,
-    /// Lines that are no event: Gemini's bare error, or a whole body from a server that does not stream.
+    /// Lines that are no event: a bare error, or the body of a server that does not stream.
     stray: Vec<u8>,
 }
 
@@ -33,11 +35,11 @@ impl Framer {
 
     /// What was left when the body ended.
     pub fn finish(mut self) -> Vec<Frame> {
-        let mut frames: Vec<Frame> = [self.end_line(), self.end_line()]
-            .into_iter()
-            .flatten()
-            .collect();
-        frames.extend((!self.stray.is_empty()).then(|| parse(&self.stray)));
+        // One line break ends the last line, and another the last event.
+        let mut frames = self.push(b"\n\n");
+        if !self.stray.is_empty() {
+            frames.push(parse(&self.stray));
+        }
         frames
     }
 
@@ -45,42 +47,55 @@ impl Framer {
         let line = std::mem::take(&mut self.line);
         let line = line.trim_ascii_end();
         if let Some(data) = line.strip_prefix(b"data:") {
-            // Some servers leave out the blank line between events.
-            let earlier = Some(parse(&self.data))
-                .filter(|frame| *frame != Frame::Unreadable)
-                .inspect(|_| self.data.clear());
-            self.data.extend_from_slice(data);
-            self.data.push(b'\n');
-            return earlier;
+            return self.add_data(data);
         }
         if line.is_empty() {
-            let data = std::mem::take(&mut self.data);
-            return (!data.trim_ascii().is_empty()).then(|| parse(&data));
+            return self.end_event();
         }
-        if ["event:", "id:", "retry:", ":"]
-            .iter()
-            .any(|field| line.starts_with(field.as_bytes()))
-        {
+        if IGNORED_FIELDS.iter().any(|field| line.starts_with(field)) {
             return None;
         }
-        let event = Some(line)
-            .filter(|line| self.stray.is_empty() && line.starts_with(b"{"))
-            .map(parse)
-            .filter(|frame| *frame != Frame::Unreadable);
-        if event.is_none() {
-            self.stray.extend_from_slice(line);
-            self.stray.push(b'\n');
+        if self.stray.is_empty()
+            && line.starts_with(b"{")
+            && let Frame::Event(event) = parse(line)
+        {
+            return Some(Frame::Event(event));
         }
-        event
+        self.stray.extend_from_slice(line);
+        self.stray.push(b'\n');
+        None
+    }
+
+    /// Returns the event before this line if it is whole, since some servers leave out the blank
+    /// line between events.
+    fn add_data(&mut self, data: &[u8]) -> Option<Frame> {
+        let earlier = match parse(&self.data) {
+            Frame::Unreadable => None,
+            whole => {
+                self.data.clear();
+                Some(whole)
+            }
+        };
+        self.data.extend_from_slice(data);
+        self.data.push(b'\n');
+        earlier
+    }
+
+    fn end_event(&mut self) -> Option<Frame> {
+        let data = std::mem::take(&mut self.data);
+        if data.trim_ascii().is_empty() {
+            None
+        } else {
+            Some(parse(&data))
+        }
     }
 }
 
 fn parse(data: &[u8]) -> Frame {
     if data.trim_ascii() == b"[DONE]" {
-        Frame::Done
-    } else {
-        serde_json::from_slice(data).map_or(Frame::Unreadable, Frame::Event)
+        return Frame::Done;
     }
+    serde_json::from_slice(data).map_or(Frame::Unreadable, Frame::Event)
 }
 
 #[cfg(test)]
@@ -90,7 +105,9 @@ mod tests {
 
     #[test]
     fn frames_are_the_same_wherever_the_body_is_split() {
-        let body = ": ping\r\n\r\nevent: x\r\ndata: {\"a\":\r\ndata: \"日本\"}\r\n\r\n{\"b\": 1}\ndata: {bad\n\ndata: [DONE]\n\n{\n  \"error\": 1\n}".as_bytes();
+        let body = ": ping\r\n\r\nevent: x\r\ndata: {\"a\":\r\ndata: \"日本\"}\r\n\r\n{\"b\": 1}\n\
+            data: {bad\n\ndata: [DONE]\n\n{\n  \"error\": 1\n}"
+            .as_bytes();
         for at in 0..=body.len() {
             let mut framer = Framer::default();
             let frames: Vec<Frame> = [

@@ -1,164 +1,180 @@
 //! The verdict on one reply, given the attempts before it.
 
-use super::{Attempt, Finish, Loop, patch};
-use crate::check::damage;
+use super::{Attempt, Finish, Loop};
+use crate::check::Report;
+use crate::check::damage::{self, Damage};
 use crate::error::Result;
 use crate::issue::{Issue, IssueKind, Span, Stage};
 use crate::json::cleanup::{Edit, EditKind};
 use crate::json::{Document, Locator, Path, Step, schema_tree as tree};
 use crate::task::settings::OnDamage;
 use serde_json::Value;
+use std::collections::HashSet;
 
-/// A continuation that begins with this much of what came before is repeating it.
-const OVERLAP_BYTES: usize = 6;
-
-/// The attempt that a repair is measured against: the last that parsed and was not rejected for damage.
-pub fn baseline(earlier: &[Attempt]) -> Option<(&Attempt, &Value)> {
-    let sound = earlier.iter().rev().filter(|attempt| {
-        attempt
-            .issues
-            .iter()
-            .all(|issue| !issue.is(IssueKind::Damage))
-    });
-    sound
-        .into_iter()
-        .find_map(|attempt| Some((attempt, attempt.parsed.as_ref()?)))
+/// What the checks made of a reply. The default is that of a reply that was not checked.
+#[derive(Debug, Default)]
+pub struct Verdict {
+    pub cleanups: Vec<Edit>,
+    pub issues: Vec<Issue>,
+    pub damage: Vec<Damage>,
+    /// The value that was checked, valid or not: after cleanup, and after merging a patch.
+    pub value: Option<Value>,
 }
 
-/// Puts the cut-off text in front of its continuation, unless the model began again or repeated
-/// itself: joined inside a string, that would pass as data. Such a reply is judged alone.
-pub fn join(cut: &str, attempt: &mut Attempt) {
-    let rest = attempt.raw.trim_start();
-    let answer = &cut[cut.find(['{', '[']).unwrap_or(0)..];
-    let head = &answer[..answer.floor_char_boundary(2 * OVERLAP_BYTES)];
-    // After a comma, the next item may well begin as the first one did.
-    let begins_again = rest.starts_with("```") && !cut.trim_end().ends_with(['}', ']'])
-        || rest.starts_with(head) && !cut.trim_end().ends_with([',', '[', ':']);
-    let repeats = (OVERLAP_BYTES..=rest.len().min(400)).any(|length| {
-        rest.get(..length)
-            .is_some_and(|start| cut.trim_end().ends_with(start))
-    });
-    if !begins_again && !repeats {
-        attempt.raw.insert_str(0, cut);
-        attempt.continued_at = Some(cut.len());
+impl From<Report> for Verdict {
+    fn from(report: Report) -> Self {
+        Self {
+            cleanups: report.cleanups,
+            issues: report.issues,
+            damage: Vec::new(),
+            value: report.document.map(|document| document.value),
+        }
+    }
+}
+
+/// All of a call that bears on its verdict.
+#[derive(Clone, Copy)]
+pub struct Subject<'s> {
+    pub text: &'s str,
+    pub finish: Finish,
+    pub patch_paths: &'s [String],
+    pub null_means_absent: bool,
+}
+
+impl<'s> Subject<'s> {
+    pub fn of(attempt: &'s Attempt) -> Self {
+        Self {
+            text: &attempt.raw,
+            finish: attempt.finish,
+            patch_paths: &attempt.patch_paths,
+            null_means_absent: attempt.null_means_absent,
+        }
+    }
+}
+
+/// What a repair is measured against.
+#[derive(Clone, Copy)]
+pub struct Baseline<'b> {
+    pub value: &'b Value,
+    pub issues: &'b [Issue],
+}
+
+impl<'b> Baseline<'b> {
+    /// The last attempt that parsed and was not rejected for damage.
+    pub fn among(earlier: &'b [Attempt]) -> Option<Self> {
+        for attempt in earlier.iter().rev() {
+            let issues = &attempt.issues;
+            let was_rejected = issues.iter().any(|issue| issue.is(IssueKind::Damage));
+            if !was_rejected && let Some(value) = attempt.value() {
+                return Some(Self { value, issues });
+            }
+        }
+        None
     }
 }
 
 impl Loop {
-    pub(super) fn judge(&self, earlier: &[Attempt], attempt: &mut Attempt) -> Result<()> {
-        (
-            attempt.cleanups,
-            attempt.issues,
-            attempt.damage,
-            attempt.parsed,
-        ) = (Vec::new(), Vec::new(), Vec::new(), None);
+    pub(super) fn judge(&self, earlier: &[Attempt], subject: Subject<'_>) -> Result<Verdict> {
         // A cut-off reply may parse, and still lack half of its items.
-        if attempt.finish != Finish::Complete {
-            return Ok(());
+        if subject.finish != Finish::Complete {
+            return Ok(Verdict::default());
         }
-        let baseline = baseline(earlier);
-        match baseline.filter(|_| !attempt.patch_paths.is_empty()) {
-            Some((base, value)) => patch::merge(self, base, value, attempt)?,
-            None => {
-                let report = self.job.checker.check(&attempt.raw, self.facts())?;
-                (attempt.cleanups, attempt.issues) = (report.cleanups, report.issues);
-                if let Some(document) = report.document {
-                    attempt.parsed = Some(self.without_stand_in_nulls(document, attempt)?);
-                }
-            }
-        }
-        if let (Some((base, before)), Some(after)) = (baseline, &attempt.parsed) {
-            attempt.damage = damage::find(before, &base.issues, after);
+        let Some(baseline) = Baseline::among(earlier) else {
+            return self.judge_whole(subject);
+        };
+        let mut verdict = if subject.patch_paths.is_empty() {
+            self.judge_whole(subject)?
+        } else {
+            self.judge_patch(baseline, subject)?
+        };
+        if let Some(value) = &verdict.value {
+            verdict.damage = damage::find(baseline.value, baseline.issues, value);
         }
         if self.settings.on_damage == OnDamage::Reject {
-            let whole = Span::new(0, attempt.raw.len());
-            attempt.issues.extend(attempt.damage.iter().map(|damage| {
-                let message = format!(
-                    "{}, and no error asked for that; restore it",
-                    damage.message
-                );
-                Issue {
-                    path: damage.path.clone(),
-                    place: damage.place.clone(),
-                    ..Path::default().issue(Stage::Rule, IssueKind::Damage, whole, message)
-                }
-            }));
-            // The errors that the deletion hid still stand.
-            if let Some((base, _)) = baseline {
-                let removed: std::collections::HashSet<&str> = attempt
-                    .damage
-                    .iter()
-                    .map(|damage| damage.path.as_str())
-                    .collect();
-                let was_removed = |issue: &&Issue| {
-                    issue
-                        .path
-                        .match_indices('/')
-                        .map(|(at, _)| &issue.path[..at])
-                        .chain([&*issue.path])
-                        .any(|path| removed.contains(path))
-                };
-                attempt
-                    .issues
-                    .extend(base.issues.iter().filter(was_removed).map(|issue| Issue {
-                        span: whole,
-                        ..issue.clone()
-                    }));
-            }
+            let whole = Span::new(0, subject.text.len());
+            let issues = damage_as_issues(&verdict.damage, baseline, whole);
+            verdict.issues.extend(issues);
         }
-        Ok(())
+        Ok(verdict)
     }
 
-    /// OpenAI's strict mode has no optional keys, so they were sent as nullable. Each null that
-    /// stands for "absent" is taken out again, as a recorded edit.
-    fn without_stand_in_nulls(&self, document: Document, attempt: &mut Attempt) -> Result<Value> {
-        if !attempt.null_means_absent || attempt.issues.is_empty() {
-            return Ok(document.value);
-        }
-        let root = &*self.job.checker.schema.value;
-        let (mut value, mut locator) = (document.value.clone(), Locator::new(&document));
-        for issue in attempt
-            .issues
-            .iter()
-            .filter(|issue| issue.stage == Stage::Schema)
+    fn judge_whole(&self, subject: Subject<'_>) -> Result<Verdict> {
+        let report = self.job.checker.check(subject.text, self.facts())?;
+        if subject.null_means_absent
+            && !report.issues.is_empty()
+            && let Some(document) = &report.document
         {
+            return self.without_stand_in_nulls(document, &report);
+        }
+        Ok(report.into())
+    }
+
+    /// A provider that has no optional keys was sent them as nullable. Each null that stands
+    /// for "absent" is taken out again, as a recorded edit, and the rest is checked anew.
+    fn without_stand_in_nulls(&self, document: &Document, report: &Report) -> Result<Verdict> {
+        let checker = &self.job.checker;
+        let mut value = document.value.clone();
+        let mut cleanups = report.cleanups.clone();
+        let mut locator = Locator::new(document);
+        for issue in &report.issues {
             let path = Path::from_pointer(&issue.path, &document.value);
-            let Some((Step::Key(key), parent)) = path
-                .0
-                .split_last()
-                .filter(|_| path.get(&value).is_some_and(Value::is_null))
-            else {
-                continue;
-            };
-            let schemas = tree::alternatives(
-                root,
-                parent
-                    .iter()
-                    .fold(vec![root], |here, step| tree::descend(root, here, step)),
-            );
-            let is_optional = |node: &&Value| {
-                node["properties"].get(key).is_some()
-                    && !node["required"]
-                        .as_array()
-                        .is_some_and(|names| names.iter().any(|name| name == key))
-            };
-            if let Some(Value::Object(members)) = value
-                .pointer_mut(&Path(parent.to_vec()).pointer())
-                .filter(|_| schemas.iter().any(is_optional))
+            if issue.stage == Stage::Schema
+                && path.get(&value) == Some(&Value::Null)
+                && let Some((Step::Key(key), parent)) = path.0.split_last()
+                && is_optional(&checker.schema.value, parent, key)
+                && let Some(Value::Object(members)) =
+                    value.pointer_mut(&Path(parent.to_vec()).pointer())
             {
                 members.shift_remove(key);
-                attempt.cleanups.push(Edit {
+                cleanups.push(Edit {
                     kind: EditKind::StandInNull,
                     span: locator.member(&path),
                 });
             }
         }
-        attempt.issues =
-            self.job
-                .checker
-                .check_value(&value, self.facts(), &mut |path, with_key| {
-                    locator.locate(path, with_key)
-                })?;
-        Ok(value)
+        let mut locate = |path: &Path, with_key| locator.locate(path, with_key);
+        Ok(Verdict {
+            cleanups,
+            issues: checker.check_value(&value, self.facts(), &mut locate)?,
+            damage: Vec::new(),
+            value: Some(value),
+        })
     }
+}
+
+/// Whether the schema lets the object at `parent` leave out `key`.
+fn is_optional(root: &Value, parent: &[Step], key: &str) -> bool {
+    let mut schemas = vec![root];
+    for step in parent {
+        schemas = tree::descend(root, schemas, step);
+    }
+    tree::alternatives(root, schemas).into_iter().any(|schema| {
+        let mut required = schema["required"].as_array().into_iter().flatten();
+        schema["properties"].get(key).is_some() && !required.any(|name| name == key)
+    })
+}
+
+fn damage_as_issues(damage: &[Damage], baseline: Baseline<'_>, whole: Span) -> Vec<Issue> {
+    let mut issues = Vec::new();
+    for one in damage {
+        let message = format!("{}, and no error asked for that; restore it", one.message);
+        issues.push(Issue {
+            path: one.path.clone(),
+            place: one.place.clone(),
+            ..Path::default().issue(Stage::Rule, IssueKind::Damage, whole, message)
+        });
+    }
+    // The errors that a deletion hid still stand.
+    let damaged: HashSet<&str> = damage.iter().map(|one| one.path.as_str()).collect();
+    for issue in baseline.issues {
+        let path = issue.path.as_str();
+        let mut ancestors = path.match_indices('/').map(|(end, _)| &path[..end]);
+        if damaged.contains(path) || ancestors.any(|ancestor| damaged.contains(ancestor)) {
+            issues.push(Issue {
+                span: whole,
+                ..issue.clone()
+            });
+        }
+    }
+    issues
 }

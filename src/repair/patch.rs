@@ -1,8 +1,9 @@
 //! The `patch` strategy: ask for the failing paths alone, so that nothing else can change.
 
-use super::{Attempt, Loop, judge};
+use super::judge::{Baseline, Subject};
+use super::{Attempt, Loop, Verdict};
 use crate::error::Result;
-use crate::issue::{Span, Stage};
+use crate::issue::{Issue, IssueKind, Stage};
 use crate::json::{Locator, Path, Step, cleanup, diff, schema_tree as tree};
 use crate::limits;
 use crate::prompt::feedback::REMOVE;
@@ -10,20 +11,17 @@ use serde_json::{Map, Value, json};
 
 /// The paths to ask for. None if a patch cannot mend this attempt, which then goes back whole.
 pub fn paths(attempt: &Attempt) -> Vec<Path> {
-    let needs_whole_value = attempt
-        .issues
-        .iter()
-        .any(|issue| issue.path.is_empty() || issue.is(crate::issue::IssueKind::Damage));
-    let Some(value) = attempt.parsed.as_ref().filter(|_| !needs_whole_value) else {
+    let Some(value) = attempt.value() else {
         return Vec::new();
     };
+    let needs_whole_value = |issue: &Issue| issue.path.is_empty() || issue.is(IssueKind::Damage);
+    if attempt.issues.iter().any(needs_whole_value) {
+        return Vec::new();
+    }
+    // Of two paths, one inside the other, the outer is enough.
     let mut paths: Vec<Path> = Vec::new();
-    for path in attempt
-        .issues
-        .iter()
-        .take(limits::FEEDBACK_ERRORS)
-        .map(|issue| Path::from_pointer(&issue.path, value))
-    {
+    for issue in attempt.issues.iter().take(limits::FEEDBACK_ERRORS) {
+        let path = Path::from_pointer(&issue.path, value);
         if !paths.iter().any(|other| path.0.starts_with(&other.0)) {
             paths.retain(|other| !other.0.starts_with(&path.0));
             paths.push(path);
@@ -34,21 +32,18 @@ pub fn paths(attempt: &Attempt) -> Vec<Path> {
 
 /// The schema of the patch itself, for the modes in which the provider enforces one.
 pub fn schema(root: &Value, earlier: &[Attempt], pointers: &[String]) -> Value {
-    let base = judge::baseline(earlier).map_or(&Value::Null, |(_, value)| value);
-    let member = |pointer: &String| {
-        let path = Path::from_pointer(pointer, base);
-        let schemas = path
-            .0
-            .iter()
-            .fold(vec![root], |here, step| tree::descend(root, here, step));
-        let choices: Vec<Value> = schemas
-            .into_iter()
-            .cloned()
-            .chain([json!({"type": "string", "enum": [REMOVE]})])
-            .collect();
-        (path.to_string(), json!({"anyOf": choices}))
-    };
-    let properties: Map<String, Value> = pointers.iter().map(member).collect();
+    let patched = Baseline::among(earlier).map_or(&Value::Null, |baseline| baseline.value);
+    let mut properties = Map::new();
+    for pointer in pointers {
+        let path = Path::from_pointer(pointer, patched);
+        let mut schemas = vec![root];
+        for step in &path.0 {
+            schemas = tree::descend(root, schemas, step);
+        }
+        let mut choices: Vec<Value> = schemas.into_iter().cloned().collect();
+        choices.push(json!({"type": "string", "enum": [REMOVE]}));
+        properties.insert(path.to_string(), json!({"anyOf": choices}));
+    }
     let mut schema = json!({
         "type": "object",
         "required": properties.keys().collect::<Vec<_>>(),
@@ -63,127 +58,169 @@ pub fn schema(root: &Value, earlier: &[Attempt], pointers: &[String]) -> Value {
     schema
 }
 
-/// Reads a patch, lays it over `before`, and checks the result.
-pub fn merge(state: &Loop, base: &Attempt, before: &Value, attempt: &mut Attempt) -> Result<()> {
-    let asked: Vec<Path> = attempt
-        .patch_paths
-        .iter()
-        .map(|pointer| Path::from_pointer(pointer, before))
-        .collect();
-    let named = |key: &str| {
-        asked
+/// A path that was asked for, and where the reply gives its new value.
+struct Answer<'a> {
+    asked: &'a Path,
+    in_reply: Path,
+}
+
+impl Loop {
+    /// Reads a patch, lays it over the baseline, and checks the result.
+    pub(super) fn judge_patch(
+        &self,
+        baseline: Baseline<'_>,
+        subject: Subject<'_>,
+    ) -> Result<Verdict> {
+        let asked: Vec<Path> = subject
+            .patch_paths
             .iter()
-            .find(|path| path.to_string() == key || path.pointer() == key)
-    };
-    let is_patch = |value: &Value| {
-        value
-            .as_object()
-            .is_some_and(|members| members.keys().any(|key| named(key).is_some()))
-    };
-    let cleaned = match cleanup::clean(&attempt.raw, &is_patch) {
-        Ok(cleaned) => cleaned,
-        Err(fault) => {
-            attempt.issues = vec![fault.into_issue()];
-            return Ok(());
-        }
-    };
-    attempt.cleanups = cleaned.edits;
-    let (reply, mut locator) = (&cleaned.document.value, Locator::new(&cleaned.document));
-    // Each asked path, with the path of its new value in the reply.
-    let mut given: Vec<(&Path, Path)> = reply
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter_map(|(key, _)| Some((named(key)?, Path::default().key(key))))
-        .collect();
-    if given.is_empty() && keeps_its_items(before, reply) {
-        // Models often send the whole value anyway. Only the asked paths are taken from it.
-        given = asked.iter().map(|path| (path, path.clone())).collect();
-    }
-    // Last first, so that deleting an item does not move those still to be set.
-    given.sort_by(|a, b| b.0.cmp(a.0));
-    let (mut merged, mut deleted) = (before.clone(), Vec::new());
-    for (path, source) in &given {
-        match source.get(reply) {
-            Some(value) if value != REMOVE => set(&mut merged, path, Some(value)),
-            Some(_) => deleted.push(removal(base, path)),
-            None if base
-                .issues
-                .iter()
-                .any(|issue| issue.may_remove && issue.path == path.pointer()) =>
-            {
-                deleted.push(removal(base, path))
+            .map(|pointer| Path::from_pointer(pointer, baseline.value))
+            .collect();
+        let is_patch = |value: &Value| !answers_by_name(&asked, value).is_empty();
+        let cleaned = match cleanup::clean(subject.text, &is_patch) {
+            Ok(cleaned) => cleaned,
+            Err(fault) => {
+                return Ok(Verdict {
+                    issues: vec![fault.into_issue()],
+                    ..Verdict::default()
+                });
             }
-            None => {}
+        };
+        let reply = &cleaned.document;
+        let answers = answers(&asked, baseline.value, &reply.value);
+        let merged = merge(baseline, &answers, &reply.value);
+        let mut locator = Locator::new(reply);
+        let mut locate = |path: &Path, with_key| match place_in_reply(&answers, path) {
+            Some(in_reply) => locator.locate(&in_reply, with_key),
+            None => reply.spans.value,
+        };
+        let issues = self
+            .job
+            .checker
+            .check_value(&merged, self.facts(), &mut locate)?;
+        Ok(Verdict {
+            cleanups: cleaned.edits,
+            issues,
+            damage: Vec::new(),
+            value: Some(merged),
+        })
+    }
+}
+
+/// Last path first, so that deleting an item does not move those still to be deleted.
+fn answers<'a>(asked: &'a [Path], before: &Value, reply: &Value) -> Vec<Answer<'a>> {
+    let mut answers = answers_by_name(asked, reply);
+    if answers.is_empty() && keeps_its_items(before, reply) {
+        // Models often send the whole value anyway. Only the asked paths are taken from it.
+        for path in asked {
+            answers.push(Answer {
+                asked: path,
+                in_reply: path.clone(),
+            });
         }
     }
-    deleted.dedup();
-    deleted.iter().for_each(|path| set(&mut merged, path, None));
-    let whole = cleaned.document.spans.value;
-    let mut locate = |path: &Path, with_key: bool| -> Span {
-        let Some((asked, source)) = given.iter().find(|(asked, _)| path.0.starts_with(&asked.0))
-        else {
-            return whole;
+    answers.sort_by(|a, b| b.asked.cmp(a.asked));
+    answers
+}
+
+/// The reply's keys that name an asked path, in either spelling.
+fn answers_by_name<'a>(asked: &'a [Path], reply: &Value) -> Vec<Answer<'a>> {
+    let mut answers = Vec::new();
+    for key in reply.as_object().into_iter().flat_map(Map::keys) {
+        let is_named = |path: &&Path| path.to_string() == *key || path.pointer() == *key;
+        if let Some(path) = asked.iter().find(is_named) {
+            answers.push(Answer {
+                asked: path,
+                in_reply: Path::default().key(key),
+            });
+        }
+    }
+    answers
+}
+
+fn place_in_reply(answers: &[Answer<'_>], path: &Path) -> Option<Path> {
+    answers.iter().find_map(|answer| {
+        let below = path.0.strip_prefix(answer.asked.0.as_slice())?;
+        Some(Path([&answer.in_reply.0, below].concat()))
+    })
+}
+
+fn merge(baseline: Baseline<'_>, answers: &[Answer<'_>], reply: &Value) -> Value {
+    let mut merged = baseline.value.clone();
+    let mut deletions = Vec::new();
+    for Answer { asked, in_reply } in answers {
+        let pointer = asked.pointer();
+        let mut removable = baseline
+            .issues
+            .iter()
+            .filter(|issue| issue.may_remove && issue.path == pointer)
+            .peekable();
+        let is_deleted = match in_reply.get(reply) {
+            Some(value) if value == REMOVE => true,
+            Some(value) => {
+                set(&mut merged, asked, value.clone());
+                false
+            }
+            None => removable.peek().is_some(),
         };
-        locator.locate(
-            &Path([&source.0, &path.0[asked.0.len()..]].concat()),
-            with_key,
-        )
-    };
-    attempt.issues = state
-        .job
-        .checker
-        .check_value(&merged, state.facts(), &mut locate)?;
-    attempt.parsed = Some(merged);
-    Ok(())
+        if !is_deleted {
+            continue;
+        }
+        // Under a rule against duplicates, it is the whole item that must go.
+        if removable.any(|issue| issue.stage == Stage::Rule) {
+            deletions.push(asked.enclosing_item());
+        } else {
+            deletions.push((*asked).clone());
+        }
+    }
+    deletions.dedup();
+    for path in &deletions {
+        delete(&mut merged, path);
+    }
+    merged
 }
 
 /// Whether an index means the same item in both values.
 fn keeps_its_items(before: &Value, reply: &Value) -> bool {
-    let in_place = |change: &diff::Change<'_>| match change.after {
-        Some(after) => {
-            change
-                .path
-                .get(reply)
-                .is_some_and(|there| std::ptr::eq(there, after))
-                && (change.before.is_some() || !is_item(&change.path))
+    diff::changes(before, reply).iter().all(|change| {
+        let is_item = matches!(change.path.0.last(), Some(Step::Index(_)));
+        let Some(after) = change.after else {
+            return !is_item;
+        };
+        let is_in_place = change
+            .path
+            .get(reply)
+            .is_some_and(|there| std::ptr::eq(there, after));
+        let is_new_item = is_item && change.before.is_none();
+        is_in_place && !is_new_item
+    })
+}
+
+/// The container of what `path` names, and the last step into it.
+fn parent_of<'v, 'p>(root: &'v mut Value, path: &'p Path) -> Option<(&'v mut Value, &'p Step)> {
+    let (last, parent) = path.0.split_last()?;
+    Some((root.pointer_mut(&Path(parent.to_vec()).pointer())?, last))
+}
+
+fn set(root: &mut Value, path: &Path, value: Value) {
+    match parent_of(root, path) {
+        Some((Value::Object(members), Step::Key(key))) => {
+            members.insert(key.clone(), value);
         }
-        None => !is_item(&change.path),
-    };
-    diff::changes(before, reply).iter().all(in_place)
-}
-
-fn is_item(path: &Path) -> bool {
-    matches!(path.0.last(), Some(Step::Index(_)))
-}
-
-/// What deleting at `path` takes out: under a rule against duplicates, the whole item.
-fn removal(base: &Attempt, path: &Path) -> Path {
-    let is_duplicate = base.issues.iter().any(|issue| {
-        issue.stage == Stage::Rule && issue.may_remove && issue.path == path.pointer()
-    });
-    if is_duplicate {
-        path.enclosing_item()
-    } else {
-        path.clone()
+        Some((Value::Array(items), Step::Index(index))) if *index < items.len() => {
+            items[*index] = value;
+        }
+        _ => {}
     }
 }
 
-fn set(root: &mut Value, path: &Path, value: Option<&Value>) {
-    let Some((last, parent)) = path.0.split_last() else {
-        return;
-    };
-    match (
-        root.pointer_mut(&Path(parent.to_vec()).pointer()),
-        last,
-        value,
-    ) {
-        (Some(Value::Object(members)), Step::Key(key), Some(value)) => {
-            drop(members.insert(key.clone(), value.clone()))
+fn delete(root: &mut Value, path: &Path) {
+    match parent_of(root, path) {
+        Some((Value::Object(members), Step::Key(key))) => {
+            members.shift_remove(key);
         }
-        (Some(Value::Object(members)), Step::Key(key), None) => drop(members.shift_remove(key)),
-        (Some(Value::Array(items)), Step::Index(index), value) if *index < items.len() => {
-            drop(items.splice(*index..=*index, value.cloned()))
+        Some((Value::Array(items), Step::Index(index))) if *index < items.len() => {
+            items.remove(*index);
         }
         _ => {}
     }

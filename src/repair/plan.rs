@@ -1,15 +1,11 @@
-//! The decision after each attempt: accept, ask again and how, or stop and why.
+//! What to ask next, and the request that asks it.
 
-use super::{Ask, Attempt, Call, Finish, Loop, Message, Outcome, Role, patch};
+use super::{Ask, Attempt, Call, Finish, Loop, Message, Outcome, Request, Role, patch};
 use crate::error::Result;
 use crate::json::Path;
 use crate::prompt::feedback::{self, Demand};
 use crate::task::settings::{Mode, OnTruncation, Strategy};
-use crate::text::{clip, count};
 use std::sync::Arc;
-
-/// Assumed when a reply is cut by a limit that neither the user nor the provider stated.
-const UNKNOWN_LIMIT: u32 = 2048;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Next {
@@ -19,17 +15,33 @@ pub enum Next {
 }
 
 /// A call that has not been made yet.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Plan {
     pub ask: Ask,
     pub feedback: Option<String>,
     /// The user's version of the feedback, which is sent in its place.
     pub edited: Option<String>,
-    pub max_tokens: Option<u32>,
-    patch_paths: Vec<Path>,
+    max_tokens: Option<u32>,
+    patch_paths: Vec<String>,
 }
 
 impl Plan {
+    fn new(ask: Ask, max_tokens: Option<u32>) -> Self {
+        Self {
+            ask,
+            feedback: None,
+            edited: None,
+            max_tokens,
+            patch_paths: Vec::new(),
+        }
+    }
+
+    /// The feedback as it would be sent. An edit counts only where the plan has any.
+    pub fn feedback_to_send(&self) -> Option<&str> {
+        let own = self.feedback.as_deref()?;
+        Some(self.edited.as_deref().unwrap_or(own))
+    }
+
     /// What will happen, in a few words.
     pub fn summary(&self) -> String {
         match self.ask {
@@ -39,10 +51,8 @@ impl Plan {
             Ask::Patch => "patch: only the failing paths are asked for".into(),
             Ask::Resample => "resample: the same request again, with no feedback".into(),
             Ask::Grow => {
-                format!(
-                    "the same request with max_tokens {}",
-                    self.max_tokens.unwrap_or_default()
-                )
+                let limit = self.max_tokens.unwrap_or_default();
+                format!("the same request with max_tokens {limit}")
             }
             Ask::Continue => "continue: the rest is asked for".into(),
         }
@@ -57,222 +67,103 @@ impl Loop {
         }
     }
 
-    fn reason_to_stop(&self) -> Option<(Outcome, String)> {
-        let (attempts, settings) = (&self.run.attempts, &self.settings);
-        let last = attempts.last()?;
-        if last.is_valid() {
-            return Some((Outcome::Valid, String::new()));
-        }
-        if last.finish == Finish::Refused {
-            let words = if last.raw.is_empty() {
-                String::new()
-            } else {
-                format!(": {}", clip(&last.raw, 200))
-            };
-            return Some((
-                Outcome::Refused,
-                format!(
-                    "the model or its filter refused ({}){words}. Asking again will not help; change the prompt or \
-                     the input",
-                    last.stop_reason
-                ),
-            ));
-        }
-        let is_last = attempts.len() >= settings.max_attempts as usize;
-        if last.finish == Finish::Truncated {
-            let cause = if last.raw.trim().is_empty() {
-                "reasoning used the whole token limit and left no answer"
-            } else {
-                "the reply was cut off by the token limit"
-            };
-            let advice = match settings.on_truncation {
-                OnTruncation::Stop => "ask for less, or raise max_tokens",
-                _ if is_last => "no attempts are left; raise max_tokens, or ask for less",
-                _ if !self.continues(last) && limit_of(last) >= settings.max_tokens_ceiling => {
-                    "the limit has reached max_tokens_ceiling; raise that, or ask for less"
-                }
-                _ => return self.spent_budget(),
-            };
-            return Some((Outcome::Truncated, format!("{cause}; {advice}")));
-        }
-        if matches!(attempts.as_slice(), [.., before, _] if before.raw == last.raw && before.finish == Finish::Complete)
-        {
-            let reason = "the model gave the same reply twice running, so the loop stopped; \
-                          change the prompt, the strategy or the temperature";
-            return Some((Outcome::Invalid, reason.into()));
-        }
-        if is_last {
-            return Some((
-                Outcome::Invalid,
-                format!(
-                    "no valid reply in {}; mend the prompt or the schema where the errors point, or raise max_attempts",
-                    count(attempts.len(), "attempt")
-                ),
-            ));
-        }
-        self.spent_budget()
-    }
-
-    fn spent_budget(&self) -> Option<(Outcome, String)> {
-        // A server that reports no usage must not lift the cap.
-        let estimate = |attempt: &Attempt| {
-            (attempt
-                .messages
-                .iter()
-                .map(|message| message.text.len())
-                .sum::<usize>()
-                + attempt.raw.len()) as u64
-                / 4
+    /// The next call, whether or not the loop would stop here.
+    pub fn plan(&self) -> Result<Plan> {
+        let Some(last) = self.run.attempts.last() else {
+            return Ok(Plan::new(Ask::First, self.settings.max_tokens));
         };
-        let attempts = || self.run.attempts.iter();
-        let tokens: f64 = attempts()
-            .map(|attempt| if attempt.usage.is_some() { attempt.tokens() } else { estimate(attempt) } as f64)
-            .sum();
-        let budgets = [
-            (
-                "max_total_tokens",
-                self.settings.max_total_tokens.map(|cap| cap as f64),
-                tokens,
-            ),
-            (
-                "max_seconds",
-                self.settings.max_seconds,
-                self.run.ms() as f64 / 1000.0,
-            ),
-            (
-                "max_cost",
-                self.settings.max_cost,
-                attempts().filter_map(|attempt| attempt.cost).sum(),
-            ),
-        ];
-        budgets.into_iter().find_map(|(name, cap, spent)| {
-            let cap = cap.filter(|cap| spent >= *cap)?;
-            Some((
-                Outcome::OverBudget,
-                format!(
-                    "{name} is {cap}, and {} is spent; raise it, or ask for less",
-                    (spent * 1e6).round() / 1e6
-                ),
-            ))
-        })
+        // A limit that has grown stays grown.
+        let max_tokens = last.max_tokens.max(self.settings.max_tokens);
+        if last.finish == Finish::Truncated {
+            Ok(self.plan_after_cut(last, max_tokens))
+        } else {
+            self.plan_repair(last, max_tokens)
+        }
     }
 
     /// Half a tool call cannot be sent back, and neither can no text at all.
-    fn continues(&self, cut: &Attempt) -> bool {
+    pub(super) fn continues(&self, cut: &Attempt) -> bool {
         self.settings.on_truncation == OnTruncation::Continue
             && cut.mode != Some(Mode::Tool)
             && cut.patch_paths.is_empty()
             && !cut.raw.trim().is_empty()
     }
 
-    /// The next call, whether or not the loop would stop here.
-    pub fn plan(&self) -> Result<Plan> {
-        let Some(last) = self.run.attempts.last() else {
-            return Ok(Plan {
-                max_tokens: self.settings.max_tokens,
-                ..Plan::default()
-            });
-        };
-        let plan = Plan {
-            max_tokens: last.max_tokens.max(self.settings.max_tokens),
-            ..Plan::default()
-        };
-        if last.finish == Finish::Truncated {
-            if self.continues(last) {
-                return Ok(Plan {
-                    ask: Ask::Continue,
-                    feedback: Some(feedback::CONTINUE.into()),
-                    ..plan
-                });
-            }
-            let grown = limit_of(last)
-                .saturating_mul(2)
-                .min(self.settings.max_tokens_ceiling);
-            return Ok(Plan {
-                ask: Ask::Grow,
-                max_tokens: plan.max_tokens.max(Some(grown)),
-                ..plan
-            });
+    fn plan_after_cut(&self, cut: &Attempt, max_tokens: Option<u32>) -> Plan {
+        if self.continues(cut) {
+            return Plan {
+                feedback: Some(feedback::CONTINUE.into()),
+                ..Plan::new(Ask::Continue, max_tokens)
+            };
         }
-        let patch_paths = if self.settings.strategy == Strategy::Patch {
+        let doubled = cut.limit_that_cut().saturating_mul(2);
+        let grown = doubled.min(self.settings.max_tokens_ceiling);
+        Plan {
+            patch_paths: cut.patch_paths.clone(),
+            ..Plan::new(Ask::Grow, max_tokens.max(Some(grown)))
+        }
+    }
+
+    fn plan_repair(&self, last: &Attempt, max_tokens: Option<u32>) -> Result<Plan> {
+        let strategy = self.settings.strategy;
+        let paths = if strategy == Strategy::Patch {
             patch::paths(last)
         } else {
             Vec::new()
         };
-        let places: Vec<String> = patch_paths.iter().map(Path::to_string).collect();
-        let (ask, request) = match self.settings.strategy {
-            Strategy::Resample => {
-                return Ok(Plan {
-                    ask: Ask::Resample,
-                    ..plan
-                });
-            }
+        let places: Vec<String> = paths.iter().map(Path::to_string).collect();
+        let (ask, demand) = match strategy {
+            Strategy::Resample => return Ok(Plan::new(Ask::Resample, max_tokens)),
             Strategy::Regenerate => (Ask::Regenerate, Demand::Avoid),
-            Strategy::Patch if !places.is_empty() => (Ask::Patch, Demand::Patch(&places)),
+            Strategy::Patch if !paths.is_empty() => (Ask::Patch, Demand::Patch(&places)),
             Strategy::Append | Strategy::Patch => (Ask::Append, Demand::Correct),
         };
-        let feedback = match last.issues.as_slice() {
-            [] => "Check your reply again, and reply with the whole JSON only.".into(),
-            issues => self.job.feedback.render(
-                issues,
-                &last.raw,
-                request,
-                self.run.attempts.len(),
-                &self.vars,
-            )?,
+        // A user may branch from a reply that passed.
+        let feedback = if last.issues.is_empty() {
+            "Check your reply again, and reply with the whole JSON only.".into()
+        } else {
+            let number = self.run.attempts.len();
+            let template = &self.job.feedback;
+            template.render(&last.issues, &last.raw, demand, number, &self.vars)?
         };
         Ok(Plan {
-            ask,
             feedback: Some(feedback),
-            patch_paths,
-            ..plan
+            patch_paths: paths.iter().map(Path::pointer).collect(),
+            ..Plan::new(ask, max_tokens)
         })
     }
 
     /// Commits to a plan: its feedback goes on the record, and the request is built.
     pub fn call(&mut self, plan: Plan) -> Call {
-        let edited = plan.edited.filter(|edited| {
-            plan.feedback
-                .as_ref()
-                .is_some_and(|original| original != edited)
-        });
-        let before_edit = edited.as_ref().and(plan.feedback.clone());
-        let feedback = edited.or(plan.feedback);
+        let feedback = plan.feedback_to_send().map(String::from);
         let messages = self.conversation(plan.ask, feedback.as_deref().unwrap_or_default());
-        let mut patch_paths = plan.patch_paths;
         if let Some(last) = self.run.attempts.last_mut() {
-            (last.feedback, last.feedback_before_edit) = (feedback, before_edit);
-            if plan.ask == Ask::Grow {
-                patch_paths = last
-                    .patch_paths
-                    .iter()
-                    .map(|pointer| Path::from_pointer(pointer, &serde_json::Value::Null))
-                    .collect();
-            }
+            let was_edited = feedback != plan.feedback;
+            last.feedback_before_edit = if was_edited { plan.feedback } else { None };
+            last.feedback = feedback;
         }
-        let patch_paths: Vec<String> = patch_paths.iter().map(Path::pointer).collect();
-        let (mut mode, mut schema) = (
-            self.settings.mode,
-            Arc::clone(&self.job.checker.schema.value),
-        );
-        if plan.ask == Ask::Continue {
+        let mode = match plan.ask {
             // The rest of a value is not itself JSON, so nothing may force it to be.
-            mode = Mode::Prompt;
-        } else if !patch_paths.is_empty() && matches!(mode, Mode::Strict | Mode::Tool) {
-            schema = Arc::new(patch::schema(&schema, &self.run.attempts, &patch_paths));
-        }
-        let model = self.settings.model.clone();
-        let attempt = Attempt {
-            ask: plan.ask,
-            model,
-            mode: Some(mode),
-            max_tokens: plan.max_tokens,
-            messages,
-            patch_paths,
-            ..Attempt::default()
+            Ask::Continue => Mode::Prompt,
+            _ => self.settings.mode,
         };
+        let mut schema = Arc::clone(&self.job.checker.schema.value);
+        if !plan.patch_paths.is_empty() && matches!(mode, Mode::Strict | Mode::Tool) {
+            schema = Arc::new(patch::schema(
+                &schema,
+                &self.run.attempts,
+                &plan.patch_paths,
+            ));
+        }
         Call {
-            attempt,
+            request: Request {
+                ask: plan.ask,
+                model: self.settings.model.clone(),
+                mode,
+                max_tokens: plan.max_tokens,
+                messages,
+                patch_paths: plan.patch_paths,
+            },
             number: self.run.attempts.len(),
             schema,
             settings: self.settings.clone(),
@@ -280,50 +171,58 @@ impl Loop {
     }
 
     fn conversation(&self, ask: Ask, feedback: &str) -> Vec<Message> {
-        let last = self
-            .run
-            .attempts
-            .last()
-            .filter(|_| !matches!(ask, Ask::Resample | Ask::Regenerate));
-        let Some(last) = last else {
-            let mut messages = self.opening();
-            if let Some(user) = messages.last_mut().filter(|_| ask == Ask::Regenerate) {
-                user.text += &format!("\n\n{feedback}");
-            }
-            return messages;
+        let Some(last) = self.run.attempts.last() else {
+            return self.opening();
         };
-        let mut messages = last.messages.clone();
-        if last.ask == Ask::Continue {
-            // The pieces go back as the one reply that they make.
-            messages.truncate(messages.len().saturating_sub(2));
+        match ask {
+            Ask::First | Ask::Resample => self.opening(),
+            Ask::Regenerate => {
+                let mut messages = self.opening();
+                if let Some(user) = messages.last_mut() {
+                    user.text += &format!("\n\n{feedback}");
+                }
+                messages
+            }
+            Ask::Grow => self.fit_to_model(last, asked_before(last)),
+            Ask::Append | Ask::Patch | Ask::Continue => {
+                let mut messages = asked_before(last);
+                messages.push(as_turn(last));
+                messages.push(Message::new(Role::User, feedback));
+                self.fit_to_model(last, messages)
+            }
         }
-        if ask != Ask::Grow {
-            // Providers refuse an empty turn.
-            let reply = if last.raw.trim().is_empty() {
-                "(no reply)"
-            } else {
-                &last.raw
-            };
-            messages.push(Message {
-                tool_turn: last.tool_turn.clone(),
-                ..Message::new(Role::Assistant, reply)
-            });
-            messages.push(Message::new(Role::User, feedback));
-        }
+    }
+
+    /// A tool call goes back as one only to the model that made it, and only in `tool` mode.
+    fn fit_to_model(&self, last: &Attempt, mut messages: Vec<Message>) -> Vec<Message> {
         if self.settings.mode != Mode::Tool || last.model != self.settings.model {
-            messages
-                .iter_mut()
-                .for_each(|message| message.tool_turn = None);
+            for message in &mut messages {
+                message.tool_turn = None;
+            }
         }
         messages
     }
 }
 
-/// The token limit that cut a reply.
-fn limit_of(cut: &Attempt) -> u32 {
-    let written = cut
-        .usage
-        .and_then(|usage| u32::try_from(usage.output).ok())
-        .filter(|tokens| *tokens > 0);
-    cut.max_tokens.or(written).unwrap_or(UNKNOWN_LIMIT)
+/// The conversation that an attempt's whole reply answers.
+fn asked_before(attempt: &Attempt) -> Vec<Message> {
+    let mut messages = attempt.messages.clone();
+    if attempt.ask == Ask::Continue {
+        // The pieces go back as the one reply that they make.
+        messages.truncate(messages.len().saturating_sub(2));
+    }
+    messages
+}
+
+fn as_turn(attempt: &Attempt) -> Message {
+    // Providers refuse an empty turn.
+    let text = if attempt.raw.trim().is_empty() {
+        "(no reply)"
+    } else {
+        &attempt.raw
+    };
+    Message {
+        tool_turn: attempt.tool_turn.clone(),
+        ..Message::new(Role::Assistant, text)
+    }
 }

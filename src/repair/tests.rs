@@ -1,8 +1,7 @@
-use super::record::{Usage, transcript};
 use super::*;
-use crate::task::Rule;
 use crate::task::settings::{OnDamage, OnTruncation, Strategy};
-use serde_json::json;
+use crate::task::{Rule, TaskSpec};
+use serde_json::{Value, json};
 
 const BAD: &str =
     r#"{"tasks": [{"title": "見積", "priority": "low"}, {"title": "請求", "priority": "urgent"}]}"#;
@@ -48,21 +47,20 @@ fn play(task: TaskSpec, replies: &[&str]) -> Run {
             Next::Ask(plan) => {
                 let call = state.call(plan);
                 let reply = replies[call.number];
-                let finish = [("✂", Finish::Truncated), ("⛔", Finish::Refused)]
-                    .iter()
-                    .find(|(mark, _)| reply.starts_with(mark))
-                    .map_or(Finish::Complete, |(_, finish)| *finish);
-                let raw = reply.trim_start_matches(['✂', '⛔']).into();
+                let finish = match reply.chars().next() {
+                    Some('✂') => Finish::Truncated,
+                    Some('⛔') => Finish::Refused,
+                    _ => Finish::Complete,
+                };
+                let reply = Reply {
+                    usage: Some(Usage {
+                        input: 50,
+                        output: 10,
+                    }),
+                    ..Reply::new(reply.trim_start_matches(['✂', '⛔']), finish)
+                };
                 state
-                    .receive(Attempt {
-                        raw,
-                        finish,
-                        usage: Some(Usage {
-                            input: 50,
-                            output: 10,
-                        }),
-                        ..call.attempt
-                    })
+                    .receive(call.request, Trace::default(), reply)
                     .unwrap();
             }
         }
@@ -112,11 +110,9 @@ fn a_cut_reply_is_neither_accepted_nor_fed_back() {
     let cut = format!("✂{GOOD}");
     let run = play(
         task(|settings| {
-            (
-                settings.max_tokens,
-                settings.max_tokens_ceiling,
-                settings.max_attempts,
-            ) = (Some(100), 300, 9)
+            settings.max_tokens = Some(100);
+            settings.max_tokens_ceiling = 300;
+            settings.max_attempts = 9;
         }),
         &[&cut, &cut, &cut],
     );
@@ -273,12 +269,13 @@ fn feedback_is_capped_and_can_be_written_in_japanese() {
 fn a_null_that_stands_for_an_absent_key_is_taken_out_on_the_record() {
     let mut state = Loop::new(Job::new(task(|_| {})).unwrap(), Case::of("")).unwrap();
     let raw = r#"{"tasks": [{"title": "見積", "priority": "low", "note": null}]}"#;
+    let call = state.call(state.plan().unwrap());
+    let trace = Trace {
+        null_means_absent: true,
+        ..Trace::default()
+    };
     state
-        .receive(Attempt {
-            raw: raw.into(),
-            null_means_absent: true,
-            ..Attempt::default()
-        })
+        .receive(call.request, trace, Reply::new(raw, Finish::Complete))
         .unwrap();
     assert_eq!(state.run.attempts[0].parsed, DELETED.parse().ok());
     assert_eq!(

@@ -1,7 +1,7 @@
 //! An attempt as a compiler would report it.
 
 use crate::limits;
-use crate::repair::record::Retry;
+use crate::repair::Retry;
 use crate::repair::{Attempt, Finish, Run};
 use crate::text;
 use crate::text::excerpt;

@@ -4,7 +4,7 @@ use super::escape_markup;
 use crate::issue::Span;
 use crate::json;
 use crate::repair::Run;
-use crate::repair::record::transcript;
+use crate::repair::transcript;
 use crate::text::inert;
 
 const STYLE: &str = ":root{color-scheme:light dark}body{font:16px/1.5 system-ui,sans-serif;max-width:60rem;margin:2rem auto;padding:0 1rem}\

@@ -54,7 +54,7 @@ pub fn summary(run: &Run) -> String {
         )),
         (run.tokens() > 0).then(|| count(run.tokens(), "token")),
         (run.ms() > 0).then(|| text::duration(run.ms())),
-        (!run.label.is_empty()).then(|| run.label.clone()),
+        (!run.origin.is_live()).then(|| run.origin.to_string()),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }

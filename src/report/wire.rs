@@ -108,7 +108,7 @@ pub fn curl(call: &Attempt) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::repair::record::Wire;
+    use crate::repair::Wire;
 
     #[test]
     fn curl_quotes_text_and_leaves_the_key_as_a_variable() {

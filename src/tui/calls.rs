@@ -3,10 +3,13 @@
 use super::app::App;
 use super::effect::Update;
 use crate::error::Result;
-use crate::provider::{FailureKind, Progress, Provider};
+use crate::eval::batch::{Batch, Finished, Halt, Listener, Trouble, Variant};
+use crate::provider::{Progress, Provider};
+use crate::repair::Job;
 use crate::repair::{Call, Loop, Outcome};
-use crate::runner::{self, Step};
-use futures_util::StreamExt;
+use crate::runner::{self, Standing};
+use crate::task::Case;
+use std::sync::Arc;
 use tokio::sync::mpsc::UnboundedSender;
 
 /// Local servers work on few requests at once, and the rest would wait against their time-out.
@@ -58,50 +61,79 @@ pub async fn one(
             .await
         }
         Err(error) => {
-            state.abandon(call.attempt, Outcome::ProviderError, error.to_string());
-            Ok(Step::Ended(None))
+            state.abandon(
+                call.request,
+                Default::default(),
+                Outcome::ProviderError,
+                error.to_string(),
+            );
+            Ok(Standing::Ended)
         }
     };
     tell(&sender, move |app| app.answered(id, state, result));
 }
 
+struct CaseListener {
+    id: u64,
+    sender: UnboundedSender<Update>,
+    mistake: Option<String>,
+}
+
+impl Listener for CaseListener {
+    fn finished(&mut self, finished: Finished) -> Result<()> {
+        if let Some(Trouble::Unjudged(error)) = &finished.trouble {
+            self.mistake.get_or_insert(error.to_string());
+        }
+        self.halted_by(finished);
+        Ok(())
+    }
+    fn halted_by(&mut self, finished: Finished) {
+        let id = self.id;
+        tell(&self.sender, move |app| app.case_finished(id, finished));
+    }
+}
+
 pub async fn many(
     id: u64,
-    cases: Vec<(usize, Loop)>,
+    job: Arc<Job>,
+    cases: Vec<Case>,
     provider: Result<Provider>,
     sender: UnboundedSender<Update>,
     cancelled: impl Future<Output = ()>,
 ) {
-    let work = async {
-        let provider = &provider.map_err(|error| error.to_string())?;
-        let notify = &|progress: Progress<'_>| {
-            if !matches!(progress, Progress::Sent(_) | Progress::Text(_)) {
-                forward(id, &sender, progress);
-            }
-        };
-        let run = |(index, mut state): (usize, Loop)| async move {
-            let result =
-                runner::run(&mut state, provider, notify, |_| {}, std::future::pending()).await;
-            (index, state, result)
-        };
-        let mut finished = futures_util::stream::iter(cases)
-            .map(run)
-            .buffer_unordered(CASES_AT_ONCE);
-        while let Some((index, state, result)) = finished.next().await {
-            tell(&sender, move |app| app.case_finished(id, index, state));
-            match result {
-                Ok(Some(failure)) if failure.kind != FailureKind::Request => {
-                    return Err(failure.message);
-                }
-                Err(error) => return Err(error.to_string()),
-                Ok(_) => {}
-            }
+    let variants = match provider {
+        Ok(provider) => [Variant { job, provider }],
+        Err(error) => {
+            return tell(&sender, move |app| {
+                app.cases_finished(id, Some(error.to_string()))
+            });
         }
-        Ok(())
     };
-    let problem = tokio::select! {
-        () = cancelled => None,
-        result = work => result.err(),
+    let notify = &|progress: Progress<'_>| {
+        if !matches!(progress, Progress::Sent(_) | Progress::Text(_)) {
+            forward(id, &sender, progress);
+        }
+    };
+    let batch = Batch {
+        variants: &variants,
+        jobs: CASES_AT_ONCE,
+        budget: Default::default(),
+        notify,
+    };
+    let mut listener = CaseListener {
+        id,
+        sender: sender.clone(),
+        mistake: None,
+    };
+    let assignments: Vec<_> =
+        crate::eval::assignments(cases.into_iter().map(Ok), &variants, 1).collect();
+    let problem = match batch
+        .run(assignments.into_iter(), &mut listener, cancelled)
+        .await
+    {
+        Ok(Some(Halt::Provider(message))) => Some(message),
+        Ok(Some(Halt::Mistake(error))) | Err(error) => Some(error.to_string()),
+        Ok(_) => listener.mistake,
     };
     tell(&sender, move |app| app.cases_finished(id, problem));
 }

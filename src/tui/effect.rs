@@ -19,8 +19,8 @@ pub enum Effect {
     /// Runs each of these loops to its end.
     RunCases {
         id: u64,
-        model: Box<crate::task::settings::Settings>,
-        cases: Vec<(usize, Loop)>,
+        job: std::sync::Arc<crate::repair::Job>,
+        cases: Vec<crate::task::Case>,
     },
     Cancel,
     ListModels(String),

@@ -185,10 +185,11 @@ impl<B: Backend + 'static, H: Host + 'static> Workbench<B, H> {
                     self.runtime
                         .spawn(calls::one(id, *state, *call, provider, sender, cancelled));
                 }
-                Effect::RunCases { id, model, cases } => {
-                    let (provider, cancelled) = (self.provider(&model), self.cancellation());
+                Effect::RunCases { id, job, cases } => {
+                    let (provider, cancelled) =
+                        (self.provider(&job.task.settings), self.cancellation());
                     self.runtime
-                        .spawn(calls::many(id, cases, provider, sender, cancelled));
+                        .spawn(calls::many(id, job, cases, provider, sender, cancelled));
                 }
                 Effect::Cancel => self.cancel = None,
                 Effect::ListModels(provider) => {

@@ -1,62 +1,110 @@
 //! Anthropic's Messages API.
 
-use super::*;
-use crate::repair::TOOL_NAME;
-use serde_json::json;
+use super::reading::{ToolCall, append, item, items, keep, slot, text, usage, with_calls};
+use super::writing::{
+    TOOL_DESCRIPTION, Turn, plain_message, set, split_system, turns, weaken_tool_choice,
+};
+use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns};
+use crate::provider::strict::{self, Objects, StrictRules, keywords};
+use crate::repair::{Finish, Reply, TOOL_NAME};
+use crate::task::settings::Mode;
+use serde_json::{Value, json};
 
 pub struct Anthropic;
 
 /// Where a streamed tool call's input is gathered. It is never sent.
 const STREAMED_INPUT: &str = "partial_json";
+const INPUT_COUNTS: &[&str] = &[
+    "input_tokens",
+    "cache_creation_input_tokens",
+    "cache_read_input_tokens",
+];
+const OUTPUT_COUNTS: &[&str] = &["output_tokens"];
 
 impl Api for Anthropic {
+    fn name(&self) -> &'static str {
+        "anthropic"
+    }
+
     fn defaults(&self) -> Defaults {
         Defaults {
             url: "https://api.anthropic.com",
             url_variable: "ANTHROPIC_BASE_URL",
+            bare_host_port: None,
             key_variables: &["ANTHROPIC_API_KEY"],
+            needs_key: true,
             key_header: "x-api-key",
             headers: &[("anthropic-version", "2026-10-21")],
             models_path: "/v1/models",
         }
     }
 
-    fn path(&self, _: &Request<'_>) -> String {
+    fn abilities(&self) -> Abilities {
+        Abilities {
+            required_limit: Some(4096),
+            ..Abilities::default()
+        }
+    }
+
+    fn strict_rules(&self) -> StrictRules {
+        StrictRules {
+            objects: Objects::Closed,
+            accepts,
+            refusal,
+            has_const: true,
+        }
+    }
+
+    fn path(&self, _: &Draft<'_>) -> String {
         "/v1/messages".into()
     }
 
-    fn body(&self, request: &Request<'_>) -> Result<Value, String> {
-        if request.temperature.is_some() {
-            return Err("Anthropic's API takes no temperature; remove it from the flags, the task or the config".into());
+    fn body(&self, draft: &Draft<'_>) -> Result<Value, String> {
+        if draft.temperature.is_some() {
+            let problem = "Anthropic's API takes no temperature; remove it from the flags, the \
+                           task or the config";
+            return Err(problem.into());
         }
-        let (system, messages) = split_system(request.messages);
-        let messages = turns(messages).into_iter().flat_map(|turn| match turn {
-            Turn::Text(message) => vec![plain_message(message)],
-            Turn::Tool(call, errors) => {
-                let results = call
-                    .call_ids
-                    .iter()
-                    .map(|id| json!({"type": "tool_result", "tool_use_id": id, "is_error": true, "content": errors}));
-                vec![
-                    json!({"role": "assistant", "content": call.turn}),
-                    json!({"role": "user", "content": results.collect::<Value>()}),
-                ]
+        let (system, conversation) = split_system(draft.messages);
+        let mut messages = Vec::new();
+        for turn in turns(conversation) {
+            match turn {
+                Turn::Text(message) => messages.push(plain_message(message)),
+                Turn::Tool(call, errors) => {
+                    let results: Value = call
+                        .call_ids
+                        .iter()
+                        .map(|id| tool_result(id.as_deref(), errors))
+                        .collect();
+                    messages.push(json!({"role": "assistant", "content": call.turn}));
+                    messages.push(json!({"role": "user", "content": results}));
+                }
             }
+        }
+        let mut body = json!({
+            "model": draft.model,
+            "messages": messages,
+            "max_tokens": draft.max_tokens,
         });
-        let mut body = json!({"model": request.model, "messages": messages.collect::<Value>(), "max_tokens": request.max_tokens});
         set(&mut body, "system", system);
-        set(&mut body, "stream", request.stream.then_some(true));
-        match request.mode {
+        if draft.stream {
+            body["stream"] = true.into();
+        }
+        match draft.mode {
             Mode::Prompt => {}
             Mode::Json => {
                 return Err("Anthropic has no json mode; use prompt, strict or tool".into());
             }
             Mode::Strict => {
-                body["output_config"] =
-                    json!({"format": {"type": "json_schema", "schema": request.schema}})
+                body["output_config"]["format"] =
+                    json!({"type": "json_schema", "schema": draft.schema});
             }
             Mode::Tool => {
-                body["tools"] = json!([{"name": TOOL_NAME, "description": TOOL_DESCRIPTION, "input_schema": request.schema}]);
+                body["tools"] = json!([{
+                    "name": TOOL_NAME,
+                    "description": TOOL_DESCRIPTION,
+                    "input_schema": draft.schema,
+                }]);
                 body["tool_choice"] = json!({"type": "tool", "name": TOOL_NAME});
             }
         }
@@ -64,42 +112,28 @@ impl Api for Anthropic {
     }
 
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {
-        const COUNTS: &[&str] = &[
-            "input_tokens",
-            "cache_creation_input_tokens",
-            "cache_read_input_tokens",
-            "output_tokens",
-        ];
         let delta = &event["delta"];
         match text(&event["type"]) {
-            "message_start" => keep(slot(whole, "usage"), &event["message"]["usage"], COUNTS),
+            "message_start" => keep_usage(whole, &event["message"]["usage"]),
             "content_block_start" => {
-                *item(slot(whole, "content"), &event["index"]) = event["content_block"].clone()
+                *item(slot(whole, "content"), &event["index"]) = event["content_block"].clone();
             }
             "content_block_delta" => {
                 let block = item(slot(whole, "content"), &event["index"]);
                 append(block, "thinking", &delta["thinking"]);
                 append(block, "signature", &delta["signature"]);
-                let added = [
-                    append(block, "text", &delta["text"]),
-                    append(block, STREAMED_INPUT, &delta["partial_json"]),
-                ];
-                return Delta {
-                    text: added.concat(),
-                    is_final: false,
-                };
+                let words = append(block, "text", &delta["text"]);
+                let input = append(block, STREAMED_INPUT, &delta["partial_json"]);
+                return Delta::of([words, input].concat());
             }
             "message_delta" => {
                 keep(slot(whole, "ending"), delta, &["stop_reason"]);
-                keep(slot(whole, "usage"), &event["usage"], COUNTS);
+                keep_usage(whole, &event["usage"]);
             }
             // The stop reason counts only once the final event has come.
             "message_stop" => {
                 *slot(whole, "stop_reason") = whole["ending"]["stop_reason"].clone();
-                return Delta {
-                    is_final: true,
-                    ..Delta::default()
-                };
+                return Delta::FINAL;
             }
             _ => {}
         }
@@ -107,65 +141,93 @@ impl Api for Anthropic {
     }
 
     fn read(&self, whole: &Value) -> Reply {
-        let blocks = |kind: &'static str| {
-            items(&whole["content"]).filter(move |block| block["type"] == kind)
-        };
         let reason = text(&whole["stop_reason"]);
         let finish = match reason {
-            "end_turn" | "tool_use" | "stop_sequence" => Some(Finish::Complete),
-            "max_tokens" => Some(Finish::Truncated),
-            "refusal" => Some(Finish::Refused),
-            _ => None,
+            "end_turn" | "tool_use" | "stop_sequence" => Finish::Complete,
+            "max_tokens" => Finish::Truncated,
+            "refusal" => Finish::Refused,
+            _ => Finish::Unfinished,
         };
-        let as_sent_back = |block: &Value| {
-            let mut block = block.clone();
-            let streamed = block
-                .as_object_mut()
-                .and_then(|members| members.shift_remove(STREAMED_INPUT));
-            set(
-                &mut block,
-                "input",
-                streamed.and_then(|input| text(&input).parse::<Value>().ok()),
-            );
-            block
-        };
+        let answer: String = blocks(whole, "text")
+            .map(|block| text(&block["text"]))
+            .collect();
         let reply = Reply {
-            text: blocks("text").map(|block| text(&block["text"])).collect(),
-            reasoning: blocks("thinking")
+            reasoning: blocks(whole, "thinking")
                 .map(|block| text(&block["thinking"]))
                 .collect(),
-            finish,
             stop_reason: reason.into(),
-            usage: usage(
-                &whole["usage"],
-                &[
-                    "input_tokens",
-                    "cache_creation_input_tokens",
-                    "cache_read_input_tokens",
-                ],
-                &["output_tokens"],
-            ),
-            tool_turn: None,
+            usage: usage(&whole["usage"], INPUT_COUNTS, OUTPUT_COUNTS),
+            ..Reply::new(answer, finish)
         };
-        let calls = blocks("tool_use").map(|call| {
-            (
-                &call["id"],
-                call.get(STREAMED_INPUT)
-                    .filter(|input| *input != "")
-                    .unwrap_or(&call["input"]),
-            )
-        });
-        reply.with_calls(
-            || items(&whole["content"]).map(as_sent_back).collect(),
-            calls,
-        )
+        let turn = || items(&whole["content"]).map(as_sent_back).collect();
+        with_calls(reply, blocks(whole, "tool_use").map(tool_call), turn)
     }
 
-    fn required_limit(&self) -> Option<u32> {
-        Some(4096)
+    fn error_signs(&self) -> ErrorSigns {
+        ErrorSigns {
+            spent_quota: &["billing_error"],
+            context_overflow: &["prompt is too long", "context_window_exceeded"],
+            rate_limit: &["rate_limit"],
+            unauthorised: &["authentication_error"],
+            bad_request: &["invalid_request"],
+            overflow_stops: &["model_context_window_exceeded"],
+            ..ErrorSigns::default()
+        }
     }
 
-    fn unforced_tool_choice(&self) -> Option<Value> {
-        Some(json!({"type": "auto"}))
+    fn unforce_tool(&self, body: &mut Value, complaint: &str) -> bool {
+        weaken_tool_choice(body, complaint, json!({"type": "auto"}))
     }
+}
+
+fn tool_result(id: Option<&str>, errors: &str) -> Value {
+    json!({"type": "tool_result", "tool_use_id": id, "is_error": true, "content": errors})
+}
+
+fn keep_usage(whole: &mut Value, counts: &Value) {
+    keep(slot(whole, "usage"), counts, INPUT_COUNTS);
+    keep(slot(whole, "usage"), counts, OUTPUT_COUNTS);
+}
+
+fn blocks<'v>(whole: &'v Value, kind: &'static str) -> impl Iterator<Item = &'v Value> {
+    items(&whole["content"]).filter(move |block| block["type"] == kind)
+}
+
+fn tool_call(block: &Value) -> ToolCall<'_> {
+    let arguments = match block.get(STREAMED_INPUT) {
+        Some(streamed) if streamed != "" => streamed,
+        _ => &block["input"],
+    };
+    ToolCall {
+        id: &block["id"],
+        arguments,
+    }
+}
+
+fn as_sent_back(block: &Value) -> Value {
+    let mut block = block.clone();
+    if let Some(members) = block.as_object_mut()
+        && let Some(streamed) = members.shift_remove(STREAMED_INPUT)
+        && let Ok(input) = text(&streamed).parse()
+    {
+        members.insert("input".into(), input);
+    }
+    block
+}
+
+fn accepts(keyword: &str, value: &Value) -> bool {
+    match keyword {
+        "minItems" => value.as_u64().is_some_and(|bound| bound <= 1),
+        "enum" => keywords::lists_scalars(value),
+        "pattern" => keywords::is_plain_pattern(text(value)),
+        "format" => value == "uri" || keywords::COMMON_FORMATS.contains(&text(value)),
+        _ => false,
+    }
+}
+
+fn refusal(schema: &Value) -> Option<&'static str> {
+    if strict::is_recursive(schema) {
+        return Some("Anthropic's strict mode refuses a recursive schema; use tool or prompt mode");
+    }
+    None
 }

@@ -1,160 +1,210 @@
 //! Google's Gemini API.
 
-use super::*;
-use crate::repair::TOOL_NAME;
-use serde_json::json;
+use super::reading::{ToolCall, item, items, keep, push, slot, text, usage, with_calls};
+use super::writing::{TOOL_DESCRIPTION, Turn, set, split_system, turns};
+use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns};
+use crate::provider::endpoint::url_segment;
+use crate::provider::failure::parse_seconds;
+use crate::provider::strict::{Objects, StrictRules};
+use crate::repair::{Finish, Message, Reply, Role, TOOL_NAME};
+use crate::task::settings::Mode;
+use serde_json::{Value, json};
+use std::time::Duration;
 
 pub struct Gemini;
 
+const REFUSALS: &[&str] = &[
+    "SAFETY",
+    "RECITATION",
+    "LANGUAGE",
+    "BLOCKLIST",
+    "PROHIBITED_CONTENT",
+    "SPII",
+    "ESCALATION",
+    "MODEL_ARMOR",
+    "PUP_LIMITED_DISABLED",
+];
+
 impl Api for Gemini {
+    fn name(&self) -> &'static str {
+        "gemini"
+    }
+
     fn defaults(&self) -> Defaults {
         Defaults {
             url: "https://generativelanguage.googleapis.com",
             url_variable: "GOOGLE_GEMINI_BASE_URL",
+            bare_host_port: None,
             key_variables: &["GOOGLE_API_KEY", "GEMINI_API_KEY"],
+            needs_key: true,
             key_header: "x-goog-api-key",
             headers: &[],
             models_path: "/v1/models",
         }
     }
 
-    fn path(&self, request: &Request<'_>) -> String {
-        let version = if request.model.ends_with("-latest") {
+    fn abilities(&self) -> Abilities {
+        Abilities {
+            streams_whole_replies: true,
+            ..Abilities::default()
+        }
+    }
+
+    fn strict_rules(&self) -> StrictRules {
+        StrictRules {
+            objects: Objects::AsWritten,
+            accepts,
+            refusal: |_| None,
+            has_const: false,
+        }
+    }
+
+    fn path(&self, draft: &Draft<'_>) -> String {
+        let version = if draft.model.ends_with("-latest") {
             "v1beta"
         } else {
             "v1"
         };
-        let method = if request.stream {
+        let method = if draft.stream {
             "streamGenerateContent?alt=sse"
         } else {
             "generateContent"
         };
-        format!(
-            "/{version}/models/{}:{method}",
-            crate::provider::endpoint::url_segment(request.model.trim_start_matches("models/"))
-        )
+        let model = url_segment(super::bare_model_name(draft.model));
+        format!("/{version}/models/{model}:{method}")
     }
 
-    fn body(&self, request: &Request<'_>) -> Result<Value, String> {
-        let (system, messages) = split_system(request.messages);
-        let contents = turns(messages).into_iter().flat_map(|turn| match turn {
-            Turn::Text(message) => {
-                let role = if message.role == Role::Assistant {
-                    "model"
-                } else {
-                    "user"
-                };
-                vec![json!({"role": role, "parts": [{"text": message.text}]})]
-            }
-            Turn::Tool(call, errors) => {
-                let results = call.call_ids.iter().map(|id| {
-                    let mut result = json!({"name": TOOL_NAME, "response": {"error": errors}});
-                    set(&mut result, "id", id.as_deref());
-                    json!({"functionResponse": result})
-                });
-                vec![
-                    json!({"role": "model", "parts": call.turn}),
-                    json!({"role": "user", "parts": results.collect::<Value>()}),
-                ]
-            }
-        });
-        let (mut body, mut config) = (
-            json!({"contents": contents.collect::<Value>()}),
-            Value::Null,
-        );
-        set(
-            &mut body,
-            "systemInstruction",
-            system.map(|text| json!({"parts": [{"text": text}]})),
-        );
-        set(&mut config, "maxOutputTokens", request.max_tokens);
-        set(&mut config, "temperature", request.temperature);
-        set(
-            &mut config,
-            "responseMimeType",
-            matches!(request.mode, Mode::Json | Mode::Strict).then_some("application/json"),
-        );
-        set(
-            &mut config,
-            "responseJsonSchema",
-            (request.mode == Mode::Strict).then(|| request.schema.clone()),
-        );
-        set(
-            &mut body,
-            "generationConfig",
-            config.is_object().then_some(config),
-        );
-        if request.mode == Mode::Tool {
-            body["tools"] = json!([{
-                "functionDeclarations": [{"name": TOOL_NAME, "description": TOOL_DESCRIPTION, "parametersJsonSchema": request.schema}],
-            }]);
-            body["toolConfig"] = json!({"functionCallingConfig": {"mode": "ANY", "allowedFunctionNames": [TOOL_NAME]}});
+    fn body(&self, draft: &Draft<'_>) -> Result<Value, String> {
+        let (system, messages) = split_system(draft.messages);
+        let mut body = json!({"contents": contents(messages)});
+        if let Some(system) = system {
+            body["systemInstruction"] = json!({"parts": [{"text": system}]});
+        }
+        let mut config = Value::Null;
+        set(&mut config, "maxOutputTokens", draft.max_tokens);
+        set(&mut config, "temperature", draft.temperature);
+        if matches!(draft.mode, Mode::Json | Mode::Strict) {
+            config["responseMimeType"] = "application/json".into();
+        }
+        if draft.mode == Mode::Strict {
+            config["responseJsonSchema"] = draft.schema.clone();
+        }
+        if !config.is_null() {
+            body["generationConfig"] = config;
+        }
+        if draft.mode == Mode::Tool {
+            let function = json!({
+                "name": TOOL_NAME,
+                "description": TOOL_DESCRIPTION,
+                "parametersJsonSchema": draft.schema,
+            });
+            body["tools"] = json!([{"functionDeclarations": [function]}]);
+            body["toolConfig"]["functionCallingConfig"] =
+                json!({"mode": "ANY", "allowedFunctionNames": [TOOL_NAME]});
         }
         Ok(body)
     }
 
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {
         keep(whole, event, &["usageMetadata", "promptFeedback"]);
-        let (from, candidate) = (
-            &event["candidates"][0],
-            item(slot(whole, "candidates"), &0.into()),
-        );
-        keep(candidate, from, &["finishReason"]);
-        for part in items(&from["content"]["parts"]) {
-            *item(slot(slot(candidate, "content"), "parts"), &Value::Null) = part.clone();
+        let piece = &event["candidates"][0];
+        let candidate = item(slot(whole, "candidates"), &0.into());
+        keep(candidate, piece, &["finishReason"]);
+        for part in parts(piece) {
+            push(slot(slot(candidate, "content"), "parts"), part.clone());
         }
-        Delta {
-            text: part_text(from, false),
-            is_final: false,
-        }
+        Delta::of(answer(piece))
     }
 
     fn read(&self, whole: &Value) -> Reply {
-        let (candidate, blocked) = (
-            &whole["candidates"][0],
-            whole["promptFeedback"]["blockReason"].as_str(),
-        );
-        let reason = blocked.unwrap_or(text(&candidate["finishReason"]));
+        let candidate = &whole["candidates"][0];
+        let block_reason = whole["promptFeedback"]["blockReason"].as_str();
+        let reason = block_reason.unwrap_or(text(&candidate["finishReason"]));
         let finish = match reason {
-            _ if blocked.is_some() => Some(Finish::Refused),
-            "STOP" => Some(Finish::Complete),
-            "MAX_TOKENS" | "CONTINUATION" => Some(Finish::Truncated),
-            "SAFETY"
-            | "RECITATION"
-            | "LANGUAGE"
-            | "BLOCKLIST"
-            | "PROHIBITED_CONTENT"
-            | "SPII"
-            | "ESCALATION"
-            | "MODEL_ARMOR"
-            | "PUP_LIMITED_DISABLED" => Some(Finish::Refused),
-            _ => None,
+            _ if block_reason.is_some() || REFUSALS.contains(&reason) => Finish::Refused,
+            "STOP" => Finish::Complete,
+            "MAX_TOKENS" | "CONTINUATION" => Finish::Truncated,
+            _ => Finish::Unfinished,
         };
+        let thoughts = parts(candidate).filter(|part| part["thought"] == true);
         let reply = Reply {
-            text: part_text(candidate, false),
-            reasoning: part_text(candidate, true),
-            finish,
+            reasoning: thoughts.map(|part| text(&part["text"])).collect(),
             stop_reason: reason.into(),
             usage: usage(
                 &whole["usageMetadata"],
                 &["promptTokenCount"],
                 &["candidatesTokenCount", "thoughtsTokenCount"],
             ),
-            tool_turn: None,
+            ..Reply::new(answer(candidate), finish)
         };
-        let parts = &candidate["content"]["parts"];
-        reply.with_calls(
-            || parts.clone(),
-            items(parts)
-                .filter_map(|part| part.get("functionCall"))
-                .map(|call| (&call["id"], &call["args"])),
-        )
+        let calls = parts(candidate)
+            .filter_map(|part| part.get("functionCall"))
+            .map(|call| ToolCall {
+                id: &call["id"],
+                arguments: &call["args"],
+            });
+        with_calls(reply, calls, || candidate["content"]["parts"].clone())
+    }
+
+    fn error_signs(&self) -> ErrorSigns {
+        ErrorSigns {
+            spent_quota: &["perday"],
+            context_overflow: &["input token count"],
+            bad_key: &["api_key_invalid", "api key not valid"],
+            passing_stops: &["MALFORMED_FUNCTION_CALL", "MALFORMED_RESPONSE"],
+            ..ErrorSigns::default()
+        }
+    }
+
+    fn wait_in_error(&self, error: &Value) -> Option<Duration> {
+        items(&error["details"])
+            .filter_map(|detail| detail["retryDelay"].as_str())
+            .find_map(|delay| parse_seconds(delay.trim_end_matches('s')))
     }
 }
 
-fn part_text(candidate: &Value, thoughts: bool) -> String {
+fn contents(messages: &[Message]) -> Vec<Value> {
+    let mut contents = Vec::new();
+    for turn in turns(messages) {
+        match turn {
+            Turn::Text(message) => {
+                let role = if message.role == Role::Assistant {
+                    "model"
+                } else {
+                    "user"
+                };
+                contents.push(json!({"role": role, "parts": [{"text": message.text}]}));
+            }
+            Turn::Tool(call, errors) => {
+                let mut results = Vec::new();
+                for id in &call.call_ids {
+                    let mut result = json!({"name": TOOL_NAME, "response": {"error": errors}});
+                    set(&mut result, "id", id.as_deref());
+                    results.push(json!({"functionResponse": result}));
+                }
+                contents.push(json!({"role": "model", "parts": call.turn}));
+                contents.push(json!({"role": "user", "parts": results}));
+            }
+        }
+    }
+    contents
+}
+
+fn parts(candidate: &Value) -> impl Iterator<Item = &Value> {
     items(&candidate["content"]["parts"])
-        .filter(|part| (part["thought"] == true) == thoughts)
+}
+
+fn answer(candidate: &Value) -> String {
+    parts(candidate)
+        .filter(|part| part["thought"] != true)
         .map(|part| text(&part["text"]))
         .collect()
+}
+
+fn accepts(keyword: &str, value: &Value) -> bool {
+    match keyword {
+        "prefixItems" | "minimum" | "maximum" | "minItems" | "maxItems" | "format" => true,
+        "enum" => items(value).all(|option| option.is_string() || option.is_number()),
+        _ => false,
+    }
 }

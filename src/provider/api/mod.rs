@@ -1,38 +1,104 @@
 //! The wire formats, a file each. They build bodies and read replies, and do no I/O.
+//!
+//! All that reask knows of a vendor is in that vendor's file, and the rest of the crate asks
+//! through [`Api`]. To add one, write its file and put it in [`APIS`].
 
 mod anthropic;
-mod chat;
 mod gemini;
 mod ollama;
-mod responses;
+mod openai_chat;
+mod openai_responses;
+mod reading;
+mod writing;
 
-use crate::named::named_enum;
-use crate::repair::record::{ToolTurn, Usage};
-use crate::repair::{Finish, Message, Role};
+use super::strict::StrictRules;
+use crate::repair::{Message, Reply};
 use crate::task::settings::Mode;
-use serde_json::{Map, Value};
+use reqwest::header::HeaderMap;
+use serde_json::Value;
+use std::time::Duration;
 
-named_enum!(
-    /// A wire format, under the name of the provider that defines it.
-    ApiKind { Chat = "openai", Responses = "openai-responses", Anthropic = "anthropic", Gemini = "gemini", Ollama = "ollama" }
-);
+/// The one list of vendors.
+pub const APIS: [&dyn Api; 5] = [
+    &openai_chat::Chat,
+    &openai_responses::Responses,
+    &anthropic::Anthropic,
+    &gemini::Gemini,
+    &ollama::Ollama,
+];
+
+/// The format of an endpoint that names none.
+pub const USUAL: &dyn Api = &openai_chat::Chat;
+
+/// A model to show in advice.
+pub const EXAMPLE_MODEL: &str = "ollama:qwen3";
+
+/// A 404 often means that the server speaks another API, so this covers them all.
+pub const NOT_FOUND_ADVICE: &str = "Check the model's name (for Ollama, `ollama pull` it) and the \
+    base URL, which ends in /v1 only for OpenAI's API";
 
 pub fn names() -> Vec<&'static str> {
-    <ApiKind as crate::named::Named>::ALL
-        .iter()
-        .map(|kind| crate::named::Named::name(*kind))
-        .collect()
+    APIS.iter().map(|api| api.name()).collect()
 }
 
-impl ApiKind {
-    pub fn api(self) -> &'static dyn Api {
-        match self {
-            Self::Chat => &chat::Chat,
-            Self::Responses => &responses::Responses,
-            Self::Anthropic => &anthropic::Anthropic,
-            Self::Gemini => &gemini::Gemini,
-            Self::Ollama => &ollama::Ollama,
-        }
+pub fn named(name: &str) -> Option<&'static dyn Api> {
+    APIS.into_iter().find(|api| api.name() == name)
+}
+
+/// A model's name without the folder that some listings put before it.
+pub fn bare_model_name(listed: &str) -> &str {
+    listed.trim_start_matches("models/")
+}
+
+pub trait Api: Sync {
+    /// As in `--model NAME:…`, and in an endpoint's `api`.
+    fn name(&self) -> &'static str;
+
+    fn defaults(&self) -> Defaults;
+
+    fn abilities(&self) -> Abilities;
+
+    fn strict_rules(&self) -> StrictRules;
+
+    fn path(&self, draft: &Draft<'_>) -> String;
+
+    /// An error says what this API cannot do.
+    fn body(&self, draft: &Draft<'_>) -> Result<Value, String>;
+
+    /// Builds up, event by event, the body that an unstreamed call would have returned.
+    fn absorb(&self, whole: &mut Value, event: &Value) -> Delta;
+
+    /// A stop reason that is missing, unknown or an error gives an unfinished reply.
+    fn read(&self, whole: &Value) -> Reply;
+
+    fn error_signs(&self) -> ErrorSigns {
+        ErrorSigns::default()
+    }
+
+    /// The reply in an error's body, where the error is really the model's slip or refusal.
+    fn reply_in_error(&self, _body: &Value) -> Option<Reply> {
+        None
+    }
+
+    /// The wait that an error asks for in its body.
+    fn wait_in_error(&self, _error: &Value) -> Option<Duration> {
+        None
+    }
+
+    /// Makes a request offer its tool and not force it, if `complaint` is about that.
+    /// Returns whether the body changed.
+    fn unforce_tool(&self, _body: &mut Value, _complaint: &str) -> bool {
+        false
+    }
+
+    /// Whether these headers are of a server that closes connections that it offered to keep.
+    fn drops_connections(&self, _response: &HeaderMap) -> bool {
+        false
+    }
+
+    /// The token limit's field at this host, for an API whose servers differ on it.
+    fn limit_field(&self, _host: &str) -> &'static str {
+        "max_tokens"
     }
 }
 
@@ -40,34 +106,55 @@ impl ApiKind {
 pub struct Defaults {
     pub url: &'static str,
     pub url_variable: &'static str,
+    /// The port of an address that is given as a bare host, if the SDK takes one.
+    pub bare_host_port: Option<u16>,
     /// In order of precedence.
     pub key_variables: &'static [&'static str],
+    /// Whether the server at `url` refuses a call that has no key.
+    pub needs_key: bool,
     pub key_header: &'static str,
     pub headers: &'static [(&'static str, &'static str)],
     pub models_path: &'static str,
 }
 
-pub struct Request<'r> {
-    pub model: &'r str,
-    pub messages: &'r [Message],
+#[derive(Default)]
+pub struct Abilities {
+    /// A token limit to send when the user set none, for an API that requires one.
+    pub required_limit: Option<u32>,
+    /// Whether a stream's event has the shape of a whole reply, so that the two look alike.
+    pub streams_whole_replies: bool,
+}
+
+/// How an API's errors show their cause, where the status does not.
+/// All but the stop reasons are looked for in the error's body, in lower case.
+#[derive(Default)]
+pub struct ErrorSigns {
+    pub spent_quota: &'static [&'static str],
+    pub context_overflow: &'static [&'static str],
+    pub bad_key: &'static [&'static str],
+    pub moderation: &'static [&'static str],
+    /// A schema that the server cannot enforce, however often it is sent.
+    pub unusable_schema: &'static [&'static str],
+    /// What stands for status 429, 401 and 400 in an error that comes inside a 200.
+    pub rate_limit: &'static [&'static str],
+    pub unauthorised: &'static [&'static str],
+    pub bad_request: &'static [&'static str],
+    /// Stop reasons that mean a full context.
+    pub overflow_stops: &'static [&'static str],
+    /// Stop reasons that another try may not meet.
+    pub passing_stops: &'static [&'static str],
+}
+
+/// All that goes into the body of one request.
+pub struct Draft<'d> {
+    pub model: &'d str,
+    pub messages: &'d [Message],
     pub mode: Mode,
-    pub schema: &'r Value,
+    pub schema: &'d Value,
     pub max_tokens: Option<u32>,
     pub temperature: Option<f64>,
     pub stream: bool,
-    /// What Chat Completions calls the token limit on this server.
-    pub limit_field: &'r str,
-}
-
-#[derive(Debug, Default)]
-pub struct Reply {
-    pub text: String,
-    pub reasoning: String,
-    /// Nothing for a stop reason that is missing, unknown or an error: those are never success.
-    pub finish: Option<Finish>,
-    pub stop_reason: String,
-    pub usage: Option<Usage>,
-    pub tool_turn: Option<ToolTurn>,
+    pub limit_field: &'d str,
 }
 
 /// What one stream event added.
@@ -77,159 +164,16 @@ pub struct Delta {
     pub is_final: bool,
 }
 
-pub trait Api: Sync {
-    fn defaults(&self) -> Defaults;
-    fn path(&self, request: &Request<'_>) -> String;
-    /// An error says what this API cannot do.
-    fn body(&self, request: &Request<'_>) -> Result<Value, String>;
-    /// Builds up, event by event, the body that an unstreamed call would have returned.
-    fn absorb(&self, whole: &mut Value, event: &Value) -> Delta;
-    fn read(&self, whole: &Value) -> Reply;
-
-    /// A limit to send when the user set none, for an API that requires one.
-    fn required_limit(&self) -> Option<u32> {
-        None
-    }
-
-    /// A weaker `tool_choice`, for a model that refuses to be forced.
-    fn unforced_tool_choice(&self) -> Option<Value> {
-        None
-    }
-}
-
-const TOOL_DESCRIPTION: &str = "Gives the answer as structured data.";
-
-/// A conversation, with the feedback on a tool call told apart from a user's turn.
-enum Turn<'m> {
-    Text(&'m Message),
-    /// The model's call, and the errors that answer it.
-    Tool(&'m ToolTurn, &'m str),
-}
-
-fn turns(messages: &[Message]) -> Vec<Turn<'_>> {
-    let mut messages = messages.iter();
-    let next = || {
-        let message = messages.next()?;
-        Some(match &message.tool_turn {
-            Some(call) => Turn::Tool(call, messages.next().map_or("", |answer| &answer.text)),
-            None => Turn::Text(message),
-        })
+impl Delta {
+    const FINAL: Self = Self {
+        text: String::new(),
+        is_final: true,
     };
-    std::iter::from_fn(next).collect()
-}
 
-/// The system text, for an API that takes it apart, and the rest.
-fn split_system(messages: &[Message]) -> (Option<&str>, &[Message]) {
-    match messages.split_first() {
-        Some((first, rest)) if first.role == Role::System => (Some(&first.text), rest),
-        _ => (None, messages),
-    }
-}
-
-fn plain_message(message: &Message) -> Value {
-    serde_json::json!({"role": message.role, "content": message.text})
-}
-
-/// Sets a field only if the user set it.
-fn set(object: &mut Value, key: &str, value: Option<impl Into<Value>>) {
-    if let Some(value) = value {
-        *slot(object, key) = value.into();
-    }
-}
-
-/// The member at `key`, made if absent. Indexing would panic on what a server might send.
-fn slot<'v>(object: &'v mut Value, key: &str) -> &'v mut Value {
-    if !object.is_object() {
-        *object = Value::Object(Map::new());
-    }
-    &mut object[key]
-}
-
-/// The item at `index`, or a new last one if there is none: a server's index allocates nothing.
-fn item<'v>(list: &'v mut Value, index: &Value) -> &'v mut Value {
-    let mut all = if let Value::Array(all) = list.take() {
-        all
-    } else {
-        Vec::new()
-    };
-    let index = index
-        .as_u64()
-        .and_then(|index| usize::try_from(index).ok())
-        .map_or(all.len(), |index| index.min(all.len()));
-    if index == all.len() {
-        all.push(Value::Null);
-    }
-    *list = all.into();
-    &mut list[index]
-}
-
-/// Adds a streamed piece to the string at `key`, and returns the piece.
-fn append<'p>(object: &mut Value, key: &str, piece: &'p Value) -> &'p str {
-    let Some(piece) = piece.as_str() else {
-        return "";
-    };
-    match slot(object, key) {
-        Value::String(text) => text.push_str(piece),
-        other => *other = piece.into(),
-    }
-    piece
-}
-
-/// Copies the members of `from` that are not null.
-fn keep(whole: &mut Value, from: &Value, keys: &[&str]) {
-    for key in keys {
-        set(
-            whole,
-            key,
-            from.get(key).filter(|value| !value.is_null()).cloned(),
-        );
-    }
-}
-
-fn items(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-fn usage(counts: &Value, inputs: &[&str], outputs: &[&str]) -> Option<Usage> {
-    let total = |keys: &[&str]| {
-        keys.iter()
-            .filter_map(|key| counts[key].as_u64())
-            .reduce(u64::saturating_add)
-    };
-    let (input, output) = (total(inputs), total(outputs));
-    input.or(output).map(|_| Usage {
-        input: input.unwrap_or_default(),
-        output: output.unwrap_or_default(),
-    })
-}
-
-impl Reply {
-    /// Takes the tool calls, as (id, arguments), in place of the text. Several go to cleanup
-    /// together, which refuses them if they differ.
-    fn with_calls<'v>(
-        mut self,
-        turn: impl FnOnce() -> Value,
-        calls: impl Iterator<Item = (&'v Value, &'v Value)>,
-    ) -> Self {
-        let arguments = |value: &Value| {
-            value
-                .as_str()
-                .map_or_else(|| value.to_string(), String::from)
-        };
-        let (call_ids, texts): (Vec<_>, Vec<_>) = calls
-            .map(|(id, value)| (id.as_str().map(String::from), arguments(value)))
-            .unzip();
-        if !texts.is_empty() {
-            self.text = texts.join("\n");
-            self.tool_turn = Some(ToolTurn {
-                turn: turn(),
-                call_ids,
-            });
+    fn of(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            is_final: false,
         }
-        self
     }
 }

@@ -1,59 +1,85 @@
 //! Ollama's own chat API.
 
-use super::*;
-use crate::repair::TOOL_NAME;
-use serde_json::json;
+use super::reading::{append, items, keep, push, slot, text, usage, with_calls};
+use super::writing::{Turn, plain_message, set, turns};
+use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns, openai_chat};
+use crate::provider::strict::{Objects, StrictRules, keywords};
+use crate::repair::{Finish, Reply, TOOL_NAME};
+use crate::task::settings::Mode;
+use serde_json::{Value, json};
 
 pub struct Ollama;
 
 impl Api for Ollama {
+    fn name(&self) -> &'static str {
+        "ollama"
+    }
+
     fn defaults(&self) -> Defaults {
         Defaults {
             url: "http://127.0.0.1:11434",
             url_variable: "OLLAMA_HOST",
+            bare_host_port: Some(11434),
             key_variables: &["OLLAMA_API_KEY"],
+            needs_key: false,
             key_header: "authorization",
             headers: &[],
             models_path: "/api/tags",
         }
     }
 
-    fn path(&self, _: &Request<'_>) -> String {
+    fn abilities(&self) -> Abilities {
+        Abilities::default()
+    }
+
+    fn strict_rules(&self) -> StrictRules {
+        StrictRules {
+            objects: Objects::AsWritten,
+            accepts,
+            refusal: |_| None,
+            has_const: true,
+        }
+    }
+
+    fn path(&self, _: &Draft<'_>) -> String {
         "/api/chat".into()
     }
 
-    fn body(&self, request: &Request<'_>) -> Result<Value, String> {
-        let messages = turns(request.messages)
-            .into_iter()
-            .flat_map(|turn| match turn {
-                Turn::Text(message) => vec![plain_message(message)],
+    fn body(&self, draft: &Draft<'_>) -> Result<Value, String> {
+        let mut messages = Vec::new();
+        for turn in turns(draft.messages) {
+            match turn {
+                Turn::Text(message) => messages.push(plain_message(message)),
                 Turn::Tool(call, errors) => {
-                    let results = call.call_ids.iter().map(|id| {
+                    messages.push(call.turn.clone());
+                    for id in &call.call_ids {
                         let mut result =
                             json!({"role": "tool", "tool_name": TOOL_NAME, "content": errors});
                         set(&mut result, "tool_call_id", id.as_deref());
-                        result
-                    });
-                    std::iter::once(call.turn.clone()).chain(results).collect()
+                        messages.push(result);
+                    }
                 }
-            });
+            }
+        }
         // Without the last two, Ollama silently drops what does not fit its context.
         let mut body = json!({
-            "model": request.model,
-            "messages": messages.collect::<Value>(),
-            "stream": request.stream,
+            "model": draft.model,
+            "messages": messages,
+            "stream": draft.stream,
             "truncate": false,
             "shift": false,
         });
         let mut options = Value::Null;
-        set(&mut options, "num_predict", request.max_tokens);
-        set(&mut options, "temperature", request.temperature);
-        set(&mut body, "options", options.is_object().then_some(options));
-        match request.mode {
+        set(&mut options, "num_predict", draft.max_tokens);
+        set(&mut options, "temperature", draft.temperature);
+        if !options.is_null() {
+            body["options"] = options;
+        }
+        match draft.mode {
             Mode::Prompt => {}
             Mode::Json => body["format"] = "json".into(),
-            Mode::Strict => body["format"] = request.schema.clone(),
-            Mode::Tool => body["tools"] = chat::tools(request.schema),
+            Mode::Strict => body["format"] = draft.schema.clone(),
+            Mode::Tool => body["tools"] = openai_chat::tools(draft.schema),
         }
         Ok(body)
     }
@@ -64,44 +90,60 @@ impl Api for Ollama {
             event,
             &["done", "done_reason", "prompt_eval_count", "eval_count"],
         );
-        let (from, message) = (&event["message"], slot(whole, "message"));
-        keep(message, from, &["role"]);
-        append(message, "thinking", &from["thinking"]);
-        for call in items(&from["tool_calls"]) {
-            *item(slot(message, "tool_calls"), &Value::Null) = call.clone();
+        let piece = &event["message"];
+        let message = slot(whole, "message");
+        keep(message, piece, &["role"]);
+        append(message, "thinking", &piece["thinking"]);
+        for call in items(&piece["tool_calls"]) {
+            push(slot(message, "tool_calls"), call.clone());
         }
         Delta {
-            text: append(message, "content", &from["content"]).into(),
+            text: append(message, "content", &piece["content"]).into(),
             is_final: event["done"] == true,
         }
     }
 
     fn read(&self, whole: &Value) -> Reply {
+        let message = &whole["message"];
         // On a run of identical tokens Ollama gives up with status 200 and `done: false`.
-        let (message, reason) = (
-            &whole["message"],
-            if whole["done"] == true {
-                text(&whole["done_reason"])
-            } else {
-                ""
-            },
-        );
+        let reason = if whole["done"] == true {
+            text(&whole["done_reason"])
+        } else {
+            ""
+        };
         let finish = match reason {
-            "stop" => Some(Finish::Complete),
-            "length" => Some(Finish::Truncated),
-            _ => None,
+            "stop" => Finish::Complete,
+            "length" => Finish::Truncated,
+            _ => Finish::Unfinished,
         };
         let reply = Reply {
-            text: text(&message["content"]).into(),
             reasoning: text(&message["thinking"]).into(),
-            finish,
             stop_reason: reason.into(),
             usage: usage(whole, &["prompt_eval_count"], &["eval_count"]),
-            tool_turn: None,
+            ..Reply::new(text(&message["content"]), finish)
         };
-        reply.with_calls(
-            || message.clone(),
-            items(&message["tool_calls"]).map(|call| (&call["id"], &call["function"]["arguments"])),
-        )
+        with_calls(reply, openai_chat::tool_calls(message), || message.clone())
     }
+
+    fn error_signs(&self) -> ErrorSigns {
+        ErrorSigns {
+            context_overflow: &["exceeds the context length"],
+            unusable_schema: &["grammar", "invalid json schema", "required for format"],
+            ..ErrorSigns::default()
+        }
+    }
+}
+
+/// Ollama enforces a schema with llama.cpp's grammars.
+fn accepts(keyword: &str, value: &Value) -> bool {
+    let is_known = match keyword {
+        "prefixItems" | "minimum" | "maximum" => true,
+        "minLength" | "maxLength" | "minItems" | "maxItems" => true,
+        "exclusiveMinimum" | "exclusiveMaximum" => value.is_number(),
+        "enum" => keywords::lists_scalars(value),
+        "pattern" => keywords::is_plain_pattern(text(value)),
+        "format" => matches!(text(value), "date-time" | "time" | "date" | "uuid"),
+        _ => false,
+    };
+    is_known && openai_chat::fits_llama_cpp(keyword, value)
 }

@@ -157,14 +157,14 @@ impl App {
     }
 
     /// Puts a finished run on screen.
-    pub(super) fn show_run(&mut self, state: Loop, entry: Option<gallery::Entry>) {
+    pub(super) fn show_run(&mut self, state: Loop, entry: Option<gallery::Exhibit>) {
         self.runs.add(state, entry);
         self.front[Pane::Output as usize] = Tab::Raw;
         self.show_tab(Tab::Errors);
         self.touch(Stale::Task);
     }
 
-    fn gallery_entry(&self) -> Option<&gallery::Entry> {
+    fn gallery_entry(&self) -> Option<&gallery::Exhibit> {
         self.runs.trials.get(self.runs.trial)?.gallery.as_ref()
     }
 
@@ -200,13 +200,13 @@ impl App {
     }
 
     pub fn pick_gallery(&mut self) {
-        let item = |entry: gallery::Entry| {
+        let item = |entry: gallery::Exhibit| {
             let name = entry.name.clone();
             let open = move |app: &mut Self| {
                 app.guarding_edits("leave", move |app| app.open_gallery(&name))
             };
             Item::new(&entry.name, open)
-                .detail(entry.label())
+                .detail(entry.origin().to_string())
                 .preview(format!("{}\n{}", entry.failure, entry.remedy))
         };
         self.dialog = Some(Dialog::list(

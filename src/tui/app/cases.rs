@@ -25,6 +25,7 @@ pub struct Cases {
     /// Why a case could not be sent.
     unsent: HashMap<String, String>,
     pub tally: Tally,
+    job: Option<Arc<crate::repair::Job>>,
     task: Option<Arc<TaskSpec>>,
     /// The batch before the task was last changed.
     pub before: Option<Tally>,
@@ -102,31 +103,34 @@ impl App {
             cases.before = Some(last);
         }
         (cases.running, cases.results, cases.unsent) = (Some(id), HashMap::new(), HashMap::new());
-        let mut loops = Vec::new();
-        for (index, mut case) in self.workspace.cases.iter().cloned().enumerate() {
+        let mut all = self.workspace.cases.clone();
+        for case in &mut all {
             case.vars.extend(self.overrides.vars.clone());
-            match Loop::new(Arc::clone(&job), case.clone()) {
-                Ok(state) => loops.push((index, state)),
-                Err(error) => {
-                    cases.unsent.insert(case.id.clone(), error.to_string());
-                    cases.tally.add(index, &Run::never_sent(&job, case, &error));
-                }
-            }
         }
+        cases.job = Some(Arc::clone(&job));
         self.effects.push(Effect::RunCases {
             id,
-            model: Box::new(job.task.settings.clone()),
-            cases: loops,
+            job,
+            cases: all,
         });
         self.touch(Stale::Content);
     }
 
-    pub fn case_finished(&mut self, id: u64, index: usize, state: Loop) {
-        if self.cases.running == Some(id) {
-            let mut run = state.run.clone();
-            self.cases.tally.add(index, &run);
-            self.cases.results.insert(run.id.clone(), state);
-            self.on_disk(move |recorder| recorder.store(&mut run), |_, ()| {});
+    pub fn case_finished(&mut self, id: u64, finished: crate::eval::batch::Finished) {
+        if self.cases.running == Some(id)
+            && let Some(job) = self.cases.job.clone()
+        {
+            let mut run = finished.run;
+            self.cases.tally.add(finished.slot.position, &run);
+            match Loop::reopen(job, run.clone()) {
+                Ok(state) => {
+                    self.cases.results.insert(run.id.clone(), state);
+                    self.on_disk(move |recorder| recorder.store(&mut run), |_, ()| {});
+                }
+                Err(error) => {
+                    self.cases.unsent.insert(run.id, error.to_string());
+                }
+            }
             self.touch(Stale::Content);
         }
     }

@@ -4,7 +4,7 @@ use super::{App, Stale, diff};
 use crate::error::Part;
 use crate::files::task_text;
 use crate::issue::{Issue, Span};
-use crate::repair::record::transcript;
+use crate::repair::transcript;
 use crate::repair::{Attempt, Finish, Loop};
 use crate::report::{diagnostics, wire};
 use crate::text::{self, clip};

@@ -5,10 +5,10 @@ use super::runs::{Branch, Flight, branch_name};
 use super::{App, Stale};
 use crate::error::Result;
 use crate::issue::Span;
-use crate::repair::record::Retry;
-use crate::repair::{Ask, Attempt, Finish, Loop, Next, Outcome, Plan};
+use crate::repair::Retry;
+use crate::repair::{Ask, Attempt, Loop, Next, Outcome, Plan};
 use crate::report::diagnostics;
-use crate::runner::Step;
+use crate::runner::Standing;
 use crate::task::settings::Settings;
 use crate::tui::effect::Effect;
 use crate::tui::tabs::{Pane, Tab};
@@ -76,10 +76,8 @@ impl App {
             return;
         };
         let call = state.call(plan);
-        let attempt = Attempt {
-            finish: Finish::Unfinished,
-            ..call.attempt.clone()
-        };
+        let attempt = Attempt::unfinished(call.request.clone(), Default::default());
+        let request = call.request.clone();
         let status = format!("Waiting for {}", attempt.model);
         self.effects.push(Effect::Call {
             id,
@@ -90,6 +88,7 @@ impl App {
             id,
             trial,
             branch,
+            request,
             attempt,
             status,
             pauses_after,
@@ -102,13 +101,10 @@ impl App {
         self.runs.flight.as_mut().filter(|flight| flight.id == id)
     }
 
-    pub fn sent(&mut self, id: u64, attempt: Attempt) {
+    pub fn sent(&mut self, id: u64, trace: crate::repair::Trace) {
         if let Some(flight) = self.flight(id) {
-            flight.status = format!("Waiting for {}", attempt.model);
-            flight.attempt = Attempt {
-                finish: Finish::Unfinished,
-                ..attempt
-            };
+            flight.status = format!("Waiting for {}", flight.request.model);
+            flight.attempt = Attempt::unfinished(flight.request.clone(), trace);
             self.touch(Stale::Content);
         }
     }
@@ -202,7 +198,7 @@ impl App {
     }
 
     /// Takes the loop back after a call, and decides what comes next.
-    pub fn answered(&mut self, id: u64, mut state: Loop, result: Result<Step>) {
+    pub fn answered(&mut self, id: u64, mut state: Loop, result: Result<Standing>) {
         let is_following = self.runs.is_live();
         let Some(Flight {
             trial,
@@ -220,7 +216,7 @@ impl App {
         // The model, mode and strategy may have been switched while the call was out.
         self.adopt_settings(&mut state);
         let next = result.and_then(|step| {
-            matches!(step, Step::Answered)
+            matches!(step, Standing::Answered)
                 .then(|| state.next())
                 .transpose()
         });
@@ -343,9 +339,6 @@ impl App {
         else {
             return;
         };
-        if !state.run.label.is_empty() && !state.run.label.starts_with("begun") {
-            state.run.label = format!("begun from a run that was {}", state.run.label);
-        }
         self.adopt_settings(&mut state);
         let held = match state.plan() {
             Ok(plan) => Some(plan),

@@ -1,6 +1,6 @@
 //! The runs on screen, their branches, and which attempt is selected.
 
-use crate::gallery::Entry;
+use crate::gallery::Exhibit;
 use crate::repair::{Attempt, Loop, Plan};
 use tokio::sync::oneshot;
 
@@ -23,7 +23,7 @@ pub struct Runs {
 /// One press of Run, with the branches that grew from it.
 pub struct Trial {
     pub branches: Vec<Branch>,
-    pub gallery: Option<Entry>,
+    pub gallery: Option<Exhibit>,
 }
 
 pub struct Branch {
@@ -37,6 +37,7 @@ pub struct Flight {
     pub id: u64,
     pub trial: usize,
     pub branch: usize,
+    pub request: crate::repair::Request,
     /// What has come so far.
     pub attempt: Attempt,
     pub status: String,
@@ -45,7 +46,7 @@ pub struct Flight {
 }
 
 impl Runs {
-    pub fn add(&mut self, state: Loop, gallery: Option<Entry>) {
+    pub fn add(&mut self, state: Loop, gallery: Option<Exhibit>) {
         self.trials.push(Trial {
             branches: vec![Branch { state, held: None }],
             gallery,

@@ -89,7 +89,7 @@ impl Rig {
         let environment =
             |name: &str| (name == "OPENAI_API_KEY").then(|| "sk-test-0123456789".into());
         let connector = Connector {
-            base_url: Some((server.url.clone(), None)),
+            base_url: Some(crate::provider::BaseUrl::for_any_provider(&server.url)),
             environment,
             ..Connector::new(config)
         };

@@ -118,8 +118,8 @@ fn attempts(app: &App, number: usize, columns: usize) -> Row {
         (branch.held.is_some(), format!("{ARROW}paused")),
         (is_rechecked, "  (rechecked)".into()),
         (
-            !run.label.is_empty() && number == 0,
-            format!("  ({})", label(&run.label)),
+            !run.origin.is_live() && number == 0,
+            format!("  ({})", label(&run.origin.to_string())),
         ),
     ];
     let tail: String = tail

@@ -1,0 +1,187 @@
+//! OpenAI's Responses API.
+
+use super::reading::{ToolCall, items, keep, push, slot, text, usage, with_calls};
+use super::writing::{TOOL_DESCRIPTION, Turn, plain_message, set, split_system, turns};
+use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns, openai_chat};
+use crate::provider::strict::{self, Objects, StrictRules, keywords};
+use crate::repair::{Finish, Reply, TOOL_NAME};
+use crate::task::settings::Mode;
+use serde_json::{Value, json};
+
+pub struct Responses;
+
+impl Api for Responses {
+    fn name(&self) -> &'static str {
+        "openai-responses"
+    }
+
+    fn defaults(&self) -> Defaults {
+        openai_chat::DEFAULTS
+    }
+
+    fn abilities(&self) -> Abilities {
+        Abilities::default()
+    }
+
+    fn strict_rules(&self) -> StrictRules {
+        StrictRules {
+            objects: Objects::ClosedAndRequired,
+            accepts,
+            refusal,
+            has_const: true,
+        }
+    }
+
+    fn path(&self, _: &Draft<'_>) -> String {
+        "/responses".into()
+    }
+
+    fn body(&self, draft: &Draft<'_>) -> Result<Value, String> {
+        let (system, messages) = split_system(draft.messages);
+        let mut input = Vec::new();
+        for turn in turns(messages) {
+            match turn {
+                Turn::Text(message) => input.push(plain_message(message)),
+                Turn::Tool(call, errors) => {
+                    input.extend(items(&call.turn).cloned());
+                    for id in &call.call_ids {
+                        input.push(json!({
+                            "type": "function_call_output",
+                            "call_id": id,
+                            "output": errors,
+                        }));
+                    }
+                }
+            }
+        }
+        // The provider would otherwise keep every reply.
+        let mut body = json!({"model": draft.model, "input": input, "store": false});
+        set(&mut body, "instructions", system);
+        set(&mut body, "max_output_tokens", draft.max_tokens);
+        set(&mut body, "temperature", draft.temperature);
+        if draft.stream {
+            body["stream"] = true.into();
+        }
+        match draft.mode {
+            Mode::Prompt => {}
+            Mode::Json => body["text"] = json!({"format": {"type": "json_object"}}),
+            Mode::Strict => {
+                body["text"]["format"] = json!({
+                    "type": "json_schema",
+                    "name": TOOL_NAME,
+                    "strict": true,
+                    "schema": draft.schema,
+                });
+            }
+            Mode::Tool => {
+                body["tools"] = json!([{
+                    "type": "function",
+                    "name": TOOL_NAME,
+                    "description": TOOL_DESCRIPTION,
+                    "strict": false,
+                    "parameters": draft.schema,
+                }]);
+                body["tool_choice"] = json!({"type": "function", "name": TOOL_NAME});
+                // With nothing stored, reasoning can only be echoed in this form.
+                body["include"] = json!(["reasoning.encrypted_content"]);
+            }
+        }
+        Ok(body)
+    }
+
+    fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {
+        match text(&event["type"]) {
+            "response.output_text.delta" | "response.function_call_arguments.delta" => {
+                Delta::of(text(&event["delta"]))
+            }
+            "response.output_item.done" => {
+                push(slot(whole, "output"), event["item"].clone());
+                Delta::default()
+            }
+            "response.completed" | "response.incomplete" | "response.failed" => {
+                let response = &event["response"];
+                keep(
+                    whole,
+                    response,
+                    &["status", "incomplete_details", "error", "usage"],
+                );
+                if whole["output"].is_null() {
+                    keep(whole, response, &["output"]);
+                }
+                Delta::FINAL
+            }
+            _ => Delta::default(),
+        }
+    }
+
+    fn read(&self, whole: &Value) -> Reply {
+        let mut answer = String::new();
+        let mut is_refusal = false;
+        for message in output(whole, "message").filter(|message| message["phase"] != "commentary") {
+            for part in items(&message["content"]) {
+                answer += text(&part["text"]);
+                answer += text(&part["refusal"]);
+                is_refusal |= part["type"] == "refusal";
+            }
+        }
+        let reason = if is_refusal {
+            "refusal"
+        } else {
+            whole["incomplete_details"]["reason"]
+                .as_str()
+                .unwrap_or(text(&whole["status"]))
+        };
+        let finish = match reason {
+            "completed" => Finish::Complete,
+            "max_output_tokens" => Finish::Truncated,
+            "content_filter" | "refusal" => Finish::Refused,
+            _ => Finish::Unfinished,
+        };
+        let thoughts = output(whole, "reasoning")
+            .flat_map(|item| items(&item["summary"]).chain(items(&item["content"])));
+        let reply = Reply {
+            reasoning: thoughts.map(|part| text(&part["text"])).collect(),
+            stop_reason: reason.into(),
+            usage: usage(&whole["usage"], &["input_tokens"], &["output_tokens"]),
+            ..Reply::new(answer, finish)
+        };
+        let calls = output(whole, "function_call").map(|call| ToolCall {
+            id: &call["call_id"],
+            arguments: &call["arguments"],
+        });
+        with_calls(reply, calls, || whole["output"].clone())
+    }
+
+    fn error_signs(&self) -> ErrorSigns {
+        ErrorSigns {
+            bad_request: &["invalid_prompt"],
+            ..ErrorSigns::default()
+        }
+    }
+}
+
+fn output<'v>(whole: &'v Value, kind: &'static str) -> impl Iterator<Item = &'v Value> {
+    items(&whole["output"]).filter(move |item| item["type"] == kind)
+}
+
+pub(super) fn accepts(keyword: &str, value: &Value) -> bool {
+    match keyword {
+        "minimum" | "maximum" | "multipleOf" => true,
+        "minLength" | "maxLength" | "minItems" | "maxItems" => true,
+        "exclusiveMinimum" | "exclusiveMaximum" => value.is_number(),
+        "enum" => keywords::lists_scalars(value),
+        "pattern" => keywords::is_plain_pattern(text(value)),
+        "format" => keywords::COMMON_FORMATS.contains(&text(value)),
+        _ => false,
+    }
+}
+
+fn refusal(schema: &Value) -> Option<&'static str> {
+    if strict::has_object_root(schema) {
+        return None;
+    }
+    Some(
+        "OpenAI's strict mode needs an object at the root; wrap the schema in one, or use prompt \
+         mode",
+    )
+}

@@ -1,0 +1,129 @@
+//! A task, compiled once for any number of inputs.
+
+use super::key::KeyMaker;
+use super::{Attempt, Outcome, Run, Verdict};
+use crate::check::{Checker, Facts, Report};
+use crate::error::{Error, Part, Result};
+use crate::issue::Span;
+use crate::limits;
+use crate::prompt::Opening;
+use crate::prompt::feedback::Feedback;
+use crate::task::settings::OnExhausted;
+use crate::task::{Case, TaskSpec, Vars};
+use std::sync::Arc;
+
+#[derive(Debug)]
+pub struct Job {
+    pub task: Arc<TaskSpec>,
+    pub checker: Checker,
+    pub(super) opening: Opening,
+    pub(super) feedback: Feedback,
+    keys: KeyMaker,
+}
+
+impl Job {
+    pub fn new(task: TaskSpec) -> Result<Arc<Self>> {
+        let in_settings = |error: Error| error.within(Part::Settings);
+        task.settings.validate().map_err(in_settings)?;
+        let checker = Checker::new(&task)?;
+        if task.settings.on_exhausted == OnExhausted::Default && task.default.is_none() {
+            return Err(in_settings(Error::new(
+                "on_exhausted is \"default\", but none is declared; add `default = …` under \
+                 [repair]",
+            )));
+        }
+        Ok(Arc::new(Self {
+            opening: Opening::new(&task, &checker.schema.value)?,
+            feedback: Feedback::new(task.feedback.as_deref())?,
+            keys: KeyMaker::new(&task),
+            checker,
+            task: Arc::new(task),
+        }))
+    }
+
+    /// The same for the same task, settings, input and vars. `sample` tells repeats apart.
+    pub fn key(&self, case: &Case, sample: usize) -> String {
+        self.keys.key(case, sample)
+    }
+
+    /// The task's vars overlaid by the case's, which must cover all that the rules name.
+    pub(super) fn vars(&self, case: &Case) -> Result<Vars> {
+        let mut vars = self.task.vars.clone();
+        vars.extend(case.vars.clone());
+        match self.checker.rules.undefined(&vars).into_iter().next() {
+            Some(error) => Err(error),
+            None => Ok(vars),
+        }
+    }
+
+    pub(super) fn require_input_fits(&self, input: &str) -> Result<()> {
+        let refuse = |message: String| Err(Error::new(message).within(Part::Input));
+        let characters = input.chars().count();
+        if let Some(limit) = self.task.max_input_chars
+            && characters > limit
+        {
+            return refuse(format!(
+                "the input has {characters} characters, and max_input_chars is {limit}; shorten \
+                 or split it, or raise the limit"
+            ));
+        }
+        if input.len() > limits::TEXT_BYTES {
+            return refuse(format!(
+                "the input is larger than the limit of {} MB; split it",
+                limits::TEXT_BYTES >> 20
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn require_valid_default(&self, input: &str, vars: &Vars) -> Result<()> {
+        let Some(default) = &self.task.default else {
+            return Ok(());
+        };
+        let facts = Facts { input, vars };
+        let issues = self
+            .checker
+            .check_value(default, facts, &mut |_, _| Span::default())?;
+        if let Some(issue) = issues.first() {
+            let message = format!("the default under [repair] is not valid; mend {issue}");
+            return Err(Error::new(message).within(Part::Settings));
+        }
+        Ok(())
+    }
+
+    /// Cleans and checks a reply that came from elsewhere, as a run of one attempt.
+    pub fn check(&self, case: Case, raw: String) -> Result<Run> {
+        let vars = self.vars(&case)?;
+        let facts = Facts {
+            input: &case.input,
+            vars: &vars,
+        };
+        let report = self.checker.check(&raw, facts)?;
+        Ok(self.run_of_one(case, raw, report))
+    }
+
+    /// The same, for a reply that must be plain JSON as it stands.
+    pub fn check_without_cleanup(&self, case: Case, raw: String) -> Result<Run> {
+        let vars = self.vars(&case)?;
+        let facts = Facts {
+            input: &case.input,
+            vars: &vars,
+        };
+        let report = self.checker.check_without_cleanup(&raw, facts)?;
+        Ok(self.run_of_one(case, raw, report))
+    }
+
+    fn run_of_one(&self, case: Case, raw: String, report: Report) -> Run {
+        let mut verdict = Verdict::from(report);
+        let mut run = Run::begin(Arc::clone(&self.task), case);
+        if verdict.issues.is_empty() {
+            run.outcome = Outcome::Valid;
+            // A value may be huge, so it is moved and not copied.
+            run.value = verdict.value.take();
+        } else {
+            run.outcome = Outcome::Invalid;
+        }
+        run.attempts.push(Attempt::without_call(raw, verdict));
+        run
+    }
+}

@@ -1,0 +1,44 @@
+//! A conversation, in the same form for every provider.
+
+use crate::named::named_enum;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+named_enum!(Role { System = "system", User = "user", Assistant = "assistant" });
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Message {
+    pub role: Role,
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool_turn: Option<ToolTurn>,
+}
+
+impl Message {
+    pub fn new(role: Role, text: impl Into<String>) -> Self {
+        Self {
+            role,
+            text: text.into(),
+            tool_turn: None,
+        }
+    }
+}
+
+/// A turn that called the tool, as received: ids, thinking and signatures must go back unchanged.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ToolTurn {
+    pub turn: Value,
+    pub call_ids: Vec<Option<String>>,
+}
+
+/// A conversation as one text, for reading or for pasting into a chat window.
+pub fn transcript(messages: &[Message]) -> String {
+    if let [only] = messages {
+        return only.text.clone();
+    }
+    let turns: Vec<String> = messages
+        .iter()
+        .map(|message| format!("[{}]\n{}", message.role, message.text))
+        .collect();
+    turns.join("\n\n")
+}

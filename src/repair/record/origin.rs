@@ -1,0 +1,96 @@
+//! Where a run's replies came from.
+
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+const RECORDED: &str = "recorded from ";
+const BRANCHED: &str = "begun from a run that was ";
+
+/// A record stores this as words, under `label`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub enum Origin {
+    #[default]
+    Live,
+    Scripted,
+    /// With the model that gave them.
+    Recorded(String),
+    Replayed,
+    Saved,
+    /// A branch from a run that was not live, with that run's origin in words.
+    Branched(String),
+    /// A label that someone else wrote.
+    Other(String),
+}
+
+impl Origin {
+    pub fn is_live(&self) -> bool {
+        *self == Self::Live
+    }
+
+    pub fn of_branch(&self) -> Self {
+        match self {
+            Self::Live | Self::Branched(_) => self.clone(),
+            stored => Self::Branched(stored.to_string()),
+        }
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Live => Ok(()),
+            Self::Scripted => formatter.write_str("scripted"),
+            Self::Recorded(model) => write!(formatter, "{RECORDED}{model}"),
+            Self::Replayed => formatter.write_str("replayed"),
+            Self::Saved => formatter.write_str("saved run"),
+            Self::Branched(trunk) => write!(formatter, "{BRANCHED}{trunk}"),
+            Self::Other(label) => formatter.write_str(label),
+        }
+    }
+}
+
+impl From<Origin> for String {
+    fn from(origin: Origin) -> Self {
+        origin.to_string()
+    }
+}
+
+impl From<String> for Origin {
+    fn from(label: String) -> Self {
+        if let Some(model) = label.strip_prefix(RECORDED) {
+            return Self::Recorded(model.into());
+        }
+        if let Some(trunk) = label.strip_prefix(BRANCHED) {
+            return Self::Branched(trunk.into());
+        }
+        [Self::Live, Self::Scripted, Self::Replayed, Self::Saved]
+            .into_iter()
+            .find(|origin| origin.to_string() == label)
+            .unwrap_or(Self::Other(label))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_labels_of_version_1_read_and_write_unchanged() {
+        for (label, origin) in [
+            ("", Origin::Live),
+            ("scripted", Origin::Scripted),
+            ("recorded from m", Origin::Recorded("m".into())),
+            ("replayed", Origin::Replayed),
+            ("saved run", Origin::Saved),
+            (
+                "begun from a run that was scripted",
+                Origin::Scripted.of_branch().of_branch(),
+            ),
+            ("mine", Origin::Other("mine".into())),
+        ] {
+            assert_eq!(origin.to_string(), label);
+            assert_eq!(Origin::from(label.to_owned()), origin);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! When the loop stops, and the reason that the user is given.
+
+use super::{Attempt, Finish, Loop, Outcome};
+use crate::task::settings::OnTruncation;
+use crate::text::{clip, count};
+
+const BYTES_PER_TOKEN: usize = 4;
+
+impl Loop {
+    /// The reason is empty for a valid outcome.
+    pub fn reason_to_stop(&self) -> Option<(Outcome, String)> {
+        let last = self.run.attempts.last()?;
+        if last.is_valid() {
+            return Some((Outcome::Valid, String::new()));
+        }
+        let stop = match last.finish {
+            Finish::Refused => Some((Outcome::Refused, refusal(last))),
+            Finish::Truncated => self
+                .hopeless_cut(last)
+                .map(|reason| (Outcome::Truncated, reason)),
+            Finish::Complete | Finish::Unfinished => self
+                .hopeless_errors()
+                .map(|reason| (Outcome::Invalid, reason)),
+        };
+        stop.or_else(|| Some((Outcome::OverBudget, self.spent_budget()?)))
+    }
+
+    fn has_attempts_left(&self) -> bool {
+        self.run.attempts.len() < self.settings.max_attempts as usize
+    }
+
+    fn hopeless_cut(&self, cut: &Attempt) -> Option<String> {
+        let is_at_ceiling = cut.limit_that_cut() >= self.settings.max_tokens_ceiling;
+        let advice = if self.settings.on_truncation == OnTruncation::Stop {
+            "ask for less, or raise max_tokens"
+        } else if !self.has_attempts_left() {
+            "no attempts are left; raise max_tokens, or ask for less"
+        } else if is_at_ceiling && !self.continues(cut) {
+            "the limit has reached max_tokens_ceiling; raise that, or ask for less"
+        } else {
+            return None;
+        };
+        let cause = if cut.raw.trim().is_empty() {
+            "reasoning used the whole token limit and left no answer"
+        } else {
+            "the reply was cut off by the token limit"
+        };
+        Some(format!("{cause}; {advice}"))
+    }
+
+    fn hopeless_errors(&self) -> Option<String> {
+        if let [.., before, last] = self.run.attempts.as_slice()
+            && before.raw == last.raw
+            && before.finish == Finish::Complete
+        {
+            let reason = "the model gave the same reply twice running, so the loop stopped; \
+                          change the prompt, the strategy or the temperature";
+            return Some(reason.into());
+        }
+        if self.has_attempts_left() {
+            return None;
+        }
+        Some(format!(
+            "no valid reply in {}; mend the prompt or the schema where the errors point, or \
+             raise max_attempts",
+            count(self.run.attempts.len(), "attempt")
+        ))
+    }
+
+    fn spent_budget(&self) -> Option<String> {
+        let attempts = &self.run.attempts;
+        let tokens: f64 = attempts.iter().map(tokens_or_estimate).sum();
+        let seconds = self.run.ms() as f64 / 1000.0;
+        let cost: f64 = attempts.iter().filter_map(|attempt| attempt.cost).sum();
+        let token_cap = self.settings.max_total_tokens.map(|cap| cap as f64);
+        for (name, cap, spent) in [
+            ("max_total_tokens", token_cap, tokens),
+            ("max_seconds", self.settings.max_seconds, seconds),
+            ("max_cost", self.settings.max_cost, cost),
+        ] {
+            if let Some(cap) = cap
+                && spent >= cap
+            {
+                let spent = (spent * 1e6).round() / 1e6;
+                return Some(format!(
+                    "{name} is {cap}, and {spent} is spent; raise it, or ask for less"
+                ));
+            }
+        }
+        None
+    }
+}
+
+fn refusal(attempt: &Attempt) -> String {
+    let mut reason = format!("the model or its filter refused ({})", attempt.stop_reason);
+    if !attempt.raw.is_empty() {
+        reason += &format!(": {}", clip(&attempt.raw, 200));
+    }
+    reason + ". Asking again will not help; change the prompt or the input"
+}
+
+/// A server that reports no usage must not lift the cap.
+fn tokens_or_estimate(attempt: &Attempt) -> f64 {
+    if attempt.usage.is_some() {
+        return attempt.tokens() as f64;
+    }
+    let sent: usize = attempt
+        .messages
+        .iter()
+        .map(|message| message.text.len())
+        .sum();
+    ((sent + attempt.raw.len()) / BYTES_PER_TOKEN) as f64
+}
