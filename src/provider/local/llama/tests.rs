@@ -3,6 +3,7 @@
 
 use super::*;
 use crate::provider::local::weights;
+use serde::Deserialize;
 
 /// The logits are about 1 in size, and only the order of the sums differs.
 const F32_TOLERANCE: f32 = 2e-5;
@@ -38,7 +39,7 @@ impl TinyModel {
             .join("tests/data/llama")
             .join(name);
         let read = |file: &str| std::fs::read_to_string(folder.join(file)).unwrap();
-        let config: Shape = serde_json::from_str(&read("config.json")).unwrap();
+        let config: LlamaConfig = serde_json::from_str(&read("config.json")).unwrap();
         config.require_llama().unwrap();
 
         let cache = tempfile::tempdir().unwrap();
