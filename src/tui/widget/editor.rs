@@ -1,54 +1,88 @@
 //! Editing a buffer, with the keys of an ordinary text box and unlimited undo.
 
 use super::Buffer;
+use super::undo::Splice;
 use crate::issue::Span;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use unicode_segmentation::UnicodeSegmentation;
 
-#[derive(Debug)]
-struct Change {
-    at: usize,
-    removed: String,
-    inserted: String,
+/// How far a key reaches to the left or the right.
+#[derive(Clone, Copy)]
+enum Stride {
+    Grapheme,
+    Word,
 }
 
-#[derive(Debug, Default)]
-pub struct History {
-    undo: Vec<Change>,
-    redo: Vec<Change>,
-    /// Whether the last change was typing, which the next letter of the word joins.
-    is_typing: bool,
+impl Stride {
+    fn of(key: KeyEvent) -> Self {
+        let by_word = KeyModifiers::CONTROL | KeyModifiers::ALT;
+        if key.modifiers.intersects(by_word) {
+            Self::Word
+        } else {
+            Self::Grapheme
+        }
+    }
 }
 
 impl Buffer {
+    /// Returns whether the key may have changed the text.
+    pub fn edit(&mut self, key: KeyEvent) -> bool {
+        if let Some(offset) = self.destination(key) {
+            self.place_cursor(offset, key.modifiers.contains(KeyModifiers::SHIFT));
+            return false;
+        }
+        let control = key.modifiers.contains(KeyModifiers::CONTROL);
+        let alt = key.modifiers.contains(KeyModifiers::ALT);
+        match key.code {
+            // AltGr arrives as both modifiers.
+            KeyCode::Char(c) if control == alt => self.type_char(c),
+            KeyCode::Char('z') if control => self.undo(),
+            KeyCode::Char('y') if control => self.redo(),
+            KeyCode::Char('a') if control => self.select_all(),
+            KeyCode::Char('w') if control => self.delete_to(self.left(Stride::Word)),
+            KeyCode::Char('u') if control => self.delete_to(self.line_start()),
+            KeyCode::Char('k') if control => self.delete_rest_of_line(),
+            KeyCode::Char('h') if control => self.delete_to(self.left(Stride::Grapheme)),
+            KeyCode::Char('j') if control => self.insert("\n"),
+            KeyCode::Backspace => self.delete_to(self.left(Stride::of(key))),
+            KeyCode::Delete => self.delete_to(self.right(Stride::of(key))),
+            KeyCode::Enter => self.start_indented_line(),
+            _ => return false,
+        }
+        true
+    }
+
+    /// Empty, and at the cursor, when nothing is selected.
     pub fn selection(&self) -> Span {
-        let anchor = self.anchor.unwrap_or(self.cursor);
-        Span::new(anchor.min(self.cursor), anchor.max(self.cursor))
+        self.span_to(self.anchor.unwrap_or(self.cursor))
     }
 
     pub fn place_cursor(&mut self, offset: usize, extends_selection: bool) {
-        self.anchor = extends_selection.then(|| self.anchor.unwrap_or(self.cursor));
+        if !extends_selection {
+            self.anchor = None;
+        } else if self.anchor.is_none() {
+            self.anchor = Some(self.cursor);
+        }
         self.cursor = self.text.floor_char_boundary(offset);
-        self.history.is_typing = false;
-        self.reveal(Span::new(self.cursor, self.cursor));
+        self.undo_log.is_typing = false;
+        self.reveal(self.cursor_span());
     }
 
     /// Puts the cursor where the reader is looking, unless it is in view already.
     pub fn bring_cursor_into_view(&mut self) {
-        let (top, row) = (
-            self.rows.index_of(&self.text, self.top),
-            self.rows.index_of(&self.text, self.cursor),
-        );
-        if !(top..top + self.page_height).contains(&row) {
-            self.place_cursor(
-                self.highlight
-                    .as_ref()
-                    .map_or(self.top, |mark| mark.span.start),
-                false,
-            );
+        let top_row = self.row_of(self.top);
+        let rows_in_view = top_row..top_row + self.page_height;
+        if rows_in_view.contains(&self.row_of(self.cursor)) {
+            return;
         }
+        let offset = match &self.highlight {
+            Some(mark) => mark.span.start,
+            None => self.top,
+        };
+        self.place_cursor(offset, false);
     }
 
+    /// Puts `text` at the cursor, in place of any selection.
     pub fn insert(&mut self, text: &str) {
         self.replace(self.selection(), text);
     }
@@ -62,181 +96,155 @@ impl Buffer {
         }
     }
 
-    fn replace(&mut self, span: Span, text: &str) {
-        if span.start < span.end || !text.is_empty() {
-            let change = Change {
-                at: span.start,
-                removed: span.of(&self.text).into(),
-                inserted: text.into(),
-            };
-            self.splice(span, text);
-            self.history.redo.clear();
-            self.history.undo.push(change);
+    /// Where `key` takes the cursor, if it is a key that moves it.
+    fn destination(&mut self, key: KeyEvent) -> Option<usize> {
+        let control = key.modifiers.contains(KeyModifiers::CONTROL);
+        let offset = match key.code {
+            KeyCode::Left => self.left(Stride::of(key)),
+            KeyCode::Right => self.right(Stride::of(key)),
+            KeyCode::Up => self.rows_away(-1),
+            KeyCode::Down => self.rows_away(1),
+            KeyCode::PageUp => self.rows_away(-self.page()),
+            KeyCode::PageDown => self.rows_away(self.page()),
+            KeyCode::Home if control => 0,
+            KeyCode::Home => self.line_start(),
+            KeyCode::End if control => self.text.len(),
+            KeyCode::End => self.line_end(),
+            _ => return None,
+        };
+        Some(offset)
+    }
+
+    fn left(&self, stride: Stride) -> usize {
+        let before = &self.text[..self.cursor];
+        let grapheme = before.graphemes(true).next_back().unwrap_or_default();
+        let word_length = match stride {
+            Stride::Grapheme => 0,
+            Stride::Word => {
+                let rest = before.trim_end().trim_end_matches(char::is_alphanumeric);
+                before.len() - rest.len()
+            }
+        };
+        // Punctuation is no word, and is passed a grapheme at a time.
+        self.cursor - word_length.max(grapheme.len())
+    }
+
+    fn right(&self, stride: Stride) -> usize {
+        let after = &self.text[self.cursor..];
+        let grapheme = after.graphemes(true).next().unwrap_or_default();
+        let word_length = match stride {
+            Stride::Grapheme => 0,
+            Stride::Word => {
+                let rest = after.trim_start().trim_start_matches(char::is_alphanumeric);
+                after.len() - rest.len()
+            }
+        };
+        self.cursor + word_length.max(grapheme.len())
+    }
+
+    fn line_start(&self) -> usize {
+        match self.text[..self.cursor].rfind('\n') {
+            Some(line_break) => line_break + 1,
+            None => 0,
         }
     }
 
-    fn splice(&mut self, span: Span, text: &str) {
-        self.rows.forget_from(span.start);
-        self.text.replace_range(span.start..span.end, text);
-        (self.found, self.top) = (None, self.top.min(self.text.len()));
-        self.place_cursor(span.start + text.len(), false);
+    fn line_end(&self) -> usize {
+        match self.text[self.cursor..].find(['\r', '\n']) {
+            Some(distance) => self.cursor + distance,
+            None => self.text.len(),
+        }
+    }
+
+    /// The offset in the cursor's column that many rows down, or up if `rows` is negative.
+    /// Where there is no row to go to, it is that end of the text.
+    fn rows_away(&mut self, rows: isize) -> usize {
+        let from = self.row_of(self.cursor);
+        let to = self.nearest_row(from.saturating_add_signed(rows));
+        if to == from {
+            return if rows < 0 { 0 } else { self.text.len() };
+        }
+        let column = self.rows.get(from).column_of(&self.text, self.cursor);
+        self.rows.get(to).offset_of(&self.text, column)
+    }
+
+    /// What lies between the cursor and `offset`, on either side of it.
+    fn span_to(&self, offset: usize) -> Span {
+        Span::new(offset.min(self.cursor), offset.max(self.cursor))
+    }
+
+    fn select_all(&mut self) {
+        self.anchor = Some(0);
+        self.cursor = self.text.len();
+        self.undo_log.is_typing = false;
     }
 
     fn type_char(&mut self, c: char) {
-        let joins = self.history.is_typing && !c.is_whitespace();
+        let continues_word = self.undo_log.is_typing && !c.is_whitespace();
         self.insert(c.encode_utf8(&mut [0; 4]));
-        if let (true, [.., word, letter]) = (joins, self.history.undo.as_mut_slice()) {
-            word.inserted += &letter.inserted;
-            self.history.undo.pop();
+        if continues_word {
+            self.undo_log.join_last_letter();
         }
-        self.history.is_typing = true;
+        self.undo_log.is_typing = true;
     }
 
-    fn step_history(&mut self, backwards: bool) {
-        let Some(Change {
-            at,
-            removed,
-            inserted,
-        }) = (if backwards {
-            self.history.undo.pop()
-        } else {
-            self.history.redo.pop()
-        })
-        else {
-            return;
-        };
-        self.splice(Span::new(at, at + inserted.len()), &removed);
-        let reverse = Change {
-            at,
-            removed: inserted,
-            inserted: removed,
-        };
-        if backwards {
-            self.history.redo.push(reverse)
-        } else {
-            self.history.undo.push(reverse)
-        }
+    fn start_indented_line(&mut self) {
+        let line = &self.text[self.line_start()..self.cursor];
+        let indent = line.len() - line.trim_start_matches(' ').len();
+        self.insert(&format!("\n{}", &line[..indent]));
     }
 
-    fn left(&self, by_word: bool) -> usize {
-        let before = &self.text[..self.cursor];
-        let in_word = if by_word {
-            before
-                .trim_end()
-                .trim_end_matches(char::is_alphanumeric)
-                .len()
-        } else {
-            self.cursor
-        };
-        in_word.min(self.cursor - before.graphemes(true).next_back().map_or(0, str::len))
-    }
-
-    fn right(&self, by_word: bool) -> usize {
-        let after = &self.text[self.cursor..];
-        let word = if by_word {
-            after.len()
-                - after
-                    .trim_start()
-                    .trim_start_matches(char::is_alphanumeric)
-                    .len()
-        } else {
-            0
-        };
-        self.cursor + word.max(after.graphemes(true).next().map_or(0, str::len))
-    }
-
-    fn line(&self) -> Span {
-        let start = self.text[..self.cursor].rfind('\n').map_or(0, |at| at + 1);
-        Span::new(
-            start,
-            self.text[self.cursor..]
-                .find(['\r', '\n'])
-                .map_or(self.text.len(), |at| self.cursor + at),
-        )
-    }
-
-    fn vertical(&mut self, rows: isize) -> usize {
-        let index = self.rows.index_of(&self.text, self.cursor);
-        let column = self.rows.get(index).column_of(&self.text, self.cursor);
-        match self
-            .rows
-            .nearest(&self.text, index.saturating_add_signed(rows))
-        {
-            same if same == index => {
-                if rows < 0 {
-                    0
-                } else {
-                    self.text.len()
-                }
-            }
-            other => self.rows.get(other).offset_of(&self.text, column),
-        }
+    /// At the end of a line, this deletes the line break.
+    fn delete_rest_of_line(&mut self) {
+        self.delete_to(self.line_end().max(self.right(Stride::Grapheme)));
     }
 
     /// Deletes the selection, or else from the cursor to `offset`.
     fn delete_to(&mut self, offset: usize) {
         let selection = self.selection();
-        self.replace(
-            if selection.start < selection.end {
-                selection
-            } else {
-                Span::new(offset.min(self.cursor), offset.max(self.cursor))
-            },
-            "",
-        );
+        if selection.start < selection.end {
+            self.replace(selection, "");
+        } else {
+            self.replace(self.span_to(offset), "");
+        }
     }
 
-    /// Returns whether the key may have changed the text.
-    pub fn edit(&mut self, key: KeyEvent) -> bool {
-        let (control, alt) = (
-            key.modifiers.contains(KeyModifiers::CONTROL),
-            key.modifiers.contains(KeyModifiers::ALT),
-        );
-        let target = match key.code {
-            KeyCode::Left => Some(self.left(control || alt)),
-            KeyCode::Right => Some(self.right(control || alt)),
-            KeyCode::Up => Some(self.vertical(-1)),
-            KeyCode::Down => Some(self.vertical(1)),
-            KeyCode::PageUp => Some(self.vertical(-self.page())),
-            KeyCode::PageDown => Some(self.vertical(self.page())),
-            KeyCode::Home => Some(if control { 0 } else { self.line().start }),
-            KeyCode::End => Some(if control {
-                self.text.len()
-            } else {
-                self.line().end
-            }),
-            _ => None,
-        };
-        if let Some(target) = target {
-            self.place_cursor(target, key.modifiers.contains(KeyModifiers::SHIFT));
-            return false;
+    fn undo(&mut self) {
+        if let Some(splice) = self.undo_log.undo.pop() {
+            self.revert(&splice);
+            self.undo_log.redo.push(splice.reversed());
         }
-        match key.code {
-            // AltGr arrives as both modifiers.
-            KeyCode::Char(c) if control == alt => self.type_char(c),
-            KeyCode::Char('z') if control => self.step_history(true),
-            KeyCode::Char('y') if control => self.step_history(false),
-            KeyCode::Char('a') if control => {
-                (self.anchor, self.cursor, self.history.is_typing) =
-                    (Some(0), self.text.len(), false)
-            }
-            KeyCode::Char('w') if control => self.delete_to(self.left(true)),
-            KeyCode::Char('u') if control => self.delete_to(self.line().start),
-            KeyCode::Char('k') if control => self.delete_to(self.line().end.max(self.right(false))),
-            KeyCode::Char('h') if control => self.delete_to(self.left(false)),
-            KeyCode::Char('j') if control => self.insert("\n"),
-            KeyCode::Backspace => self.delete_to(self.left(control || alt)),
-            KeyCode::Delete => self.delete_to(self.right(control || alt)),
-            KeyCode::Enter => {
-                let indent = self.text[self.line().start..self.cursor]
-                    .bytes()
-                    .take_while(|byte| *byte == b' ')
-                    .count();
-                self.insert(&format!("\n{}", " ".repeat(indent)));
-            }
-            _ => return false,
+    }
+
+    fn redo(&mut self) {
+        if let Some(splice) = self.undo_log.redo.pop() {
+            self.revert(&splice);
+            self.undo_log.undo.push(splice.reversed());
         }
-        true
+    }
+
+    fn revert(&mut self, splice: &Splice) {
+        self.replace_unrecorded(splice.inserted_span(), &splice.removed);
+    }
+
+    fn replace(&mut self, span: Span, text: &str) {
+        if span.start == span.end && text.is_empty() {
+            return;
+        }
+        self.undo_log.record(Splice {
+            at: span.start,
+            removed: span.of(&self.text).into(),
+            inserted: text.into(),
+        });
+        self.replace_unrecorded(span, text);
+    }
+
+    fn replace_unrecorded(&mut self, span: Span, text: &str) {
+        self.rows.forget_from(span.start);
+        self.text.replace_range(span.start..span.end, text);
+        self.found = None;
+        self.top = self.top.min(self.text.len());
+        self.place_cursor(span.start + text.len(), false);
     }
 }
 
@@ -251,9 +259,9 @@ mod tests {
             buffer.edit(KeyEvent::new(code, modifiers));
             buffer.text().to_owned()
         };
-        "ab 日本ｶﾞ"
-            .chars()
-            .for_each(|c| drop(press(KeyCode::Char(c), KeyModifiers::NONE)));
+        for c in "ab 日本ｶﾞ".chars() {
+            press(KeyCode::Char(c), KeyModifiers::NONE);
+        }
         assert_eq!(press(KeyCode::Backspace, KeyModifiers::NONE), "ab 日本");
         assert_eq!(press(KeyCode::Char('z'), KeyModifiers::CONTROL), "ab 日本ｶﾞ");
         assert_eq!(press(KeyCode::Char('z'), KeyModifiers::CONTROL), "ab");

@@ -1,24 +1,32 @@
 //! The one text widget behind every pane: a buffer, its wrapped rows, and how it is drawn.
 
-pub mod editor;
+mod editor;
+mod glyph;
+mod json_style;
+mod painter;
 pub mod rows;
 pub mod text_view;
+mod undo;
 
 use crate::issue::Span;
 use ratatui::style::Style;
+use regex::RegexBuilder;
 use rows::Rows;
+use undo::UndoLog;
 
+/// How a text is coloured.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Syntax {
     #[default]
     Plain,
     Json,
-    /// Each line takes its style from its first mark, and wraps with an indent.
+    /// Each line is coloured by the symbol it begins with, such as ✓, and wraps with an indent.
     Marked,
-    /// Plain, with headings.
+    /// Plain, except for headings, which begin with ─.
     Headed,
 }
 
+/// A style laid over part of the text.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Mark {
     pub span: Span,
@@ -45,6 +53,7 @@ impl Mark {
     }
 }
 
+/// A text, and the state of viewing and editing it. Offsets are in bytes.
 #[derive(Debug, Default)]
 pub struct Buffer {
     text: String,
@@ -55,24 +64,41 @@ pub struct Buffer {
     pub highlight: Option<Mark>,
     /// A label to draw under the highlight, after a row of carets.
     pub caret_label: Option<String>,
+    /// The current match of a search.
     pub found: Option<Span>,
     pub cursor: usize,
     /// The other end of the selection.
     anchor: Option<usize>,
-    history: editor::History,
+    undo_log: UndoLog,
     rows: Rows,
     /// Users flip between two attempts to compare them, and a long reply is slow to wrap again.
-    shown_before: (String, Rows),
+    shown_before: WrappedText,
     /// The offset of the first row shown.
     top: usize,
     /// What the next drawing must bring into view.
     reveal: Option<Span>,
+    /// How many rows of text the last drawing had room for.
     page_height: usize,
-    /// The screen row of each row drawn, with its left edge and its index.
-    drawn: Vec<(u16, u16, usize)>,
+    /// From top to bottom, to find what the mouse points at.
+    drawn: Vec<DrawnRow>,
+}
+
+#[derive(Debug, Default)]
+struct WrappedText {
+    text: String,
+    rows: Rows,
+}
+
+/// Where on screen a row's text was drawn.
+#[derive(Debug, Clone, Copy)]
+struct DrawnRow {
+    index: usize,
+    x: u16,
+    y: u16,
 }
 
 impl Buffer {
+    /// A buffer with the cursor at the end of `text`.
     pub fn with(text: &str) -> Self {
         Self {
             text: text.into(),
@@ -89,21 +115,20 @@ impl Buffer {
     pub fn show(&mut self, text: &str) {
         if let Some(added) = text.strip_prefix(&self.text) {
             self.append(added);
-        } else {
-            let old = std::mem::take(self);
-            let (text, rows) = if old.shown_before.0 == text {
-                old.shown_before
-            } else {
-                (text.into(), Rows::default())
-            };
-            *self = Self {
-                text,
-                rows,
-                shown_before: (old.text, old.rows),
-                syntax: old.syntax,
-                ..Self::default()
-            };
+            return;
         }
+        let old = std::mem::take(self);
+        self.syntax = old.syntax;
+        if old.shown_before.text == text {
+            self.text = old.shown_before.text;
+            self.rows = old.shown_before.rows;
+        } else {
+            self.text = text.into();
+        }
+        self.shown_before = WrappedText {
+            text: old.text,
+            rows: old.rows,
+        };
     }
 
     pub fn append(&mut self, text: &str) {
@@ -113,54 +138,47 @@ impl Buffer {
         }
     }
 
+    /// Has the next drawing scroll to `span`.
     pub fn reveal(&mut self, span: Span) {
         self.reveal = Some(span);
     }
 
     /// Sets the highlight, and brings it into view if it moved.
     pub fn set_highlight(&mut self, mark: Option<Mark>) {
-        if let Some(mark) = mark
-            .as_ref()
-            .filter(|mark| self.highlight.as_ref() != Some(mark))
+        if mark != self.highlight
+            && let Some(mark) = &mark
         {
             self.reveal(mark.span);
         }
         self.highlight = mark;
     }
 
+    /// Scrolls down, or up if `rows` is negative, but no further than keeps the page full.
     pub fn scroll(&mut self, rows: isize) {
-        let wanted = self
-            .rows
-            .index_of(&self.text, self.top)
-            .saturating_add_signed(rows);
+        let wanted = self.row_of(self.top).saturating_add_signed(rows);
         let height = self.page_height.max(1);
-        let last = self
-            .rows
-            .nearest(&self.text, wanted.saturating_add(height - 1));
-        self.top = self
-            .rows
-            .get(wanted.min((last + 1).saturating_sub(height)))
-            .start;
+        let last = self.nearest_row(wanted.saturating_add(height - 1));
+        let first = wanted.min((last + 1).saturating_sub(height));
+        self.top = self.rows.get(first).start;
     }
 
+    /// How many rows a page key moves. One row stays in view, for the reader to keep their place.
     pub fn page(&self) -> isize {
         self.page_height.saturating_sub(1).max(1).cast_signed()
     }
 
     /// The offset drawn at a place on screen.
     pub fn offset_at(&mut self, column: u16, row: u16) -> Option<usize> {
-        let (_, left, index) = *self.drawn.iter().rev().find(|(y, ..)| *y <= row)?;
-        let index = self.rows.nearest(&self.text, index);
-        Some(
-            self.rows
-                .get(index)
-                .offset_of(&self.text, column.saturating_sub(left).into()),
-        )
+        let drawn = *self.drawn.iter().rfind(|drawn| drawn.y <= row)?;
+        // The text may have changed since it was drawn.
+        let index = self.nearest_row(drawn.index);
+        let column = usize::from(column.saturating_sub(drawn.x));
+        Some(self.rows.get(index).offset_of(&self.text, column))
     }
 
     /// Moves to the next or the previous match. Returns its number and how many there are.
     pub fn search(&mut self, query: &str, forwards: bool) -> Option<(usize, usize)> {
-        let pattern = regex::RegexBuilder::new(&regex::escape(query))
+        let pattern = RegexBuilder::new(&regex::escape(query))
             .case_insensitive(true)
             .build()
             .ok()?;
@@ -168,21 +186,39 @@ impl Buffer {
             .find_iter(&self.text)
             .map(|found| found.range().into())
             .collect();
+        if matches.is_empty() {
+            self.found = None;
+            return None;
+        }
+
+        let count = matches.len();
+        let first_from = |offset| matches.partition_point(|span| span.start < offset);
+        // The search goes round at both ends.
         let index = match self.found {
-            Some(current) if forwards => {
-                matches.partition_point(|span| span.start <= current.start)
-            }
-            Some(current) => {
-                matches.partition_point(|span| span.start < current.start)
-                    + matches.len().saturating_sub(1)
-            }
-            None => matches.partition_point(|span| span.start < self.top),
+            None => first_from(self.top) % count,
+            Some(current) if forwards => first_from(current.start + 1) % count,
+            Some(current) => (first_from(current.start) + count - 1) % count,
         };
-        let index = index.checked_rem(matches.len());
-        self.found = index.map(|index| matches[index]);
-        let found = self.found?;
-        (self.cursor, self.anchor, self.reveal) = (found.start, None, Some(found));
-        Some((index? + 1, matches.len()))
+        let found = matches[index];
+        self.found = Some(found);
+        self.cursor = found.start;
+        self.anchor = None;
+        self.reveal(found);
+        Some((index + 1, count))
+    }
+
+    fn cursor_span(&self) -> Span {
+        Span::new(self.cursor, self.cursor)
+    }
+
+    /// The index of the row that holds `offset`.
+    fn row_of(&mut self, offset: usize) -> usize {
+        self.rows.index_of(&self.text, offset)
+    }
+
+    /// `index`, or the last row if there are fewer.
+    fn nearest_row(&mut self, index: usize) -> usize {
+        self.rows.nearest(&self.text, index)
     }
 }
 
@@ -193,7 +229,8 @@ mod tests {
     #[test]
     fn each_text_shown_has_its_own_rows() {
         let mut buffer = Buffer::default();
-        let (words, lines) = ("one two three", "日\n本\n語");
+        let words = "one two three";
+        let lines = "日\n本\n語";
         for (text, width, expected) in [
             (words, 9, "one two |three"),
             (lines, 9, "日|本|語"),

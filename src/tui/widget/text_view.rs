@@ -1,13 +1,24 @@
-//! Draws a buffer: line numbers, syntax colours, marks, carets and the real cursor.
+//! Draws a buffer: lays it out, scrolls to what must be seen, and paints the rows in view.
 
-use super::rows::{Row, is_escaped};
-use super::{Buffer, Mark, Syntax};
+use super::painter::{Carets, RowPainter, TextLayout};
+use super::{Buffer, DrawnRow, Mark, Syntax};
 use crate::issue::Span;
 use crate::tui::theme;
 use ratatui::Frame;
 use ratatui::layout::Rect;
-use ratatui::style::Style;
 
+// The least room, in columns or in rows, in which each extra is worth the room it takes.
+const WIDTH_FOR_NUMBERS: u16 = 21;
+const WIDTH_FOR_INDENT: usize = 13;
+const HEIGHT_FOR_CARETS: u16 = 3;
+const HEIGHT_FOR_MARGIN: usize = 5;
+
+/// From this many bytes on, line numbers get another column. Counting lines would read them all.
+const LONG_TEXT: usize = 3000;
+/// Only this many bytes of a span are brought into view, so that a huge one is not all wrapped.
+const LONGEST_REVEAL: usize = 2000;
+
+/// What is drawn beside the text.
 #[derive(Clone, Copy, Default)]
 pub struct Look {
     pub has_numbers: bool,
@@ -19,243 +30,176 @@ pub struct Look {
 impl Buffer {
     /// Returns how far down the text is scrolled, from 0 to 1, if some of it is out of view.
     pub fn draw(&mut self, frame: &mut Frame<'_>, area: Rect, look: Look) -> Option<f64> {
-        let numbers = if look.has_numbers && area.width > 20 {
-            if self.text.len() < 3000 { 3 } else { 4 }
-        } else {
-            0
-        };
-        let left = area.x + numbers + u16::from(look.has_signs);
         self.drawn.clear();
+        let layout = self.lay_out(area, look);
         // One column is kept for the cursor at the end of a full row.
-        let width = usize::from(area.right().saturating_sub(left)).saturating_sub(1);
+        let width = usize::from(layout.text.width).saturating_sub(1);
         if width < 2 || area.height == 0 {
             return None;
         }
-        self.rows.set_shape(
-            width,
-            if self.syntax == Syntax::Marked && width > 12 {
-                2
-            } else {
-                0
-            },
-        );
-        let carets = self
-            .highlight
-            .as_ref()
-            .map(|mark| mark.span)
-            .zip(self.caret_label.clone())
-            .filter(|_| area.height > 2);
-        let page_height = usize::from(area.height) - usize::from(carets.is_some());
-        if std::mem::replace(&mut self.page_height, page_height) > page_height {
-            let watched = if look.has_cursor {
-                Some(Span::new(self.cursor, self.cursor))
-            } else {
-                self.highlight.as_ref().map(|mark| mark.span)
-            };
-            self.reveal = self.reveal.or(watched);
+        let is_indented = self.syntax == Syntax::Marked && width >= WIDTH_FOR_INDENT;
+        let indent = if is_indented { 2 } else { 0 };
+        self.rows.set_shape(width, indent);
+
+        let carets = self.carets(area);
+        let caret_height = if carets.is_some() { 1 } else { 0 };
+        self.set_page_height(usize::from(area.height) - caret_height, look);
+        self.draw_rows(frame, layout, look, carets);
+        self.scrolled_fraction()
+    }
+
+    fn lay_out(&self, area: Rect, look: Look) -> TextLayout {
+        let number_width = if !look.has_numbers || area.width < WIDTH_FOR_NUMBERS {
+            0
+        } else if self.text.len() < LONG_TEXT {
+            3
+        } else {
+            4
+        };
+        let sign_width = if look.has_signs { 1 } else { 0 };
+        let text_width = area.width.saturating_sub(number_width + sign_width);
+
+        let columns = |x, width| Rect { x, width, ..area };
+        let numbers = columns(area.x, number_width);
+        let signs = columns(numbers.right(), sign_width);
+        let text = columns(signs.right(), text_width);
+        TextLayout {
+            numbers,
+            signs,
+            text,
         }
-        let first = self.first_row();
-        let last = self
-            .rows
-            .nearest(&self.text, first + usize::from(area.height) - 1);
+    }
+
+    fn carets(&mut self, area: Rect) -> Option<Carets> {
+        if area.height < HEIGHT_FOR_CARETS {
+            return None;
+        }
+        let span = self.highlight.as_ref()?.span;
+        Some(Carets {
+            span,
+            label: self.caret_label.clone()?,
+            row: self.row_of(span.start),
+        })
+    }
+
+    /// When the page shrinks, what the reader was watching stays in view.
+    fn set_page_height(&mut self, height: usize, look: Look) {
+        if height < self.page_height && self.reveal.is_none() {
+            if look.has_cursor {
+                self.reveal(self.cursor_span());
+            } else if let Some(mark) = &self.highlight {
+                self.reveal(mark.span);
+            }
+        }
+        self.page_height = height;
+    }
+
+    fn draw_rows(
+        &mut self,
+        frame: &mut Frame<'_>,
+        layout: TextLayout,
+        look: Look,
+        carets: Option<Carets>,
+    ) {
+        let area = layout.text;
+        let first = self.settle_top();
+        let last = self.nearest_row(first + usize::from(area.height) - 1);
+        let cursor_row = if look.has_cursor {
+            Some(self.row_of(self.cursor))
+        } else {
+            None
+        };
+
         let shown = Span::new(self.top, self.rows.get(last).end);
-        let selection =
-            Some(self.selection()).filter(|span| look.has_cursor && span.start < span.end);
-        let overlays: Vec<Mark> = self
-            .highlight
-            .clone()
-            .into_iter()
-            .chain(
-                self.found
-                    .into_iter()
-                    .chain(selection)
-                    .map(|span| Mark::new(span, theme::SELECTED)),
-            )
-            .collect();
-        let marks: Vec<&Mark> = self
-            .marks
-            .iter()
-            .chain(&overlays)
-            .filter(|mark| mark.span.start <= shown.end && mark.span.end >= shown.start)
-            .collect();
-        let cursor_row = look
-            .has_cursor
-            .then(|| self.rows.index_of(&self.text, self.cursor));
-        let caret_row = carets
-            .as_ref()
-            .map(|(span, _)| self.rows.index_of(&self.text, span.start));
-        let (mut y, mut reached) = (area.y, 0);
+        let overlays = self.overlays(look);
+        let marks = self.marks.iter().chain(&overlays);
+        let painter = RowPainter {
+            layout,
+            text: &self.text,
+            syntax: self.syntax,
+            marks: marks.filter(|mark| touches(mark.span, shown)).collect(),
+        };
+
+        let mut y = area.y;
         for index in first..=last {
             if y >= area.bottom() {
                 break;
             }
             let row = self.rows.get(index);
-            let x_of = |offset: usize| left + row.column_of(&self.text, offset) as u16;
-            if numbers > 0 && row.start == row.line_start {
-                let number = (row.line + 1) % 10_usize.pow(numbers.into());
-                frame.buffer_mut().set_stringn(
-                    area.x,
-                    y,
-                    format!(
-                        "{number:>0$}",
-                        usize::from(numbers)
-                            - usize::from(number < 10_usize.pow(u32::from(numbers) - 1))
-                    ),
-                    numbers.into(),
-                    theme::DIM,
-                );
-            }
-            let starts_here = |mark: &&&Mark| {
-                mark.span.start >= row.start
-                    && (mark.span.start < row.end || mark.span.start == row.start)
-            };
-            if let Some((mark, sign)) = marks
-                .iter()
-                .rev()
-                .filter(starts_here)
-                .find_map(|mark| Some((mark, mark.sign?)))
-                .filter(|_| look.has_signs)
-            {
-                frame.buffer_mut().set_string(
-                    left - 1,
-                    y,
-                    sign.to_string(),
-                    Style {
-                        fg: mark.style.fg,
-                        ..theme::STRONG
-                    },
-                );
-            }
-            self.draw_row(
-                frame,
-                row,
-                Rect::new(left, y, area.right() - left, 1),
-                &marks,
-            );
+            painter.draw_row(frame, row, y);
             if cursor_row == Some(index) {
-                frame.set_cursor_position((x_of(self.cursor).min(area.right() - 1), y));
+                frame.set_cursor_position((painter.visible_x_of(row, self.cursor), y));
             }
-            self.drawn.push((y, left, index));
-            (y, reached) = (y + 1, row.end);
-            if let Some((span, label)) = carets
-                .as_ref()
-                .filter(|_| caret_row == Some(index) && y < area.bottom())
+            self.drawn.push(DrawnRow {
+                index,
+                x: area.x,
+                y,
+            });
+            y += 1;
+
+            if let Some(carets) = &carets
+                && carets.row == index
+                && y < area.bottom()
             {
-                let (from, to) = (x_of(span.start).min(area.right() - 1), x_of(span.end));
-                let line = format!(
-                    "{} {label}",
-                    "^".repeat(usize::from(to.saturating_sub(from)).max(1))
-                );
-                frame.buffer_mut().set_stringn(
-                    from,
-                    y,
-                    line,
-                    usize::from(area.right() - from),
-                    theme::BAD,
-                );
+                painter.draw_carets(frame, row, y, carets);
                 y += 1;
             }
         }
-        let hidden = self.top + self.text.trim_end().len().saturating_sub(reached);
-        (hidden > 0).then(|| self.top as f64 / hidden as f64)
     }
 
-    /// Scrolls as little as shows what must be revealed, with a row of context where there is room.
-    fn first_row(&mut self) -> usize {
-        let mut first = self.rows.index_of(&self.text, self.top);
+    /// Moves `top` to the start of a row, after any scrolling that is due, and returns that row.
+    fn settle_top(&mut self) -> usize {
+        let mut first = self.row_of(self.top);
         if let Some(span) = self.reveal.take() {
-            let margin = usize::from(self.page_height > 4);
-            let (from, to) = (
-                self.rows.index_of(&self.text, span.start),
-                self.rows.index_of(
-                    &self.text,
-                    span.end
-                        .min(span.start + 2000)
-                        .saturating_sub(1)
-                        .max(span.start),
-                ),
-            );
-            let to = self.rows.nearest(&self.text, to + margin);
-            first = first
-                .max((to + 1).saturating_sub(self.page_height))
-                .min(from.saturating_sub(margin));
+            first = self.first_row_showing(span, first);
         }
         self.top = self.rows.get(first).start;
         first
     }
 
-    fn draw_row(&self, frame: &mut Frame<'_>, row: Row, area: Rect, marks: &[&Mark]) {
-        let marks: Vec<&&Mark> = marks
-            .iter()
-            .filter(|mark| mark.span.start < row.end && mark.span.end > row.start)
-            .collect();
-        let (mut x, mut string) = (
-            area.x + row.indent as u16,
-            row.in_string.then_some(theme::STRING),
-        );
-        for (at, cell) in row.cells(&self.text) {
-            let base = match self.syntax {
-                Syntax::Headed if self.text[row.line_start..].starts_with('─') => theme::ACCENT,
-                Syntax::Plain | Syntax::Headed => theme::PLAIN,
-                Syntax::Marked => theme::of_mark(&self.text[row.line_start..row.end]),
-                Syntax::Json => json_style(&self.text, at, &mut string),
-            };
-            let style = marks
-                .iter()
-                .filter(|mark| (mark.span.start..mark.span.end).contains(&at))
-                .fold(base, |style, mark| style.patch(mark.style));
-            let room = usize::from(area.right().saturating_sub(x));
-            match cell.stand_in {
-                _ if room < cell.width => return,
-                Some(stand_in) => frame.buffer_mut().set_stringn(
-                    x,
-                    area.y,
-                    stand_in.to_string().repeat(cell.width),
-                    room,
-                    style,
-                ),
-                None => frame
-                    .buffer_mut()
-                    .set_stringn(x, area.y, cell.text, room, style),
-            };
-            x += cell.width as u16;
+    /// Scrolls from `first` as little as shows `span`, with a row of context where there is room.
+    fn first_row_showing(&mut self, span: Span, first: usize) -> usize {
+        let has_margin = self.page_height >= HEIGHT_FOR_MARGIN;
+        let margin = if has_margin { 1 } else { 0 };
+        let length = span.end.saturating_sub(span.start).min(LONGEST_REVEAL);
+        let start_row = self.row_of(span.start);
+        let end_row = self.row_of(span.start + length.saturating_sub(1));
+
+        let bottom = self.nearest_row(end_row + margin);
+        let earliest = (bottom + 1).saturating_sub(self.page_height);
+        let latest = start_row.saturating_sub(margin);
+        // Of a span that is taller than the page, the start is shown.
+        first.max(earliest).min(latest)
+    }
+
+    /// What is drawn over the buffer's own marks.
+    fn overlays(&self, look: Look) -> Vec<Mark> {
+        let mut overlays = Vec::new();
+        if let Some(highlight) = &self.highlight {
+            overlays.push(highlight.clone());
+        }
+        if let Some(found) = self.found {
+            overlays.push(Mark::new(found, theme::SELECTED));
+        }
+        let selection = self.selection();
+        if look.has_cursor && selection.start < selection.end {
+            overlays.push(Mark::new(selection, theme::SELECTED));
+        }
+        overlays
+    }
+
+    /// Counts bytes, since the rows below the page have not been wrapped.
+    fn scrolled_fraction(&self) -> Option<f64> {
+        let last_row = self.rows.get(self.drawn.last()?.index);
+        let above = self.top;
+        let below = self.text.trim_end().len().saturating_sub(last_row.end);
+        match above + below {
+            0 => None,
+            hidden => Some(above as f64 / hidden as f64),
         }
     }
 }
 
-/// The colour at `at`. `string` holds the colour of the string being passed through, if any.
-fn json_style(text: &str, at: usize, string: &mut Option<Style>) -> Style {
-    let bytes = text.as_bytes();
-    let is_quote = |at: usize| bytes[at] == b'"' && !is_escaped(bytes, at);
-    match (*string, is_quote(at)) {
-        (Some(style), true) => string.take().unwrap_or(style),
-        (Some(style), false) => style,
-        (None, true) => {
-            let end = (at + 1..bytes.len().min(at + 200)).find(|at| is_quote(*at));
-            let is_key = end.is_some_and(|end| {
-                bytes[end + 1..].iter().take(4).find(|byte| **byte != b' ') == Some(&b':')
-            });
-            *string.insert(if is_key { theme::KEY } else { theme::STRING })
-        }
-        (None, false) => {
-            let is_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b".-".contains(byte);
-            let word = &bytes[at
-                - bytes[..at]
-                    .iter()
-                    .rev()
-                    .take(40)
-                    .take_while(is_word)
-                    .count()
-                ..at + bytes[at..].iter().take(40).take_while(is_word).count()];
-            let is_literal = matches!(
-                word,
-                b"true" | b"false" | b"null" | [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..]
-            );
-            if is_literal && is_word(&&bytes[at]) {
-                theme::LITERAL
-            } else {
-                theme::PLAIN
-            }
-        }
-    }
+fn touches(a: Span, b: Span) -> bool {
+    a.start <= b.end && b.start <= a.end
 }
