@@ -3,10 +3,8 @@ use serde_json::{Value, json};
 
 #[test]
 fn check_cleans_unless_told_not_to_and_keeps_every_digit() {
-    let (folder, reply) = (
-        Folder::new(),
-        "```json\n{\"note\": \"a\", \"n\": 918273645546372819091827364554,}\n```",
-    );
+    let folder = Folder::new();
+    let reply = "```json\n{\"note\": \"a\", \"n\": 918273645546372819091827364554,}\n```";
     folder
         .piping("check --schema task/schema.json", reply)
         .exits(0)
@@ -82,21 +80,13 @@ fn every_sample_lints_clean_and_accepts_what_its_cases_expect() {
     for sample in samples {
         let name = sample.file_name().into_string().unwrap();
         folder.reask(&format!("lint {name}")).exits(0);
-        for case in std::fs::read_to_string(sample.path().join("cases.jsonl"))
-            .unwrap()
-            .lines()
-            .map(|line| line.parse::<Value>().unwrap())
-        {
+        let cases = std::fs::read_to_string(sample.path().join("cases.jsonl")).unwrap();
+        for line in cases.lines() {
+            let case: Value = line.parse().unwrap();
             if let Some(expect) = case.get("expect") {
-                folder
-                    .piping(
-                        &format!(
-                            "check --task {name} --case {}",
-                            case["id"].as_str().unwrap()
-                        ),
-                        &expect.to_string(),
-                    )
-                    .exits(0);
+                let id = case["id"].as_str().unwrap();
+                let arguments = format!("check --task {name} --case {id}");
+                folder.piping(&arguments, &expect.to_string()).exits(0);
             }
         }
     }

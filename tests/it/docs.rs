@@ -1,9 +1,12 @@
 //! The manual's commands and task examples, run as a reader would.
 
+// The commands are written for `sh`.
+#![cfg(unix)]
+
 use crate::server::{Response, Server};
 use crate::wire_formats::{Ending, body};
 use crate::{Folder, REASK, finish};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// The blocks of a page, each with what follows its opening fence.
 fn blocks(page: &str) -> Vec<(&str, &str)> {
@@ -14,21 +17,92 @@ fn blocks(page: &str) -> Vec<(&str, &str)> {
         .collect()
 }
 
-/// A block marked with a file's name is written there, and an `sh` block's reask commands must succeed.
-#[cfg(unix)]
+fn pages() -> Vec<PathBuf> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    std::fs::read_dir(root.join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([root.join("README.md")])
+        .filter(|path| path.extension().unwrap() == "md")
+        .collect()
+}
+
+/// A block marked with a file's name is written there, and an `sh` block's reask commands must
+/// succeed. Returns how many commands ran.
+fn follow_page(folder: &Folder, page: &Path, text: &str) -> usize {
+    folder.reask("init people").exits(0);
+    if text.contains("reask init people") {
+        std::fs::remove_dir_all(folder.path("people")).unwrap();
+    }
+    let mut commands = 0;
+    for (info, block) in blocks(text) {
+        if let Some((_, name)) = info.split_once(' ') {
+            write_example(folder, name, block);
+        } else if info == "sh" {
+            commands += run_commands(folder, page, block);
+        } else {
+            assert_ne!(
+                info,
+                "toml",
+                "{}: name the file after ```toml, so that it is tested",
+                page.display()
+            );
+        }
+    }
+    commands
+}
+
+fn write_example(folder: &Folder, name: &str, block: &str) {
+    if name == "config.toml" {
+        folder.write("home/config.toml", block);
+        // Linting any task reads the config.
+        folder.reask("lint people").exits(0);
+        return;
+    }
+    folder.write(name, block);
+    if name.ends_with(".toml") {
+        folder.reask(&format!("lint {name}")).exits(0);
+    }
+}
+
+/// Returns how many commands ran.
+fn run_commands(folder: &Folder, page: &Path, block: &str) -> usize {
+    let lines: Vec<&str> = block
+        .lines()
+        .filter(|line| line.starts_with("reask ") || line.contains("| reask "))
+        .collect();
+    for line in &lines {
+        let ran = finish(folder.command("sh").args(["-c", line]), "");
+        assert!(
+            ran.code == 0 || ran.err.contains("needs a terminal"),
+            "{}: {line}\n{ran:?}",
+            page.display()
+        );
+    }
+    lines.len()
+}
+
+fn check_links(page: &Path, text: &str) {
+    let links = text
+        .split("](")
+        .skip(1)
+        .filter_map(|rest| rest.split([')', '#']).next())
+        .filter(|link| !link.contains("://") && !link.is_empty());
+    for link in links {
+        assert!(
+            page.with_file_name(link).exists(),
+            "{}: {link}",
+            page.display()
+        );
+    }
+}
+
 #[test]
 fn every_command_and_example_works() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let ollama = Server::new(|request, _| {
-        Response::new(
-            200,
-            body(
-                "ollama",
-                r#"{"name": "Aiko Tanaka", "age": 34}"#,
-                Ending::Complete,
-                request.streams(),
-            ),
-        )
+        let answer = r#"{"name": "Aiko Tanaka", "age": 34}"#;
+        let body = body("ollama", answer, Ending::Complete, request.streams());
+        Response::new(200, body)
     });
     let path = format!(
         "{}:{}",
@@ -36,73 +110,13 @@ fn every_command_and_example_works() {
         std::env::var("PATH").unwrap()
     );
     let mut commands = 0;
-    for page in std::fs::read_dir(root.join("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .chain([root.join("README.md")])
-        .filter(|path| path.extension().unwrap() == "md")
-    {
-        let (text, folder) = (
-            std::fs::read_to_string(&page).unwrap(),
-            Folder::new()
-                .with_variable("OLLAMA_HOST", &ollama.url)
-                .with_variable("PATH", &path),
-        );
-        folder.reask("init people").exits(0);
-        if text.contains("reask init people") {
-            std::fs::remove_dir_all(folder.path("people")).unwrap();
-        }
-        for (info, block) in blocks(&text) {
-            match info.split_once(' ') {
-                Some((_, "config.toml")) => folder.write("home/config.toml", block),
-                Some((_, name)) => folder.write(name, block),
-                None if info == "sh" => {
-                    for line in block
-                        .lines()
-                        .filter(|line| line.starts_with("reask ") || line.contains("| reask "))
-                    {
-                        let ran = finish(folder.command("sh").args(["-c", line]), "");
-                        assert!(
-                            ran.code == 0 || ran.err.contains("needs a terminal"),
-                            "{}: {line}\n{ran:?}",
-                            page.display()
-                        );
-                        commands += 1;
-                    }
-                }
-                None => {
-                    assert_ne!(
-                        info,
-                        "toml",
-                        "{}: name the file after ```toml, so that it is tested",
-                        page.display()
-                    )
-                }
-            }
-            if info.ends_with(".toml") {
-                folder
-                    .reask(&format!(
-                        "lint {}",
-                        info.split(' ')
-                            .nth(1)
-                            .filter(|name| *name != "config.toml")
-                            .unwrap_or("people")
-                    ))
-                    .exits(0);
-            }
-        }
-        for link in text
-            .split("](")
-            .skip(1)
-            .filter_map(|rest| rest.split([')', '#']).next())
-            .filter(|link| !link.contains("://") && !link.is_empty())
-        {
-            assert!(
-                page.with_file_name(link).exists(),
-                "{}: {link}",
-                page.display()
-            );
-        }
+    for page in pages() {
+        let text = std::fs::read_to_string(&page).unwrap();
+        let folder = Folder::new()
+            .with_variable("OLLAMA_HOST", &ollama.url)
+            .with_variable("PATH", &path);
+        commands += follow_page(&folder, &page, &text);
+        check_links(&page, &text);
     }
     assert!(commands > 15);
 }

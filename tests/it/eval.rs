@@ -1,35 +1,36 @@
 use crate::server::{Request, Response, Server};
 use crate::{Folder, REASK, wait_until};
 use serde_json::{Value, json};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 /// The input says how the model behaves, and feedback mends only `repair`.
 fn respond(request: &Request) -> Response {
     let text = request.body.to_string();
     let has = |word: &str| text.contains(word);
-    Response::chat(match () {
-        () if has("@fenced") => "```json\n{\"n\": 1}\n```",
-        () if has("@repair") && !has("errors") => r#"{"n": "1"}"#,
-        () if has("@hopeless") => r#"{"n": 1.5}"#,
-        () if has("@wrong") => r#"{"n": 2}"#,
-        () => r#"{"n": 1}"#,
-    })
+    let reply = if has("@fenced") {
+        "```json\n{\"n\": 1}\n```"
+    } else if has("@repair") && !has("errors") {
+        r#"{"n": "1"}"#
+    } else if has("@hopeless") {
+        r#"{"n": 1.5}"#
+    } else if has("@wrong") {
+        r#"{"n": 2}"#
+    } else {
+        r#"{"n": 1}"#
+    };
+    Response::chat(reply)
 }
 
 fn folder(ids: &[&str]) -> Folder {
+    let mut cases = String::new();
+    for id in ids {
+        let case = json!({"id": id, "input": format!("@{id}"), "expect": {"n": 1}});
+        cases += &format!("{case}\n");
+    }
     let folder = Folder::with_settings("cases = 'cases.jsonl'");
-    folder.write(
-        "task/cases.jsonl",
-        ids.iter()
-            .map(|id| {
-                format!(
-                    "{}\n",
-                    json!({"id": id, "input": format!("@{id}"), "expect": {"n": 1}})
-                )
-            })
-            .collect::<String>(),
-    );
+    folder.write("task/cases.jsonl", cases);
     folder
 }
 
@@ -39,24 +40,21 @@ fn model() -> Server {
     Server::new(|request, _| respond(request))
 }
 
+/// One field of every result, sorted.
 fn field(folder: &Folder, name: &str) -> Vec<String> {
-    let mut values: Vec<String> = folder
-        .read("out.jsonl")
-        .lines()
-        .map(|line| {
-            line.parse::<Value>().unwrap()[name]
-                .as_str()
-                .unwrap()
-                .into()
-        })
-        .collect();
+    let mut values = Vec::new();
+    for line in folder.read("out.jsonl").lines() {
+        let result: Value = line.parse().unwrap();
+        values.push(result[name].as_str().unwrap().to_owned());
+    }
     values.sort();
     values
 }
 
 #[test]
 fn counts_what_the_total_hides_and_compares_variants() {
-    let (folder, server) = (folder(ALL), model());
+    let folder = folder(ALL);
+    let server = model();
     let results = folder
         .against(
             &server,
@@ -100,7 +98,8 @@ fn counts_what_the_total_hides_and_compares_variants() {
 
 #[test]
 fn thresholds_and_a_baseline_serve_ci() {
-    let (folder, server) = (folder(ALL), model());
+    let folder = folder(ALL);
+    let server = model();
     folder
         .against(
             &server,
@@ -119,7 +118,8 @@ fn thresholds_and_a_baseline_serve_ci() {
 
 #[test]
 fn cases_are_paired_by_input_and_not_by_line() {
-    let (folder, server) = (folder(&[]), model());
+    let folder = folder(&[]);
+    let server = model();
     folder.write("a.csv", "input\n@clean\n@hopeless\n");
     folder.write("b.csv", "input\n@repair\n@clean\n@hopeless\n");
     folder.write("c.csv", "input\nother\n");
@@ -136,7 +136,8 @@ fn cases_are_paired_by_input_and_not_by_line() {
 
 #[test]
 fn csv_marks_the_cases_that_changed() {
-    let (folder, server) = (folder(&["clean", "repair"]), model());
+    let folder = folder(&["clean", "repair"]);
+    let server = model();
     let changes = |flags: &str| -> Vec<String> {
         let csv = folder
             .against(&server, &format!("eval task --format csv {flags}"))
@@ -159,7 +160,8 @@ fn csv_marks_the_cases_that_changed() {
 
 #[test]
 fn junit_and_csv_keep_text_as_text() {
-    let (folder, server) = (folder(&["=1+1", "<wrong>&@wrong"]), model());
+    let folder = folder(&["=1+1", "<wrong>&@wrong"]);
+    let server = model();
     folder
         .against(&server, "eval task --format csv")
         .says("task,'=1+1,valid,first_try,true,1,25,");
@@ -172,10 +174,8 @@ fn junit_and_csv_keep_text_as_text() {
 
 #[test]
 fn after_a_kill_no_finished_call_is_made_again() {
-    let (folder, is_stalling) = (
-        folder(&["clean", "repair", "fenced"]),
-        Arc::new(AtomicBool::new(true)),
-    );
+    let folder = folder(&["clean", "repair", "fenced"]);
+    let is_stalling = Arc::new(AtomicBool::new(true));
     let stalls = is_stalling.clone();
     let server = Server::new(move |request, number| {
         if number == 2 && stalls.load(Ordering::SeqCst) {
@@ -217,7 +217,8 @@ fn after_a_kill_no_finished_call_is_made_again() {
 #[cfg(unix)]
 #[test]
 fn after_a_full_disk_the_file_holds_whole_lines_and_the_eval_resumes() {
-    let (folder, server) = (folder(ALL), model());
+    let folder = folder(ALL);
+    let server = model();
     let arguments = format!(
         "eval task --jobs 1 --no-history --out out.jsonl --model openai:m --base-url {}",
         server.url
@@ -241,7 +242,8 @@ fn after_a_full_disk_the_file_holds_whole_lines_and_the_eval_resumes() {
 
 #[test]
 fn keys_are_stable_and_a_changed_prompt_reuses_nothing() {
-    let (folder, server) = (folder(&["clean", "clean"]), model());
+    let folder = folder(&["clean", "clean"]);
+    let server = model();
     folder
         .against(&server, "eval task --out out.jsonl --repeat 2")
         .exits(0);
@@ -328,35 +330,26 @@ fn one_bad_case_does_not_end_the_batch_and_a_bad_key_does() {
 #[test]
 fn a_rate_limit_holds_every_worker_back() {
     // The second worker's first reply is held until the first worker has begun to wait.
-    let (folder, limited_at) = (
-        folder(&["a", "b", "c"]),
-        Arc::new(std::sync::OnceLock::new()),
-    );
+    let folder = folder(&["a", "b", "c"]);
+    let errors = folder.path("errors.txt");
+    let limited_at = OnceLock::new();
     let too_early = Arc::new(AtomicBool::new(false));
-    let (seen, errors) = (too_early.clone(), folder.path("errors.txt"));
+    let seen = too_early.clone();
     let server = Server::new(move |request, number| {
-        match number {
-            0 => {
-                return Response {
-                    headers: "retry-after: 2\r\n".into(),
-                    ..Response::new(
-                        429,
-                        format!("{:?}", limited_at.get_or_init(std::time::Instant::now)),
-                    )
-                };
-            }
-            1 => wait_until("the wait to be announced", || {
-                std::fs::read_to_string(&errors)
-                    .unwrap()
-                    .contains("trying again")
-            }),
-            _ => drop(
-                seen.fetch_or(
-                    limited_at.get().unwrap().elapsed().as_secs() < 2,
-                    Ordering::SeqCst,
-                )
-                .to_string(),
-            ),
+        if number == 0 {
+            let now = limited_at.get_or_init(Instant::now);
+            return Response {
+                headers: "retry-after: 2\r\n".into(),
+                ..Response::new(429, format!("{now:?}"))
+            };
+        }
+        if number == 1 {
+            wait_until("the wait to be announced", || {
+                let printed = std::fs::read_to_string(&errors).unwrap();
+                printed.contains("trying again")
+            });
+        } else if limited_at.get().unwrap().elapsed().as_secs() < 2 {
+            seen.store(true, Ordering::SeqCst);
         }
         respond(request)
     });
@@ -364,16 +357,13 @@ fn a_rate_limit_holds_every_worker_back() {
         "eval task --jobs 2 --model openai:m --base-url {}",
         server.url
     );
-    assert!(
-        folder
-            .command(REASK)
-            .args(arguments.split(' '))
-            .stderr(std::fs::File::create(folder.path("errors.txt")).unwrap())
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    let output = folder
+        .command(REASK)
+        .args(arguments.split(' '))
+        .stderr(std::fs::File::create(folder.path("errors.txt")).unwrap())
+        .output()
+        .unwrap();
+    assert!(output.status.success());
     assert_eq!(
         (server.requests().len(), too_early.load(Ordering::SeqCst)),
         (4, false)
@@ -396,7 +386,8 @@ fn a_total_budget_stops_new_cases() {
 
 #[test]
 fn cases_come_from_a_folder_a_pipe_or_shift_jis() {
-    let (folder, server) = (folder(&[]), model());
+    let folder = folder(&[]);
+    let server = model();
     folder.write("texts/a.txt", "一");
     folder.write("texts/.hidden", "x");
     folder.write("sjis.csv", b"input\r\n\x93\xfa\x96\x7b\r\n");
@@ -413,19 +404,11 @@ fn cases_come_from_a_folder_a_pipe_or_shift_jis() {
             r#"[{"input": "三"}]"#,
         )
         .exits(0);
-    let inputs: Vec<String> = server
-        .requests()
-        .iter()
-        .map(|request| {
-            request.body["messages"][1]["content"]
-                .as_str()
-                .unwrap()
-                .lines()
-                .nth(2)
-                .unwrap()
-                .into()
-        })
-        .collect();
+    let mut inputs = Vec::new();
+    for request in server.requests() {
+        let prompt = request.body["messages"][1]["content"].as_str().unwrap();
+        inputs.push(prompt.lines().nth(2).unwrap().to_owned());
+    }
     assert_eq!(inputs, ["一", "日本", "三"]);
     folder
         .against(&server, "eval task --cases sjis.csv")

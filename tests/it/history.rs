@@ -86,6 +86,7 @@ fn metadata_keeps_no_text_and_no_history_keeps_nothing() {
 #[test]
 fn a_newer_or_damaged_database_is_left_alone_and_costs_no_result() {
     let mut newer = stored("history.sqlite");
+    // The last byte of SQLite's `user_version`.
     newer[63] = 99;
     for (bytes, words) in [
         (newer, "upgrade reask"),
@@ -134,17 +135,13 @@ fn what_version_1_stored_opens_whole() {
 
 #[test]
 fn several_processes_write_at_once() {
-    let (folder, server) = (Folder::new(), Server::replying(&[GOOD]));
+    let folder = Folder::new();
+    let server = Server::replying(&[GOOD]);
     std::thread::scope(|scope| {
         for _ in 0..12 {
             scope.spawn(|| {
-                assert!(
-                    !folder
-                        .against(&server, "run task --input x")
-                        .exits(0)
-                        .err
-                        .contains("warning")
-                )
+                let ran = folder.against(&server, "run task --input x").exits(0);
+                assert!(!ran.err.contains("warning"));
             });
         }
     });

@@ -97,14 +97,10 @@ fn below_the_limits_nothing_is_quadratic() {
         );
     }
     check(crate::SCHEMA, &("a { b c ".repeat(300_000) + ANSWER)).exits(0);
-    check(
-        crate::SCHEMA,
-        &((0..100_000)
-            .map(|number| format!("{{\"m\": {number}}}\n"))
-            .collect::<String>()
-            + ANSWER),
-    )
-    .exits(0);
+    let many: String = (0..100_000)
+        .map(|number| format!("{{\"m\": {number}}}\n"))
+        .collect();
+    check(crate::SCHEMA, &(many + ANSWER)).exits(0);
     let wide: serde_json::Map<_, _> = (0..100_000)
         .map(|number| (format!("k{number}"), json!(1)))
         .collect();
@@ -125,10 +121,8 @@ fn below_the_limits_nothing_is_quadratic() {
 
 #[test]
 fn a_server_that_stalls_drips_or_never_ends_is_cut_off() {
-    let (folder, token) = (
-        Folder::with_settings("[repair]\ntransport_retries = 0"),
-        Response::stalled(&"x".repeat(1 << 20)),
-    );
+    let folder = Folder::with_settings("[repair]\ntransport_retries = 0");
+    let token = Response::stalled(&"x".repeat(1 << 20));
     for (response, flags, words) in [
         (
             Response::stalled("{"),
@@ -142,14 +136,9 @@ fn a_server_that_stalls_drips_or_never_ends_is_cut_off() {
         ),
         (token.delivered(Delivery::Endless), "", "limit of 32 MB"),
     ] {
-        capped(
-            &folder,
-            &format!(
-                "run task --input x --no-history --model openai:m --base-url {} {flags}",
-                Server::scripted(vec![response]).url
-            ),
-        )
-        .exits(3)
-        .says(words);
+        let url = Server::scripted(vec![response]).url;
+        let arguments =
+            format!("run task --input x --no-history --model openai:m --base-url {url} {flags}");
+        capped(&folder, &arguments).exits(3).says(words);
     }
 }

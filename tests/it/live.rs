@@ -7,14 +7,8 @@ fn protocol_facts(folder: &Folder, model: &str, modes: &[&str]) {
     // Unoptimised, the built-in model would take minutes for a token.
     let reask = std::env::var("OPTIMISED_REASK").unwrap();
     let run = |flags: &str| {
-        finish(
-            folder.command(&reask).args(
-                format!("run task --input apples --json --temperature 0 {model} {flags}")
-                    .split(' '),
-            ),
-            "",
-        )
-        .json()
+        let arguments = format!("run task --input apples --json --temperature 0 {model} {flags}");
+        finish(folder.command(&reask).args(arguments.split(' ')), "").json()
     };
     let cut = run("--max-tokens 2 --max-attempts 2");
     assert_eq!(cut["outcome"], "truncated", "{cut}");
@@ -24,7 +18,8 @@ fn protocol_facts(folder: &Folder, model: &str, modes: &[&str]) {
     );
     // No reply can pass the task's rule, so there must be a feedback turn.
     let fed_back = run("--max-tokens 200 --max-attempts 2");
-    let (first, second) = (&fed_back["attempts"][0], &fed_back["attempts"][1]);
+    let first = &fed_back["attempts"][0];
+    let second = &fed_back["attempts"][1];
     let quoted = |text: &Value| text.to_string().trim_matches('"').to_owned();
     assert!(
         second["request"]

@@ -1,12 +1,46 @@
 //! The built-in model's download and cache, with a tiny Llama on a hub of our own.
 
 use crate::Folder;
-use crate::server::{Response, Server};
-use serde_json::{Map, json};
+use crate::server::{Request, Response, Server};
+use serde_json::{Map, Value, json};
+
+const WIDTH: usize = 32;
+const VOCABULARY_SIZE: usize = 4;
+/// The id of the token `7`.
+const SEVEN: usize = 2;
+
+/// A safetensors file in the making.
+#[derive(Default)]
+struct Tensors {
+    header: Map<String, Value>,
+    data: Vec<u8>,
+}
+
+impl Tensors {
+    fn add(&mut self, name: &str, shape: &[usize], values: &[f32]) {
+        let start = self.data.len();
+        for value in values {
+            self.data.extend(value.to_le_bytes());
+        }
+        let entry = json!({
+            "dtype": "F32",
+            "shape": shape,
+            "data_offsets": [start, self.data.len()],
+        });
+        self.header.insert(format!("{name}.weight"), entry);
+    }
+
+    fn into_bytes(self) -> Vec<u8> {
+        let header = json!(self.header).to_string();
+        let length = (header.len() as u64).to_le_bytes();
+        [&length, header.as_bytes(), &self.data].concat()
+    }
+}
 
 /// Its layers are all zero, and its head always picks the token `7`.
 fn weights() -> Vec<u8> {
-    let layer = [
+    let mut tensors = Tensors::default();
+    for name in [
         "self_attn.q_proj",
         "self_attn.k_proj",
         "self_attn.v_proj",
@@ -14,42 +48,27 @@ fn weights() -> Vec<u8> {
         "mlp.gate_proj",
         "mlp.up_proj",
         "mlp.down_proj",
-    ]
-    .map(|name| (format!("model.layers.0.{name}"), vec![32, 32]));
-    let norms = [
+    ] {
+        let name = format!("model.layers.0.{name}");
+        tensors.add(&name, &[WIDTH, WIDTH], &[0.0; WIDTH * WIDTH]);
+    }
+    for name in [
         "model.layers.0.input_layernorm",
         "model.layers.0.post_attention_layernorm",
         "model.norm",
-    ]
-    .map(|name| (name.to_owned(), vec![32]));
-    let (mut header, mut data) = (Map::new(), Vec::new());
-    for (name, shape) in layer
-        .into_iter()
-        .chain(norms)
-        .chain(["model.embed_tokens", "lm_head"].map(|name| (name.to_owned(), vec![4, 32])))
-    {
-        let (start, is_one) = (data.len(), |index: usize| {
-            if name == "lm_head" {
-                index / 32 == 2
-            } else {
-                !name.contains("proj")
-            }
-        });
-        data.extend(
-            (0..shape.iter().product()).flat_map(|index| f32::from(is_one(index)).to_le_bytes()),
-        );
-        header.insert(
-            format!("{name}.weight"),
-            json!({"dtype": "F32", "shape": shape, "data_offsets": [start, data.len()]}),
-        );
+    ] {
+        tensors.add(name, &[WIDTH], &[1.0; WIDTH]);
     }
-    let header = json!(header).to_string();
-    [
-        &(header.len() as u64).to_le_bytes(),
-        header.as_bytes(),
-        &data,
-    ]
-    .concat()
+    let shape = [VOCABULARY_SIZE, WIDTH];
+    tensors.add(
+        "model.embed_tokens",
+        &shape,
+        &[1.0; VOCABULARY_SIZE * WIDTH],
+    );
+    let mut head = [[0.0; WIDTH]; VOCABULARY_SIZE];
+    head[SEVEN] = [1.0; WIDTH];
+    tensors.add("lm_head", &shape, head.as_flattened());
+    tensors.into_bytes()
 }
 
 fn file(name: &str) -> Option<Vec<u8>> {
@@ -57,7 +76,7 @@ fn file(name: &str) -> Option<Vec<u8>> {
         "config.json" => {
             json!({
                 "model_type": "llama",
-                "hidden_size": 32,
+                "hidden_size": WIDTH,
                 "num_hidden_layers": 1,
                 "num_attention_heads": 2,
                 "rms_norm_eps": 1e-5,
@@ -68,7 +87,7 @@ fn file(name: &str) -> Option<Vec<u8>> {
         "tokenizer.json" => {
             json!({
                 "pre_tokenizer": {"type": "Whitespace"},
-                "model": {"type": "WordLevel", "vocab": {"?": 0, "end": 1, "7": 2, "x": 3}, "unk_token": "?"},
+                "model": {"type": "WordLevel", "vocab": {"?": 0, "end": 1, "7": SEVEN, "x": 3}, "unk_token": "?"},
             })
         }
         "tokenizer_config.json" => {
@@ -76,44 +95,39 @@ fn file(name: &str) -> Option<Vec<u8>> {
                 "chat_template": "{% for message in messages %}<{{ message.role }}>{{ message.content }}{% endfor %}",
             })
         }
-        _ => return (name == "model.safetensors").then(weights),
+        "model.safetensors" => return Some(weights()),
+        _ => return None,
     };
     Some(json.to_string().into())
 }
 
+/// The weights break off after 100 bytes, unless the rest is asked for.
+fn respond(request: &Request) -> Response {
+    let path = request.head.split(' ').nth(1).unwrap();
+    let name = path.rsplit('/').next().unwrap();
+    let Some(mut body) = file(name) else {
+        return Response::new(404, "");
+    };
+    if request.header("range") == Some("bytes=100-") {
+        return Response {
+            body: body[100..].into(),
+            ..Response::new(206, "")
+        };
+    }
+    if name == "model.safetensors" && request.head.starts_with("get") {
+        body.truncate(100);
+    }
+    Response {
+        body,
+        ..Response::new(200, "")
+    }
+}
+
 #[test]
 fn it_asks_first_resumes_a_broken_download_and_then_needs_no_hub() {
-    let hub = Server::new(|request, _| {
-        let name = request
-            .head
-            .split(' ')
-            .nth(1)
-            .unwrap()
-            .rsplit('/')
-            .next()
-            .unwrap();
-        let Some(body) = file(name) else {
-            return Response::new(404, "");
-        };
-        match request.header("range") {
-            Some("bytes=100-") => Response {
-                body: body[100..].into(),
-                ..Response::new(206, "")
-            },
-            _ if name == "model.safetensors" && request.head.starts_with("get") => Response {
-                body: body[..100].into(),
-                ..Response::new(200, "")
-            },
-            _ => Response {
-                body,
-                ..Response::new(200, "")
-            },
-        }
-    });
-    let (folder, run) = (
-        Folder::new().with_variable("HF_ENDPOINT", &hub.url),
-        "run task --input x --model local:tiny/llama --max-tokens 3 --max-attempts 1 --json",
-    );
+    let hub = Server::new(|request, _| respond(request));
+    let folder = Folder::new().with_variable("HF_ENDPOINT", &hub.url);
+    let run = "run task --input x --model local:tiny/llama --max-tokens 3 --max-attempts 1 --json";
     folder.reask(run).exits(2).says("1 MB").says("--yes");
     assert!(!folder.path("home/cache").exists());
     folder

@@ -17,16 +17,11 @@ enum Step {
 use Step::{Fails, Says};
 
 fn folder() -> Folder {
-    [
-        "OPENAI_API_KEY",
-        "ANTHROPIC_API_KEY",
-        "GEMINI_API_KEY",
-        "OLLAMA_API_KEY",
-    ]
-    .into_iter()
-    .fold(Folder::new(), |folder, name| {
-        folder.with_variable(name, KEY)
-    })
+    Folder::new()
+        .with_variable("OPENAI_API_KEY", KEY)
+        .with_variable("ANTHROPIC_API_KEY", KEY)
+        .with_variable("GEMINI_API_KEY", KEY)
+        .with_variable("OLLAMA_API_KEY", KEY)
 }
 
 fn serve(provider: &'static str, steps: Vec<Step>) -> Server {
@@ -48,26 +43,26 @@ fn play(
     steps: Vec<Step>,
 ) -> (Ran, Vec<Request>) {
     let server = serve(provider, steps);
-    (
-        folder.reask(&format!(
-            "run task --input x --json --model {provider}:m --base-url {} {flags}",
-            server.url
-        )),
-        server.requests(),
-    )
+    let ran = folder.reask(&format!(
+        "run task --input x --json --model {provider}:m --base-url {} {flags}",
+        server.url
+    ));
+    (ran, server.requests())
 }
 
+/// The flags for a streamed reply, and for a whole one.
+const STREAMING_FLAGS: [&str; 2] = ["", "--no-stream"];
+
 fn each_provider(test: impl Fn(&Folder, &'static str, &str) + Sync) {
+    let test = &test;
     std::thread::scope(|scope| {
-        for (provider, flags) in PROVIDERS
-            .into_iter()
-            .flat_map(|provider| [(provider, ""), (provider, "--no-stream")])
-        {
-            let test = &test;
-            std::thread::Builder::new()
-                .name(format!("{provider} {flags}"))
-                .spawn_scoped(scope, move || test(&folder(), provider, flags))
-                .unwrap();
+        for provider in PROVIDERS {
+            for flags in STREAMING_FLAGS {
+                std::thread::Builder::new()
+                    .name(format!("{provider} {flags}"))
+                    .spawn_scoped(scope, move || test(&folder(), provider, flags))
+                    .unwrap();
+            }
         }
     });
 }
@@ -197,18 +192,18 @@ fn conformance() {
         ),
     ];
     each_provider(|folder, provider, flags| {
-        // Ollama has no way to say that it refused.
-        for (steps, outcome, attempts, requests, words) in table
-            .iter()
-            .filter(|row| provider != "ollama" || row.1 != "refused")
-        {
+        for (steps, outcome, attempts, requests, words) in &table {
+            // Ollama has no way to say that it refused.
+            if provider == "ollama" && *outcome == "refused" {
+                continue;
+            }
+            let (code, value) = match *outcome {
+                "valid" => (0, Some(GOOD)),
+                "provider_error" => (3, None),
+                _ => (1, None),
+            };
             let (ran, sent) = play(folder, provider, flags, steps.clone());
-            let ran = ran.says(words).exits(
-                [("valid", 0), ("provider_error", 3)]
-                    .iter()
-                    .find(|(other, _)| other == outcome)
-                    .map_or(1, |(_, code)| *code),
-            );
+            let ran = ran.says(words).exits(code);
             let run = ran.json();
             assert_eq!(
                 (
@@ -220,10 +215,7 @@ fn conformance() {
                 "{}",
                 ran.err
             );
-            assert_eq!(
-                run.get("value").map(Value::to_string).as_deref(),
-                (*outcome == "valid").then_some(GOOD)
-            );
+            assert_eq!(run.get("value").map(Value::to_string).as_deref(), value);
         }
     });
 }
@@ -255,59 +247,44 @@ fn the_record_holds_the_body_as_sent_and_no_option_that_was_not_set() {
     });
 }
 
-/// The second request of a repair in each mode, or why there is none.
-fn repair_requests(
-    provider: &'static str,
-    flags: &str,
-) -> Vec<(&'static str, Result<Request, String>)> {
-    let request = |mode| {
-        let ending = if mode == "tool" { ToolCall } else { Complete };
-        let temperature = if provider == "anthropic" {
-            ""
-        } else {
-            "--temperature 0.5"
-        };
-        let (ran, sent) = play(
-            &folder(),
-            provider,
-            &format!("{flags} --mode {mode} --max-tokens 99 {temperature}"),
-            vec![Says(BAD, ending), Says(GOOD, ending)],
-        );
-        (
-            mode,
-            if sent.is_empty() {
-                Err(ran.exits(2).err)
-            } else {
-                Ok(ran.exits(0)).map(|_| sent[1].clone())
-            },
-        )
+const MODES: [&str; 4] = ["prompt", "json", "strict", "tool"];
+
+/// The second request of a repair, or why there is none.
+fn repair_request(provider: &'static str, mode: &str, flags: &str) -> Result<Request, String> {
+    let ending = if mode == "tool" { ToolCall } else { Complete };
+    let temperature = if provider == "anthropic" {
+        ""
+    } else {
+        "--temperature 0.5"
     };
-    ["prompt", "json", "strict", "tool"].map(request).into()
+    let (ran, sent) = play(
+        &folder(),
+        provider,
+        &format!("{flags} --mode {mode} --max-tokens 99 {temperature}"),
+        vec![Says(BAD, ending), Says(GOOD, ending)],
+    );
+    if sent.is_empty() {
+        return Err(ran.exits(2).err);
+    }
+    ran.exits(0);
+    Ok(sent[1].clone())
 }
 
 #[test]
 fn each_mode_has_its_shape_and_tool_errors_answer_the_call_as_received() {
     for provider in PROVIDERS {
-        let show = |(mode, request): (&str, Result<Request, String>)| {
-            format!(
-                "{mode}: {}\n",
-                request.map_or_else(
-                    |error| error,
-                    |request| format!(
-                        "{}\n{}\n",
-                        request.head.lines().next().unwrap(),
-                        request.body
-                    )
-                )
-            )
-        };
-        insta::assert_snapshot!(
-            provider,
-            repair_requests(provider, "")
-                .into_iter()
-                .map(show)
-                .collect::<String>()
-        );
+        let mut shown = String::new();
+        for mode in MODES {
+            let text = match repair_request(provider, mode, "") {
+                Ok(request) => {
+                    let request_line = request.head.lines().next().unwrap();
+                    format!("{request_line}\n{}\n", request.body)
+                }
+                Err(error) => error,
+            };
+            shown += &format!("{mode}: {text}\n");
+        }
+        insta::assert_snapshot!(provider, shown);
     }
 }
 
@@ -315,15 +292,14 @@ fn each_mode_has_its_shape_and_tool_errors_answer_the_call_as_received() {
 #[ignore = "needs the providers' Python SDKs; SDK_PYTHON names the interpreter"]
 fn requests_match_the_sdk_types() {
     let mut requests = Vec::new();
-    for (provider, flags) in PROVIDERS
-        .into_iter()
-        .flat_map(|provider| [(provider, ""), (provider, "--no-stream")])
-    {
-        requests.extend(
-            repair_requests(provider, flags)
-                .into_iter()
-                .filter_map(|(_, request)| Some(json!([provider, request.ok()?.body]))),
-        );
+    for provider in PROVIDERS {
+        for flags in STREAMING_FLAGS {
+            for mode in MODES {
+                if let Ok(request) = repair_request(provider, mode, flags) {
+                    requests.push(json!([provider, request.body]));
+                }
+            }
+        }
     }
     let mut python = std::process::Command::new(std::env::var("SDK_PYTHON").unwrap());
     finish(
@@ -387,7 +363,8 @@ fn an_echoed_key_reaches_no_output_and_no_file() {
             Fails(401, r#"{"error": "bad key sk-test-0123456789abcdef"}"#),
             Says(r#"{"n":1,"note":"sk-test-0123456789abcdef"}"#, Complete),
         ] {
-            let ran = play(folder, provider, flags, vec![step]).0.exits(3);
+            let (ran, _) = play(folder, provider, flags, vec![step]);
+            let ran = ran.exits(3);
             let everything = [
                 ran.out,
                 ran.err,
@@ -416,10 +393,8 @@ fn a_redirect_is_not_followed() {
 
 #[test]
 fn a_named_endpoint_brings_its_key_headers_body_and_price() {
-    let (server, folder) = (
-        Server::replying(&[BAD]),
-        folder().with_variable("OWN_KEY", "own-0123456789"),
-    );
+    let server = Server::replying(&[BAD]);
+    let folder = folder().with_variable("OWN_KEY", "own-0123456789");
     let endpoint = format!(
         "[endpoints.own]\nurl = '{}/v2'\nkey_env = 'OWN_KEY'\nheaders = {{ x-title = 'a' }}\nbody = {{ seed = 7 }}\n",
         server.url

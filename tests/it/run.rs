@@ -78,10 +78,8 @@ fn schema_style_sends_a_sketch_the_whole_schema_or_nothing() {
 
 #[test]
 fn flags_beat_the_task_which_beats_the_config() {
-    let (folder, server) = (
-        Folder::with_settings("[model]\nmax_tokens = 20\ntemperature = 0.2"),
-        Server::replying(&[GOOD]),
-    );
+    let folder = Folder::with_settings("[model]\nmax_tokens = 20\ntemperature = 0.2");
+    let server = Server::replying(&[GOOD]);
     folder.write(
         "home/config.toml",
         "[model]\nmax_tokens = 10\ntemperature = 0.1\nmode = 'json'",
@@ -177,10 +175,9 @@ fn a_rule_that_cannot_be_evaluated_ends_the_run_and_shows_the_reply() {
 
 #[test]
 fn a_default_is_printed_with_its_own_exit_code_and_never_as_the_value() {
-    let (folder, server) = (
-        Folder::with_settings("[repair]\non_exhausted = 'default'\ndefault = '{\"n\": 0}'"),
-        Server::replying(&[BAD]),
-    );
+    let folder =
+        Folder::with_settings("[repair]\non_exhausted = 'default'\ndefault = '{\"n\": 0}'");
+    let server = Server::replying(&[BAD]);
     folder
         .against(&server, "run task --input x")
         .exits(4)
@@ -300,11 +297,10 @@ fn the_library_runs_a_task() {
         .unwrap()
         .with_model("openai:m")
         .with_base_url(&server.url);
-    let run = tokio::runtime::Runtime::new()
-        .unwrap()
-        .block_on(async { tokio::spawn(async move { task.run("x").await }).await })
-        .unwrap()
-        .unwrap();
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    // Spawning holds the future to being `Send`.
+    let running = runtime.spawn(async move { task.run("x").await });
+    let run = runtime.block_on(running).unwrap().unwrap();
     assert_eq!(
         (run.outcome, run.attempts.len(), run.value),
         (reask::Outcome::Valid, 2, GOOD.parse().ok())

@@ -1,7 +1,7 @@
 //! A scripted HTTP server on loopback. It can split, cut, stall and never end.
 
 use serde_json::{Value, json};
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
@@ -63,14 +63,8 @@ impl Response {
 
     /// The start of one, which never goes on.
     pub fn stalled(text: &str) -> Self {
-        Self::new(
-            200,
-            format!(
-                "data: {}\n\n",
-                json!({"choices": [{"delta": {"content": text}}]})
-            ),
-        )
-        .delivered(Delivery::Stall)
+        let event = json!({"choices": [{"delta": {"content": text}}]});
+        Self::new(200, format!("data: {event}\n\n")).delivered(Delivery::Stall)
     }
 
     pub fn delivered(self, delivery: Delivery) -> Self {
@@ -91,10 +85,12 @@ impl Server {
             url: format!("http://{}", listener.local_addr().unwrap()),
             requests: Arc::default(),
         };
-        let (respond, requests) = (Arc::new(respond), server.requests.clone());
+        let respond = Arc::new(respond);
+        let requests = server.requests.clone();
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
-                let (respond, requests) = (respond.clone(), requests.clone());
+                let respond = respond.clone();
+                let requests = requests.clone();
                 std::thread::spawn(move || serve(stream, &requests, &*respond));
             }
         });
@@ -119,8 +115,29 @@ fn serve(
     mut stream: TcpStream,
     requests: &Mutex<Vec<Request>>,
     respond: &dyn Fn(&Request, usize) -> Response,
-) -> std::io::Result<()> {
-    let mut reader = BufReader::new(stream.try_clone()?);
+) -> io::Result<()> {
+    let request = read_request(&stream)?;
+    let number = {
+        let mut requests = requests.lock().unwrap();
+        requests.push(request.clone());
+        requests.len() - 1
+    };
+    let response = respond(&request, number);
+
+    stream.set_nodelay(true)?;
+    let opening = format!("HTTP/1.1 {} X\r\nconnection: close\r\n", response.status);
+    if request.head.starts_with("head") {
+        let length = response.body.len();
+        return write!(stream, "{opening}content-length: {length}\r\n\r\n");
+    }
+    let headers = &response.headers;
+    let head = format!("{opening}transfer-encoding: chunked\r\n{headers}\r\n");
+    stream.write_all(head.as_bytes())?;
+    send_body(&mut stream, &response.body, response.delivery)
+}
+
+fn read_request(stream: &TcpStream) -> io::Result<Request> {
+    let mut reader = BufReader::new(stream);
     let head: String = (&mut reader)
         .lines()
         .map_while(Result::ok)
@@ -131,54 +148,39 @@ fn serve(
         head,
         body: Value::Null,
     };
-    let mut body = vec![
-        0;
-        request
-            .header("content-length")
-            .map_or(0, |length| length.parse().unwrap())
-    ];
-    reader.read_exact(&mut body)?;
-    request.body = serde_json::from_slice(&body).unwrap_or_default();
-    let number = {
-        let mut requests = requests.lock().unwrap();
-        requests.push(request.clone());
-        requests.len() - 1
-    };
-    let Response {
-        status,
-        headers,
-        body,
-        delivery,
-    } = respond(&request, number);
-    stream.set_nodelay(true)?;
-    if request.head.starts_with("head") {
-        return write!(
-            stream,
-            "HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {}\r\n\r\n",
-            body.len()
-        );
+    if let Some(length) = request.header("content-length") {
+        let mut body = vec![0; length.parse().unwrap()];
+        reader.read_exact(&mut body)?;
+        request.body = serde_json::from_slice(&body).unwrap_or_default();
     }
-    stream.write_all(
-        format!("HTTP/1.1 {status} X\r\nconnection: close\r\ntransfer-encoding: chunked\r\n{headers}\r\n").as_bytes(),
-    )?;
-    let chunks = body.chunks(if delivery == Delivery::ByteByByte {
-        1
-    } else {
-        usize::MAX
-    });
-    for chunk in chunks.cycle().take(if delivery == Delivery::Endless {
-        usize::MAX
-    } else if delivery == Delivery::ByteByByte {
-        body.len()
-    } else {
-        1
-    }) {
-        stream
-            .write_all(&[format!("{:x}\r\n", chunk.len()).as_bytes(), chunk, b"\r\n"].concat())?;
+    Ok(request)
+}
+
+fn send_body(stream: &mut TcpStream, body: &[u8], delivery: Delivery) -> io::Result<()> {
+    match delivery {
+        Delivery::Whole => send_chunk(stream, body)?,
+        Delivery::ByteByByte => {
+            for byte in body.chunks(1) {
+                send_chunk(stream, byte)?;
+            }
+        }
+        Delivery::Stall => {
+            send_chunk(stream, body)?;
+            // Returns when the client leaves.
+            return stream.read(&mut [0]).map(drop);
+        }
+        Delivery::Endless => loop {
+            send_chunk(stream, body)?;
+        },
     }
-    if delivery == Delivery::Stall {
-        reader.read(&mut [0]).map(drop)
-    } else {
-        stream.write_all(b"0\r\n\r\n")
+    stream.write_all(b"0\r\n\r\n")
+}
+
+fn send_chunk(stream: &mut TcpStream, chunk: &[u8]) -> io::Result<()> {
+    // An empty chunk would end the body.
+    if chunk.is_empty() {
+        return Ok(());
     }
+    let length = format!("{:x}\r\n", chunk.len());
+    stream.write_all(&[length.as_bytes(), chunk, b"\r\n"].concat())
 }

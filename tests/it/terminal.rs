@@ -24,18 +24,17 @@ impl Terminal {
             .unwrap();
         let mut command = CommandBuilder::new(REASK);
         command.env_clear();
-        folder
-            .command(REASK)
-            .get_envs()
-            .for_each(|(name, value)| command.env(name, value.unwrap()));
+        for (name, value) in folder.command(REASK).get_envs() {
+            command.env(name, value.unwrap());
+        }
         command.cwd(folder.path(""));
         command.args(arguments.split_whitespace());
-        let (screen, mut output) = (
-            Arc::new(Mutex::new(vt100::Parser::new(24, 80, 0))),
-            pair.master.try_clone_reader().unwrap(),
-        );
-        let (parser, mut bytes) = (screen.clone(), [0; 4096]);
+
+        let screen = Arc::new(Mutex::new(vt100::Parser::new(24, 80, 0)));
+        let parser = screen.clone();
+        let mut output = pair.master.try_clone_reader().unwrap();
         std::thread::spawn(move || {
+            let mut bytes = [0; 4096];
             while let Ok(length @ 1..) = output.read(&mut bytes) {
                 parser.lock().unwrap().process(&bytes[..length]);
             }
@@ -96,10 +95,8 @@ fn bare_reask_opens_a_recording_to_step_through() {
 
 #[test]
 fn japanese_is_typed_run_and_saved_with_the_cursor_where_an_ime_needs_it() {
-    let (folder, server) = (
-        Folder::new(),
-        Server::replying(&[r#"{"n": "三"}"#, r#"{"n": 3}"#]),
-    );
+    let folder = Folder::new();
+    let server = Server::replying(&[r#"{"n": "三"}"#, r#"{"n": 3}"#]);
     let mut terminal = Terminal::open(
         &folder,
         &format!("task --model openai:m --base-url {}", server.url),
@@ -127,17 +124,9 @@ fn the_terminal_is_restored_after_a_signal() {
         let folder = Folder::new();
         let mut terminal = Terminal::open(&folder, "task");
         terminal.press("", "F1 help");
-        assert!(
-            folder
-                .command("sh")
-                .args([
-                    "-c",
-                    &format!("kill {signal} {}", terminal.child.process_id().unwrap())
-                ])
-                .status()
-                .unwrap()
-                .success()
-        );
+        let kill = format!("kill {signal} {}", terminal.child.process_id().unwrap());
+        let status = folder.command("sh").args(["-c", &kill]).status().unwrap();
+        assert!(status.success());
         terminal.assert_restored();
     }
 }
@@ -196,10 +185,12 @@ fn no_color_leaves_reverse_video_and_no_colour() {
     let mut terminal = Terminal::open(&folder, "");
     terminal.press("", "F1 help");
     let screen = terminal.screen();
-    let cells: Vec<_> = (0..24)
-        .flat_map(|row| (0..80).map(move |column| (row, column)))
-        .filter_map(|(row, column)| screen.cell(row, column))
-        .collect();
+    let mut cells = Vec::new();
+    for row in 0..24 {
+        for column in 0..80 {
+            cells.extend(screen.cell(row, column));
+        }
+    }
     assert!(
         cells
             .iter()

@@ -25,78 +25,96 @@ pub enum Ending {
 
 /// Every reply uses 20 tokens in and 5 out, and reasons with the word `hmm`.
 pub fn body(provider: &str, text: &str, ending: Ending, streams: bool) -> String {
-    let pick = |reasons: [&'static str; 4]| match ending {
-        Ending::Complete => json!(reasons[0]),
-        Ending::ToolCall => json!(reasons[1]),
-        Ending::Truncated => json!(reasons[2]),
-        Ending::Refused => json!(reasons[3]),
-        Ending::Unknown => json!("something_new"),
-        Ending::Cut | Ending::Error => Value::Null,
+    let (first, second) = text.split_at(text.floor_char_boundary(text.len() / 2));
+    let halves = [first, second];
+    let forms = match provider {
+        "openai" => chat(halves, ending),
+        "openai-responses" => responses(halves, ending),
+        "anthropic" => anthropic(halves, ending),
+        "gemini" => gemini(halves, ending),
+        _ => ollama(halves, ending),
     };
-    let halves: [&str; 2] = text
-        .split_at(text.floor_char_boundary(text.len() / 2))
-        .into();
-    let is_tool = ending == Ending::ToolCall;
-    let (whole, mut events, last, error) = match provider {
-        "openai" => chat(
-            halves,
-            is_tool,
-            pick(["stop", "tool_calls", "length", "content_filter"]),
-        ),
-        "openai-responses" => responses(
-            halves,
-            is_tool,
-            pick([
-                "completed",
-                "completed",
-                "max_output_tokens",
-                "content_filter",
-            ]),
-        ),
-        "anthropic" => anthropic(
-            halves,
-            is_tool,
-            pick(["end_turn", "tool_use", "max_tokens", "refusal"]),
-        ),
-        "gemini" => gemini(
-            halves,
-            is_tool,
-            pick(["STOP", "STOP", "MAX_TOKENS", "SAFETY"]),
-        ),
-        _ => ollama(halves, is_tool, pick(["stop", "stop", "length", "unload"])),
-    };
-    if !streams {
-        return if ending == Ending::Error {
-            error
-        } else {
-            whole
-        }
-        .to_string();
-    }
-    events.extend(if matches!(ending, Ending::Cut | Ending::Error) {
-        Vec::new()
+    if streams {
+        stream(provider, &forms, ending)
+    } else if ending == Ending::Error {
+        forms.error.to_string()
     } else {
-        last
-    });
-    let frame = |event: &Value| match (provider, event["type"].as_str()) {
-        ("ollama", _) => format!("{event}\n"),
-        (_, Some(kind)) => format!("event: {kind}\r\ndata: {event}\r\n\r\n"),
-        _ => format!(": keep-alive\n\ndata: {event}\n\n"),
-    };
-    let tail = match (ending, provider) {
-        (Ending::Error, "gemini") => format!("{error:#}"),
-        (Ending::Error, _) => frame(&error),
-        (Ending::Cut, _) => String::new(),
-        (_, "openai") => "data: [DONE]\n\n".into(),
-        _ => String::new(),
-    };
-    events.iter().map(frame).collect::<String>() + &tail
+        forms.whole.to_string()
+    }
 }
 
-/// The unstreamed body, the stream's events, its closing events, and an error.
-type Forms = (Value, Vec<Value>, Vec<Value>, Value);
+/// One reply, in each form that a provider sends.
+struct Forms {
+    /// The unstreamed body.
+    whole: Value,
+    events: Vec<Value>,
+    /// The events that end a stream that went well.
+    closing: Vec<Value>,
+    error: Value,
+}
 
-fn chat(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
+fn stream(provider: &str, forms: &Forms, ending: Ending) -> String {
+    let mut text = String::new();
+    for event in &forms.events {
+        text += &frame(provider, event);
+    }
+    match ending {
+        Ending::Cut => {}
+        Ending::Error if provider == "gemini" => text += &format!("{:#}", forms.error),
+        Ending::Error => text += &frame(provider, &forms.error),
+        _ => {
+            for event in &forms.closing {
+                text += &frame(provider, event);
+            }
+            if provider == "openai" {
+                text += "data: [DONE]\n\n";
+            }
+        }
+    }
+    text
+}
+
+fn frame(provider: &str, event: &Value) -> String {
+    if provider == "ollama" {
+        format!("{event}\n")
+    } else if let Some(kind) = event["type"].as_str() {
+        format!("event: {kind}\r\ndata: {event}\r\n\r\n")
+    } else {
+        format!(": keep-alive\n\ndata: {event}\n\n")
+    }
+}
+
+/// A provider's words for why a reply ended.
+struct Reasons {
+    complete: &'static str,
+    tool_call: &'static str,
+    truncated: &'static str,
+    refused: &'static str,
+}
+
+impl Reasons {
+    fn of(&self, ending: Ending) -> Value {
+        match ending {
+            Ending::Complete => json!(self.complete),
+            Ending::ToolCall => json!(self.tool_call),
+            Ending::Truncated => json!(self.truncated),
+            Ending::Refused => json!(self.refused),
+            Ending::Unknown => json!("something_new"),
+            Ending::Cut | Ending::Error => Value::Null,
+        }
+    }
+}
+
+fn chat(halves: [&str; 2], ending: Ending) -> Forms {
+    let reasons = Reasons {
+        complete: "stop",
+        tool_call: "tool_calls",
+        truncated: "length",
+        refused: "content_filter",
+    };
+    let reason = reasons.of(ending);
+    let is_tool = ending == Ending::ToolCall;
+
     let usage = json!({"prompt_tokens": 20, "completion_tokens": 5});
     let call = |arguments: &str| {
         json!({
@@ -121,23 +139,31 @@ fn chat(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
     } else {
         halves.map(|half| json!({"content": half}))
     };
-    let deltas = [json!({"reasoning": "hmm"})]
-        .into_iter()
-        .chain(pieces)
-        .map(|delta| json!({"choices": [{"delta": delta, "finish_reason": null}]}));
-    let last = vec![
+    let event = |delta: Value| json!({"choices": [{"delta": delta, "finish_reason": null}]});
+    let mut events = vec![json!({"choices": []}), event(json!({"reasoning": "hmm"}))];
+    events.extend(pieces.map(event));
+    let closing = vec![
         json!({"choices": [{"delta": {}, "finish_reason": reason}]}),
         json!({"choices": [], "usage": usage}),
     ];
-    (
-        json!({"choices": [{"message": message, "finish_reason": reason}], "usage": usage}),
-        [json!({"choices": []})].into_iter().chain(deltas).collect(),
-        last,
-        json!({"error": {"message": "Overloaded", "code": 502}}),
-    )
+    Forms {
+        whole: json!({"choices": [{"message": message, "finish_reason": reason}], "usage": usage}),
+        events,
+        closing,
+        error: json!({"error": {"message": "Overloaded", "code": 502}}),
+    }
 }
 
-fn responses(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
+fn responses(halves: [&str; 2], ending: Ending) -> Forms {
+    let reasons = Reasons {
+        complete: "completed",
+        tool_call: "completed",
+        truncated: "max_output_tokens",
+        refused: "content_filter",
+    };
+    let reason = reasons.of(ending);
+    let is_tool = ending == Ending::ToolCall;
+
     let reasoning = json!({
         "type": "reasoning",
         "id": "rs_1",
@@ -157,28 +183,49 @@ fn responses(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
     } else {
         "incomplete"
     };
-    let whole = json!({"status": status, "error": null, "incomplete_details": (!is_complete).then(|| json!({"reason": reason})), "output": [reasoning, answer], "usage": {"input_tokens": 20, "output_tokens": 5}});
+    let details = if is_complete {
+        Value::Null
+    } else {
+        json!({"reason": reason})
+    };
+    let whole = json!({
+        "status": status,
+        "error": null,
+        "incomplete_details": details,
+        "output": [reasoning, answer],
+        "usage": {"input_tokens": 20, "output_tokens": 5},
+    });
     let kind = if is_tool {
         "response.function_call_arguments.delta"
     } else {
         "response.output_text.delta"
     };
-    let done =
-        [reasoning, answer].map(|item| json!({"type": "response.output_item.done", "item": item}));
-    let events = halves
-        .map(|half| json!({"type": kind, "delta": half}))
-        .into_iter()
-        .chain(done)
-        .collect();
-    (
-        whole.clone(),
+    let mut events = Vec::new();
+    for half in halves {
+        events.push(json!({"type": kind, "delta": half}));
+    }
+    for item in [reasoning, answer] {
+        events.push(json!({"type": "response.output_item.done", "item": item}));
+    }
+    let closing = vec![json!({"type": format!("response.{status}"), "response": whole})];
+    Forms {
+        whole,
         events,
-        vec![json!({"type": format!("response.{status}"), "response": whole})],
-        json!({"type": "error", "code": "server_error", "message": "Overloaded"}),
-    )
+        closing,
+        error: json!({"type": "error", "code": "server_error", "message": "Overloaded"}),
+    }
 }
 
-fn anthropic(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
+fn anthropic(halves: [&str; 2], ending: Ending) -> Forms {
+    let reasons = Reasons {
+        complete: "end_turn",
+        tool_call: "tool_use",
+        truncated: "max_tokens",
+        refused: "refusal",
+    };
+    let reason = reasons.of(ending);
+    let is_tool = ending == Ending::ToolCall;
+
     let block = |input: Value, text: &str| {
         if is_tool {
             json!({"type": "tool_use", "id": "call_1", "name": "answer", "input": input})
@@ -186,22 +233,19 @@ fn anthropic(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
             json!({"type": "text", "text": text})
         }
     };
-    let content = json!([{
-        "type": "thinking",
-        "thinking": "hmm",
-        "signature": "SIGNED",
-    }, block(halves.concat().parse().unwrap_or_default(), &halves.concat())]);
+    let text = halves.concat();
+    let content = json!([
+        {"type": "thinking", "thinking": "hmm", "signature": "SIGNED"},
+        block(text.parse().unwrap_or_default(), &text),
+    ]);
     let usage = json!({"input_tokens": 15, "cache_read_input_tokens": 5, "output_tokens": 5});
     let delta = |index: u8, delta: Value| json!({"type": "content_block_delta", "index": index, "delta": delta});
     let piece = |half: &str| {
-        delta(
-            1,
-            if is_tool {
-                json!({"type": "input_json_delta", "partial_json": half})
-            } else {
-                json!({"type": "text_delta", "text": half})
-            },
-        )
+        if is_tool {
+            delta(1, json!({"type": "input_json_delta", "partial_json": half}))
+        } else {
+            delta(1, json!({"type": "text_delta", "text": half}))
+        }
     };
     let events = vec![
         json!({
@@ -220,52 +264,72 @@ fn anthropic(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
         piece(halves[0]),
         piece(halves[1]),
     ];
-    let last = vec![
+    let closing = vec![
         json!({"type": "message_delta", "delta": {"stop_reason": reason}, "usage": {"output_tokens": 5}}),
         json!({"type": "message_stop"}),
     ];
-    (
-        json!({"content": content, "stop_reason": reason, "usage": usage}),
+    Forms {
+        whole: json!({"content": content, "stop_reason": reason, "usage": usage}),
         events,
-        last,
-        json!({"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}),
-    )
+        closing,
+        error: json!({
+            "type": "error",
+            "error": {"type": "overloaded_error", "message": "Overloaded"},
+        }),
+    }
 }
 
-fn gemini(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
-    let call = || {
-        json!({
-            "functionCall": {"id": "call_1", "name": "answer", "args": halves.concat().parse::<Value>().unwrap()},
-            "thoughtSignature": "SIGNED00",
-        })
+fn gemini(halves: [&str; 2], ending: Ending) -> Forms {
+    let reasons = Reasons {
+        complete: "STOP",
+        tool_call: "STOP",
+        truncated: "MAX_TOKENS",
+        refused: "SAFETY",
     };
-    let parts: Vec<Value> = [json!({"text": "hmm", "thought": true})]
-        .into_iter()
-        .chain(if is_tool {
-            vec![call()]
-        } else {
-            halves.map(|half| json!({"text": half})).into()
-        })
-        .collect();
+    let reason = reasons.of(ending);
+    let is_tool = ending == Ending::ToolCall;
+
+    let mut parts = vec![json!({"text": "hmm", "thought": true})];
+    if is_tool {
+        let arguments: Value = halves.concat().parse().unwrap();
+        parts.push(json!({
+            "functionCall": {"id": "call_1", "name": "answer", "args": arguments},
+            "thoughtSignature": "SIGNED00",
+        }));
+    } else {
+        parts.extend(halves.map(|half| json!({"text": half})));
+    }
     let usage = json!({"promptTokenCount": 20, "candidatesTokenCount": 3, "thoughtsTokenCount": 2});
     let events = parts
         .iter()
         .map(|part| json!({"candidates": [{"content": {"parts": [part]}}]}))
         .collect();
-    let whole = json!({"candidates": [{"content": {"parts": parts}, "finishReason": reason}], "usageMetadata": usage});
-    (
-        whole,
+    Forms {
+        whole: json!({
+            "candidates": [{"content": {"parts": parts}, "finishReason": reason}],
+            "usageMetadata": usage,
+        }),
         events,
-        vec![json!({"candidates": [{"finishReason": reason}], "usageMetadata": usage})],
-        json!({"error": {"code": 503, "message": "Overloaded"}}),
-    )
+        closing: vec![json!({"candidates": [{"finishReason": reason}], "usageMetadata": usage})],
+        error: json!({"error": {"code": 503, "message": "Overloaded"}}),
+    }
 }
 
-fn ollama(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
-    let calls = || json!([{"function": {"name": "answer", "arguments": halves.concat().parse::<Value>().unwrap()}}]);
+fn ollama(halves: [&str; 2], ending: Ending) -> Forms {
+    let reasons = Reasons {
+        complete: "stop",
+        tool_call: "stop",
+        truncated: "length",
+        refused: "unload",
+    };
+    let reason = reasons.of(ending);
+    let is_tool = ending == Ending::ToolCall;
+
     let message = |text: &str| {
         if is_tool {
-            json!({"role": "assistant", "content": "", "tool_calls": calls()})
+            let arguments: Value = halves.concat().parse().unwrap();
+            let call = json!({"function": {"name": "answer", "arguments": arguments}});
+            json!({"role": "assistant", "content": "", "tool_calls": [call]})
         } else {
             json!({"role": "assistant", "content": text})
         }
@@ -279,22 +343,19 @@ fn ollama(halves: [&str; 2], is_tool: bool, reason: Value) -> Forms {
             "eval_count": 5,
         })
     };
-    let pieces = [json!({"role": "assistant", "thinking": "hmm"})]
-        .into_iter()
-        .chain(
-            halves
-                .into_iter()
-                .take(if is_tool { 1 } else { 2 })
-                .map(message),
-        );
+    let event = |message: Value| json!({"message": message, "done": false});
+    let mut events = vec![event(json!({"role": "assistant", "thinking": "hmm"}))];
+    events.push(event(message(halves[0])));
+    // A tool call comes whole, in one event.
+    if !is_tool {
+        events.push(event(message(halves[1])));
+    }
     let mut whole = message(&halves.concat());
     whole["thinking"] = "hmm".into();
-    (
-        end(whole),
-        pieces
-            .map(|message| json!({"message": message, "done": false}))
-            .collect(),
-        vec![end(json!({"content": ""}))],
-        json!({"error": "Overloaded"}),
-    )
+    Forms {
+        whole: end(whole),
+        events,
+        closing: vec![end(json!({"content": ""}))],
+        error: json!({"error": "Overloaded"}),
+    }
 }
