@@ -1,5 +1,5 @@
 use super::*;
-use crate::json::Locator;
+use crate::json::{Locator, Path};
 use crate::named::Named;
 use fastrand::Rng;
 use serde_json::json;
@@ -206,13 +206,13 @@ fn random_text(rng: &mut Rng) -> String {
 }
 
 fn random_value(rng: &mut Rng, depth: usize) -> Value {
-    match rng.usize(if depth == 0 {
-        0..2
-    } else if depth > 3 {
-        2..6
-    } else {
-        0..6
-    }) {
+    // The root is a container, and the deepest values are scalars.
+    let kinds = match depth {
+        0 => 0..2,
+        1..=3 => 0..6,
+        _ => 2..6,
+    };
+    match rng.usize(kinds) {
         0 => (0..rng.usize(0..4))
             .map(|_| random_value(rng, depth + 1))
             .collect(),
