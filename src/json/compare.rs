@@ -1,23 +1,29 @@
 //! Equality as JSON means it: key order and number spelling do not matter, and no digit is lost.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use std::fmt::Write;
 
 pub fn same(left: &Value, right: &Value) -> bool {
     match (left, right) {
-        (Value::Number(a), Value::Number(b)) => {
-            a == b || canonical_number(a.as_str()) == canonical_number(b.as_str())
+        (Value::Number(left), Value::Number(right)) => {
+            left == right || canonical_number(left.as_str()) == canonical_number(right.as_str())
         }
-        (Value::Array(a), Value::Array(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
-        }
-        (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len()
-                && a.iter()
-                    .all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
-        }
+        (Value::Array(left), Value::Array(right)) => same_items(left, right),
+        (Value::Object(left), Value::Object(right)) => same_members(left, right),
         _ => left == right,
     }
+}
+
+fn same_items(left: &[Value], right: &[Value]) -> bool {
+    left.len() == right.len() && left.iter().zip(right).all(|(a, b)| same(a, b))
+}
+
+fn same_members(left: &Map<String, Value>, right: &Map<String, Value>) -> bool {
+    if left.len() != right.len() {
+        return false;
+    }
+    left.iter()
+        .all(|(key, member)| right.get(key).is_some_and(|other| same(member, other)))
 }
 
 /// A text that is equal for two values exactly when they are the [`same`], for hashing.
@@ -32,7 +38,9 @@ fn write_canonical(value: &Value, text: &mut String) {
         Value::Number(number) => text.push_str(&canonical_number(number.as_str())),
         Value::Array(items) => {
             text.push('[');
-            items.iter().for_each(|item| write_canonical(item, text));
+            for item in items {
+                write_canonical(item, text);
+            }
             text.push(']');
         }
         Value::Object(members) => {

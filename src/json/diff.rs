@@ -1,7 +1,8 @@
 //! The differences between two values, by path.
 
 use super::{Path, canonical, same};
-use serde_json::Value;
+use serde_json::{Map, Value};
+use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
 
 /// Above this many pairs, changed items are matched by position and not by likeness.
@@ -30,33 +31,10 @@ fn compare<'v>(
     match (before, after) {
         (Some(old), Some(new)) if same(old, new) => {}
         (Some(Value::Object(old)), Some(Value::Object(new))) => {
-            for key in old
-                .keys()
-                .chain(new.keys().filter(|key| !old.contains_key(*key)))
-            {
-                compare(path.key(key), old.get(key), new.get(key), found);
-            }
+            compare_members(&path, old, new, found);
         }
         (Some(Value::Array(old)), Some(Value::Array(new))) => {
-            let mut is_new = vec![true; new.len()];
-            for (index, partner) in align(old, new).into_iter().enumerate() {
-                partner.inspect(|partner| is_new[*partner] = false);
-                compare(
-                    path.index(index),
-                    old.get(index),
-                    partner.map(|partner| &new[partner]),
-                    found,
-                );
-            }
-            found.extend(
-                (0..new.len())
-                    .filter(|index| is_new[*index])
-                    .map(|index| Change {
-                        path: path.index(index),
-                        before: None,
-                        after: new.get(index),
-                    }),
-            );
+            compare_items(&path, old, new, found);
         }
         _ => found.push(Change {
             path,
@@ -66,50 +44,119 @@ fn compare<'v>(
     }
 }
 
-/// For each old item, the new one that it became, so that one removal does not shift the rest.
-fn align(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {
-    let mut unclaimed: HashMap<String, VecDeque<usize>> = HashMap::new();
-    for (index, item) in new.iter().enumerate() {
-        unclaimed
-            .entry(canonical(item))
-            .or_default()
-            .push_back(index);
+fn compare_members<'v>(
+    path: &Path,
+    old: &'v Map<String, Value>,
+    new: &'v Map<String, Value>,
+    found: &mut Vec<Change<'v>>,
+) {
+    for (key, member) in old {
+        compare(path.key(key), Some(member), new.get(key), found);
     }
-    let mut partners: Vec<Option<usize>> = old
-        .iter()
-        .map(|item| unclaimed.get_mut(&canonical(item))?.pop_front())
-        .collect();
-    let mut free: Vec<usize> = unclaimed.into_values().flatten().collect();
-    free.sort_unstable();
-    let lone: Vec<usize> = (0..old.len())
-        .filter(|index| partners[*index].is_none())
-        .collect();
-    let mut pairs: Vec<(usize, usize)> = if lone.len() * free.len() <= MOST_PAIRS {
-        lone.iter()
-            .flat_map(|a| free.iter().map(|b| (*a, *b)))
-            .collect()
-    } else {
-        lone.into_iter().zip(free).collect()
-    };
-    pairs.sort_by_cached_key(|(a, b)| {
-        (
-            std::cmp::Reverse(likeness(&old[*a], &new[*b])),
-            a.abs_diff(*b),
-        )
-    });
-    let mut is_taken = vec![false; new.len()];
-    for (a, b) in pairs {
-        if partners[a].is_none() && !std::mem::replace(&mut is_taken[b], true) {
-            partners[a] = Some(b);
+    for (key, member) in new {
+        if !old.contains_key(key) {
+            compare(path.key(key), None, Some(member), found);
         }
     }
-    partners
 }
 
-fn likeness(old: &Value, new: &Value) -> usize {
-    old.as_object()
-        .into_iter()
-        .flatten()
+fn compare_items<'v>(path: &Path, old: &'v [Value], new: &'v [Value], found: &mut Vec<Change<'v>>) {
+    let alignment = Alignment::of(old, new);
+    for (index, item) in old.iter().enumerate() {
+        let successor = alignment.successors[index].map(|successor| &new[successor]);
+        compare(path.index(index), Some(item), successor, found);
+    }
+    for index in alignment.unpaired_new() {
+        compare(path.index(index), None, Some(&new[index]), found);
+    }
+}
+
+/// Which old item became which new one, so that one removal does not shift the rest.
+struct Alignment {
+    /// For each old item, the index of the new one that it became.
+    successors: Vec<Option<usize>>,
+    /// For each new item, whether an old one became it.
+    is_successor: Vec<bool>,
+}
+
+impl Alignment {
+    fn of(old: &[Value], new: &[Value]) -> Self {
+        let mut alignment = Self {
+            successors: vec![None; old.len()],
+            is_successor: vec![false; new.len()],
+        };
+        alignment.pair_equal_items(old, new);
+        alignment.pair_changed_items(old, new);
+        alignment
+    }
+
+    fn pair_equal_items(&mut self, old: &[Value], new: &[Value]) {
+        let mut new_by_value: HashMap<String, VecDeque<usize>> = HashMap::new();
+        for (to, item) in new.iter().enumerate() {
+            let equals = new_by_value.entry(canonical(item)).or_default();
+            equals.push_back(to);
+        }
+        for (from, item) in old.iter().enumerate() {
+            if let Some(equals) = new_by_value.get_mut(&canonical(item))
+                && let Some(to) = equals.pop_front()
+            {
+                self.pair(from, to);
+            }
+        }
+    }
+
+    /// Pairs the most alike first, and among those the nearest.
+    fn pair_changed_items(&mut self, old: &[Value], new: &[Value]) {
+        let mut pairs = possible_pairs(self.unpaired_old(), self.unpaired_new());
+        pairs.sort_by_cached_key(|&(from, to)| {
+            let likeness = equal_members(&old[from], &new[to]);
+            (Reverse(likeness), from.abs_diff(to))
+        });
+        for (from, to) in pairs {
+            if self.successors[from].is_none() && !self.is_successor[to] {
+                self.pair(from, to);
+            }
+        }
+    }
+
+    fn pair(&mut self, from: usize, to: usize) {
+        self.successors[from] = Some(to);
+        self.is_successor[to] = true;
+    }
+
+    fn unpaired_old(&self) -> Vec<usize> {
+        (0..self.successors.len())
+            .filter(|&from| self.successors[from].is_none())
+            .collect()
+    }
+
+    fn unpaired_new(&self) -> Vec<usize> {
+        (0..self.is_successor.len())
+            .filter(|&to| !self.is_successor[to])
+            .collect()
+    }
+}
+
+fn possible_pairs(old: Vec<usize>, new: Vec<usize>) -> Vec<(usize, usize)> {
+    if old.len() * new.len() > MOST_PAIRS {
+        return old.into_iter().zip(new).collect();
+    }
+    let mut pairs = Vec::new();
+    for &from in &old {
+        for &to in &new {
+            pairs.push((from, to));
+        }
+    }
+    pairs
+}
+
+/// How many members two objects have in common.
+fn equal_members(old: &Value, new: &Value) -> usize {
+    let Some(members) = old.as_object() else {
+        return 0;
+    };
+    members
+        .iter()
         .filter(|(key, member)| new.get(key).is_some_and(|other| same(member, other)))
         .count()
 }

@@ -11,21 +11,26 @@ pub use compare::{canonical, same};
 pub use path::{Path, Step};
 pub use spans::{Document, Locator};
 
+use crate::text::clip;
 use serde_json::Value;
+
+/// The characters of a value that a message shows.
+const BRIEF_CHARS: usize = 80;
+/// Room for more than that many characters, however wide, so that a cut always shows.
+const BRIEF_BYTES: usize = 5 * BRIEF_CHARS;
 
 /// A value as JSON, short enough for a message.
 pub fn brief(value: &Value) -> String {
-    match value {
-        Value::String(text) => Value::from(crate::text::clip(text, 80)).to_string(),
-        other => {
-            // A full buffer stops the writer, so a huge value costs no more than a small one.
-            let mut buffer = [0_u8; 400];
-            let mut free = &mut buffer[..];
-            let _ = serde_json::to_writer(&mut free, other);
-            let written = 400 - free.len();
-            crate::text::clip(&String::from_utf8_lossy(&buffer[..written]), 80).into_owned()
-        }
+    if let Value::String(text) = value {
+        return Value::from(clip(text, BRIEF_CHARS)).to_string();
     }
+    // A full buffer stops the writer, so a huge value costs no more than a small one.
+    let mut buffer = [0_u8; BRIEF_BYTES];
+    let mut free = &mut buffer[..];
+    let _ = serde_json::to_writer(&mut free, value);
+    let written = BRIEF_BYTES - free.len();
+    let json = String::from_utf8_lossy(&buffer[..written]);
+    clip(&json, BRIEF_CHARS).into_owned()
 }
 
 /// A value as indented JSON.

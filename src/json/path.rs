@@ -17,15 +17,16 @@ impl Path {
     /// Reads a pointer. Only `root` can tell whether `/0` is an index or a key.
     pub fn from_pointer(pointer: &str, root: &Value) -> Self {
         let mut here = Some(root);
-        let steps = Self::tokens(pointer).map(|token| {
+        let mut steps = Vec::new();
+        for token in Self::tokens(pointer) {
             let step = match (here, token.parse()) {
                 (Some(Value::Array(_)), Ok(index)) => Step::Index(index),
                 _ => Step::Key(token),
             };
             here = here.and_then(|value| step.get(value));
-            step
-        });
-        Self(steps.collect())
+            steps.push(step);
+        }
+        Self(steps)
     }
 
     /// The unescaped parts of a pointer.
@@ -58,13 +59,18 @@ impl Path {
         Self(self.0.iter().cloned().chain([step]).collect())
     }
 
+    /// This path, followed by `below`.
+    pub(super) fn join(&self, below: &Self) -> Self {
+        Self(self.0.iter().chain(&below.0).cloned().collect())
+    }
+
     /// The innermost array item that this path lies in, or else the path itself.
     pub fn enclosing_item(&self) -> Self {
-        let item = self
-            .0
-            .iter()
-            .rposition(|step| matches!(step, Step::Index(_)));
-        item.map_or_else(|| self.clone(), |item| Self(self.0[..=item].to_vec()))
+        let is_index = |step: &Step| matches!(step, Step::Index(_));
+        match self.0.iter().rposition(is_index) {
+            Some(item) => Self(self.0[..=item].to_vec()),
+            None => self.clone(),
+        }
     }
 
     pub fn get<'v>(&self, root: &'v Value) -> Option<&'v Value> {
@@ -101,17 +107,11 @@ impl fmt::Display for Path {
         if self.0.is_empty() {
             return formatter.write_str("(root)");
         }
-        let plain = |key: &str| {
-            !key.is_empty()
-                && key
-                    .chars()
-                    .all(|c| c.is_alphanumeric() || "_-$".contains(c))
-        };
         for (position, step) in self.0.iter().enumerate() {
             match step {
                 Step::Index(index) => write!(formatter, "[{index}]")?,
-                Step::Key(key) if !plain(key) => {
-                    write!(formatter, "[{}]", Value::from(key.as_str()))?
+                Step::Key(key) if needs_quotes(key) => {
+                    write!(formatter, "[{}]", Value::from(key.as_str()))?;
                 }
                 Step::Key(key) if position == 0 => formatter.write_str(key)?,
                 Step::Key(key) => write!(formatter, ".{key}")?,
@@ -119,6 +119,11 @@ impl fmt::Display for Path {
         }
         Ok(())
     }
+}
+
+fn needs_quotes(key: &str) -> bool {
+    let is_plain = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '$');
+    key.is_empty() || !key.chars().all(is_plain)
 }
 
 #[cfg(test)]

@@ -5,6 +5,9 @@ use crate::issue::Span;
 use serde_json::{Map, Value};
 use std::collections::HashMap;
 
+/// An object with no more members than this is searched, not indexed.
+const MOST_SEARCHED_MEMBERS: usize = 32;
+
 #[derive(Debug, Clone)]
 pub struct Document {
     pub value: Value,
@@ -24,15 +27,16 @@ impl Spans {
     pub fn remap(&mut self, offset: &impl Fn(usize) -> usize) {
         self.value = Span::new(offset(self.value.start), offset(self.value.end));
         self.member_start = offset(self.member_start);
-        self.children
-            .iter_mut()
-            .for_each(|child| child.remap(offset));
+        for child in &mut self.children {
+            child.remap(offset);
+        }
     }
 }
 
 /// Finds spans by path. It indexes wide objects once, so that many look-ups stay linear.
 pub struct Locator<'d> {
     document: &'d Document,
+    /// The position of each key, by the address of its object.
     wide_objects: HashMap<*const Map<String, Value>, HashMap<&'d str, usize>>,
 }
 
@@ -64,33 +68,38 @@ impl<'d> Locator<'d> {
     }
 
     fn find(&mut self, path: &Path) -> &'d Spans {
-        let (mut value, mut spans) = (&self.document.value, &self.document.spans);
+        let mut value = &self.document.value;
+        let mut spans = &self.document.spans;
         for step in &path.0 {
-            let position = match (step, value) {
-                (Step::Index(index), _) => Some(*index),
-                (Step::Key(key), Value::Object(members)) => self.position(members, key),
-                _ => None,
-            };
-            match (
-                step.get(value),
-                position.and_then(|at| spans.children.get(at)),
-            ) {
-                (Some(child), Some(child_spans)) => (value, spans) = (child, child_spans),
-                _ => break,
+            if let Some(child) = step.get(value)
+                && let Some(position) = self.position(value, step)
+                && let Some(child_spans) = spans.children.get(position)
+            {
+                value = child;
+                spans = child_spans;
+            } else {
+                break;
             }
         }
         spans
     }
 
-    fn position(&mut self, members: &'d Map<String, Value>, key: &str) -> Option<usize> {
-        if members.len() <= 32 {
+    /// Where the child at `step` comes among the children of `parent`.
+    fn position(&mut self, parent: &'d Value, step: &Step) -> Option<usize> {
+        match step {
+            Step::Index(index) => Some(*index),
+            Step::Key(key) => self.position_of_key(parent.as_object()?, key),
+        }
+    }
+
+    fn position_of_key(&mut self, members: &'d Map<String, Value>, key: &str) -> Option<usize> {
+        if members.len() <= MOST_SEARCHED_MEMBERS {
             return members.keys().position(|other| other == key);
         }
-        let index = || members.keys().map(String::as_str).zip(0..).collect();
-        self.wide_objects
+        let positions = self
+            .wide_objects
             .entry(members)
-            .or_insert_with(index)
-            .get(key)
-            .copied()
+            .or_insert_with(|| members.keys().map(String::as_str).zip(0..).collect());
+        positions.get(key).copied()
     }
 }

@@ -1,35 +1,49 @@
 //! A line of text with a part of it underlined, as compilers show errors.
 
+use super::{clip, inert, last_line_start, line_column, width};
 use crate::issue::Span;
-use crate::text::{self, inert, width};
 
 /// Characters kept on each side of the span, and of the span itself.
 const CONTEXT: usize = 36;
 
+/// The line of `source` on which `span` starts, under a heading that gives `name` and the place.
 pub fn excerpt(name: &str, source: &str, span: Span) -> String {
     let start = source.floor_char_boundary(span.start);
-    let (line, column) = text::line_column(source, start);
-    let line_start = source[..start].rfind('\n').map_or(0, |at| at + 1);
-    let line_end = source[start..]
-        .find(['\r', '\n'])
-        .map_or(source.len(), |at| start + at);
-    let end = source.floor_char_boundary(span.end.clamp(start, line_end));
-    let before = match source[line_start..start].char_indices().rev().nth(CONTEXT) {
-        Some((cut, _)) => format!("…{}", &source[line_start + cut..start]),
-        None => source[line_start..start].into(),
+    let line_start = last_line_start(&source[..start]);
+    let line_end = match source[start..].find(['\r', '\n']) {
+        Some(distance) => start + distance,
+        None => source.len(),
     };
-    let show = |part: &str| inert(part).replace('\t', " ");
-    let (before, marked, after) = (
-        show(&before),
-        show(&text::clip(&source[start..end], CONTEXT)),
-        show(&text::clip(&source[end..line_end], CONTEXT)),
-    );
+    let end = source.floor_char_boundary(span.end.clamp(start, line_end));
+
+    let before = printable(&clip_start(&source[line_start..start]));
+    let marked = printable(&clip(&source[start..end], CONTEXT));
+    let after = printable(&clip(&source[end..line_end], CONTEXT));
+
+    let name = inert(name);
+    let (line, column) = line_column(source, start);
     let gutter = " ".repeat(line.to_string().len());
-    let underline = " ".repeat(width(&before)) + &"^".repeat(width(&marked).max(1));
+    let indent = " ".repeat(width(&before));
+    let carets = "^".repeat(width(&marked).max(1));
     format!(
-        "{gutter}--> {}:{line}:{column}\n{gutter} |\n{line} | {before}{marked}{after}\n{gutter} | {underline}\n",
-        inert(name)
+        "{gutter}--> {name}:{line}:{column}\n\
+         {gutter} |\n\
+         {line} | {before}{marked}{after}\n\
+         {gutter} | {indent}{carets}\n"
     )
+}
+
+/// The end of `text`, with an ellipsis where it was cut.
+fn clip_start(text: &str) -> String {
+    match text.char_indices().rev().nth(CONTEXT) {
+        Some((cut, _)) => format!("…{}", &text[cut..]),
+        None => text.into(),
+    }
+}
+
+/// A tab has no fixed width, so the carets could not be lined up after one.
+fn printable(text: &str) -> String {
+    inert(text).replace('\t', " ")
 }
 
 #[cfg(test)]
