@@ -11,84 +11,70 @@ use serde_json::Value;
 pub const VARIABLES: [&str; 5] = ["errors", "issues", "more", "paths", "attempt"];
 /// In a patch, the value that deletes what is at a path.
 pub const REMOVE: &str = "$remove";
-pub const CONTINUE: &str = "Your reply was cut off. Continue from exactly where it stopped: give only the remaining \
-    characters, repeat nothing, and use no code fence.";
+/// What asks for the rest of a reply that was cut off.
+pub const CONTINUE: &str = "Your reply was cut off. Continue from exactly where it stopped: \
+    give only the remaining characters, repeat nothing, and use no code fence.";
 
 /// What the model is asked to do about the errors.
 #[derive(Clone, Copy)]
 pub enum Demand<'p> {
+    /// Give the whole reply again, corrected.
     Correct,
-    /// The bad reply is not in the conversation.
+    /// Start afresh: the bad reply is not in the conversation.
     Avoid,
+    /// Give only the values at these paths.
     Patch(&'p [String]),
 }
 
 #[derive(Debug)]
-pub struct Feedback(Option<Template>);
+pub struct Feedback {
+    /// The task's own wording, in place of the standard one.
+    template: Option<Template>,
+}
 
 impl Feedback {
-    pub fn new(template: Option<&str>) -> Result<Self> {
-        template
-            .map(Template::new)
-            .transpose()
-            .map(Self)
-            .map_err(in_settings)
+    pub fn new(source: Option<&str>) -> Result<Self> {
+        let template = match source {
+            Some(source) => Some(Template::new(source).map_err(in_settings)?),
+            None => None,
+        };
+        Ok(Self { template })
     }
 
     /// Finds undefined variables before a call is spent.
     pub fn require(&self, vars: &Vars) -> Result<()> {
-        let known: Vec<&str> = VARIABLES
-            .into_iter()
-            .chain(vars.keys().map(String::as_str))
-            .collect();
-        let first = self
-            .0
-            .iter()
-            .flat_map(|template| template.undefined(&known))
-            .next();
-        first.map_or(Ok(()), |error| Err(in_settings(error)))
+        let Some(template) = &self.template else {
+            return Ok(());
+        };
+        let known = template::known_names(&VARIABLES, vars);
+        match template.undefined(&known).into_iter().next() {
+            Some(error) => Err(in_settings(error)),
+            None => Ok(()),
+        }
     }
 
+    /// The message about the `issues` of the reply `raw`.
     pub fn render(
         &self,
         issues: &[Issue],
         raw: &str,
-        request: Demand<'_>,
+        demand: Demand<'_>,
         attempt: usize,
         vars: &Vars,
     ) -> Result<String> {
         let listed = &issues[..issues.len().min(limits::FEEDBACK_ERRORS)];
         let more = issues.len() - listed.len();
-        let mut lines: Vec<String> = listed
-            .iter()
-            .map(|issue| line(issue, raw, request))
-            .collect();
-        if more > 0 {
-            lines.push(format!(
-                "- and {more} more; check the rest for the same mistakes"
-            ));
-        }
-        let errors = lines.join("\n");
-        let Some(template) = &self.0 else {
-            return Ok(standard(&errors, request));
+        let errors = error_list(listed, more, raw, demand);
+        let Some(template) = &self.template else {
+            return Ok(standard_wording(&errors, demand));
         };
-        let paths = if let Demand::Patch(paths) = request {
-            paths
-        } else {
-            &[]
-        };
-        let fields = |issue: &Issue| {
-            let pairs = [
-                ("path", &*issue.place),
-                ("message", &issue.message),
-                ("kind", &issue.kind),
-                ("stage", issue.stage.name()),
-            ];
-            Binding::from_pairs(pairs)
+        let paths = match demand {
+            Demand::Patch(paths) => paths,
+            Demand::Correct | Demand::Avoid => &[],
         };
         let lookup = |name: &str| match name {
             "errors" => Some(errors.as_str().into()),
-            "issues" => Some(listed.iter().map(fields).collect::<Vec<_>>().into()),
+            "issues" => Some(listed.iter().map(issue_binding).collect::<Vec<_>>().into()),
             "more" => Some(more.into()),
             "paths" => Some(paths.to_vec().into()),
             "attempt" => Some(attempt.into()),
@@ -110,30 +96,55 @@ fn in_settings(error: Error) -> Error {
     Error::new(format!("in [repair] feedback, {error}")).within(Part::Settings)
 }
 
-fn line(issue: &Issue, raw: &str, request: Demand<'_>) -> String {
-    let has_a_spot =
-        issue.stage == Stage::Syntax && issue.span.start > 0 && !matches!(request, Demand::Avoid);
-    if !has_a_spot {
-        return format!("- {issue}");
-    }
-    let (line, column) = text::line_column(raw, issue.span.start);
-    format!("- {issue} (line {line}, column {column})")
+fn issue_binding(issue: &Issue) -> Binding {
+    Binding::from_pairs([
+        ("path", issue.place.as_str()),
+        ("message", &issue.message),
+        ("kind", &issue.kind),
+        ("stage", issue.stage.name()),
+    ])
 }
 
-fn standard(errors: &str, request: Demand<'_>) -> String {
-    match request {
+/// A line for each issue that is `listed`, and one to say how many `more` there are.
+fn error_list(listed: &[Issue], more: usize, raw: &str, demand: Demand<'_>) -> String {
+    let mut lines = Vec::new();
+    for issue in listed {
+        lines.push(error_line(issue, raw, demand));
+    }
+    if more > 0 {
+        lines.push(format!(
+            "- and {more} more; check the rest for the same mistakes"
+        ));
+    }
+    lines.join("\n")
+}
+
+fn error_line(issue: &Issue, raw: &str, demand: Demand<'_>) -> String {
+    let has_position = issue.stage == Stage::Syntax && issue.span.start > 0;
+    let model_sees_reply = !matches!(demand, Demand::Avoid);
+    if has_position && model_sees_reply {
+        let (line, column) = text::line_column(raw, issue.span.start);
+        format!("- {issue} (line {line}, column {column})")
+    } else {
+        format!("- {issue}")
+    }
+}
+
+fn standard_wording(errors: &str, demand: Demand<'_>) -> String {
+    match demand {
         Demand::Correct => format!(
-            "Your reply has these errors:\n{errors}\nReply with the whole corrected JSON only. Keep everything else \
-             as it was."
+            "Your reply has these errors:\n\
+             {errors}\n\
+             Reply with the whole corrected JSON only. Keep everything else as it was."
         ),
         Demand::Avoid => format!(
-            "An earlier reply had these errors. Avoid them:\n{errors}\nReply with JSON only."
+            "An earlier reply had these errors. Avoid them:\n\
+             {errors}\n\
+             Reply with JSON only."
         ),
         Demand::Patch(paths) => {
-            format!(
-                "Your reply has these errors:\n{errors}\n{}",
-                patch_instructions(paths)
-            )
+            let instructions = patch_instructions(paths);
+            format!("Your reply has these errors:\n{errors}\n{instructions}")
         }
     }
 }
@@ -143,9 +154,10 @@ fn patch_instructions(paths: &[String]) -> String {
         .iter()
         .map(|path| format!("{}: <value>", Value::from(path.as_str())))
         .collect();
+    let members = members.join(", ");
     format!(
-        "Reply with only the corrected values, as JSON in this shape:\n{{{}}}\nTo delete one, give \"{REMOVE}\" as \
-         its value.",
-        members.join(", ")
+        "Reply with only the corrected values, as JSON in this shape:\n\
+         {{{members}}}\n\
+         To delete one, give \"{REMOVE}\" as its value."
     )
 }

@@ -10,6 +10,9 @@ use crate::task::{SchemaStyle, TaskSpec, Vars};
 use serde_json::Value;
 use template::Template;
 
+/// The variables of the system and prompt templates, beside the task's vars.
+const VARIABLES: [&str; 2] = ["input", "schema"];
+
 /// The system and prompt templates, ready for an input.
 #[derive(Debug)]
 pub struct Opening {
@@ -35,11 +38,8 @@ impl Opening {
             _ => vars.get(name).map(template::value),
         };
         let known = || {
-            ["input", "schema"]
-                .into_iter()
-                .chain(vars.keys().map(String::as_str))
-                .map(String::from)
-                .collect()
+            let names = template::known_names(&VARIABLES, vars);
+            names.into_iter().map(String::from).collect()
         };
         let system = self
             .system
@@ -49,38 +49,54 @@ impl Opening {
             .prompt
             .render(&lookup, &known)
             .map_err(|error| error.within(Part::Prompt))?;
-        for (name, text) in [("input", input), ("schema", &self.schema)] {
-            if !text.is_empty() && !self.prompt.uses(name) && !self.system.uses(name) {
-                if !user.is_empty() {
-                    user.push_str(if user.ends_with('\n') { "\n" } else { "\n\n" });
-                }
-                user.push_str(text);
-            }
+        if !self.places("input") {
+            append_paragraph(&mut user, input);
+        }
+        if !self.places("schema") {
+            append_paragraph(&mut user, &self.schema);
         }
         Ok((system, user))
     }
+
+    fn places(&self, variable: &str) -> bool {
+        self.system.uses(variable) || self.prompt.uses(variable)
+    }
+}
+
+fn append_paragraph(text: &mut String, paragraph: &str) {
+    if paragraph.is_empty() {
+        return;
+    }
+    if !text.is_empty() {
+        let blank_line = if text.ends_with('\n') { "\n" } else { "\n\n" };
+        text.push_str(blank_line);
+    }
+    text.push_str(paragraph);
 }
 
 /// The schema with the output rules: what `{{ schema }}` stands for.
 pub fn describe(schema: &Value, style: SchemaStyle) -> String {
-    let (lead, body) = match style {
-        SchemaStyle::None => return String::new(),
-        SchemaStyle::Json => (
-            "Reply with JSON only. It must match this JSON Schema:",
-            json::pretty(schema),
-        ),
-        SchemaStyle::Sketch => (
-            "Reply with JSON only, in this shape:",
-            sketch::sketch(schema),
-        ),
-    };
-    let null_rule = if body.contains("null") {
+    match style {
+        SchemaStyle::None => String::new(),
+        SchemaStyle::Json => {
+            let lead = "Reply with JSON only. It must match this JSON Schema:";
+            with_rules(lead, &json::pretty(schema))
+        }
+        SchemaStyle::Sketch => {
+            let lead = "Reply with JSON only, in this shape:";
+            with_rules(lead, &sketch::sketch(schema))
+        }
+    }
+}
+
+fn with_rules(lead: &str, shape: &str) -> String {
+    let null_rule = if shape.contains("null") {
         "Do not guess: use null where it is allowed and the value is not given.\n"
     } else {
         ""
     };
     // The shape comes last, nearest the answer.
-    format!("{null_rule}{lead}\n{body}")
+    format!("{null_rule}{lead}\n{shape}")
 }
 
 #[cfg(test)]
