@@ -27,61 +27,88 @@ pub enum DamageKind {
 
 /// Compares a repair with the value before it, whose errors were `issues`.
 pub fn find(before: &Value, issues: &[Issue], after: &Value) -> Vec<Damage> {
-    let (mut may_change, mut may_remove) = (HashSet::new(), HashSet::new());
-    for issue in issues {
-        let path = Path::from_pointer(&issue.path, before);
-        may_change.insert(path.clone());
-        if issue.may_remove {
-            // A rule about a duplicate title lets the whole item go.
-            may_remove.insert(if issue.stage == Stage::Rule {
-                path.enclosing_item()
-            } else {
-                path
-            });
+    let leeway = Leeway::new(before, issues);
+    diff::changes(before, after)
+        .iter()
+        .filter_map(|change| leeway.damage_in(change))
+        .collect()
+}
+
+/// The places that the errors gave a repair reason to touch, each with all that lies under it.
+#[derive(Default)]
+struct Leeway {
+    may_change: HashSet<Path>,
+    may_remove: HashSet<Path>,
+}
+
+impl Leeway {
+    fn new(value: &Value, issues: &[Issue]) -> Self {
+        let mut leeway = Self::default();
+        for issue in issues {
+            let path = Path::from_pointer(&issue.path, value);
+            if issue.may_remove {
+                let removable = match issue.stage {
+                    // A rule about a duplicate title lets the whole item go.
+                    Stage::Rule => path.enclosing_item(),
+                    Stage::Syntax | Stage::Schema => path.clone(),
+                };
+                leeway.may_remove.insert(removable);
+            }
+            leeway.may_change.insert(path);
+        }
+        leeway
+    }
+
+    fn damage_in(&self, change: &Change<'_>) -> Option<Damage> {
+        let path = &change.path;
+        match (change.before, change.after) {
+            (Some(old), None) if !covers(&self.may_remove, path) => {
+                Some(Damage::removal(path, old))
+            }
+            (Some(old), Some(new)) if !covers(&self.may_change, path) => {
+                Some(Damage::replacement(path, old, new))
+            }
+            _ => None,
         }
     }
-    let covers = |paths: &HashSet<Path>, path: &Path| {
-        (0..=path.0.len()).any(|length| paths.contains(&Path(path.0[..length].to_vec())))
-    };
-    let damage = diff::changes(before, after).into_iter().filter_map(
-        |Change {
-             path,
-             before,
-             after,
-         }| {
-            let (kind, message) = match (before?, after) {
-                (old, None) if !covers(&may_remove, &path) => (
-                    DamageKind::Removed,
-                    format!("was removed; it was {}", brief(old)),
-                ),
-                (old, Some(new)) if !covers(&may_change, &path) => {
-                    let lost_its_content = new.is_null() && (old.is_array() || old.is_object());
-                    (
-                        if lost_its_content {
-                            DamageKind::Removed
-                        } else {
-                            DamageKind::Changed
-                        },
-                        format!("changed from {} to {}", brief(old), brief(new)),
-                    )
-                }
-                _ => return None,
-            };
-            Some(Damage {
-                kind,
-                path: path.pointer(),
-                place: path.to_string(),
-                message,
-            })
-        },
-    );
-    damage.collect()
+}
+
+/// Whether `path` or an ancestor of it is among `paths`.
+fn covers(paths: &HashSet<Path>, path: &Path) -> bool {
+    (0..=path.0.len()).any(|length| paths.contains(&Path(path.0[..length].to_vec())))
+}
+
+impl Damage {
+    fn new(kind: DamageKind, path: &Path, message: String) -> Self {
+        Self {
+            kind,
+            path: path.pointer(),
+            place: path.to_string(),
+            message,
+        }
+    }
+
+    fn removal(path: &Path, old: &Value) -> Self {
+        let message = format!("was removed; it was {}", brief(old));
+        Self::new(DamageKind::Removed, path, message)
+    }
+
+    fn replacement(path: &Path, old: &Value, new: &Value) -> Self {
+        let lost_its_content = new.is_null() && (old.is_array() || old.is_object());
+        let kind = if lost_its_content {
+            DamageKind::Removed
+        } else {
+            DamageKind::Changed
+        };
+        let message = format!("changed from {} to {}", brief(old), brief(new));
+        Self::new(kind, path, message)
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::issue::Span;
+    use crate::issue::{IssueKind, Span};
     use serde_json::json;
 
     fn damage(error_at: &str, stage: Stage, may_remove: bool, after: Value) -> Vec<String> {
@@ -90,7 +117,7 @@ mod tests {
             may_remove,
             ..Path::from_pointer(error_at, &before).issue(
                 stage,
-                crate::issue::IssueKind::Rule,
+                IssueKind::Rule,
                 Span::default(),
                 String::new(),
             )

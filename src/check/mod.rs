@@ -1,5 +1,6 @@
 //! The checks, in order: syntax, schema, rules. Only a value that passed all of them is valid.
 
+mod context;
 pub mod damage;
 pub mod lint;
 pub mod rules;
@@ -7,21 +8,16 @@ pub mod schema;
 #[cfg(test)]
 mod tests;
 
+pub use context::{Facts, Locate};
+
 use crate::error::Result;
-use crate::issue::{Issue, Span};
+use crate::issue::Issue;
 use crate::json::cleanup::{self, Edit};
 use crate::json::{Document, Locator, Path};
-use crate::task::{TaskSpec, Vars};
-use rules::Rules;
+use crate::task::TaskSpec;
+use rules::RuleSet;
 use schema::Schema;
 use serde_json::Value;
-
-/// What rules may refer to, beside the reply.
-#[derive(Clone, Copy)]
-pub struct Facts<'f> {
-    pub input: &'f str,
-    pub vars: &'f Vars,
-}
 
 /// The result of checking one reply.
 #[derive(Debug, Default)]
@@ -32,16 +28,26 @@ pub struct Report {
     pub document: Option<Document>,
 }
 
+impl Report {
+    fn unparsed(issue: Issue) -> Self {
+        Self {
+            issues: vec![issue],
+            ..Self::default()
+        }
+    }
+}
+
+/// A task's schema and rules, compiled once for all its replies.
 #[derive(Debug)]
 pub struct Checker {
     pub schema: Schema,
-    pub rules: Rules,
+    pub rules: RuleSet,
 }
 
 impl Checker {
     pub fn new(task: &TaskSpec) -> Result<Self> {
         let schema = Schema::new(task)?;
-        let rules = Rules::new(&task.rules, &schema.value)?;
+        let rules = RuleSet::new(&task.rules, &schema.value)?;
         Ok(Self { schema, rules })
     }
 
@@ -49,28 +55,21 @@ impl Checker {
     pub fn check(&self, raw: &str, facts: Facts<'_>) -> Result<Report> {
         match cleanup::clean(raw, &|value| self.schema.fits(value)) {
             Ok(cleaned) => self.report(cleaned.document, cleaned.edits, facts),
-            Err(fault) => Ok(Report {
-                issues: vec![fault.into_issue()],
-                ..Report::default()
-            }),
+            Err(fault) => Ok(Report::unparsed(fault.into_issue())),
         }
     }
 
     pub fn check_without_cleanup(&self, raw: &str, facts: Facts<'_>) -> Result<Report> {
         match cleanup::strict(raw) {
             Ok(document) => self.report(document, Vec::new(), facts),
-            Err(fault) => Ok(Report {
-                issues: vec![fault.into_issue()],
-                ..Report::default()
-            }),
+            Err(fault) => Ok(Report::unparsed(fault.into_issue())),
         }
     }
 
     fn report(&self, document: Document, cleanups: Vec<Edit>, facts: Facts<'_>) -> Result<Report> {
         let mut locator = Locator::new(&document);
-        let issues = self.check_value(&document.value, facts, &mut |path, with_key| {
-            locator.locate(path, with_key)
-        })?;
+        let mut locate = |path: &Path, with_key| locator.locate(path, with_key);
+        let issues = self.check_value(&document.value, facts, &mut locate)?;
         Ok(Report {
             cleanups,
             issues,
@@ -94,6 +93,3 @@ impl Checker {
         Ok(issues)
     }
 }
-
-/// Gives the span of the value at a path, with its key if asked.
-pub type Locate<'l> = dyn FnMut(&Path, bool) -> Span + 'l;

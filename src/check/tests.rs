@@ -1,5 +1,6 @@
 use super::*;
 use crate::json::same;
+use crate::task::Vars;
 use serde_json::json;
 
 fn task(schema: &Value) -> TaskSpec {

@@ -1,60 +1,52 @@
 //! Runs a rule's tree over JSON values, counting its cost.
 
-use super::functions;
+use super::cost::{self, StepMeter};
+use super::errors::{Evaluated, mistake, unknown_syntax};
+use super::functions::Function;
+use super::operators::Operator;
+use super::patterns::PatternCache;
+use super::selector::Selected;
+use super::{nodes, values};
 use crate::json::{brief, canonical};
+use crate::named::Named;
 use crate::task::Vars;
-use crate::{limits, text};
 use cel::IdedExpr;
-use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, LiteralValue, operators};
-use regex::Regex;
-use serde_json::Value;
+use cel::common::ast::{
+    CallExpr, ComprehensionExpr, Expr, LiteralValue, MapExpr, SelectExpr, operators as cel_name,
+};
+use serde_json::{Map, Value};
 use std::borrow::Cow;
-use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, HashSet};
-
-#[derive(Debug)]
-pub enum Trouble {
-    /// The rule's fault, with advice.
-    Rule(String),
-    /// The reply's fault: a number that exact arithmetic cannot hold.
-    HugeNumber(String),
-    TooCostly,
-}
-
-impl std::fmt::Display for Trouble {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Rule(message) | Self::HugeNumber(message) => formatter.write_str(message),
-            Self::TooCostly => write!(
-                formatter,
-                "it takes more than the limit of {} steps; avoid loops inside loops",
-                limits::RULE_STEPS
-            ),
-        }
-    }
-}
-
-pub type Evaluated<'v> = Result<Cow<'v, Value>, Trouble>;
+use std::cell::RefCell;
+use std::collections::HashSet;
 
 /// The variables of the enclosing loops, innermost first.
-pub struct Scope<'s> {
+type Scope<'s> = Option<&'s LoopVariable<'s>>;
+
+struct LoopVariable<'s> {
     name: &'s str,
     value: &'s Value,
-    outer: Option<&'s Scope<'s>>,
+    outer: Scope<'s>,
 }
 
+/// The first `count` earlier values as a set, so that `value in earlier` is not quadratic.
+#[derive(Default)]
+struct EarlierSet {
+    count: usize,
+    canonical: HashSet<String>,
+}
+
+/// Runs one rule over one reply, moving from each value that the rule selects to the next.
 pub struct Evaluator<'v> {
     output: &'v Value,
     input: &'v Value,
     vars: &'v Vars,
     parent: &'v Value,
     index: Value,
-    /// The values that the rule's path has matched, ending with the current one.
-    matched: Vec<&'v Value>,
-    /// The first so many of them, hashed, so that `value in earlier` is not quadratic.
-    hashed: RefCell<(usize, HashSet<String>)>,
-    pub patterns: RefCell<HashMap<String, Regex>>,
-    steps: Cell<u64>,
+    /// The values that the rule has been moved to, ending with the current one.
+    visited: Vec<&'v Value>,
+    earlier_set: RefCell<EarlierSet>,
+    patterns: PatternCache,
+    meter: StepMeter,
 }
 
 impl<'v> Evaluator<'v> {
@@ -65,317 +57,312 @@ impl<'v> Evaluator<'v> {
             vars,
             parent: &Value::Null,
             index: Value::Null,
-            matched: Vec::new(),
-            hashed: RefCell::default(),
-            patterns: RefCell::default(),
-            steps: Cell::new(0),
+            visited: Vec::new(),
+            earlier_set: RefCell::default(),
+            patterns: PatternCache::default(),
+            meter: StepMeter::default(),
         }
     }
 
-    pub fn move_to(&mut self, value: &'v Value, parent: &'v Value, index: Option<usize>) {
-        self.matched.push(value);
-        (self.parent, self.index) = (parent, index.into());
+    pub fn move_to(&mut self, selected: &Selected<'v>) {
+        self.visited.push(selected.value);
+        self.parent = selected.parent;
+        self.index = selected.index().into();
     }
 
-    fn earlier(&self) -> &[&'v Value] {
-        self.matched
-            .split_last()
-            .map_or(&[], |(_, earlier)| earlier)
-    }
-
-    pub fn spend(&self, steps: usize) -> Result<(), Trouble> {
-        self.steps.set(self.steps.get() + steps as u64);
-        if self.steps.get() > limits::RULE_STEPS {
-            Err(Trouble::TooCostly)
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Copies a value, at a cost in proportion to its size.
-    pub fn own(&self, value: Cow<'_, Value>) -> Result<Value, Trouble> {
-        if let Cow::Borrowed(borrowed) = value {
-            self.spend(functions::weight(borrowed))?;
-        }
-        Ok(value.into_owned())
-    }
-
-    pub fn variable(&self, name: &str) -> Evaluated<'_> {
-        Ok(Cow::Borrowed(match name {
-            "value" => self.matched.last().copied().unwrap_or(self.output),
-            "output" => self.output,
-            "input" => self.input,
-            "parent" if !self.vars.contains_key(name) => self.parent,
-            "index" if !self.vars.contains_key(name) => &self.index,
-            "earlier" => {
-                return self
-                    .earlier()
-                    .iter()
-                    .map(|value| self.own(Cow::Borrowed(value)))
-                    .collect::<Result<_, _>>()
-                    .map(Cow::Owned);
-            }
-            _ => self
-                .vars
-                .get(name)
-                .ok_or_else(|| Trouble::Rule(format!("`{name}` is not defined")))?,
-        }))
-    }
-
-    pub fn test(&self, node: &IdedExpr) -> Result<bool, Trouble> {
+    pub fn test(&self, node: &IdedExpr) -> Evaluated<bool> {
         self.condition(node, None)
     }
 
-    fn condition(&self, node: &IdedExpr, scope: Option<&Scope<'_>>) -> Result<bool, Trouble> {
+    pub fn value_of(&self, node: &IdedExpr) -> Evaluated<Cow<'_, Value>> {
+        self.evaluate(node, None)
+    }
+
+    pub fn variable(&self, name: &str) -> Evaluated<Cow<'_, Value>> {
+        let value = match name {
+            "value" => self.visited.last().copied().unwrap_or(self.output),
+            "output" => self.output,
+            "input" => self.input,
+            "parent" => self.vars.get(name).unwrap_or(self.parent),
+            "index" => self.vars.get(name).unwrap_or(&self.index),
+            "earlier" => return self.earlier_as_list().map(Cow::Owned),
+            _ => match self.vars.get(name) {
+                Some(value) => value,
+                None => return Err(mistake(format!("`{name}` is not defined"))),
+            },
+        };
+        Ok(Cow::Borrowed(value))
+    }
+
+    fn earlier(&self) -> &[&'v Value] {
+        match self.visited.as_slice() {
+            [earlier @ .., _current] => earlier,
+            [] => &[],
+        }
+    }
+
+    fn earlier_as_list(&self) -> Evaluated<Value> {
+        self.earlier()
+            .iter()
+            .map(|value| self.meter.own(Cow::Borrowed(value)))
+            .collect()
+    }
+
+    fn is_in_earlier(&self, item: &Value) -> bool {
+        let earlier = self.earlier();
+        let mut set = self.earlier_set.borrow_mut();
+        for value in &earlier[set.count..] {
+            set.canonical.insert(canonical(value));
+        }
+        set.count = earlier.len();
+        set.canonical.contains(&canonical(item))
+    }
+
+    fn evaluate<'s>(&'s self, node: &IdedExpr, scope: Scope<'s>) -> Evaluated<Cow<'s, Value>> {
+        self.meter.spend(1)?;
+        match &node.expr {
+            Expr::Literal(written) => literal(written).map(Cow::Owned),
+            Expr::Ident(name) => match loop_variable(name, scope) {
+                Some(value) => Ok(Cow::Borrowed(value)),
+                None => self.variable(name),
+            },
+            Expr::Select(select) => self.field(select, scope),
+            Expr::List(list) => self.list(&list.elements, scope).map(Cow::Owned),
+            Expr::Map(map) => self.map(map, scope).map(Cow::Owned),
+            Expr::Call(call) => self.call(call, scope),
+            Expr::Comprehension(each) => self.comprehension(each, scope).map(Cow::Owned),
+            _ => Err(unknown_syntax()),
+        }
+    }
+
+    fn condition(&self, node: &IdedExpr, scope: Scope<'_>) -> Evaluated<bool> {
         let value = self.evaluate(node, scope)?;
         value.as_bool().ok_or_else(|| {
-            Trouble::Rule(format!(
+            mistake(format!(
                 "it gives {} where true or false is needed; compare it with something",
                 brief(&value)
             ))
         })
     }
 
-    pub fn evaluate<'s>(&'s self, node: &IdedExpr, scope: Option<&'s Scope<'s>>) -> Evaluated<'s> {
-        self.spend(1)?;
-        let owned = |node: &IdedExpr| self.own(self.evaluate(node, scope)?);
-        Ok(Cow::Owned(match &node.expr {
-            Expr::Literal(literal) => self::literal(literal)?,
-            Expr::Ident(name) => {
-                let local = std::iter::successors(scope, |scope| scope.outer)
-                    .find(|scope| scope.name == name);
-                return local.map_or_else(
-                    || self.variable(name),
-                    |local| Ok(Cow::Borrowed(local.value)),
-                );
-            }
-            Expr::Select(select) if select.test => self
-                .evaluate(&select.operand, scope)?
-                .get(&select.field)
-                .is_some()
-                .into(),
-            Expr::Select(select) => {
-                return child(
-                    self.evaluate(&select.operand, scope)?,
-                    &select.field.as_str().into(),
-                );
-            }
-            Expr::List(list) => list.elements.iter().map(owned).collect::<Result<_, _>>()?,
-            Expr::Map(map) => {
-                let entries = map.entries.iter().filter_map(|entry| {
-                    if let EntryExpr::MapEntry(entry) = &entry.expr {
-                        Some(entry)
-                    } else {
-                        None
-                    }
-                });
-                Value::Object(
-                    entries
-                        .map(|entry| {
-                            Ok((functions::plain(&owned(&entry.key)?), owned(&entry.value)?))
-                        })
-                        .collect::<Result<_, _>>()?,
-                )
-            }
-            Expr::Call(call) => return self.call(call, scope),
-            Expr::Comprehension(each) => self.comprehension(each, scope)?,
-            _ => {
-                return Err(Trouble::Rule(
-                    "it uses syntax that rules do not have".into(),
-                ));
-            }
-        }))
+    fn owned(&self, node: &IdedExpr, scope: Scope<'_>) -> Evaluated<Value> {
+        self.meter.own(self.evaluate(node, scope)?)
     }
 
-    fn call<'s>(&'s self, call: &CallExpr, scope: Option<&'s Scope<'s>>) -> Evaluated<'s> {
-        let flag = |flag: bool| Cow::Owned(Value::Bool(flag));
+    /// `a.b`, or `has(a.b)`, which the parser marks as a test.
+    fn field<'s>(&'s self, select: &SelectExpr, scope: Scope<'s>) -> Evaluated<Cow<'s, Value>> {
+        let container = self.evaluate(&select.operand, scope)?;
+        if select.test {
+            return Ok(boolean(container.get(&select.field).is_some()));
+        }
+        child(container, &Value::from(select.field.as_str()))
+    }
+
+    fn list(&self, elements: &[IdedExpr], scope: Scope<'_>) -> Evaluated<Value> {
+        elements
+            .iter()
+            .map(|element| self.owned(element, scope))
+            .collect()
+    }
+
+    fn map(&self, map: &MapExpr, scope: Scope<'_>) -> Evaluated<Value> {
+        let mut members = Map::new();
+        for entry in nodes::entries(map) {
+            let key = self.owned(&entry.key, scope)?;
+            let value = self.owned(&entry.value, scope)?;
+            members.insert(values::plain(&key), value);
+        }
+        Ok(Value::Object(members))
+    }
+
+    fn call<'s>(&'s self, call: &CallExpr, scope: Scope<'s>) -> Evaluated<Cow<'s, Value>> {
         match (call.func_name.as_str(), call.args.as_slice()) {
-            (operators::CONDITIONAL, [test, yes, no]) => self.evaluate(
+            (cel_name::CONDITIONAL, [test, yes, no]) => {
                 if self.condition(test, scope)? {
-                    yes
+                    self.evaluate(yes, scope)
                 } else {
-                    no
-                },
-                scope,
-            ),
-            (name @ (operators::LOGICAL_AND | operators::LOGICAL_OR), [left, right]) => {
-                // As in CEL, either side may decide, even if the other cannot be evaluated.
-                let decisive = name == operators::LOGICAL_OR;
-                match self.condition(left, scope) {
-                    Ok(left) if left == decisive => Ok(flag(decisive)),
-                    Ok(_) => self.condition(right, scope).map(flag),
-                    Err(trouble) => self
-                        .condition(right, scope)
-                        .ok()
-                        .filter(|right| *right == decisive)
-                        .map(flag)
-                        .ok_or(trouble),
+                    self.evaluate(no, scope)
                 }
             }
-            (operators::LOGICAL_NOT, [operand]) => Ok(flag(!self.condition(operand, scope)?)),
-            (operators::NOT_STRICTLY_FALSE, [operand]) => self.evaluate(operand, scope),
-            (operators::INDEX, [container, key]) => child(
-                self.evaluate(container, scope)?,
-                &*self.evaluate(key, scope)?,
-            ),
-            (operators::IN, [item, list]) if is_name(list, "earlier") => {
-                let item = canonical(&*self.evaluate(item, scope)?);
-                let (count, hashed) = &mut *self.hashed.borrow_mut();
-                hashed.extend(
-                    self.earlier()[*count..]
-                        .iter()
-                        .map(|value| canonical(value)),
-                );
-                *count = self.earlier().len();
-                Ok(flag(hashed.contains(&item)))
+            (cel_name::LOGICAL_AND, [left, right]) => self.and(left, right, scope).map(boolean),
+            (cel_name::LOGICAL_OR, [left, right]) => self.or(left, right, scope).map(boolean),
+            (cel_name::LOGICAL_NOT, [operand]) => Ok(boolean(!self.condition(operand, scope)?)),
+            (cel_name::NOT_STRICTLY_FALSE, [operand]) => self.evaluate(operand, scope),
+            (cel_name::INDEX, [container, key]) => {
+                let container = self.evaluate(container, scope)?;
+                let key = self.evaluate(key, scope)?;
+                child(container, &key)
             }
-            (name, arguments) => {
-                let arguments: Vec<Cow<'_, Value>> = call
-                    .target
-                    .as_deref()
-                    .into_iter()
-                    .chain(arguments)
-                    .map(|node| self.evaluate(node, scope))
-                    .collect::<Result<_, _>>()?;
-                let arguments: Vec<&Value> = arguments.iter().map(AsRef::as_ref).collect();
-                functions::apply(self, name, &arguments).map(Cow::Owned)
+            (cel_name::IN, [item, list]) if nodes::is_variable(list, "earlier") => {
+                let item = self.evaluate(item, scope)?;
+                Ok(boolean(self.is_in_earlier(&item)))
             }
+            _ => self.apply(call, scope).map(Cow::Owned),
         }
     }
 
+    /// As in CEL, either side may decide, even if the other cannot be evaluated.
+    fn and(&self, left: &IdedExpr, right: &IdedExpr, scope: Scope<'_>) -> Evaluated<bool> {
+        match self.condition(left, scope) {
+            Ok(false) => Ok(false),
+            Ok(true) => self.condition(right, scope),
+            Err(cause) => match self.condition(right, scope) {
+                Ok(false) => Ok(false),
+                _ => Err(cause),
+            },
+        }
+    }
+
+    /// The mirror of [`Self::and`].
+    fn or(&self, left: &IdedExpr, right: &IdedExpr, scope: Scope<'_>) -> Evaluated<bool> {
+        match self.condition(left, scope) {
+            Ok(true) => Ok(true),
+            Ok(false) => self.condition(right, scope),
+            Err(cause) => match self.condition(right, scope) {
+                Ok(true) => Ok(true),
+                _ => Err(cause),
+            },
+        }
+    }
+
+    /// A call that needs all its arguments.
+    fn apply(&self, call: &CallExpr, scope: Scope<'_>) -> Evaluated<Value> {
+        let evaluated: Vec<Cow<'_, Value>> = nodes::arguments(call)
+            .map(|argument| self.evaluate(argument, scope))
+            .collect::<Evaluated<_>>()?;
+        let arguments: Vec<&Value> = evaluated.iter().map(AsRef::as_ref).collect();
+        let name = &call.func_name;
+        if let Some(operator) = Operator::from_name(name) {
+            return operator.apply(&arguments, &self.meter);
+        }
+        if let Some(function) = Function::from_name(name) {
+            return function.apply(&arguments, &self.meter, &self.patterns);
+        }
+        // Parsing takes a name such as `_f` for an operator, so it is checked like arithmetic.
+        self.meter.spend_on(&arguments, cost::of_reading)?;
+        for argument in arguments {
+            values::decimal(argument)?;
+        }
+        Err(mistake(format!("rules do not have `{name}`")))
+    }
+
     /// `all`, `exists`, `exists_one`, `map` and `filter`, which the parser expands to one loop form.
-    fn comprehension(
+    fn comprehension(&self, each: &ComprehensionExpr, outer: Scope<'_>) -> Evaluated<Value> {
+        let range = self.evaluate(&each.iter_range, outer)?;
+        let total = self.accumulate(each, &loop_items(&range)?, outer)?;
+        if nodes::is_variable(&each.result, &each.accu_var) {
+            return Ok(total);
+        }
+        let with_total = LoopVariable {
+            name: &each.accu_var,
+            value: &total,
+            outer,
+        };
+        let result = self.evaluate(&each.result, Some(&with_total))?;
+        Ok(result.into_owned())
+    }
+
+    fn accumulate(
         &self,
         each: &ComprehensionExpr,
-        outer: Option<&Scope<'_>>,
-    ) -> Result<Value, Trouble> {
-        let range = self.evaluate(&each.iter_range, outer)?;
-        let keys: Vec<Value> = range
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(key, _)| key.as_str().into())
-            .collect();
-        let items = match &*range {
-            Value::Array(items) => items,
-            Value::Object(_) => &keys,
-            other => {
-                return Err(Trouble::Rule(format!(
-                    "it loops over {}, which is not a list",
-                    brief(other)
-                )));
-            }
-        };
+        items: &[Value],
+        outer: Scope<'_>,
+    ) -> Evaluated<Value> {
         let mut total = self.evaluate(&each.accu_init, outer)?.into_owned();
         for item in items {
-            let with_item = Scope {
+            let with_item = LoopVariable {
                 name: &each.iter_var,
                 value: item,
                 outer,
             };
-            let scope = Scope {
+            let with_total = LoopVariable {
                 name: &each.accu_var,
                 value: &total,
                 outer: Some(&with_item),
             };
-            if !self.condition(&each.loop_cond, Some(&scope))? {
+            let scope = Some(&with_total);
+            if !self.condition(&each.loop_cond, scope)? {
                 break;
             }
             if total.is_array() {
-                let added = self.added(&each.loop_step, &scope)?;
-                total
-                    .as_array_mut()
-                    .into_iter()
-                    .zip([added])
-                    .for_each(|(list, added)| list.extend(added));
+                let added = self.added(&each.loop_step, scope)?;
+                if let Value::Array(list) = &mut total {
+                    list.extend(added);
+                }
             } else {
-                total = self.evaluate(&each.loop_step, Some(&scope))?.into_owned();
+                total = self.evaluate(&each.loop_step, scope)?.into_owned();
             }
         }
-        if is_name(&each.result, &each.accu_var) {
-            return Ok(total);
-        }
-        Ok(self
-            .evaluate(
-                &each.result,
-                Some(&Scope {
-                    name: &each.accu_var,
-                    value: &total,
-                    outer,
-                }),
-            )?
-            .into_owned())
+        Ok(total)
     }
 
-    /// What one step of `map` or `filter` adds. Evaluating `list + [item]` would copy the list each time.
-    fn added(&self, step: &IdedExpr, scope: &Scope<'_>) -> Result<Vec<Value>, Trouble> {
+    /// What one step of `map` or `filter` adds. Evaluating `total + [item]` would copy the list each time.
+    fn added(&self, step: &IdedExpr, scope: Scope<'_>) -> Evaluated<Vec<Value>> {
         let Expr::Call(call) = &step.expr else {
             return Ok(Vec::new());
         };
         match call.args.as_slice() {
-            [test, yes, no] => self.added(
-                if self.condition(test, Some(scope))? {
-                    yes
+            [test, yes, no] => {
+                if self.condition(test, scope)? {
+                    self.added(yes, scope)
                 } else {
-                    no
-                },
-                scope,
-            ),
-            [_, list] => Ok(
-                if let Value::Array(items) = self.evaluate(list, Some(scope))?.into_owned() {
-                    items
-                } else {
-                    Vec::new()
-                },
-            ),
+                    self.added(no, scope)
+                }
+            }
+            [_total, list] => match self.evaluate(list, scope)?.into_owned() {
+                Value::Array(items) => Ok(items),
+                _ => Ok(Vec::new()),
+            },
             _ => Ok(Vec::new()),
         }
     }
 }
 
-pub fn is_name(node: &IdedExpr, name: &str) -> bool {
-    matches!(&node.expr, Expr::Ident(other) if other == name)
-}
-
-fn literal(literal: &LiteralValue) -> Result<Value, Trouble> {
-    Ok(match literal {
-        LiteralValue::Null => Value::Null,
-        LiteralValue::Boolean(flag) => (**flag).into(),
-        LiteralValue::Int(number) => (**number).into(),
-        LiteralValue::UInt(number) => (**number).into(),
-        // The shortest spelling of the float is the decimal that was typed, up to 15 digits.
-        LiteralValue::Double(number) => (**number).into(),
-        LiteralValue::String(text) => Value::from(&**text),
-        LiteralValue::Bytes(_) => {
-            return Err(Trouble::Rule(
-                "it has a bytes literal, which JSON does not have; use a string".into(),
-            ));
+fn loop_variable<'s>(name: &str, mut scope: Scope<'s>) -> Option<&'s Value> {
+    while let Some(variable) = scope {
+        if variable.name == name {
+            return Some(variable.value);
         }
-    })
+        scope = variable.outer;
+    }
+    None
 }
 
-fn child<'v>(container: Cow<'v, Value>, key: &Value) -> Evaluated<'v> {
-    fn get<'c>(container: &'c Value, key: &Value) -> Result<&'c Value, Trouble> {
-        let found = match container {
-            Value::Array(items) => functions::whole_number(key).and_then(|index| items.get(index)),
-            _ => container.get(functions::plain(key)),
-        };
-        found.ok_or_else(|| {
-            let near = container.as_object().and_then(|members| {
-                text::nearest(key.as_str()?, members.keys().map(String::as_str))
-            });
-            let advice = near.map_or_else(
-                || "test for it first, with has(), size() or `!= null`".into(),
-                |near| format!("did you mean `{near}`?"),
-            );
-            Trouble::Rule(format!(
-                "there is no {key} in {}; {advice}",
-                brief(container)
-            ))
-        })
+/// The items of a list, or the keys of an object.
+fn loop_items(range: &Value) -> Evaluated<Cow<'_, [Value]>> {
+    match range {
+        Value::Array(items) => Ok(Cow::Borrowed(items)),
+        Value::Object(members) => Ok(members.keys().cloned().map(Value::String).collect()),
+        other => Err(mistake(format!(
+            "it loops over {}, which is not a list",
+            brief(other)
+        ))),
     }
+}
+
+fn boolean<'any>(flag: bool) -> Cow<'any, Value> {
+    Cow::Owned(Value::Bool(flag))
+}
+
+fn literal(literal: &LiteralValue) -> Evaluated<Value> {
+    match literal {
+        LiteralValue::Null => Ok(Value::Null),
+        LiteralValue::Boolean(flag) => Ok(Value::from(**flag)),
+        LiteralValue::Int(number) => Ok(Value::from(**number)),
+        LiteralValue::UInt(number) => Ok(Value::from(**number)),
+        // The shortest spelling of the float is the decimal that was typed, up to 15 digits.
+        LiteralValue::Double(number) => Ok(Value::from(**number)),
+        LiteralValue::String(text) => Ok(Value::from(&**text)),
+        LiteralValue::Bytes(_) => Err(mistake(
+            "it has a bytes literal, which JSON does not have; use a string",
+        )),
+    }
+}
+
+/// Borrows the child of a borrowed container, so that `output.items[0]` copies nothing.
+fn child<'v>(container: Cow<'v, Value>, key: &Value) -> Evaluated<Cow<'v, Value>> {
     match container {
-        Cow::Borrowed(container) => get(container, key).map(Cow::Borrowed),
-        Cow::Owned(container) => get(&container, key).cloned().map(Cow::Owned),
+        Cow::Borrowed(container) => Ok(Cow::Borrowed(values::child(container, key)?)),
+        Cow::Owned(container) => Ok(Cow::Owned(values::child(&container, key)?.clone())),
     }
 }

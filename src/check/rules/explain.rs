@@ -1,11 +1,17 @@
 //! The values behind a failed rule, such as `19.99 - 5.00 = 14.99`.
 
-use super::evaluate::{Evaluator, is_name};
+use super::evaluate::Evaluator;
+use super::functions::Function;
+use super::nodes;
+use super::operators::Arithmetic;
 use crate::json::brief;
+use crate::named::Named;
 use cel::IdedExpr;
-use cel::common::ast::{Expr, LiteralValue, operators as op};
+use cel::common::ast::{CallExpr, Expr, operators as cel_name};
 
 const MOST_SHOWN: usize = 6;
+/// The variables whose values the model has in front of it already.
+const OBVIOUS: [&str; 4] = ["value", "output", "input", "earlier"];
 
 /// One phrase for each operand of each comparison, bar those that the message already shows.
 pub fn involved(
@@ -13,21 +19,22 @@ pub fn involved(
     evaluator: &Evaluator<'_>,
     is_shown: &dyn Fn(&str) -> bool,
 ) -> Vec<String> {
+    let is_known = |node: &IdedExpr| match &node.expr {
+        Expr::Ident(name) => OBVIOUS.contains(&name.as_str()) || is_shown(name),
+        _ => false,
+    };
     let mut phrases = Vec::new();
     let mut pending = vec![tree];
     while let Some(node) = pending.pop() {
         if let Expr::Call(call) = &node.expr
             && evaluator.test(node).is_ok()
         {
-            pending.extend(call.args.iter().rev().chain(call.target.as_deref()));
-            continue;
-        }
-        let is_known = ["value", "output", "input", "earlier"]
-            .iter()
-            .any(|name| is_name(node, name))
-            || matches!(&node.expr, Expr::Ident(name) if is_shown(name));
-        if let Some(phrase) =
-            phrase(node, evaluator).filter(|phrase| !is_known && !phrases.contains(phrase))
+            // A true or false explains nothing, so look at its operands, leftmost first.
+            pending.extend(call.args.iter().rev());
+            pending.extend(call.target.as_deref());
+        } else if let Some(phrase) = phrase(node, evaluator)
+            && !is_known(node)
+            && !phrases.contains(&phrase)
         {
             phrases.push(phrase);
         }
@@ -37,94 +44,87 @@ pub fn involved(
 }
 
 fn phrase(node: &IdedExpr, evaluator: &Evaluator<'_>) -> Option<String> {
-    let value = || {
-        evaluator
-            .evaluate(node, None)
-            .ok()
-            .map(|value| brief(&value))
-    };
-    match (&node.expr, name(node)) {
-        (_, Some(name)) => Some(format!("{name} is {}", value()?)),
-        (Expr::Call(call), _) if symbol(&call.func_name).is_some() => {
-            Some(format!("{} = {}", working(node, evaluator)?, value()?))
-        }
-        (Expr::Call(call), _) if call.func_name.starts_with(char::is_alphabetic) => {
-            let operand = call.target.as_deref().or(call.args.first())?;
-            match call.func_name.as_str() {
-                "timestamp" => phrase(operand, evaluator).filter(|_| !is_name(operand, "value")),
-                "size" | "sum" | "min" | "max" => {
-                    Some(format!("the {} is {}", call.func_name, value()?))
-                }
-                function => {
-                    let arguments = call
-                        .target
-                        .as_deref()
-                        .into_iter()
-                        .chain(&call.args)
-                        .map(|node| working(node, evaluator));
-                    Some(format!(
-                        "{function}({}) = {}",
-                        arguments.collect::<Option<Vec<_>>>()?.join(", "),
-                        value()?
-                    ))
-                }
-            }
-        }
+    if let Some(name) = last_name(node) {
+        return Some(format!("{name} is {}", shown(node, evaluator)?));
+    }
+    if as_arithmetic(node).is_some() {
+        let working = working(node, evaluator)?;
+        return Some(format!("{working} = {}", shown(node, evaluator)?));
+    }
+    match &node.expr {
+        Expr::Call(call) => function_phrase(node, call, evaluator),
         _ => None,
     }
+}
+
+fn function_phrase(node: &IdedExpr, call: &CallExpr, evaluator: &Evaluator<'_>) -> Option<String> {
+    let function = Function::from_name(&call.func_name)?;
+    match function {
+        // The date as written says more than its count of seconds.
+        Function::Timestamp => {
+            let date = nodes::arguments(call).next()?;
+            let phrase = phrase(date, evaluator)?;
+            if nodes::is_variable(date, "value") {
+                return None;
+            }
+            Some(phrase)
+        }
+        Function::Size | Function::Sum | Function::Min | Function::Max => {
+            Some(format!("the {function} is {}", shown(node, evaluator)?))
+        }
+        _ => {
+            let arguments: Vec<String> = nodes::arguments(call)
+                .map(|argument| working(argument, evaluator))
+                .collect::<Option<_>>()?;
+            let result = shown(node, evaluator)?;
+            Some(format!("{function}({}) = {result}", arguments.join(", ")))
+        }
+    }
+}
+
+/// The value of `node`, short enough for a message.
+fn shown(node: &IdedExpr, evaluator: &Evaluator<'_>) -> Option<String> {
+    let value = evaluator.value_of(node).ok()?;
+    Some(brief(&value))
 }
 
 /// The last name in a reference such as `output.total` or `parent['合計']`.
-fn name(node: &IdedExpr) -> Option<&str> {
+fn last_name(node: &IdedExpr) -> Option<&str> {
     match &node.expr {
         Expr::Ident(name) => Some(name),
         Expr::Select(select) if !select.test => Some(&select.field),
-        Expr::Call(call) if call.func_name == op::INDEX => match &call.args.last()?.expr {
-            Expr::Literal(LiteralValue::String(key)) => Some(key),
-            _ => None,
-        },
+        Expr::Call(call) if call.func_name == cel_name::INDEX => {
+            nodes::string_literal(call.args.last()?)
+        }
         _ => None,
     }
 }
 
-fn symbol(function: &str) -> Option<&str> {
-    [op::ADD, op::SUBSTRACT, op::MULTIPLY, op::DIVIDE, op::MODULO]
-        .contains(&function)
-        .then(|| function.trim_matches('_'))
+/// The operator and its operands.
+fn as_arithmetic(node: &IdedExpr) -> Option<(Arithmetic, &[IdedExpr])> {
+    let Expr::Call(call) = &node.expr else {
+        return None;
+    };
+    Some((Arithmetic::from_name(&call.func_name)?, &call.args))
 }
 
 /// Arithmetic with its operands filled in.
 fn working(node: &IdedExpr, evaluator: &Evaluator<'_>) -> Option<String> {
-    let operation = |node: &'_ IdedExpr| {
-        if let Expr::Call(call) = &node.expr {
-            symbol(&call.func_name).map(String::from)
-        } else {
-            None
-        }
+    let Some((outer, [left, right])) = as_arithmetic(node) else {
+        return shown(node, evaluator);
     };
-    let (Expr::Call(call), Some(outer)) = (&node.expr, operation(node)) else {
-        return evaluator
-            .evaluate(node, None)
-            .ok()
-            .map(|value| brief(&value));
-    };
-    let is_sum = |symbol: &str| symbol == "+" || symbol == "-";
-    let operands = call.args.iter().enumerate().map(|(position, operand)| {
-        let needs_brackets = operation(operand).is_some_and(|inner| {
-            (is_sum(&inner) && !is_sum(&outer))
-                || (position > 0 && is_sum(&inner) == is_sum(&outer))
-        });
-        working(operand, evaluator).map(|text| {
-            if needs_brackets {
-                format!("({text})")
-            } else {
-                text
-            }
-        })
-    });
-    Some(
-        operands
-            .collect::<Option<Vec<_>>>()?
-            .join(&format!(" {outer} ")),
-    )
+    let mut left_text = working(left, evaluator)?;
+    if let Some((inner, _)) = as_arithmetic(left)
+        && inner.precedence() < outer.precedence()
+    {
+        left_text = format!("({left_text})");
+    }
+    // Equals group to the left, so `a - (b - c)` needs its brackets too.
+    let mut right_text = working(right, evaluator)?;
+    if let Some((inner, _)) = as_arithmetic(right)
+        && inner.precedence() <= outer.precedence()
+    {
+        right_text = format!("({right_text})");
+    }
+    Some(format!("{left_text} {} {right_text}", outer.symbol()))
 }

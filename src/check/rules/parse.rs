@@ -1,12 +1,15 @@
 //! Turns a rule's text into a tree, and finds what can be found wrong without a reply.
 
-use super::{functions, in_rule};
+use super::errors::in_rule;
+use super::functions::Function;
+use super::{nodes, patterns};
 use crate::error::{Error, Result};
 use crate::task::Rule;
 use crate::{limits, text};
 use cel::IdedExpr;
-use cel::common::ast::{EntryExpr, Expr, LiteralValue};
+use cel::common::ast::{CallExpr, ComprehensionExpr, Expr};
 use std::collections::BTreeSet;
+use std::thread;
 
 /// The parser takes about 100 KB of stack for each level of nesting in a debug build.
 const PARSER_STACK_BYTES: usize = 64 << 20;
@@ -19,6 +22,7 @@ pub struct Expression {
     pub reads: Reads,
 }
 
+/// What an expression takes from outside itself.
 #[derive(Debug, Default)]
 pub struct Reads {
     pub variables: BTreeSet<String>,
@@ -26,26 +30,27 @@ pub struct Reads {
     pub fields: BTreeSet<String>,
 }
 
+/// Parses every rule, on a thread whose stack is large enough for the parser.
 pub fn all(rules: &[Rule]) -> Result<Vec<Expression>> {
     if rules.is_empty() {
         return Ok(Vec::new());
     }
-    let parse_each = || {
-        rules
-            .iter()
-            .enumerate()
-            .map(|(index, rule)| one(&rule.check).map_err(|problem| in_rule(index, problem)))
-            .collect()
-    };
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new()
+    let failed = || Error::new("the rules could not be parsed; simplify them");
+    thread::scope(|scope| {
+        let parser = thread::Builder::new()
             .stack_size(PARSER_STACK_BYTES)
-            .spawn_scoped(scope, parse_each);
-        thread
-            .ok()
-            .and_then(|thread| thread.join().ok())
-            .unwrap_or_else(|| Err(Error::new("the rules could not be parsed; simplify them")))
+            .spawn_scoped(scope, || each(rules))
+            .map_err(|_| failed())?;
+        parser.join().map_err(|_| failed())?
     })
+}
+
+fn each(rules: &[Rule]) -> Result<Vec<Expression>> {
+    rules
+        .iter()
+        .enumerate()
+        .map(|(index, rule)| one(&rule.check).map_err(|problem| in_rule(index, problem)))
+        .collect()
 }
 
 fn one(source: &str) -> Result<Expression, String> {
@@ -55,17 +60,16 @@ fn one(source: &str) -> Result<Expression, String> {
             limits::RULE_BYTES
         ));
     }
-    let parsed = cel::parser::Parser::new()
-        .max_recursion_depth(limits::RULE_NESTING)
-        .parse(source);
-    let tree = parsed.map_err(|errors| {
-        errors.errors.first().map_or_else(
-            || "does not parse".into(),
-            |error| reword(source, error.pos, &error.msg),
-        )
-    })?;
-    let mut reads = Reads::default();
-    inspect(&tree, &mut Vec::new(), &mut reads, 0)?;
+    let parser = cel::parser::Parser::new().max_recursion_depth(limits::RULE_NESTING);
+    let tree = parser
+        .parse(source)
+        .map_err(|failure| match failure.errors.first() {
+            Some(first) => reword(source, first.pos, &first.msg),
+            None => "does not parse".into(),
+        })?;
+    let mut inspector = TreeInspector::default();
+    inspector.visit(&tree, 0)?;
+    let reads = inspector.reads;
     Ok(Expression { tree, reads })
 }
 
@@ -78,102 +82,110 @@ fn too_deep() -> String {
 
 /// The parser's own messages list grammar tokens, which help nobody.
 fn reword(source: &str, (line, column): (isize, isize), message: &str) -> String {
+    // The parser's errors have no kinds, so only the text tells this one apart.
     if message.to_lowercase().contains("recursion") {
         return too_deep();
     }
-    let line = source
-        .lines()
-        .nth(line.unsigned_abs().saturating_sub(1))
-        .unwrap_or_default();
-    let rest: String = line
-        .chars()
-        .skip(column.unsigned_abs().saturating_sub(1))
-        .collect();
-    let advice = match rest.trim_start().chars().next() {
-        None => return format!("`{source}` ends too early; finish the expression"),
-        Some(c) if !c.is_ascii() && c.is_alphanumeric() => {
-            "write a key that is not ASCII in brackets, as in output['合計']"
-        }
-        Some(c) if !c.is_ascii() => "use ASCII punctuation",
-        Some('=') => "compare with ==",
-        _ if ["and ", "or ", "not "]
-            .iter()
-            .any(|word| rest.starts_with(word)) =>
-        {
-            "write &&, || and !"
-        }
-        _ => "see the rules page of the manual for the syntax",
+    let from_zero = |position: isize| position.unsigned_abs().saturating_sub(1);
+    let line = source.lines().nth(from_zero(line)).unwrap_or_default();
+    let rest: String = line.chars().skip(from_zero(column)).collect();
+    let Some(culprit) = rest.trim_start().chars().next() else {
+        return format!("`{source}` ends too early; finish the expression");
     };
     format!(
-        "`{source}` does not parse at column {column}, `{}`; {advice}",
-        text::clip(&rest, 20)
+        "`{source}` does not parse at column {column}, `{}`; {}",
+        text::clip(&rest, 20),
+        syntax_advice(culprit, &rest)
     )
 }
 
-/// Collects free variables, and refuses unknown functions and bad patterns.
-fn inspect<'e>(
-    node: &'e IdedExpr,
-    bound: &mut Vec<&'e str>,
-    reads: &mut Reads,
-    depth: usize,
-) -> Result<(), String> {
-    if depth > TREE_DEPTH {
-        return Err(too_deep());
+/// `rest` is the line from where the parser stopped, and `culprit` its first visible character.
+fn syntax_advice(culprit: char, rest: &str) -> &'static str {
+    let word_operators = ["and ", "or ", "not "];
+    if !culprit.is_ascii() && culprit.is_alphanumeric() {
+        "write a key that is not ASCII in brackets, as in output['合計']"
+    } else if !culprit.is_ascii() {
+        "use ASCII punctuation"
+    } else if culprit == '=' {
+        "compare with =="
+    } else if word_operators.iter().any(|word| rest.starts_with(word)) {
+        "write &&, || and !"
+    } else {
+        "see the rules page of the manual for the syntax"
     }
-    let below: Vec<&IdedExpr> = match &node.expr {
-        Expr::Ident(name) => {
-            reads
-                .variables
-                .extend((!bound.contains(&name.as_str())).then(|| name.clone()));
-            Vec::new()
+}
+
+/// Collects what a tree reads, and refuses unknown functions and bad patterns.
+#[derive(Default)]
+struct TreeInspector<'t> {
+    /// The variables of the enclosing loops.
+    bound: Vec<&'t str>,
+    reads: Reads,
+}
+
+impl<'t> TreeInspector<'t> {
+    fn visit(&mut self, node: &'t IdedExpr, depth: usize) -> Result<(), String> {
+        if depth > TREE_DEPTH {
+            return Err(too_deep());
         }
-        Expr::Literal(_) => Vec::new(),
-        Expr::Select(select) => {
-            let is_of_output =
-                matches!(&select.operand.expr, Expr::Ident(name) if name == "output");
-            reads
-                .fields
-                .extend(is_of_output.then(|| select.field.clone()));
-            vec![&select.operand]
-        }
-        Expr::List(list) => list.elements.iter().collect(),
-        Expr::Map(map) => map
-            .entries
-            .iter()
-            .flat_map(|entry| {
-                if let EntryExpr::MapEntry(entry) = &entry.expr {
-                    vec![&entry.key, &entry.value]
-                } else {
-                    Vec::new()
+        let below = depth + 1;
+        match &node.expr {
+            Expr::Literal(_) => {}
+            Expr::Ident(name) => {
+                if !self.bound.contains(&name.as_str()) {
+                    self.reads.variables.insert(name.clone());
                 }
-            })
-            .collect(),
-        Expr::Call(call) => {
-            let arguments: Vec<&IdedExpr> = call
-                .target
-                .as_deref()
-                .into_iter()
-                .chain(&call.args)
-                .collect();
-            functions::require(&call.func_name, arguments.len())?;
-            if let ("matches", Some(Expr::Literal(LiteralValue::String(pattern)))) = (
-                call.func_name.as_str(),
-                arguments.last().map(|last| &last.expr),
-            ) {
-                functions::compile_pattern(pattern)?;
             }
-            arguments
+            Expr::Select(select) => {
+                if nodes::is_variable(&select.operand, "output") {
+                    self.reads.fields.insert(select.field.clone());
+                }
+                self.visit(&select.operand, below)?;
+            }
+            Expr::List(list) => {
+                for element in &list.elements {
+                    self.visit(element, below)?;
+                }
+            }
+            Expr::Map(map) => {
+                for entry in nodes::entries(map) {
+                    self.visit(&entry.key, below)?;
+                    self.visit(&entry.value, below)?;
+                }
+            }
+            Expr::Call(call) => {
+                check_call(call)?;
+                for argument in nodes::arguments(call) {
+                    self.visit(argument, below)?;
+                }
+            }
+            Expr::Comprehension(each) => self.visit_loop(each, below)?,
+            _ => return Err("builds a message type, which JSON does not have; use a map".into()),
         }
-        Expr::Comprehension(each) => {
-            inspect(&each.iter_range, bound, reads, depth + 1)?;
-            bound.extend([each.iter_var.as_str(), each.accu_var.as_str()]);
-            inspect(&each.loop_step, bound, reads, depth + 1)?;
-            bound.truncate(bound.len() - 2);
-            Vec::new()
-        }
-        _ => return Err("builds a message type, which JSON does not have; use a map".into()),
-    };
-    below
-        .into_iter()
-        .try_for_each(|child| inspect(child, bound, reads, depth + 1))
+        Ok(())
+    }
+
+    /// Only the range and the step hold the user's text. The parser makes up the rest.
+    fn visit_loop(&mut self, each: &'t ComprehensionExpr, depth: usize) -> Result<(), String> {
+        self.visit(&each.iter_range, depth)?;
+        let bound_outside = self.bound.len();
+        self.bound.push(&each.iter_var);
+        self.bound.push(&each.accu_var);
+        self.visit(&each.loop_step, depth)?;
+        self.bound.truncate(bound_outside);
+        Ok(())
+    }
+}
+
+fn check_call(call: &CallExpr) -> Result<(), String> {
+    if !nodes::is_function(call) {
+        return Ok(());
+    }
+    let function = Function::resolve(&call.func_name, nodes::arguments(call).count())?;
+    if function == Function::Matches
+        && let Some(pattern) = call.args.last().and_then(nodes::string_literal)
+    {
+        patterns::compile(pattern)?;
+    }
+    Ok(())
 }

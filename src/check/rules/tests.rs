@@ -1,4 +1,5 @@
 use super::*;
+use crate::error::Part;
 use crate::issue::Span;
 use serde_json::json;
 
@@ -12,14 +13,12 @@ fn run(path: &str, check: &str, message: Option<&str>) -> Result<Vec<String>> {
         message: message.map(String::from),
         may_remove: None,
     };
-    let rules = Rules::new(&[rule], &json!({}))?;
+    let rules = RuleSet::new(&[rule], &json!({}))?;
     let vars = json!({"team": ["佐藤"], "day": "2026-03-02"});
     let vars = vars.as_object().unwrap();
-    rules
-        .undefined(vars)
-        .into_iter()
-        .next()
-        .map_or(Ok(()), Err)?;
+    if let Some(error) = rules.undefined(vars).into_iter().next() {
+        return Err(error);
+    }
     let issues = rules.check(
         &OUTPUT.parse().unwrap(),
         Facts {
@@ -85,7 +84,7 @@ fn every_pair_of_cents_subtracts_exactly() {
         vars: &Vars::new(),
     };
     assert_eq!(
-        Rules::new(&[rule], &json!({}))
+        RuleSet::new(&[rule], &json!({}))
             .unwrap()
             .check(&rows, facts, &mut |_, _| Span::default())
             .unwrap(),
@@ -171,16 +170,16 @@ fn a_path_that_could_never_match_is_refused() {
     let schema =
         json!({"properties": {"tasks": {"type": "array", "items": {"properties": {"title": {}}}}}});
     assert_eq!(
-        pattern("/tasks/*/title", &schema).unwrap(),
+        selector::parse("/tasks/*/title", &schema).unwrap(),
         ["tasks", "*", "title"]
     );
     assert!(
-        pattern("/tasks/*/titel", &schema)
+        selector::parse("/tasks/*/titel", &schema)
             .unwrap_err()
             .contains("did you mean `title`?")
     );
     assert!(
-        pattern("/tasks/title", &schema)
+        selector::parse("/tasks/title", &schema)
             .unwrap_err()
             .contains("`*/title`")
     );

@@ -1,19 +1,26 @@
 //! Compiles a JSON Schema and checks values against it.
 
+mod allowed;
 mod messages;
+mod read;
 pub mod references;
 mod shape;
+mod violations;
 
-use super::Locate;
+pub use read::parse;
+
+use super::context::Locate;
 use crate::error::{Error, Part, Result};
 use crate::issue::{Issue, IssueKind, Span, Stage};
-use crate::json::{Document, Locator, Path, cleanup};
+use crate::json::{Document, Locator, Path};
 use crate::task::TaskSpec;
 use crate::{limits, text};
 use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{PatternOptions, ValidationError, Validator};
 use serde_json::Value;
+use std::collections::HashSet;
 use std::sync::Arc;
+use violations::{Violation, ViolationKind};
 
 #[derive(Debug)]
 pub struct Schema {
@@ -22,29 +29,6 @@ pub struct Schema {
     /// As written.
     pub document: Document,
     validator: Validator,
-}
-
-/// Reads the text of a schema, or of a file that it refers to.
-pub fn parse(text: &str) -> Result<Document> {
-    if text.len() > limits::SCHEMA_BYTES {
-        return Err(Error::new(format!(
-            "the schema is larger than the limit of {} MB; split the task",
-            limits::SCHEMA_BYTES >> 20
-        )));
-    }
-    cleanup::strict(text).map_err(|fault| {
-        let issue = fault.into_issue();
-        let place = if issue.path.is_empty() {
-            "it"
-        } else {
-            &issue.place
-        };
-        Error::new(
-            format!("the schema is not valid JSON: {place} {}", issue.message)
-                .replace(": it expected", ": expected"),
-        )
-        .at(issue.span)
-    })
 }
 
 impl Schema {
@@ -56,15 +40,15 @@ impl Schema {
         let document = parse(&task.schema)?;
         let value = references::bundle(&document.value, &task.schema_files)?;
         if let Some(path) = references::endless(&value) {
-            let message = "this `$ref` leads back to itself without end; put it under `properties` or `items`";
+            let message = "this `$ref` leads back to itself without end; \
+                           put it under `properties` or `items`";
             return Err(Error::new(message).at(Locator::new(&document).member(&path)));
         }
+        let patterns = PatternOptions::fancy_regex().backtrack_limit(limits::PATTERN_STEPS);
         let validator = jsonschema::options()
             .offline()
             .should_validate_formats(task.assert_formats)
-            .with_pattern_options(
-                PatternOptions::fancy_regex().backtrack_limit(limits::PATTERN_STEPS),
-            )
+            .with_pattern_options(patterns)
             .build(&value)
             .map_err(|error| explain(&error, &document))?;
         Ok(Self {
@@ -80,72 +64,89 @@ impl Schema {
 
     /// The place of a keyword in the schema's text.
     pub fn locate(&self, pointer: &str) -> Span {
-        Locator::new(&self.document).member(&Path::from_pointer(pointer, &self.document.value))
+        let path = Path::from_pointer(pointer, &self.document.value);
+        Locator::new(&self.document).member(&path)
     }
 
+    /// The issues in `value`. An error is the schema's own fault.
     pub fn check(&self, value: &Value, locate: &mut Locate<'_>) -> Result<Vec<Issue>> {
-        let mut findings = Vec::new();
+        let mut violations = Vec::new();
         for error in self.validator.iter_errors(value) {
-            messages::describe(&error, &self.value, &mut findings);
+            violations::describe(&error, &self.value, &mut violations);
         }
-        if let Some(costly) = findings
-            .iter()
-            .find(|finding| finding.kind == messages::COSTLY_PATTERN)
+        self.refuse_costly_pattern(&violations)?;
+        if shape::echoes(&self.value, value) {
+            return Ok(vec![shape::echo_issue(locate)]);
+        }
+        if !violations.is_empty()
+            && let Some((key, content)) = shape::wrapper(&self.value, value)
+            && self.fits(content)
         {
-            let message = format!(
-                "this pattern backtracks past the limit of {} steps; remove its nested repeats",
-                limits::PATTERN_STEPS
-            );
-            return Err(Error::new(message)
-                .within(Part::Schema)
-                .at(self.locate(&costly.schema_path)));
+            return Ok(vec![shape::wrapper_issue(key, locate)]);
         }
-        if let Some((kind, message)) = shape::diagnose(self, value, findings.len()) {
-            let root = Path::default();
-            return Ok(vec![Issue {
-                may_remove: true,
-                ..root.issue(Stage::Schema, kind, locate(&root, false), message)
-            }]);
-        }
-        let mut seen = std::collections::HashSet::new();
-        let issues = findings.into_iter().filter_map(|finding| {
-            let path = Path::from_pointer(&finding.pointer, value);
-            // A missing key takes the span of its object.
-            let span = locate(&path, finding.is_about_key);
-            let issue = path.issue(
-                Stage::Schema,
-                IssueKind::Keyword(finding.kind),
-                span,
-                finding.message,
-            );
-            let is_new = seen.insert((finding.pointer, issue.message.clone()));
-            is_new.then_some(Issue {
-                schema_path: Some(finding.schema_path),
-                may_remove: finding.may_remove,
-                ..issue
-            })
-        });
-        Ok(issues.collect())
+        Ok(distinct_issues(violations, value, locate))
     }
+
+    fn refuse_costly_pattern(&self, violations: &[Violation]) -> Result<()> {
+        let Some(costly) = violations
+            .iter()
+            .find(|violation| matches!(violation.kind, ViolationKind::CostlyPattern))
+        else {
+            return Ok(());
+        };
+        let message = format!(
+            "this pattern backtracks past the limit of {} steps; remove its nested repeats",
+            limits::PATTERN_STEPS
+        );
+        let span = self.locate(&costly.schema_path);
+        Err(Error::new(message).within(Part::Schema).at(span))
+    }
+}
+
+/// One issue for each message at each place, however many keywords say the same.
+fn distinct_issues(
+    violations: Vec<Violation>,
+    value: &Value,
+    locate: &mut Locate<'_>,
+) -> Vec<Issue> {
+    let mut seen = HashSet::new();
+    let mut issues = Vec::new();
+    for violation in violations {
+        let path = Path::from_pointer(&violation.pointer, value);
+        if !seen.insert((violation.pointer, violation.message.clone())) {
+            continue;
+        }
+        let kind = match violation.kind {
+            ViolationKind::MissingKey { .. } => IssueKind::Required,
+            ViolationKind::CostlyPattern => IssueKind::Keyword("pattern".into()),
+            ViolationKind::Keyword(keyword) => IssueKind::Keyword(keyword),
+        };
+        // A missing key takes the span of its object.
+        let span = locate(&path, violation.is_about_key);
+        issues.push(Issue {
+            schema_path: Some(violation.schema_path),
+            may_remove: violation.may_remove,
+            ..path.issue(Stage::Schema, kind, span, violation.message)
+        });
+    }
+    issues
 }
 
 /// Says what is wrong with a schema that does not compile, and where.
 fn explain(error: &ValidationError<'_>, document: &Document) -> Error {
-    let mut locator = Locator::new(document);
     if let Kind::Referencing(cause) = error.kind() {
-        let (message, path) = references::explain(&cause.to_string(), &document.value);
-        return Error::new(message).at(path.map(|path| locator.member(&path)));
+        return references::explain(&cause.to_string(), document);
     }
-    let mut findings = Vec::new();
-    messages::describe(error, &Value::Null, &mut findings);
-    let (pointer, message) = findings.into_iter().next().map_or_else(
-        || (String::new(), error.to_string()),
-        |finding| (finding.pointer, finding.message),
-    );
-    let path = Path::from_pointer(&pointer, &document.value);
-    Error::new(format!(
-        "in the schema, {path} {}",
-        text::clip(&message, 300)
-    ))
-    .at(locator.value(&path))
+    let placed = |pointer: &str, message: &str| {
+        let path = Path::from_pointer(pointer, &document.value);
+        let message = format!("in the schema, {path} {}", text::clip(message, 300));
+        Error::new(message).at(Locator::new(document).value(&path))
+    };
+    // The schema is the value here, and what it broke is the meta-schema, which is not at hand.
+    let mut violations = Vec::new();
+    violations::describe(error, &Value::Null, &mut violations);
+    match violations.first() {
+        Some(first) => placed(&first.pointer, &first.message),
+        None => placed("", &error.to_string()),
+    }
 }

@@ -1,20 +1,30 @@
 //! `$ref`: other files, broken references, and loops without end.
 
+use super::read;
 use crate::error::{Error, Result};
-use crate::json::{Path, Step, schema_tree as tree};
-use serde_json::Value;
+use crate::json::{Document, Locator, Path, Step, schema_tree as tree};
+use crate::text;
+use percent_encoding::{CONTROLS, percent_decode_str, utf8_percent_encode};
+use serde_json::{Map, Value};
 use std::collections::{BTreeMap, HashMap};
 
 /// How many references may lead from one to the next before a value is looked into.
 const LONGEST_CHAIN: usize = 200;
+/// The keywords whose subschemas look at the same value as their parent.
+const IN_PLACE: [&str; 7] = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
 
-/// The file that a reference in `from` names, from the schema's folder, and the fragment.
-fn file_of<'r>(reference: &'r str, from: &str) -> Option<(String, &'r str)> {
-    let (file, fragment) = reference.split_once('#').unwrap_or((reference, ""));
+/// The file and the fragment of a reference. Either may be empty.
+fn split(reference: &str) -> (&str, &str) {
+    reference.split_once('#').unwrap_or((reference, ""))
+}
+
+/// The file that a reference in `from` names, as a path from the schema's folder.
+fn file_of(reference: &str, from: &str) -> Option<String> {
+    let (file, _) = split(reference);
     if file.is_empty() || file.contains(':') || file.starts_with('/') {
         return None;
     }
-    let file = percent_encoding::percent_decode_str(file).decode_utf8_lossy();
+    let file = percent_decode_str(file).decode_utf8_lossy();
     let mut parts: Vec<&str> = from.split('/').collect();
     parts.pop();
     for part in file.split('/').filter(|part| *part != ".") {
@@ -24,19 +34,18 @@ fn file_of<'r>(reference: &'r str, from: &str) -> Option<(String, &'r str)> {
             parts.push(part);
         }
     }
-    Some((parts.join("/"), fragment))
+    Some(parts.join("/"))
 }
 
-/// The files that `schema`, itself at `from`, refers to.
+/// The files that `schema` refers to. `from` is its own file, or empty for the task's schema.
 pub fn files_named(schema: &Value, from: &str) -> Vec<String> {
     let mut files = Vec::new();
     tree::walk(schema, &mut |_, node| {
-        files.extend(
-            node["$ref"]
-                .as_str()
-                .and_then(|reference| file_of(reference, from))
-                .map(|(file, _)| file),
-        )
+        if let Some(reference) = node["$ref"].as_str()
+            && let Some(file) = file_of(reference, from)
+        {
+            files.push(file);
+        }
     });
     files
 }
@@ -47,125 +56,172 @@ pub fn bundle(root: &Value, files: &BTreeMap<String, String>) -> Result<Value> {
     if files.is_empty() {
         return Ok(bundled);
     }
-    let key = |file: &str| file.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "__");
-    let local = |file: &str, fragment: &str| match fragment.chars().next() {
-        None | Some('/') => format!(
-            "#/$defs/{}{fragment}",
-            percent_encoding::utf8_percent_encode(&key(file), percent_encoding::CONTROLS)
-        ),
-        Some(_) => format!("#{fragment}"),
-    };
-    let rewrite = |schema: &mut Value, from: &str| {
-        tree::walk_mut(schema, &Path::default(), &mut |_, node| {
-            let Some(Value::String(reference)) = node.get_mut("$ref") else {
-                return;
-            };
-            match (file_of(reference, from), reference.strip_prefix('#')) {
-                (Some((file, fragment)), _) if files.contains_key(&file) => {
-                    *reference = local(&file, fragment)
-                }
-                (_, Some(fragment)) if !from.is_empty() => *reference = local(from, fragment),
-                _ => {}
-            }
-        });
-    };
-    rewrite(&mut bundled, "");
-    for (file, text) in files {
-        let mut schema = super::parse(text)
-            .map_err(|error| {
-                let (line, _) =
-                    crate::text::line_column(text, error.span.unwrap_or_default().start);
-                Error::new(format!("{file}, line {line}: {error}"))
-            })?
-            .value;
-        rewrite(&mut schema, file);
-        if let Some(node) = schema.as_object_mut() {
-            node.retain(|keyword, _| !matches!(keyword.as_str(), "$id" | "id" | "$schema"));
+    point_into_bundle(&mut bundled, "", files);
+    for (file, source) in files {
+        let mut schema = parse_file(file, source)?;
+        point_into_bundle(&mut schema, file, files);
+        // These would make it a document of its own, in which `#` is no longer the bundle.
+        if let Some(members) = schema.as_object_mut() {
+            members.retain(|keyword, _| !matches!(keyword.as_str(), "$id" | "id" | "$schema"));
         }
-        if let Some(Value::Object(definitions)) = bundled
-            .as_object_mut()
-            .map(|root| root.entry("$defs").or_insert(serde_json::json!({})))
-        {
-            definitions.insert(key(file), schema);
+        if let Some(definitions) = definitions(&mut bundled) {
+            definitions.insert(definition_name(file), schema);
         }
     }
     Ok(bundled)
 }
 
+fn parse_file(file: &str, source: &str) -> Result<Value> {
+    let document = read::parse(source).map_err(|error| {
+        let (line, _) = text::line_column(source, error.span.unwrap_or_default().start);
+        Error::new(format!("{file}, line {line}: {error}"))
+    })?;
+    Ok(document.value)
+}
+
+/// The `$defs` of `schema`, added if it has none.
+fn definitions(schema: &mut Value) -> Option<&mut Map<String, Value>> {
+    schema
+        .as_object_mut()?
+        .entry("$defs")
+        .or_insert(Value::Object(Map::new()))
+        .as_object_mut()
+}
+
+fn definition_name(file: &str) -> String {
+    file.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "__")
+}
+
+/// Rewrites the references of `schema`, which came from the file `from`.
+fn point_into_bundle(schema: &mut Value, from: &str, files: &BTreeMap<String, String>) {
+    tree::walk_mut(schema, &Path::default(), &mut |_, node| {
+        let Some(Value::String(reference)) = node.get_mut("$ref") else {
+            return;
+        };
+        let (_, fragment) = split(reference);
+        if let Some(file) = file_of(reference, from)
+            && files.contains_key(&file)
+        {
+            *reference = bundled_reference(&file, fragment);
+        } else if reference.starts_with('#') && !from.is_empty() {
+            *reference = bundled_reference(from, fragment);
+        }
+    });
+}
+
+fn bundled_reference(file: &str, fragment: &str) -> String {
+    let is_anchor = !fragment.is_empty() && !fragment.starts_with('/');
+    if is_anchor {
+        return format!("#{fragment}");
+    }
+    let name = definition_name(file);
+    format!("#/$defs/{}{fragment}", utf8_percent_encode(&name, CONTROLS))
+}
+
 /// The place of a `$ref` that comes back to itself while still looking at the same value.
 pub fn endless(root: &Value) -> Option<Path> {
-    let mut is_open: HashMap<*const Value, bool> = HashMap::new();
+    let mut search = CycleSearch {
+        root,
+        visits: HashMap::new(),
+    };
     let mut found = None;
     tree::walk(root, &mut |path, node| {
-        if found.is_none() && node.get("$ref").is_some() && loops(root, node, &mut is_open, 0) {
+        if found.is_none() && node.get("$ref").is_some() && search.loops(node, 0) {
             found = Some(path.key("$ref"));
         }
     });
     found
 }
 
-fn loops(
-    root: &Value,
-    node: &Value,
-    is_open: &mut HashMap<*const Value, bool>,
-    depth: usize,
-) -> bool {
-    // Under another `$id`, `#` means another document, which the validator resolves.
-    if node.get("$id").is_some() && !std::ptr::eq(node, root) {
-        return false;
-    }
-    if let Some(open) = is_open.get(&std::ptr::from_ref(node)) {
-        return *open;
-    }
-    is_open.insert(node, true);
-    const IN_PLACE: [&str; 7] = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
-    let same_value = |steps: &Path| matches!(steps.0.first(), Some(Step::Key(key)) if IN_PLACE.contains(&key.as_str()));
-    let combined = tree::children(node)
-        .into_iter()
-        .filter(|(steps, _)| same_value(steps))
-        .map(|(_, child)| child);
-    let referred = node["$ref"]
-        .as_str()
-        .and_then(|reference| tree::target(root, reference));
-    let found = depth > LONGEST_CHAIN
-        || combined
-            .chain(referred)
-            .any(|next| loops(root, next, is_open, depth + 1));
-    is_open.insert(node, false);
-    found
+struct CycleSearch<'r> {
+    root: &'r Value,
+    /// By address, since equal subschemas in two places are not the same one.
+    visits: HashMap<*const Value, SubschemaVisit>,
 }
 
-/// Advice about a reference that the validator could not follow, and its place if it can be found.
-pub fn explain(cause: &str, root: &Value) -> (String, Option<Path>) {
+enum SubschemaVisit {
+    Underway,
+    Done,
+}
+
+impl<'r> CycleSearch<'r> {
+    fn loops(&mut self, node: &'r Value, depth: usize) -> bool {
+        // Under another `$id`, `#` means another document, which the validator resolves.
+        if node.get("$id").is_some() && !std::ptr::eq(node, self.root) {
+            return false;
+        }
+        let address = std::ptr::from_ref(node);
+        match self.visits.get(&address) {
+            Some(SubschemaVisit::Underway) => return true,
+            Some(SubschemaVisit::Done) => return false,
+            None => {}
+        }
+        if depth > LONGEST_CHAIN {
+            return true;
+        }
+        self.visits.insert(address, SubschemaVisit::Underway);
+        let loops = in_place_schemas(self.root, node)
+            .into_iter()
+            .any(|next| self.loops(next, depth + 1));
+        self.visits.insert(address, SubschemaVisit::Done);
+        loops
+    }
+}
+
+/// The schemas that `node` applies to the very value that it looks at.
+fn in_place_schemas<'r>(root: &'r Value, node: &'r Value) -> Vec<&'r Value> {
+    let mut schemas = Vec::new();
+    for (steps, child) in tree::children(node) {
+        if let Some(Step::Key(keyword)) = steps.0.first()
+            && IN_PLACE.contains(&keyword.as_str())
+        {
+            schemas.push(child);
+        }
+    }
+    if let Some(reference) = node["$ref"].as_str() {
+        schemas.extend(tree::target(root, reference));
+    }
+    schemas
+}
+
+/// Advice about a reference that the validator could not follow, at its place if it can be found.
+pub fn explain(cause: &str, schema: &Document) -> Error {
     let mut found = None;
-    tree::walk(root, &mut |path, node| {
-        let Some(reference) = node["$ref"].as_str().filter(|_| found.is_none()) else {
-            return;
-        };
-        let file = reference
-            .split('#')
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches(['.', '/']);
-        let advice = match file {
-            "" if tree::target(root, reference).is_none() => {
-                "points at nothing; check the name under `$defs`"
-            }
-            _ if file.is_empty() || !cause.contains(file) => return,
-            _ if file.contains("://") => {
-                "is remote, and reask never fetches a schema; save it in the task's folder and refer to that file"
-            }
-            _ => "is not a file in the task's folder; put it there",
-        };
-        found = Some((
-            format!("`$ref` {reference} {advice}"),
-            Some(path.key("$ref")),
-        ));
+    tree::walk(&schema.value, &mut |path, node| {
+        if found.is_none()
+            && let Some(reference) = node["$ref"].as_str()
+            && let Some(advice) = advice(reference, cause, &schema.value)
+        {
+            let span = Locator::new(schema).member(&path.key("$ref"));
+            found = Some(Error::new(format!("`$ref` {reference} {advice}")).at(span));
+        }
     });
     found.unwrap_or_else(|| {
-        (
-            format!("the schema has a reference that cannot be followed offline: {cause}"),
-            None,
-        )
+        Error::new(format!(
+            "the schema has a reference that cannot be followed offline: {cause}"
+        ))
     })
+}
+
+/// What is wrong with `reference`, if it is the broken one.
+fn advice(reference: &str, cause: &str, root: &Value) -> Option<&'static str> {
+    let (file, _) = split(reference);
+    let file = file.trim_start_matches(['.', '/']);
+    if file.is_empty() {
+        return match tree::target(root, reference) {
+            Some(_) => None,
+            None => Some("points at nothing; check the name under `$defs`"),
+        };
+    }
+    // The validator gives no place for a broken reference, but its text names the file.
+    if !cause.contains(file) {
+        None
+    } else if file.contains("://") {
+        Some(
+            "is remote, and reask never fetches a schema; \
+             save it in the task's folder and refer to that file",
+        )
+    } else {
+        Some("is not a file in the task's folder; put it there")
+    }
 }

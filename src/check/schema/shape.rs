@@ -1,52 +1,56 @@
 //! Two mistakes about the whole reply, which a list of per-key errors would only obscure.
 
-use super::Schema;
-use crate::issue::IssueKind;
+use crate::check::context::Locate;
+use crate::issue::{Issue, IssueKind, Stage};
+use crate::json::Path;
 use serde_json::Value;
-
-/// The kind and message, if the reply echoes the schema or wraps the answer in a needless key.
-pub fn diagnose(schema: &Schema, value: &Value, error_count: usize) -> Option<(IssueKind, String)> {
-    if echoes(&schema.value, value) {
-        return Some((
-            IssueKind::SchemaEcho,
-            "echoes the schema instead of answering; give the data that the schema describes"
-                .into(),
-        ));
-    }
-    let (key, inner) = value
-        .as_object()
-        .filter(|members| members.len() == 1 && error_count > 0)?
-        .iter()
-        .next()?;
-    let is_container = inner.is_object() || inner.is_array();
-    let is_expected = schema.value["properties"].get(key).is_some();
-    let is_wrapper = is_container && !is_expected && schema.fits(inner);
-    is_wrapper.then(|| {
-        (
-            IssueKind::Wrapped,
-            format!(
-                "wraps the answer in the needless key {}; give its content alone",
-                Value::from(key.as_str())
-            ),
-        )
-    })
-}
 
 /// Whether `value` is a schema for the same keys. A lax schema would pass its own echo.
 pub fn echoes(schema: &Value, value: &Value) -> bool {
-    let asks_for = |key: &str| schema["properties"].get(key).is_some();
     if schema["type"] == "array" {
         return value["type"] == "array" && value["items"].is_object();
     }
-    let (Some(expected), Some(given)) = (
-        schema["properties"].as_object(),
-        value["properties"].as_object(),
-    ) else {
+    let Some(expected) = schema["properties"].as_object() else {
+        return false;
+    };
+    let Some(given) = value["properties"].as_object() else {
         return false;
     };
     let looks_like_schema =
         value["type"] == "object" || value.get("$schema").is_some() || value["required"].is_array();
     looks_like_schema
-        && !asks_for("properties")
+        && !expected.contains_key("properties")
         && given.keys().any(|key| expected.contains_key(key))
+}
+
+/// The only member of `value`, if it is an object or array under a key that `schema` lacks.
+pub fn wrapper<'v>(schema: &Value, value: &'v Value) -> Option<(&'v str, &'v Value)> {
+    let members = value.as_object()?;
+    let (key, content) = members.iter().next()?;
+    let is_container = content.is_object() || content.is_array();
+    let is_expected = schema["properties"].get(key).is_some();
+    if members.len() == 1 && is_container && !is_expected {
+        Some((key, content))
+    } else {
+        None
+    }
+}
+
+pub fn echo_issue(locate: &mut Locate<'_>) -> Issue {
+    let message = "echoes the schema instead of answering; give the data that the schema describes";
+    at_root(IssueKind::SchemaEcho, message.into(), locate)
+}
+
+pub fn wrapper_issue(key: &str, locate: &mut Locate<'_>) -> Issue {
+    let key = Value::from(key);
+    let message = format!("wraps the answer in the needless key {key}; give its content alone");
+    at_root(IssueKind::Wrapped, message, locate)
+}
+
+fn at_root(kind: IssueKind, message: String, locate: &mut Locate<'_>) -> Issue {
+    let root = Path::default();
+    Issue {
+        may_remove: true,
+        ..root.issue(Stage::Schema, kind, locate(&root, false), message)
+    }
 }

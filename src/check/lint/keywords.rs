@@ -1,0 +1,168 @@
+//! Keywords that the validator ignores, and bounds that nothing can meet.
+
+use super::mistakes::SchemaMistakes;
+use crate::json::{Path, schema_tree as tree};
+use crate::text;
+use serde_json::{Map, Value};
+
+const FORMATS: &[&str] = &[
+    "date",
+    "date-time",
+    "time",
+    "duration",
+    "email",
+    "idn-email",
+    "hostname",
+    "idn-hostname",
+    "ipv4",
+    "ipv6",
+    "uri",
+    "uri-reference",
+    "iri",
+    "iri-reference",
+    "uri-template",
+    "uuid",
+    "json-pointer",
+    "relative-json-pointer",
+    "regex",
+];
+
+/// The keywords that apply to one type alone.
+struct TypeKeywords {
+    type_name: &'static str,
+    lower: &'static str,
+    upper: &'static str,
+    others: &'static [&'static str],
+}
+
+const TYPE_KEYWORDS: &[TypeKeywords] = &[
+    TypeKeywords {
+        type_name: "string",
+        lower: "minLength",
+        upper: "maxLength",
+        others: &["pattern"],
+    },
+    TypeKeywords {
+        type_name: "number",
+        lower: "minimum",
+        upper: "maximum",
+        others: &["exclusiveMinimum", "exclusiveMaximum", "multipleOf"],
+    },
+    TypeKeywords {
+        type_name: "array",
+        lower: "minItems",
+        upper: "maxItems",
+        others: &["items", "uniqueItems"],
+    },
+    TypeKeywords {
+        type_name: "object",
+        lower: "minProperties",
+        upper: "maxProperties",
+        others: &["properties", "required"],
+    },
+];
+
+impl TypeKeywords {
+    fn applies_to(&self, types: &[String]) -> bool {
+        types.iter().any(|name| match name.as_str() {
+            "integer" => self.type_name == "number",
+            name => self.type_name == name,
+        })
+    }
+}
+
+pub fn lint(path: &Path, node: &Value, mistakes: &mut SchemaMistakes<'_>) {
+    let Some(members) = node.as_object() else {
+        return;
+    };
+    unknown_keywords(path, members, mistakes);
+    unknown_format(path, node, mistakes);
+    let types = tree::types(members);
+    for keywords in TYPE_KEYWORDS {
+        crossed_bounds(path, node, keywords, mistakes);
+        if members.contains_key("type") && !keywords.applies_to(&types) {
+            for_another_type(path, members, &types, keywords, mistakes);
+        }
+    }
+}
+
+fn unknown_keywords(path: &Path, members: &Map<String, Value>, mistakes: &mut SchemaMistakes<'_>) {
+    for (keyword, value) in members {
+        if tree::KEYWORDS.contains(&keyword.as_str()) || keyword.starts_with("x-") {
+            continue;
+        }
+        let fix = fix_for_unknown(keyword, value);
+        let message = format!("`{keyword}` is not a keyword, so it is ignored; {fix}");
+        mistakes.add(path.key(keyword), message);
+    }
+}
+
+fn fix_for_unknown(keyword: &str, value: &Value) -> String {
+    if keyword == "nullable" {
+        "add \"null\" to `type`".into()
+    } else if matches!(keyword, "min" | "max") {
+        format!("did you mean `{keyword}imum`?")
+    } else if let Some(near) = text::nearest(keyword, tree::KEYWORDS.iter().copied()) {
+        format!("did you mean `{near}`?")
+    } else if value.get("type").is_some() {
+        "if it is a field, move it under `properties`".into()
+    } else {
+        "remove it, or start its name with `x-`".into()
+    }
+}
+
+fn unknown_format(path: &Path, node: &Value, mistakes: &mut SchemaMistakes<'_>) {
+    if let Some(format) = node["format"].as_str()
+        && !FORMATS.contains(&format)
+    {
+        let fix = text::suggest(format, FORMATS);
+        let message = format!("the format `{format}` is unknown, so it is not checked; {fix}");
+        mistakes.add(path.key("format"), message);
+    }
+}
+
+fn crossed_bounds(
+    path: &Path,
+    node: &Value,
+    keywords: &TypeKeywords,
+    mistakes: &mut SchemaMistakes<'_>,
+) {
+    if let Some(least) = node[keywords.lower].as_f64()
+        && let Some(most) = node[keywords.upper].as_f64()
+        && least > most
+    {
+        let message = format!(
+            "`{}` is above `{}`, so no {} can pass; swap them",
+            keywords.lower, keywords.upper, keywords.type_name
+        );
+        mistakes.add(path.key(keywords.lower), message);
+    }
+}
+
+/// Reports each of the `foreign` keywords in a node whose `types` they do not apply to.
+fn for_another_type(
+    path: &Path,
+    members: &Map<String, Value>,
+    types: &[String],
+    foreign: &TypeKeywords,
+    mistakes: &mut SchemaMistakes<'_>,
+) {
+    let mut report = |keyword: &str, meant: Option<&str>| {
+        if !members.contains_key(keyword) {
+            return;
+        }
+        let fix = match meant {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => "remove it, or change `type`".into(),
+        };
+        let type_name = foreign.type_name;
+        let message = format!("`{keyword}` is for {type_name}s only, so it is ignored here; {fix}");
+        mistakes.add(path.key(keyword), message);
+    };
+    let own = TYPE_KEYWORDS.iter().find(|own| own.applies_to(types));
+    report(foreign.lower, own.map(|own| own.lower));
+    report(foreign.upper, own.map(|own| own.upper));
+    for keyword in foreign.others {
+        report(keyword, None);
+    }
+}
