@@ -1,8 +1,9 @@
 //! The command line as typed.
 
 use crate::eval::Budget;
-use crate::named::Named;
-use crate::named::named_enum;
+use crate::named::{Named, named_enum};
+use crate::provider::Serverless;
+use crate::provider::api::{self, EXAMPLE_MODEL};
 use crate::report::eval::Format;
 use crate::task::settings::{
     Mode, ModelLayer, OnDamage, OnExhausted, OnTruncation, RepairLayer, Strategy,
@@ -11,28 +12,51 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use std::path::PathBuf;
 
-const EXAMPLES: &str = "\
+fn examples() -> String {
+    format!(
+        "\
 Examples:
   reask                                  open the workbench on a recorded repair
   reask demo                             browse the failure gallery
   reask init my-task && reask my-task    start a task and edit it
-  reask run review --model ollama:qwen3 --input 'It leaks.'
+  reask run review --model {EXAMPLE_MODEL} --input 'It leaks.'
   reask check reply.txt --schema schema.json
-  reask eval invoice --model ollama:qwen3 --strategy append --strategy resample
+  reask eval invoice --model {EXAMPLE_MODEL} --strategy append --strategy resample
 
-Exit codes: 0 valid, 1 no valid value, 2 your mistake, 3 provider error, 4 default printed";
+Exit codes: 0 valid, 1 no valid value, 2 your mistake, 3 provider error, 4 default printed"
+    )
+}
+
+fn run_example() -> String {
+    format!(
+        "Example:\n  reask run meeting_tasks --model {EXAMPLE_MODEL} --input-file notes.txt \
+         > tasks.json"
+    )
+}
+
+fn model_help() -> String {
+    let mut providers = api::names();
+    providers.extend(Serverless::ALL.iter().map(|one| one.name()));
+    format!("{}, or an endpoint of your config", providers.join(", "))
+}
+
+fn base_url_help() -> String {
+    let usual = api::USUAL.name();
+    format!("The provider's address, with /v1 for the {usual} APIs and without for the others")
+}
 
 #[derive(Debug, Parser)]
-#[command(name = "reask", version, about, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+#[command(name = "reask", version, about, after_help = examples())]
+#[command(args_conflicts_with_subcommands = true)]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<CliCommand>,
     /// The task to open in the workbench: a .toml file, its folder, a sample's name, or a saved run
     pub task: Option<String>,
     #[command(flatten)]
     pub input: InputArgs,
     #[command(flatten)]
-    pub choice: Choice,
+    pub choice: ChoiceArgs,
     #[command(flatten)]
     pub common: Common,
     /// Leave the mouse to the terminal
@@ -41,11 +65,9 @@ pub struct Cli {
 }
 
 #[derive(Debug, Subcommand)]
-pub enum Command {
+pub enum CliCommand {
     /// Put one input through the loop, and print the valid JSON
-    #[command(
-        after_help = "Example:\n  reask run meeting_tasks --model openai:gpt-5 --input-file notes.txt > tasks.json"
-    )]
+    #[command(after_help = run_example())]
     Run(RunArgs),
     /// Check one saved reply, with no model
     #[command(
@@ -89,9 +111,8 @@ pub struct InputArgs {
 
 /// The options that `eval` lets repeat.
 #[derive(Debug, Clone, Default, Args)]
-pub struct Choice {
-    /// openai, openai-responses, anthropic, gemini, ollama, local, replay, paste, or an endpoint of your config
-    #[arg(long, value_name = "PROVIDER:NAME")]
+pub struct ChoiceArgs {
+    #[arg(long, value_name = "PROVIDER:NAME", help = model_help())]
     pub model: Option<String>,
     /// How the provider is asked for JSON
     #[arg(long, value_parser = one_of::<Mode>())]
@@ -106,8 +127,7 @@ pub struct Common {
     /// Set a template and rule variable; a VALUE that is JSON is read as JSON
     #[arg(long = "var", value_name = "NAME=VALUE")]
     pub vars: Vec<String>,
-    /// The provider's address, with /v1 for OpenAI's API and without for the others
-    #[arg(long, value_name = "URL")]
+    #[arg(long, value_name = "URL", help = base_url_help())]
     pub base_url: Option<String>,
     /// Calls for one input, the first included [default: 3]
     #[arg(long, value_name = "N")]
@@ -151,42 +171,31 @@ pub struct Common {
 }
 
 impl Common {
-    pub fn layers(&self, choice: &Choice) -> (ModelLayer, RepairLayer) {
-        let Self {
-            max_attempts,
-            max_tokens,
-            temperature,
-            on_truncation,
-            on_damage,
-            on_exhausted,
-            max_total_tokens,
-            max_seconds,
-            max_cost,
-            timeout,
-            ..
-        } = *self;
-        let model = ModelLayer {
+    /// What the flags lay over the task's `[model]` and `[repair]` tables.
+    pub fn layers(&self, choice: &ChoiceArgs) -> (ModelLayer, RepairLayer) {
+        let mut model = ModelLayer {
             name: choice.model.clone(),
             mode: choice.mode,
-            max_tokens,
-            temperature,
-            stream: self.no_stream.then_some(false),
-            timeout_seconds: timeout,
+            max_tokens: self.max_tokens,
+            temperature: self.temperature,
+            stream: None,
+            timeout_seconds: self.timeout,
         };
-        (
-            model,
-            RepairLayer {
-                max_attempts,
-                strategy: choice.strategy,
-                on_truncation,
-                on_damage,
-                on_exhausted,
-                max_total_tokens,
-                max_seconds,
-                max_cost,
-                ..RepairLayer::default()
-            },
-        )
+        if self.no_stream {
+            model.stream = Some(false);
+        }
+        let repair = RepairLayer {
+            max_attempts: self.max_attempts,
+            strategy: choice.strategy,
+            on_truncation: self.on_truncation,
+            on_damage: self.on_damage,
+            on_exhausted: self.on_exhausted,
+            max_total_tokens: self.max_total_tokens,
+            max_seconds: self.max_seconds,
+            max_cost: self.max_cost,
+            ..RepairLayer::default()
+        };
+        (model, repair)
     }
 }
 
@@ -197,7 +206,7 @@ pub struct RunArgs {
     #[command(flatten)]
     pub input: InputArgs,
     #[command(flatten)]
-    pub choice: Choice,
+    pub choice: ChoiceArgs,
     #[command(flatten)]
     pub common: Common,
     /// Print the run record in place of the value
@@ -250,10 +259,12 @@ pub struct EvalArgs {
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
     /// Cases in flight at once
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..=512))]
+    #[arg(long, value_name = "N", default_value_t = 4)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=512))]
     pub jobs: u16,
     /// Run each case this many times
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1000))]
     pub repeat: u16,
     /// May repeat
     #[arg(long, value_name = "PROVIDER:NAME")]
@@ -319,15 +330,14 @@ fn one_of<T: Named>() -> impl TypedValueParser<Value = T> {
 }
 
 fn share(text: &str) -> Result<f64, String> {
-    let (number, scale) = text
-        .strip_suffix('%')
-        .map_or((text, 1.0), |number| (number, 100.0));
-    number
-        .parse::<f64>()
-        .ok()
-        .map(|number| number / scale)
-        .filter(|share| (0.0..=1.0).contains(share))
-        .ok_or_else(|| "give a share from 0 to 1, or a percentage such as 90%".into())
+    let share = match text.strip_suffix('%') {
+        Some(percent) => percent.parse().map(|percent: f64| percent / 100.0),
+        None => text.parse(),
+    };
+    match share {
+        Ok(share) if (0.0..=1.0).contains(&share) => Ok(share),
+        _ => Err("give a share from 0 to 1, or a percentage such as 90%".into()),
+    }
 }
 
 #[derive(Debug, Args)]

@@ -1,11 +1,16 @@
-//! Standard output, standard error, and the questions that a headless call may ask.
+//! Standard output, for results, and standard error, for all else.
 
 use crate::error::{Result, bail};
-use crate::provider::Progress;
-use crate::report::diagnostics;
+use crate::report::diagnostics::{Diagnostic, DiagnosticLabel};
 use crate::text;
-use std::io::{BufRead, IsTerminal, Write};
+use serde::Serialize;
+use std::fmt::Display;
+use std::io::{IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
+
+const WIPE_LINE: &str = "\r\x1b[K";
+/// A status line that wrapped could not be wiped.
+const STATUS_CHARS: usize = 78;
 
 /// Whether a status line stands on the terminal, to be wiped before the next message.
 static HAS_STATUS: AtomicBool = AtomicBool::new(false);
@@ -26,88 +31,90 @@ pub fn print_text(text: &str) -> Result<()> {
 }
 
 /// Indented for a person, and one line for a program.
-pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    let json = if std::io::stdout().is_terminal() {
-        serde_json::to_string_pretty(value)
-    } else {
-        serde_json::to_string(value)
-    };
-    print(&text::inert_json(&(json.unwrap_or_default() + "\n")))
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    if !std::io::stdout().is_terminal() {
+        return print_json_line(value);
+    }
+    let json = serde_json::to_string_pretty(value).unwrap_or_default();
+    print(&text::inert_json(&(json + "\n")))
+}
+
+pub fn print_json_line(value: &impl Serialize) -> Result<()> {
+    let json = serde_json::to_string(value).unwrap_or_default();
+    print(&text::inert_json(&(json + "\n")))
+}
+
+/// Writes a message as it is, with no label and no line feed added.
+pub fn tell(message: &str) {
+    clear_status();
+    write_stderr(&text::inert(message));
+}
+
+pub fn error(message: impl Display) {
+    report([Diagnostic::error(message)]);
+}
+
+pub fn warning(message: impl Display) {
+    report([Diagnostic::warning(message)]);
+}
+
+pub fn note(message: impl Display) {
+    report([Diagnostic::note(message)]);
 }
 
 /// Writes diagnostics, with their labels coloured on a terminal.
-pub fn tell(message: &str) {
-    let has_colour = std::io::stderr().is_terminal()
-        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    let colour = |line: &str| {
-        let code = [("error", 31), ("warning", 33), ("note", 36)]
-            .into_iter()
-            .find(|(label, _)| has_colour && line.starts_with(label));
-        code.zip(line.split_once(':')).map_or_else(
-            || line.into(),
-            |((_, code), (label, rest))| format!("\x1b[1;{code}m{label}\x1b[0m:{rest}"),
-        )
+pub fn report(diagnostics: impl IntoIterator<Item = Diagnostic>) {
+    let mut out = String::new();
+    for diagnostic in diagnostics {
+        if let Some(label) = diagnostic.label {
+            out += &coloured(label);
+            out += ": ";
+        }
+        out += &text::inert(&diagnostic.text);
+        out += "\n";
+    }
+    clear_status();
+    write_stderr(&out);
+}
+
+fn coloured(label: DiagnosticLabel) -> String {
+    const RED: u8 = 31;
+    const YELLOW: u8 = 33;
+    const CYAN: u8 = 36;
+    if !has_colour() {
+        return label.to_string();
+    }
+    let colour = match label {
+        DiagnosticLabel::Error | DiagnosticLabel::Issue(_) => RED,
+        DiagnosticLabel::Warning | DiagnosticLabel::Damage => YELLOW,
+        DiagnosticLabel::Note => CYAN,
     };
-    let wipe = if HAS_STATUS.swap(false, Ordering::Relaxed) {
-        "\r\x1b[K"
-    } else {
-        ""
-    };
-    let _ = write!(
-        std::io::stderr(),
-        "{wipe}{}",
-        text::inert(message)
-            .split_inclusive('\n')
-            .map(colour)
-            .collect::<String>()
-    );
+    format!("\x1b[1;{colour}m{label}\x1b[0m")
+}
+
+fn has_colour() -> bool {
+    let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    std::io::stderr().is_terminal() && !is_refused
 }
 
 /// Shows a line that the next one replaces. Only on a terminal.
 pub fn status(line: &str) {
     if std::io::stderr().is_terminal() {
         HAS_STATUS.store(true, Ordering::Relaxed);
-        let _ = write!(
-            std::io::stderr(),
-            "\r\x1b[K{}",
-            text::inert(&text::clip(line, 78))
-        );
+        let line = text::clip(line, STATUS_CHARS);
+        write_stderr(&format!("{WIPE_LINE}{}", text::inert(&line)));
     }
 }
 
-/// Shows a call's progress, and puts its questions to the user. `agreed` is `--yes`.
-pub fn show(progress: Progress<'_>, agreed: bool) {
-    match progress {
-        Progress::Sent(_) | Progress::Text(_) => {}
-        Progress::Status(line) => status(&line),
-        Progress::Waiting(retry) => tell(&format!("warning: {}\n", diagnostics::retry(&retry))),
-        Progress::Paste(request, reply) => {
-            tell(&format!(
-                "── Copy this to a chat window\n{request}\n── Paste the reply, and end with a line that holds only \
-                 a full stop\n"
-            ));
-            std::thread::spawn(move || {
-                let lines: Vec<String> = std::io::stdin()
-                    .lock()
-                    .lines()
-                    .map_while(std::io::Result::ok)
-                    .take_while(|line| line != ".")
-                    .collect();
-                (!lines.is_empty()).then(|| reply.send(lines.join("\n")))
-            });
-        }
-        Progress::Consent(_, answer) if agreed || !std::io::stdin().is_terminal() => {
-            answer.send(agreed).unwrap_or(())
-        }
-        Progress::Consent(question, answer) => {
-            tell(&format!("{question} [y/N] "));
-            std::thread::spawn(move || {
-                answer.send(std::io::stdin().lines().next().is_some_and(|line| {
-                    line.is_ok_and(|line| line.trim().to_lowercase().starts_with('y'))
-                }))
-            });
-        }
+pub fn clear_status() {
+    if HAS_STATUS.swap(false, Ordering::Relaxed) {
+        write_stderr(WIPE_LINE);
     }
+}
+
+/// A failure here has nowhere to be reported.
+fn write_stderr(text: &str) {
+    let _ = std::io::stderr().write_all(text.as_bytes());
 }
 
 /// Ends on Ctrl+C.

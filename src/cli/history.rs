@@ -4,147 +4,28 @@ use super::args::{
     ExportFormat, FilterArgs, HistoryAction, HistoryArgs, ReviewAction, ReviewArgs, StatsArgs,
 };
 use super::{Exit, console};
-use crate::error::{Error, Result, bail};
-use crate::files::{self};
+use crate::error::{Result, bail};
 use crate::history::review::Decision;
 use crate::history::stats::Stats;
-use crate::history::{Entry, Filter, History};
+use crate::history::{Entry, Filter, History, NameColumn};
 use crate::repair::Run;
-use crate::report::{diagnostics, document};
+use crate::report::{self, diagnostics, document};
 use crate::task::config::Config;
-use crate::{json, text};
-use std::path::Path;
+use crate::{files, json, text};
+use std::collections::HashSet;
 
-fn filter(args: &FilterArgs) -> Filter {
-    let since = args.days.and_then(|days| {
-        jiff::Timestamp::now()
-            .checked_sub(jiff::SignedDuration::from_hours(24 * i64::from(days)))
-            .ok()
-    });
-    Filter {
-        task: args.task.clone(),
-        model: args.model.clone(),
-        since,
-        ..Filter::default()
-    }
-}
-
-fn entries(config: &Config, filter: &Filter) -> Result<Vec<Entry>> {
-    let Some(history) = History::existing(&config.data_folder)? else {
-        return Ok(Vec::new());
-    };
-    let entries = history.list(filter)?;
-    // A mistyped name would otherwise keep an alert quiet for ever.
-    if entries.is_empty() {
-        for (column, name) in [("task", &filter.task), ("model", &filter.model)] {
-            let known = history.names(column)?;
-            if let Some(name) = name
-                .as_ref()
-                .filter(|name| !known.contains(name) && !known.is_empty())
-            {
-                bail!(
-                    "history has no {column} `{name}`; {}",
-                    text::suggest(name, &known.iter().map(String::as_str).collect::<Vec<_>>())
-                );
-            }
-        }
-    }
-    Ok(entries)
-}
-
-fn open(config: &Config) -> Result<History> {
-    History::existing(&config.data_folder)?.ok_or_else(|| {
-        Error::new("history is empty; `reask run`, `reask eval` and the workbench add to it")
-    })
-}
-
-fn list(entries: &[Entry], as_json: bool, if_none: &str) -> Result<()> {
-    if as_json {
-        return console::print_json(&entries);
-    }
-    console::tell(if entries.is_empty() { if_none } else { "" });
-    console::print_text(
-        &entries
-            .iter()
-            .map(|entry| entry.line() + "\n")
-            .collect::<String>(),
-    )
-}
-
-fn show(run: &Run, as_json: bool) -> Result<()> {
-    if as_json {
-        return console::print_json(run);
-    }
-    let value = run
-        .value
-        .as_ref()
-        .map(|value| json::pretty(value) + "\n")
-        .unwrap_or_default();
-    console::print_text(&format!(
-        "task: {}\ninput:\n  {}\n\n{}{value}",
-        run.task_name(),
-        run.input.replace('\n', "\n  "),
-        diagnostics::run(run)
-    ))
-}
+const NO_RUNS: &str = "No runs are stored.\n";
 
 pub fn history(args: &HistoryArgs, config: &Config) -> Result<Exit> {
-    let filter = filter(&args.filter);
-    let chosen = |ids: &[i64]| {
-        Ok(if ids.is_empty() {
-            entries(config, &filter)?
-                .iter()
-                .rev()
-                .map(|entry| entry.id)
-                .collect()
-        } else {
-            ids.to_vec()
-        })
-    };
+    let mut filter = filter(&args.filter);
     match &args.action {
-        None | Some(HistoryAction::List) => list(
-            &entries(
-                config,
-                &Filter {
-                    limit: Some(args.limit),
-                    ..filter.clone()
-                },
-            )?,
-            args.filter.json,
-            "No runs are stored.\n",
-        )?,
-        Some(HistoryAction::Show { id }) => show(&open(config)?.run(*id)?, args.filter.json)?,
-        Some(HistoryAction::Export { ids, format }) => {
-            let (history, numbers): (History, Vec<i64>) = (open(config)?, chosen(ids)?);
-            let mut runs = numbers.into_iter().filter_map(|id| {
-                if ids.is_empty() {
-                    history.stored(id).transpose()
-                } else {
-                    Some(history.run(id))
-                }
-            });
-            match format {
-                ExportFormat::Jsonl => runs.try_for_each(|run| {
-                    console::print(&text::inert_json(&(run?.to_json() + "\n")))
-                })?,
-                ExportFormat::Markdown => {
-                    runs.try_for_each(|run| console::print(&(document::markdown(&run?) + "\n")))?
-                }
-                ExportFormat::Html => {
-                    console::print(&document::html(&runs.collect::<Result<Vec<_>>>()?))?
-                }
-            }
+        None | Some(HistoryAction::List) => {
+            filter.limit = Some(args.limit);
+            list(&entries(config, &filter)?, &args.filter, NO_RUNS)?;
         }
-        Some(HistoryAction::Delete { ids, .. }) => {
-            let mut history = open(config)?;
-            // A mistyped id deletes nothing, rather than part of what was meant.
-            ids.iter()
-                .try_for_each(|id| history.stored(*id).map(drop))?;
-            console::tell(&format!(
-                "Deleted {}.\n",
-                text::count(history.delete(&chosen(ids)?)?, "run")
-            ));
-        }
+        Some(HistoryAction::Show { id }) => show(config, *id, &args.filter)?,
+        Some(HistoryAction::Export { ids, format }) => export(config, ids, &filter, *format)?,
+        Some(HistoryAction::Delete { ids, .. }) => delete(config, ids, &filter)?,
     }
     Ok(Exit::Success)
 }
@@ -153,58 +34,179 @@ pub fn stats(args: &StatsArgs, config: &Config) -> Result<Exit> {
     let stats = Stats::of(&entries(config, &filter(&args.filter))?);
     if args.filter.json {
         console::print_json(&stats)?;
+    } else if stats.groups.is_empty() {
+        console::tell(NO_RUNS);
     } else {
-        console::tell(if stats.groups.is_empty() {
-            "No runs are stored.\n"
-        } else {
-            ""
-        });
-        console::print_text(&stats.to_string())?;
+        console::print_text(&report::stats::chart(&stats))?;
     }
-    Ok(if args.alert && !stats.alerts.is_empty() {
-        Exit::NoValidValue
-    } else {
-        Exit::Success
-    })
+    if args.alert && !stats.alerts.is_empty() {
+        return Ok(Exit::NoValidValue);
+    }
+    Ok(Exit::Success)
 }
 
 pub fn review(args: &ReviewArgs, config: &Config) -> Result<Exit> {
-    let decide = |id: i64, decision: Decision| {
-        open(config)?
-            .decide(id, &decision)
-            .map(|state| console::tell(&format!("Run {id} is {state}.\n")))
-    };
+    let mut filter = filter(&args.filter);
     match &args.action {
-        None | Some(ReviewAction::List) => list(
-            &entries(
-                config,
-                &Filter {
-                    awaiting_review: true,
-                    ..filter(&args.filter)
-                },
-            )?,
-            args.filter.json,
-            "No runs wait for review.\n",
-        )?,
-        Some(ReviewAction::Show { id }) => show(&open(config)?.run(*id)?, args.filter.json)?,
-        Some(ReviewAction::Approve { id }) => decide(*id, Decision::Approve)?,
-        Some(ReviewAction::Reject { id }) => decide(*id, Decision::Reject)?,
-        Some(ReviewAction::Correct { id, file }) => decide(
-            *id,
-            Decision::Correct(files::read_text(file.as_deref().unwrap_or(Path::new("-")))?),
-        )?,
-        Some(ReviewAction::Export) => {
-            let wanted: std::collections::HashSet<i64> = entries(config, &filter(&args.filter))?
-                .iter()
-                .map(|entry| entry.id)
-                .collect();
-            let approved = History::existing(&config.data_folder)?
-                .map_or(Ok(Vec::new()), |history| history.approved())?;
-            approved
-                .iter()
-                .filter(|line| line["run"].as_i64().is_some_and(|id| wanted.contains(&id)))
-                .try_for_each(|line| console::print(&text::inert_json(&format!("{line}\n"))))?;
+        None | Some(ReviewAction::List) => {
+            filter.awaiting_review = true;
+            let waiting = entries(config, &filter)?;
+            list(&waiting, &args.filter, "No runs wait for review.\n")?;
         }
+        Some(ReviewAction::Show { id }) => show(config, *id, &args.filter)?,
+        Some(ReviewAction::Approve { id }) => decide(config, *id, &Decision::Approve)?,
+        Some(ReviewAction::Reject { id }) => decide(config, *id, &Decision::Reject)?,
+        Some(ReviewAction::Correct { id, file }) => {
+            let correction = files::read_text(file.as_deref().unwrap_or(files::stdin_path()))?;
+            decide(config, *id, &Decision::Correct(correction))?;
+        }
+        Some(ReviewAction::Export) => export_approved(config, &filter)?,
     }
     Ok(Exit::Success)
+}
+
+fn filter(args: &FilterArgs) -> Filter {
+    Filter {
+        task: args.task.clone(),
+        model: args.model.clone(),
+        since: args.days.and_then(days_ago),
+        ..Filter::default()
+    }
+}
+
+fn days_ago(days: u16) -> Option<jiff::Timestamp> {
+    let time = jiff::SignedDuration::from_hours(24 * i64::from(days));
+    jiff::Timestamp::now().checked_sub(time).ok()
+}
+
+fn open(config: &Config) -> Result<History> {
+    match History::existing(&config.data_folder)? {
+        Some(history) => Ok(history),
+        None => bail!("history is empty; `reask run`, `reask eval` and the workbench add to it"),
+    }
+}
+
+/// Newest first. There are none if there is no history yet.
+fn entries(config: &Config, filter: &Filter) -> Result<Vec<Entry>> {
+    match History::existing(&config.data_folder)? {
+        Some(history) => matching(&history, filter),
+        None => Ok(Vec::new()),
+    }
+}
+
+fn matching(history: &History, filter: &Filter) -> Result<Vec<Entry>> {
+    let entries = history.list(filter)?;
+    // A mistyped name would otherwise keep an alert quiet for ever.
+    if entries.is_empty() {
+        if let Some(task) = &filter.task {
+            require_known(history, NameColumn::Task, task)?;
+        }
+        if let Some(model) = &filter.model {
+            require_known(history, NameColumn::Model, model)?;
+        }
+    }
+    Ok(entries)
+}
+
+fn require_known(history: &History, column: NameColumn, name: &str) -> Result<()> {
+    let names = history.names(column)?;
+    let known: Vec<&str> = names.iter().map(String::as_str).collect();
+    if !known.is_empty() && !known.contains(&name) {
+        bail!(
+            "history has no {column} `{name}`; {}",
+            text::suggest(name, &known)
+        );
+    }
+    Ok(())
+}
+
+/// The runs that are named, or else all that pass the filter, oldest first.
+fn chosen_ids(history: &History, named: &[i64], filter: &Filter) -> Result<Vec<i64>> {
+    if !named.is_empty() {
+        return Ok(named.to_vec());
+    }
+    let entries = matching(history, filter)?;
+    Ok(entries.iter().rev().map(|entry| entry.id).collect())
+}
+
+fn list(entries: &[Entry], args: &FilterArgs, if_none: &str) -> Result<()> {
+    if args.json {
+        return console::print_json(&entries);
+    }
+    if entries.is_empty() {
+        console::tell(if_none);
+    }
+    let lines: String = entries.iter().map(|entry| entry.line() + "\n").collect();
+    console::print_text(&lines)
+}
+
+fn show(config: &Config, id: i64, args: &FilterArgs) -> Result<()> {
+    let run = open(config)?.run(id)?;
+    if args.json {
+        return console::print_json(&run);
+    }
+    let mut out = format!("task: {}\n", run.task_name());
+    out += &format!("input:\n{}\n\n", diagnostics::indent(&run.input));
+    out += &diagnostics::run(&run);
+    if let Some(value) = &run.value {
+        out += &json::pretty(value);
+        out += "\n";
+    }
+    console::print_text(&out)
+}
+
+fn export(config: &Config, named: &[i64], filter: &Filter, format: ExportFormat) -> Result<()> {
+    let history = open(config)?;
+    // A page is printed whole. The other formats hold one run at a time.
+    let mut page: Vec<Run> = Vec::new();
+    for id in chosen_ids(&history, named, filter)? {
+        // A run that was not kept whole is a mistake only if it was asked for by its id.
+        let run = if named.is_empty() {
+            history.stored(id)?
+        } else {
+            Some(history.run(id)?)
+        };
+        let Some(run) = run else { continue };
+        match format {
+            ExportFormat::Jsonl => console::print_json_line(&run)?,
+            ExportFormat::Markdown => console::print(&(document::markdown(&run) + "\n"))?,
+            ExportFormat::Html => page.push(run),
+        }
+    }
+    if format == ExportFormat::Html {
+        console::print(&document::html(&page))?;
+    }
+    Ok(())
+}
+
+fn delete(config: &Config, named: &[i64], filter: &Filter) -> Result<()> {
+    let mut history = open(config)?;
+    // A mistyped id deletes nothing, rather than part of what was meant.
+    for id in named {
+        history.stored(*id)?;
+    }
+    let ids = chosen_ids(&history, named, filter)?;
+    let deleted = history.delete(&ids)?;
+    console::tell(&format!("Deleted {}.\n", text::count(deleted, "run")));
+    Ok(())
+}
+
+fn decide(config: &Config, id: i64, decision: &Decision) -> Result<()> {
+    let state = open(config)?.decide(id, decision)?;
+    console::tell(&format!("Run {id} is {state}.\n"));
+    Ok(())
+}
+
+fn export_approved(config: &Config, filter: &Filter) -> Result<()> {
+    let Some(history) = History::existing(&config.data_folder)? else {
+        return Ok(());
+    };
+    let entries = matching(&history, filter)?;
+    let wanted: HashSet<i64> = entries.iter().map(|entry| entry.id).collect();
+    for approved in history.approved()? {
+        if wanted.contains(&approved.run) {
+            console::print_json_line(&approved)?;
+        }
+    }
+    Ok(())
 }

@@ -5,87 +5,134 @@ use super::{Exit, console, setup};
 use crate::check::{Checker, lint};
 use crate::error::{Error, Part, Result};
 use crate::files::task_file::TaskFile;
+use crate::provider::api::Api;
 use crate::provider::{Connector, strict};
 use crate::repair::Job;
+use crate::report::diagnostics::Diagnostic;
 use crate::task::settings::Mode;
+use crate::task::{TaskSpec, Vars};
 use crate::text;
+use serde_json::{Value, json};
+
+const CASES_READ: usize = 1000;
 
 pub fn lint(args: &LintArgs) -> Result<Exit> {
-    let (config, file) = (setup::config()?, TaskFile::open(&args.task)?);
+    let config = setup::config()?;
+    let file = TaskFile::open(&args.task)?;
     let place = |error: Error| file.place(&error);
     let task = file.task(&config).map_err(place)?;
     let checker = Checker::new(&task).map_err(place)?;
     let mut vars = task.vars.clone();
     vars.extend(setup::vars(&args.vars)?);
-    let mut findings = Vec::new();
-    for case in file
-        .cases(encoding_rs::UTF_8)
-        .unwrap_or_else(|error| Box::new(std::iter::once(Err(error))))
-        .take(1000)
-    {
-        case.map_or_else(|error| findings.push(error), |case| vars.extend(case.vars));
+
+    let mut report = LintReport::default();
+    report.read_cases(&file, &mut vars);
+    report.lint_task(&task, &checker, &vars);
+    if let Some(model) = strict_model(args, &task) {
+        match Connector::new(config).api_of(model)? {
+            Some(api) => report.lint_strict_mode(&checker, api),
+            None => report
+                .notes
+                .push(Error::new(format!("{model} has no strict mode"))),
+        }
     }
-    findings.extend(lint::lint(&task, &checker, &vars));
-    if findings.is_empty() {
-        findings.extend(
-            Job::new(task.clone())
-                .and_then(|job| job.require_valid_default("", &vars))
-                .err(),
-        );
+
+    if args.json {
+        console::print_json(&report.json(&file))?;
+    } else {
+        console::print_text(&report.text(&file))?;
     }
-    let mut notes = Vec::new();
-    let own_model = Some(&task.settings.model).filter(|model| {
-        !model.is_empty() && args.mode.unwrap_or(task.settings.mode) == Mode::Strict
-    });
-    if let Some(model) = args.model.as_ref().or(own_model) {
+    if report.findings.is_empty() {
+        Ok(Exit::Success)
+    } else {
+        Ok(Exit::NoValidValue)
+    }
+}
+
+/// The model whose strict mode is to be linted for, if any.
+fn strict_model<'a>(args: &'a LintArgs, task: &'a TaskSpec) -> Option<&'a str> {
+    if let Some(model) = &args.model {
+        return Some(model);
+    }
+    let mode = args.mode.unwrap_or(task.settings.mode);
+    if mode != Mode::Strict || task.settings.model.is_empty() {
+        return None;
+    }
+    Some(&task.settings.model)
+}
+
+#[derive(Default)]
+struct LintReport {
+    findings: Vec<Error>,
+    /// These do not change the exit code.
+    notes: Vec<Error>,
+}
+
+impl LintReport {
+    /// Finds the cases that cannot be read, and adds the vars of the rest to `vars`.
+    fn read_cases(&mut self, file: &TaskFile, vars: &mut Vars) {
+        let cases = match file.cases(encoding_rs::UTF_8) {
+            Ok(cases) => cases,
+            Err(error) => {
+                self.findings.push(error);
+                return;
+            }
+        };
+        for case in cases.take(CASES_READ) {
+            match case {
+                Ok(case) => vars.extend(case.vars),
+                Err(error) => self.findings.push(error),
+            }
+        }
+    }
+
+    fn lint_task(&mut self, task: &TaskSpec, checker: &Checker, vars: &Vars) {
+        self.findings.extend(lint::lint(task, checker, vars));
+        // This would often only repeat an earlier finding.
+        if self.findings.is_empty()
+            && let Err(error) = require_runnable(task, vars)
+        {
+            self.findings.push(error);
+        }
+    }
+
+    fn lint_strict_mode(&mut self, checker: &Checker, api: &dyn Api) {
         let in_schema = |message: String, pointer: &str| {
             Error::new(message)
                 .within(Part::Schema)
                 .at(checker.schema.locate(pointer))
         };
-        match Connector::new(config)
-            .api_of(model)?
-            .map(|api| (api, strict::relax(&checker.schema.value, api)))
-        {
-            Some((api, relaxed)) => {
-                findings.extend(relaxed.refusal.map(|refusal| in_schema(refusal, "")));
-                notes.extend(relaxed.notes.iter().map(|(path, note)| {
-                    in_schema(
-                        format!("{} in strict mode: {path} {note}", api.name()),
-                        &path.pointer(),
-                    )
-                }));
-            }
-            None => notes.push(Error::new(format!("{model} has no strict mode"))),
+        let relaxed = strict::relax(&checker.schema.value, api);
+        if let Some(refusal) = relaxed.refusal {
+            self.findings.push(in_schema(refusal, ""));
+        }
+        for (path, note) in &relaxed.notes {
+            let message = format!("{} in strict mode: {path} {note}", api.name());
+            self.notes.push(in_schema(message, &path.pointer()));
         }
     }
-    if args.json {
-        let shown = |errors: &[Error]| {
-            errors
-                .iter()
-                .map(|error| serde_json::json!({"message": error.message, "text": file.place(error).message}))
-                .collect::<Vec<_>>()
-        };
-        console::print_json(
-            &serde_json::json!({"findings": shown(&findings), "notes": shown(&notes)}),
-        )?;
-    } else {
-        let lines = findings
-            .iter()
-            .map(|finding| ("warning", finding))
-            .chain(notes.iter().map(|note| ("note", note)));
-        let report: String = lines
-            .map(|(label, error)| format!("{label}: {}\n\n", file.place(error)))
-            .collect();
-        console::print_text(&format!(
-            "{report}{}: {}\n",
-            file.name,
-            text::count(findings.len(), "warning")
-        ))?;
+
+    fn json(&self, file: &TaskFile) -> Value {
+        let shown =
+            |error: &Error| json!({"message": error.message, "text": file.place(error).message});
+        let findings: Value = self.findings.iter().map(shown).collect();
+        let notes: Value = self.notes.iter().map(shown).collect();
+        json!({"findings": findings, "notes": notes})
     }
-    Ok(if findings.is_empty() {
-        Exit::Success
-    } else {
-        Exit::NoValidValue
-    })
+
+    fn text(&self, file: &TaskFile) -> String {
+        let mut out = String::new();
+        for finding in &self.findings {
+            out += &format!("{}\n\n", Diagnostic::warning(file.place(finding)));
+        }
+        for note in &self.notes {
+            out += &format!("{}\n\n", Diagnostic::note(file.place(note)));
+        }
+        let warnings = text::count(self.findings.len(), "warning");
+        out + &format!("{}: {warnings}\n", file.name)
+    }
+}
+
+fn require_runnable(task: &TaskSpec, vars: &Vars) -> Result<()> {
+    Job::new(task.clone())?.require_valid_default("", vars)
 }

@@ -1,17 +1,21 @@
 //! The command line: each command is a thin layer over the engine.
 
 mod args;
+mod check;
 mod console;
 mod eval;
 mod history;
+mod init;
 mod lint;
+mod memory;
+mod progress;
 mod run;
 mod setup;
 mod workbench;
 
-use crate::error::Result;
-use crate::files::init;
-use args::{Cli, Command};
+use crate::error::{Error, Result};
+use crate::limits;
+use args::{Cli, CliCommand};
 use clap::{CommandFactory, Parser};
 use std::process::ExitCode;
 
@@ -22,66 +26,77 @@ enum Exit {
     Mistake = 2,
     Provider = 3,
     DefaultPrinted = 4,
+    /// As for a panic on the main thread.
+    Crashed = 101,
     Interrupted = 130,
 }
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let work = || {
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()
-            .map_err(|error| crate::Error::new(format!("cannot start: {error}")))?;
-        let result = runtime.block_on(dispatch(cli));
-        // A read from the terminal may still be waiting.
-        runtime.shutdown_background();
-        result
-    };
-    match std::thread::Builder::new()
-        .stack_size(crate::limits::STACK_BYTES)
-        .spawn(work)
-        .map(std::thread::JoinHandle::join)
-    {
-        Ok(Ok(Ok(exit))) => ExitCode::from(exit as u8),
-        Ok(Ok(Err(error))) => {
-            console::tell(&format!("error: {error}\n"));
-            ExitCode::from(Exit::Mistake as u8)
-        }
-        Ok(Err(_)) => ExitCode::from(101),
+    // The main thread's stack is too small for a deep check, and cannot be made larger.
+    let worker = std::thread::Builder::new()
+        .stack_size(limits::STACK_BYTES)
+        .spawn(|| execute(cli));
+    let exit = match worker {
+        Ok(worker) => worker.join().unwrap_or(Exit::Crashed),
         Err(error) => {
-            console::tell(&format!("error: cannot start: {error}\n"));
-            ExitCode::from(101)
+            console::error(cannot_start(&error));
+            Exit::Crashed
         }
-    }
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn execute(cli: Cli) -> Exit {
+    dispatch_on_runtime(cli).unwrap_or_else(|error| {
+        console::error(error);
+        Exit::Mistake
+    })
+}
+
+fn dispatch_on_runtime(cli: Cli) -> Result<Exit> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(|error| cannot_start(&error))?;
+    let result = runtime.block_on(dispatch(cli));
+    // A read from the terminal may still be waiting.
+    runtime.shutdown_background();
+    result
+}
+
+fn cannot_start(error: &std::io::Error) -> Error {
+    Error::new(format!("cannot start: {error}"))
 }
 
 async fn dispatch(mut cli: Cli) -> Result<Exit> {
-    match cli.command.take() {
-        None => workbench::open(cli).await,
-        Some(Command::Run(args)) => run::run(args).await,
-        Some(Command::Check(args)) => run::check(&args),
-        Some(Command::Eval(args)) => eval::eval(*args).await,
-        Some(Command::Lint(args)) => lint::lint(&args),
-        Some(Command::Demo(args)) => workbench::demo(args).await,
-        Some(Command::History(args)) => history::history(&args, &setup::config()?),
-        Some(Command::Stats(args)) => history::stats(&args, &setup::config()?),
-        Some(Command::Review(args)) => history::review(&args, &setup::config()?),
-        Some(Command::Init(args)) => {
-            let start = args
-                .schema
-                .map(init::Start::Schema)
-                .or(args.example.map(init::Start::Example));
-            init::create(&args.dir, &start.unwrap_or(init::Start::Nothing))?;
-            console::tell(&format!(
-                "Wrote task.toml, schema.json and cases.jsonl. Open them with `reask {}`\n",
-                args.dir.display()
-            ));
-            Ok(Exit::Success)
+    let Some(command) = cli.command.take() else {
+        return workbench::open(cli).await;
+    };
+    match command {
+        CliCommand::Run(args) => run::run(args).await,
+        CliCommand::Check(args) => {
+            let (exit, run) = check::check(&args)?;
+            memory::leave_to_exit(run);
+            Ok(exit)
         }
-        Some(Command::Completions { shell }) => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "reask", &mut script);
-            console::print(&String::from_utf8_lossy(&script)).map(|()| Exit::Success)
+        CliCommand::Eval(args) => {
+            memory::expect_many_small_replies();
+            eval::eval(&args).await
         }
+        CliCommand::Lint(args) => lint::lint(&args),
+        CliCommand::Demo(args) => workbench::demo(args).await,
+        CliCommand::Init(args) => init::init(args),
+        CliCommand::History(args) => history::history(&args, &setup::config()?),
+        CliCommand::Stats(args) => history::stats(&args, &setup::config()?),
+        CliCommand::Review(args) => history::review(&args, &setup::config()?),
+        CliCommand::Completions { shell } => completions(shell),
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Exit> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "reask", &mut script);
+    console::print(&String::from_utf8_lossy(&script))?;
+    Ok(Exit::Success)
 }

@@ -1,9 +1,9 @@
 //! From arguments to what the engine takes.
 
-use super::args::{Choice, Common, InputArgs};
+use super::args::{ChoiceArgs, Common, InputArgs};
 use crate::error::{Result, bail};
 use crate::files::task_file::TaskFile;
-use crate::files::{self, table::loose_value};
+use crate::files::{self, cases::loose_value};
 use crate::provider::{BaseUrl, Connector, split_model};
 use crate::repair::Job;
 use crate::task::config::Config;
@@ -11,25 +11,36 @@ use crate::task::{Case, Vars};
 use crate::text;
 use std::sync::Arc;
 
+const RESERVED_VARS: [&str; 4] = ["input", "schema", "value", "output"];
+/// How many of a task's ids are offered in place of a mistyped one.
+const IDS_SUGGESTED: usize = 30;
+
 pub fn config() -> Result<Config> {
     files::config::load(&crate::provider::api::names())
 }
 
 pub fn vars(assignments: &[String]) -> Result<Vars> {
-    let parse = |assignment: &String| match assignment.split_once('=') {
-        Some((name @ ("input" | "schema" | "value" | "output"), _)) => {
-            bail!("`{name}` is reask's own variable; give the var another name")
+    let mut vars = Vars::new();
+    for assignment in assignments {
+        let (name, value) = match assignment.split_once('=') {
+            Some((name, value)) if !name.trim().is_empty() => (name, value),
+            _ => bail!("--var {assignment} is not NAME=VALUE; write it as in --var limit=50"),
+        };
+        if RESERVED_VARS.contains(&name) {
+            bail!("`{name}` is reask's own variable; give the var another name");
         }
-        Some((name, value)) if !name.trim().is_empty() => {
-            Ok((name.trim().into(), loose_value(value)))
-        }
-        _ => bail!("--var {assignment} is not NAME=VALUE; write it as in --var limit=50"),
-    };
-    assignments.iter().map(parse).collect()
+        vars.insert(name.trim().into(), loose_value(value));
+    }
+    Ok(vars)
 }
 
 /// The task with the flags laid over it.
-pub fn job(file: &TaskFile, config: &Config, choice: &Choice, common: &Common) -> Result<Arc<Job>> {
+pub fn job(
+    file: &TaskFile,
+    config: &Config,
+    choice: &ChoiceArgs,
+    common: &Common,
+) -> Result<Arc<Job>> {
     let mut task = file.task(config).map_err(|error| file.place(&error))?;
     let (model, repair) = common.layers(choice);
     task.settings.apply(&model, &repair);
@@ -40,35 +51,40 @@ pub fn job(file: &TaskFile, config: &Config, choice: &Choice, common: &Common) -
 
 /// `model` is the one that `--base-url` was given for. Without one, it applies to any.
 pub fn connector(config: Config, common: &Common, model: &str) -> Connector {
-    let provider = (!model.is_empty()).then(|| split_model(model).0.to_owned());
-    Connector {
-        base_url: common.base_url.clone().map(|url| BaseUrl { url, provider }),
-        ..Connector::new(config)
+    let mut connector = Connector::new(config);
+    if let Some(url) = &common.base_url {
+        let mut base_url = BaseUrl::for_any_provider(url);
+        if !model.is_empty() {
+            let (provider, _) = split_model(model);
+            base_url.provider = Some(provider.into());
+        }
+        connector.base_url = Some(base_url);
     }
+    connector
 }
 
 /// The input that the flags name, if they name one.
 pub fn case(file: &TaskFile, args: &InputArgs) -> Result<Option<Case>> {
     if let Some(id) = &args.case {
-        let mut ids = Vec::new();
-        for case in file.cases(encoding_rs::UTF_8)? {
-            match case? {
-                case if case.id == *id => return Ok(Some(case)),
-                case => ids.extend((ids.len() < 30).then_some(case.id)),
-            }
-        }
-        bail!(
-            "the task has no case `{id}`; {}",
-            text::suggest(id, &ids.iter().map(String::as_str).collect::<Vec<_>>())
-        );
+        return case_with_id(file, id).map(Some);
     }
-    let from_file = args
-        .input_file
-        .as_deref()
-        .map(files::read_text)
-        .transpose()?;
-    Ok(from_file.or(args.input.clone()).map(|input| Case {
-        input,
-        ..Case::default()
-    }))
+    if let Some(path) = &args.input_file {
+        return Ok(Some(Case::of(&files::read_text(path)?)));
+    }
+    Ok(args.input.as_deref().map(Case::of))
+}
+
+fn case_with_id(file: &TaskFile, id: &str) -> Result<Case> {
+    let mut other_ids = Vec::new();
+    for case in file.cases(encoding_rs::UTF_8)? {
+        let case = case?;
+        if case.id == id {
+            return Ok(case);
+        }
+        if other_ids.len() < IDS_SUGGESTED {
+            other_ids.push(case.id);
+        }
+    }
+    let known: Vec<&str> = other_ids.iter().map(String::as_str).collect();
+    bail!("the task has no case `{id}`; {}", text::suggest(id, &known))
 }

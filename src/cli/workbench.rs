@@ -1,6 +1,6 @@
 //! `reask` and `reask demo`.
 
-use super::args::{Choice, Cli, Common, DemoArgs};
+use super::args::{ChoiceArgs, Cli, Common, DemoArgs};
 use super::{Exit, console, setup};
 use crate::error::{Result, bail};
 use crate::files::{self, samples, task_file::TaskFile};
@@ -17,7 +17,7 @@ fn has_terminal() -> bool {
     std::io::stdout().is_terminal() && std::env::var("TERM").ok().as_deref() != Some("dumb")
 }
 
-fn app(opened: Opened, choice: &Choice, common: &Common) -> Result<(App, Recorder)> {
+fn app(opened: Opened, choice: &ChoiceArgs, common: &Common) -> Result<(App, Recorder)> {
     let (config, (model, repair)) = (setup::config()?, common.layers(choice));
     let mut settings = opened
         .file
@@ -118,7 +118,7 @@ pub async fn demo(args: DemoArgs) -> Result<Exit> {
         _ => {
             let (mut app, recorder) = app(
                 Opened::read(TaskFile::sample(samples::FIRST)?),
-                &Choice::default(),
+                &ChoiceArgs::default(),
                 &Common::default(),
             )?;
             app.open_gallery(entry.as_ref().map_or(gallery::WELCOME, |entry| &entry.name));

@@ -1,66 +1,87 @@
 //! Starts a new task, from nothing, from a schema, or from an example value.
 
+use super::infer::infer;
 use super::task_file::{TASK_FILE, TaskFile};
 use super::{locate, read_text, write_atomically};
 use crate::check::Checker;
 use crate::error::{Error, Result, bail};
 use crate::json::{self, cleanup};
 use crate::task::config::Config;
-use serde_json::{Map, Value, json};
-use std::path::Path;
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
 
-const TASK: &str = r#"prompt = """
-Extract the data from this text.
-
-{{ input }}"""
-schema = "schema.json"
-cases = "cases.jsonl"
-
-[model]
-# name = "ollama:qwen3"
-
-[repair]
-max_attempts = 3
-"#;
 const FIRST_INPUT: &str = "Aiko Tanaka, 34, moved to Osaka last spring.";
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Start {
     Nothing,
-    Schema(std::path::PathBuf),
-    Example(std::path::PathBuf),
+    Schema(PathBuf),
+    Example(PathBuf),
 }
 
 /// Writes `task.toml`, `schema.json` and `cases.jsonl`. It overwrites nothing.
-pub fn create(folder: &Path, start: &Start) -> Result<()> {
-    let mut referred = std::collections::BTreeMap::new();
-    let (schema, input) = match start {
-        Start::Nothing => (
-            json::pretty(&infer(&[&json!({"name": "", "age": 0})])) + "\n",
-            FIRST_INPUT,
-        ),
+/// `example_model` goes in a comment, to show how a model is named.
+pub fn create(folder: &Path, start: &Start, example_model: &str) -> Result<()> {
+    let mut referred = BTreeMap::new();
+    let mut input = "";
+    let schema = match start {
+        Start::Nothing => {
+            input = FIRST_INPUT;
+            schema_for(&json!({"name": "", "age": 0}))
+        }
         Start::Schema(path) => {
-            let file = TaskFile::of_schema(path)?;
-            file.task(&Config::default())
-                .and_then(|task| Checker::new(&task))
-                .map_err(|error| file.place(&error))?;
+            let file = read_schema(path)?;
             referred = file.schema_files;
-            (file.schema, "")
+            file.schema
         }
-        Start::Example(path) => {
-            let text = read_text(path)?;
-            let example = cleanup::clean(&text, &|_| true).map_err(|fault| {
-                locate(
-                    &Error::new(format!("the example {}", fault.message)).at(fault.span),
-                    path,
-                    &text,
-                )
-            })?;
-            (json::pretty(&infer(&[&example.document.value])) + "\n", "")
-        }
+        Start::Example(path) => schema_for(&read_example(path)?),
     };
+    let task = first_task(example_model);
     let cases = format!("{}\n", json!({"id": "first", "input": input}));
-    write_new(folder, [TASK, &schema, &cases], &referred)
+    write_new(folder, [&task, &schema, &cases], &referred)
+}
+
+fn first_task(example_model: &str) -> String {
+    format!(
+        r#"prompt = """
+Extract the data from this text.
+
+{{{{ input }}}}"""
+schema = "schema.json"
+cases = "cases.jsonl"
+
+[model]
+# name = "{example_model}"
+
+[repair]
+max_attempts = 3
+"#
+    )
+}
+
+fn schema_for(example: &Value) -> String {
+    json::pretty(&infer(&[example])) + "\n"
+}
+
+/// Refuses a schema that no reply could be checked against.
+fn read_schema(path: &Path) -> Result<TaskFile> {
+    let file = TaskFile::of_schema(path)?;
+    file.task(&Config::default())
+        .and_then(|task| Checker::new(&task))
+        .map_err(|error| file.place(&error))?;
+    Ok(file)
+}
+
+fn read_example(path: &Path) -> Result<Value> {
+    let text = read_text(path)?;
+    match cleanup::clean(&text, &|_| true) {
+        Ok(cleaned) => Ok(cleaned.document.value),
+        Err(fault) => {
+            let error = Error::new(format!("the example {}", fault.message)).at(fault.span);
+            Err(locate(&error, path, &text))
+        }
+    }
 }
 
 /// Writes a task, its schema, its cases and the files that the schema refers to, or none of them
@@ -68,130 +89,43 @@ pub fn create(folder: &Path, start: &Start) -> Result<()> {
 pub fn write_new(
     folder: &Path,
     [task, schema, cases]: [&str; 3],
-    referred: &std::collections::BTreeMap<String, String>,
+    referred: &BTreeMap<String, String>,
 ) -> Result<()> {
-    // These names may come from a stranger's record.
-    if let Some(name) = referred.keys().find(|name| {
-        !Path::new(name)
-            .components()
-            .all(|part| matches!(part, std::path::Component::Normal(_)))
-    }) {
-        bail!(
-            "the schema refers to {name}, outside the new folder; move that definition under $defs"
-        );
+    let mut files = Vec::new();
+    for (name, text) in referred {
+        // These names may come from a stranger's record.
+        if !stays_inside(Path::new(name)) {
+            bail!(
+                "the schema refers to {name}, outside the new folder; move that definition under \
+                 $defs"
+            );
+        }
+        files.push((name.as_str(), text.as_str()));
     }
-    let own = [
+    // The task is written last, so that it is never there without its files.
+    files.extend([
         ("schema.json", schema),
         ("cases.jsonl", cases),
         (TASK_FILE, task),
-    ];
-    let files: Vec<(&str, &str)> = referred
-        .iter()
-        .map(|(name, text)| (name.as_str(), text.as_str()))
-        .chain(own)
-        .collect();
-    let clashes = |(name, text): &&(&str, &str)| {
-        folder.join(name).exists()
-            && (*name == TASK_FILE || read_text(&folder.join(name)).ok().as_deref() != Some(text))
-    };
-    if let Some((name, _)) = files.iter().rev().find(clashes) {
-        bail!(
-            "{} is already there; choose another folder",
-            folder.join(name).display()
-        );
+    ]);
+    // It is looked for first, as the clash that says most.
+    for &(name, text) in files.iter().rev() {
+        let path = folder.join(name);
+        if path.exists() && (name == TASK_FILE || !holds(&path, text)) {
+            bail!("{} is already there; choose another folder", path.display());
+        }
     }
-    files
-        .iter()
-        .try_for_each(|(name, text)| write_atomically(&folder.join(name), text))
+    for (name, text) in files {
+        write_atomically(&folder.join(name), text)?;
+    }
+    Ok(())
 }
 
-/// A schema that all of `examples` fit.
-fn infer(examples: &[&Value]) -> Value {
-    let kind = |value: &Value| match value {
-        Value::Null => "null",
-        Value::Bool(_) => "boolean",
-        Value::Number(_)
-            if examples
-                .iter()
-                .filter_map(|other| other.as_number())
-                .all(|number| !number.as_str().contains(['.', 'e', 'E'])) =>
-        {
-            "integer"
-        }
-        Value::Number(_) => "number",
-        Value::String(_) => "string",
-        Value::Array(_) => "array",
-        Value::Object(_) => "object",
-    };
-    let mut kinds: Vec<&str> = examples.iter().map(|value| kind(value)).collect();
-    kinds.sort_by_key(|kind| (*kind == "null", *kind));
-    kinds.dedup();
-    let mut schema = match kinds.as_slice() {
-        [] => return json!({}),
-        // A lone null says only that the value may be absent. Text is the likeliest filling.
-        ["null"] => json!({"type": ["string", "null"]}),
-        [only] => json!({"type": only}),
-        several => json!({"type": several}),
-    };
-    let is_date = |text: &str| text.len() == 10 && text.parse::<jiff::civil::Date>().is_ok();
-    if kinds.contains(&"string")
-        && examples
-            .iter()
-            .filter_map(|value| value.as_str())
-            .all(is_date)
-    {
-        schema["format"] = "date".into();
-    }
-    if kinds.contains(&"array") {
-        schema["items"] = infer(
-            &examples
-                .iter()
-                .filter_map(|value| value.as_array())
-                .flatten()
-                .collect::<Vec<_>>(),
-        );
-    }
-    let objects: Vec<&Map<String, Value>> = examples
-        .iter()
-        .filter_map(|value| value.as_object())
-        .collect();
-    if !objects.is_empty() {
-        let mut properties = Map::new();
-        for key in objects.iter().flat_map(|object| object.keys()) {
-            properties.entry(key).or_insert_with(|| {
-                infer(
-                    &objects
-                        .iter()
-                        .filter_map(|object| object.get(key))
-                        .collect::<Vec<_>>(),
-                )
-            });
-        }
-        let required: Value = properties
-            .keys()
-            .filter(|key| objects.iter().all(|object| object.contains_key(*key)))
-            .cloned()
-            .collect();
-        (
-            schema["properties"],
-            schema["required"],
-            schema["additionalProperties"],
-        ) = (properties.into(), required, false.into());
-    }
-    schema
+fn stays_inside(relative: &Path) -> bool {
+    let mut components = relative.components();
+    components.all(|component| matches!(component, Component::Normal(_)))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn items_are_merged_into_one_schema() {
-        let item = json!({"type": "object", "required": ["n", "day"], "additionalProperties": false,
-            "properties": {"n": {"type": "number"}, "day": {"type": ["string", "null"], "format": "date"}, "note": {"type": "string"}}});
-        assert_eq!(
-            infer(&[&json!([{"n": 1, "day": "2026-01-02"}, {"n": 1.5, "day": null, "note": "x"}])]),
-            json!({"type": "array", "items": item})
-        );
-    }
+fn holds(path: &Path, text: &str) -> bool {
+    read_text(path).is_ok_and(|held| held == text)
 }

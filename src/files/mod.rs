@@ -2,24 +2,33 @@
 
 pub mod cases;
 pub mod config;
+mod infer;
 pub mod init;
 pub mod samples;
-pub mod table;
+mod schema_files;
+mod task_export;
 pub mod task_file;
+mod task_table;
 pub mod task_text;
+mod toml_fault;
 pub mod watch;
 
+pub use toml_fault::parse_toml;
+
 use crate::error::{Error, Result, bail};
-use crate::issue::Span;
 use crate::repair::Run;
 use crate::{limits, text};
 use encoding_rs::Encoding;
 use std::io::{Read, Write};
 use std::path::Path;
 
-/// `-` is standard input.
+/// The path that stands for standard input.
+pub fn stdin_path() -> &'static Path {
+    Path::new("-")
+}
+
 pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
-    if path == Path::new("-") {
+    if path == stdin_path() {
         return Ok(Box::new(std::io::stdin()));
     }
     match std::fs::File::open(path) {
@@ -62,10 +71,8 @@ pub fn read_encoded(path: &Path, encoding: &'static Encoding, limit: usize) -> R
     }
     let (decoded, used, is_malformed) = encoding.decode(&bytes);
     if is_malformed {
-        let (line, _) = text::line_column(
-            &decoded,
-            decoded.find(char::REPLACEMENT_CHARACTER).unwrap_or(0),
-        );
+        let first_bad = decoded.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        let (line, _) = text::line_column(&decoded, first_bad);
         bail!(
             "{}, line {line}: the text is not {}; save the file as UTF-8",
             path.display(),
@@ -86,58 +93,37 @@ pub fn read_run(path: &Path) -> Result<Run> {
 pub fn write_atomically(path: &Path, text: &str) -> Result<()> {
     // Through a symbolic link, not over it.
     let target = std::fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    let folder = target
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."));
-    let write = || -> std::io::Result<()> {
-        std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(text.as_bytes())?;
-        if let Ok(metadata) = std::fs::metadata(&target) {
-            file.as_file().set_permissions(metadata.permissions())?;
-        }
-        file.as_file().sync_all()?;
-        file.persist(&target)?;
-        Ok(())
-    };
-    write().map_err(|error| cannot_write(path, &error))
+    replace(&target, text).map_err(|error| cannot_write(path, &error))
 }
 
-/// Parses TOML. An unknown key or value is answered with the nearest known one.
-pub fn parse_toml<T: serde::de::DeserializeOwned>(source: &str) -> Result<T> {
-    toml::from_str(source).map_err(|error| {
-        let said = error.message().trim();
-        let names: Vec<&str> = said.split('`').skip(1).step_by(2).collect();
-        let message = match names.split_first() {
-            Some((name, known)) if said.starts_with("unknown field") => {
-                format!("unknown key `{name}`; {}", text::suggest(name, known))
-            }
-            Some((name, known)) if said.starts_with("unknown variant") => {
-                format!("unknown value `{name}`; {}", text::suggest(name, known))
-            }
-            Some((name, _)) if said.starts_with("missing field") => {
-                format!("`{name}` is missing; add it")
-            }
-            _ => said
-                .replace("u32", "a whole number")
-                .replace("u64", "a whole number")
-                .replace("usize", "a whole number")
-                .replace("f64", "a number"),
-        };
-        Error::new(message).at(error.span().map(Span::from))
-    })
+fn replace(target: &Path, text: &str) -> std::io::Result<()> {
+    let folder = match target.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() => folder,
+        _ => Path::new("."),
+    };
+    std::fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(text.as_bytes())?;
+    if let Ok(metadata) = std::fs::metadata(target) {
+        file.as_file().set_permissions(metadata.permissions())?;
+    }
+    file.as_file().sync_all()?;
+    file.persist(target)?;
+    Ok(())
 }
 
 /// An error as a compiler would show it, under the lines of `source` that it concerns.
 pub fn locate(error: &Error, path: &Path, source: &str) -> Error {
-    Error::new(match error.span {
-        Some(span) => {
-            format!(
-                "{error}\n{}",
-                crate::text::excerpt(&path.display().to_string(), source, span).trim_end()
-            )
-        }
-        None => format!("{}: {error}", path.display()),
-    })
+    let name = path.display().to_string();
+    let Some(span) = error.span else {
+        return Error::new(format!("{name}: {error}"));
+    };
+    let excerpt = text::excerpt(&name, source, span);
+    Error::new(format!("{error}\n{}", excerpt.trim_end()))
+}
+
+/// A file's name without its extension.
+fn stem(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or_default();
+    stem.to_string_lossy().into_owned()
 }

@@ -7,7 +7,7 @@ use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 use std::path::Path;
 use std::time::Duration;
 
-pub const FILE: &str = "history.sqlite";
+const FILE: &str = "history.sqlite";
 
 /// Step `n` takes a database from version `n` to `n + 1`. A released step never changes.
 const MIGRATIONS: &[&str] = &["
@@ -36,55 +36,44 @@ impl History {
         create_private(folder, &path).map_err(|error| cannot_write(&path, &error))?;
         let mut connection = Connection::open(&path).map_err(|error| explain(&path, &error))?;
         match prepare(&mut connection).map_err(|error| explain(&path, &error))? {
-            Found::Usable => Ok(Self { connection, path }),
-            Found::Newer(version) => bail!(
-                "the history in {} is of version {version}, and this reask reads up to {}; upgrade reask. It was \
-                 left as it is",
+            Database::Usable => Ok(Self { connection, path }),
+            Database::Newer(version) => bail!(
+                "the history in {} is of version {version}, and this reask reads up to {}; \
+                 upgrade reask. It was left as it is",
                 path.display(),
                 MIGRATIONS.len()
             ),
-            Found::Foreign => {
-                bail!(
-                    "{} is a database, but not reask's history; move it away. It was left as it is",
-                    path.display()
-                )
-            }
+            Database::Foreign => bail!(
+                "{} is a database, but not reask's history; move it away. It was left as it is",
+                path.display()
+            ),
         }
     }
 
     /// For reading: creates nothing if there is no history yet.
     pub fn existing(folder: &Path) -> Result<Option<Self>> {
-        folder
-            .join(FILE)
-            .exists()
-            .then(|| Self::open(folder))
-            .transpose()
+        if !folder.join(FILE).exists() {
+            return Ok(None);
+        }
+        Self::open(folder).map(Some)
     }
 }
 
-enum Found {
+/// What the file turned out to hold.
+enum Database {
     Usable,
     Newer(usize),
     Foreign,
 }
 
-fn prepare(connection: &mut Connection) -> rusqlite::Result<Found> {
+fn prepare(connection: &mut Connection) -> rusqlite::Result<Database> {
     connection.busy_timeout(Duration::from_secs(10))?;
-    let version = |connection: &Connection| {
-        connection
-            .pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))
-            .map(|version| version as usize)
-    };
     if version(connection)? < MIGRATIONS.len() {
         // Another process may be doing the same, so the version is read again under the lock.
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let from = version(&transaction)?;
-        if from == 0
-            && transaction.query_row("SELECT count(*) > 0 FROM sqlite_master", [], |row| {
-                row.get(0)
-            })?
-        {
-            return Ok(Found::Foreign);
+        if from == 0 && has_tables(&transaction)? {
+            return Ok(Database::Foreign);
         }
         for (step, reached) in MIGRATIONS.iter().zip(1_u32..).skip(from) {
             transaction.execute_batch(step)?;
@@ -94,17 +83,28 @@ fn prepare(connection: &mut Connection) -> rusqlite::Result<Found> {
     }
     let found = version(connection)?;
     if found > MIGRATIONS.len() {
-        return Ok(Found::Newer(found));
+        return Ok(Database::Newer(found));
     }
     // The switch is refused while another process writes. The next opening makes it instead.
     let _ = connection.pragma_update(None, "journal_mode", "WAL");
     connection.pragma_update(None, "synchronous", "NORMAL")?;
-    Ok(Found::Usable)
+    Ok(Database::Usable)
+}
+
+fn version(connection: &Connection) -> rusqlite::Result<usize> {
+    let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    Ok(version as usize)
+}
+
+fn has_tables(connection: &Connection) -> rusqlite::Result<bool> {
+    let sql = "SELECT count(*) > 0 FROM sqlite_master";
+    connection.query_row(sql, [], |row| row.get(0))
 }
 
 /// Inputs may hold personal data. SQLite gives its side files the same mode.
 fn create_private(folder: &Path, file: &Path) -> std::io::Result<()> {
-    let (mut folders, mut files) = (std::fs::DirBuilder::new(), std::fs::OpenOptions::new());
+    let mut folders = std::fs::DirBuilder::new();
+    let mut files = std::fs::OpenOptions::new();
     #[cfg(unix)]
     {
         use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
@@ -122,7 +122,8 @@ fn create_private(folder: &Path, file: &Path) -> std::io::Result<()> {
 pub(super) fn explain(path: &Path, error: &rusqlite::Error) -> Error {
     Error::new(match error.sqlite_error_code() {
         Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => format!(
-            "the history in {} is damaged ({error}); move it away to start a new one. It was left as it is",
+            "the history in {} is damaged ({error}); move it away to start a new one. It was \
+             left as it is",
             path.display()
         ),
         _ => format!(

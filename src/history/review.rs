@@ -1,12 +1,23 @@
 //! A person's decision on a run. reask records it, and never acts on a result itself.
 
 use super::History;
-use crate::error::{Error, Result, bail};
-use crate::repair::{Job, Loop};
+use crate::error::{Result, bail};
+use crate::limits;
+use crate::named::named_enum;
+use crate::repair::{Job, Loop, Run};
 use rusqlite::params;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
-pub const PENDING: &str = "pending";
+named_enum!(
+    /// Where a run that was sent to review stands.
+    ReviewState {
+        Pending = "pending",
+        Approved = "approved",
+        Corrected = "corrected",
+        Rejected = "rejected",
+    }
+);
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Decision {
@@ -16,73 +27,89 @@ pub enum Decision {
     Reject,
 }
 
+/// A line of `reask review export`.
+#[derive(Debug, Serialize)]
+pub struct ReviewedValue {
+    /// The run's idempotency key.
+    key: String,
+    /// The case's id.
+    id: String,
+    task: String,
+    /// The run's id in history.
+    pub run: i64,
+    review: ReviewState,
+    value: Value,
+}
+
 impl History {
     /// Returns the run's new state.
-    pub fn decide(&self, id: i64, decision: &Decision) -> Result<&'static str> {
+    pub fn decide(&self, id: i64, decision: &Decision) -> Result<ReviewState> {
         let run = self.run(id)?;
-        let (state, value) = match (decision, &run.value, &run.task) {
-            (Decision::Reject, ..) => ("rejected", None),
-            (Decision::Approve, Some(value), _) => ("approved", Some(value.to_string())),
-            (Decision::Approve, None, _) => {
-                bail!("run {id} has no valid value to approve; correct it, or reject it")
-            }
-            (Decision::Correct(_), _, None) => {
-                bail!(
-                    "run {id} does not hold its task, so a correction cannot be checked; reject it"
-                )
-            }
-            (Decision::Correct(text), _, Some(task)) => {
-                let state = Loop::new(Job::new((**task).clone())?, run.case())?;
-                let report = state.job.checker.check(text, state.facts())?;
-                let Some(document) = report.document.filter(|_| report.issues.is_empty()) else {
-                    let errors: Vec<String> = report
-                        .issues
-                        .iter()
-                        .take(crate::limits::FEEDBACK_ERRORS)
-                        .map(|issue| format!("- {issue}"))
-                        .collect();
-                    return Err(Error::new(format!(
-                        "the correction is not valid, so run {id} still waits:\n{}",
-                        errors.join("\n")
-                    )));
+        match decision {
+            Decision::Approve => {
+                let Some(value) = &run.value else {
+                    bail!("run {id} has no valid value to approve; correct it, or reject it")
                 };
-                ("corrected", Some(document.value.to_string()))
+                self.settle(id, ReviewState::Approved, Some(value))
             }
-        };
-        let changed = self.connection.execute(
-            "UPDATE runs SET review = ?, reviewed_value = ? WHERE id = ? AND review = ?",
-            params![state, value, id, PENDING],
-        );
-        if changed.map_err(|error| self.failed(error))? == 0 {
+            Decision::Correct(text) => {
+                let value = check_correction(id, &run, text)?;
+                self.settle(id, ReviewState::Corrected, Some(&value))
+            }
+            Decision::Reject => self.settle(id, ReviewState::Rejected, None),
+        }
+    }
+
+    fn settle(&self, id: i64, state: ReviewState, value: Option<&Value>) -> Result<ReviewState> {
+        let sql = "UPDATE runs SET review = ?, reviewed_value = ? WHERE id = ? AND review = ?";
+        let values = params![state, value.map(Value::to_string), id, ReviewState::Pending];
+        let changed = self.connection.execute(sql, values);
+        if changed.map_err(|error| self.failed(&error))? == 0 {
             bail!("run {id} is not waiting for review; `reask review` lists those that are");
         }
         Ok(state)
     }
 
-    /// The approved and corrected values, oldest first, each with its idempotency key.
-    pub fn approved(&self) -> Result<Vec<Value>> {
-        let sql = "SELECT id, review, reviewed_value FROM runs WHERE review IN ('approved', 'corrected') ORDER BY id";
-        let rows = self
-            .connection
-            .prepare(sql)
-            .and_then(|mut statement| statement.query_map([], |row| row.try_into())?.collect());
-        let rows: Vec<(i64, String, String)> = rows.map_err(|error| self.failed(error))?;
-        let line = |(number, review, value): (i64, String, String)| {
-            let run = self.run(number)?;
-            let value: Value = value.parse().map_err(|_| {
-                Error::new(format!(
-                    "the reviewed value of run {number} is damaged; delete that run"
-                ))
-            })?;
-            Ok(json!({
-                "key": run.key,
-                "id": run.id,
-                "task": run.task_name(),
-                "run": number,
-                "review": review,
-                "value": value,
-            }))
-        };
-        rows.into_iter().map(line).collect()
+    /// The approved and corrected values, oldest first.
+    pub fn approved(&self) -> Result<Vec<ReviewedValue>> {
+        let sql = "SELECT id, review, reviewed_value FROM runs WHERE review IN (?, ?) ORDER BY id";
+        let states = [ReviewState::Approved, ReviewState::Corrected];
+        let rows: Vec<(i64, ReviewState, String)> =
+            self.select(sql, states, |row| row.try_into())?;
+        let mut values = Vec::new();
+        for (id, review, text) in rows {
+            let run = self.run(id)?;
+            let Ok(value) = text.parse() else {
+                bail!("the reviewed value of run {id} is damaged; delete that run")
+            };
+            values.push(ReviewedValue {
+                task: run.task_name().into(),
+                key: run.key,
+                id: run.id,
+                run: id,
+                review,
+                value,
+            });
+        }
+        Ok(values)
     }
+}
+
+fn check_correction(id: i64, run: &Run, text: &str) -> Result<Value> {
+    let Some(task) = run.task.as_deref() else {
+        bail!("run {id} does not hold its task, so a correction cannot be checked; reject it")
+    };
+    let state = Loop::new(Job::new(task.clone())?, run.case())?;
+    let report = state.job.checker.check(text, state.facts())?;
+    if report.issues.is_empty()
+        && let Some(document) = report.document
+    {
+        return Ok(document.value);
+    }
+    let shown = report.issues.iter().take(limits::FEEDBACK_ERRORS);
+    let errors: Vec<String> = shown.map(|issue| format!("- {issue}")).collect();
+    bail!(
+        "the correction is not valid, so run {id} still waits:\n{}",
+        errors.join("\n")
+    )
 }

@@ -1,64 +1,129 @@
 //! An attempt as a compiler would report it.
 
-use crate::limits;
-use crate::repair::Retry;
-use crate::repair::{Attempt, Finish, Run};
-use crate::text;
-use crate::text::excerpt;
+use crate::issue::Stage;
+use crate::limits::FEEDBACK_ERRORS;
+use crate::repair::{Attempt, Finish, Retry, Run};
+use crate::text::{self, excerpt};
+use std::fmt::{self, Display};
 
-/// The verdict, edits, errors and damage of an attempt. `name` stands where a file's would.
-pub fn attempt(attempt: &Attempt, name: &str) -> String {
-    let mut out = format!("{name}: {}\n", attempt.verdict());
-    if !attempt.cleanups.is_empty() {
-        out += &format!("note: cleanup mended: {}\n", attempt.cleanup_summary());
-    }
-    if attempt.finish == Finish::Truncated {
-        out += &format!(
-            "note: cut off by the token limit{}\n",
-            attempt
-                .max_tokens
-                .map(|limit| format!(" of {limit}"))
-                .unwrap_or_default()
-        );
-    }
-    for issue in attempt.issues.iter().take(limits::FEEDBACK_ERRORS) {
-        out += &format!(
-            "error[{}]: {issue}\n{}",
-            issue.stage.name(),
-            excerpt(name, &attempt.raw, issue.span)
-        );
-    }
-    for damage in attempt.damage.iter().take(limits::FEEDBACK_ERRORS) {
-        out += &format!(
-            "warning[damage]: {} {}, and no error asked for that\n",
-            damage.place, damage.message
-        );
-    }
-    for (total, what) in [
-        (attempt.issues.len(), "errors"),
-        (attempt.damage.len(), "damaged places"),
-    ] {
-        if total > limits::FEEDBACK_ERRORS {
-            out += &format!(
-                "note: {} more {what}; --json lists them all\n",
-                total - limits::FEEDBACK_ERRORS
-            );
-        }
-    }
-    out
+/// One message for a person. The label is kept apart so that a terminal can colour it.
+pub struct Diagnostic {
+    pub label: Option<DiagnosticLabel>,
+    /// Without a last line feed.
+    pub text: String,
 }
 
-pub fn feedback(attempt: &Attempt) -> String {
-    let heading = if attempt.feedback_before_edit.is_some() {
-        "fed back, as edited"
-    } else {
-        "fed back"
+#[derive(Clone, Copy)]
+pub enum DiagnosticLabel {
+    Error,
+    /// An error in a reply, with the stage that found it.
+    Issue(Stage),
+    Warning,
+    Damage,
+    Note,
+}
+
+impl Diagnostic {
+    pub fn error(text: impl Display) -> Self {
+        Self::labelled(DiagnosticLabel::Error, text)
+    }
+
+    pub fn warning(text: impl Display) -> Self {
+        Self::labelled(DiagnosticLabel::Warning, text)
+    }
+
+    pub fn note(text: impl Display) -> Self {
+        Self::labelled(DiagnosticLabel::Note, text)
+    }
+
+    fn labelled(label: DiagnosticLabel, text: impl Display) -> Self {
+        Self {
+            label: Some(label),
+            text: text.to_string(),
+        }
+    }
+
+    fn plain(text: String) -> Self {
+        Self { label: None, text }
+    }
+}
+
+impl Display for Diagnostic {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(label) = self.label {
+            write!(formatter, "{label}: ")?;
+        }
+        formatter.write_str(&self.text)
+    }
+}
+
+impl Display for DiagnosticLabel {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Error => formatter.write_str("error"),
+            Self::Issue(stage) => write!(formatter, "error[{}]", stage.name()),
+            Self::Warning => formatter.write_str("warning"),
+            Self::Damage => formatter.write_str("warning[damage]"),
+            Self::Note => formatter.write_str("note"),
+        }
+    }
+}
+
+/// The verdict, edits, errors and damage of an attempt. `name` stands where a file's would.
+pub fn attempt(attempt: &Attempt, name: &str) -> Vec<Diagnostic> {
+    let mut found = vec![Diagnostic::plain(format!("{name}: {}", attempt.verdict()))];
+    if !attempt.cleanups.is_empty() {
+        let mended = attempt.cleanup_summary();
+        found.push(Diagnostic::note(format!("cleanup mended: {mended}")));
+    }
+    if attempt.finish == Finish::Truncated {
+        found.push(truncation(attempt.max_tokens));
+    }
+    for issue in attempt.issues.iter().take(FEEDBACK_ERRORS) {
+        let lines = format!("{issue}\n{}", excerpt(name, &attempt.raw, issue.span));
+        let text = lines.strip_suffix('\n').unwrap_or(&lines);
+        found.push(Diagnostic::labelled(
+            DiagnosticLabel::Issue(issue.stage),
+            text,
+        ));
+    }
+    for damage in attempt.damage.iter().take(FEEDBACK_ERRORS) {
+        let text = format!(
+            "{} {}, and no error asked for that",
+            damage.place, damage.message
+        );
+        found.push(Diagnostic::labelled(DiagnosticLabel::Damage, text));
+    }
+    found.extend(left_out(attempt.issues.len(), "errors"));
+    found.extend(left_out(attempt.damage.len(), "damaged places"));
+    found
+}
+
+fn truncation(max_tokens: Option<u32>) -> Diagnostic {
+    match max_tokens {
+        Some(limit) => Diagnostic::note(format!("cut off by the token limit of {limit}")),
+        None => Diagnostic::note("cut off by the token limit"),
+    }
+}
+
+fn left_out(total: usize, what: &str) -> Option<Diagnostic> {
+    if total <= FEEDBACK_ERRORS {
+        return None;
+    }
+    let more = total - FEEDBACK_ERRORS;
+    Some(Diagnostic::note(format!(
+        "{more} more {what}; --json lists them all"
+    )))
+}
+
+/// What the model was told about an attempt, if anything.
+pub fn feedback(attempt: &Attempt) -> Option<Diagnostic> {
+    let text = indent(attempt.feedback.as_ref()?);
+    let heading = match attempt.feedback_before_edit {
+        Some(_) => "fed back, as edited",
+        None => "fed back",
     };
-    attempt
-        .feedback
-        .as_ref()
-        .map(|text| format!("note: {heading}:\n  {}\n", text.replace('\n', "\n  ")))
-        .unwrap_or_default()
+    Some(Diagnostic::note(format!("{heading}:\n{text}")))
 }
 
 pub fn retry(retry: &Retry) -> String {
@@ -69,29 +134,36 @@ pub fn retry(retry: &Retry) -> String {
     )
 }
 
-pub fn ending(run: &Run) -> String {
-    let reason = if run.reason.is_empty() {
-        String::new()
-    } else {
-        format!("error: {}\n", run.reason)
-    };
-    format!("{reason}{}\n", super::summary(run))
+pub fn ending(run: &Run) -> Vec<Diagnostic> {
+    let mut found = Vec::new();
+    if !run.reason.is_empty() {
+        found.push(Diagnostic::error(&run.reason));
+    }
+    found.push(Diagnostic::plain(super::summary(run)));
+    found
 }
 
 /// A finished run from start to end, with each reply.
 pub fn run(run: &Run) -> String {
-    let call = |(call, number): (&Attempt, usize)| {
-        let waits: String = call
-            .retries
-            .iter()
-            .map(|wait| format!("warning: {}\n", retry(wait)))
-            .collect();
-        format!(
-            "{waits}reply {number}:\n  {}\n{}{}\n",
-            call.raw.replace('\n', "\n  "),
-            attempt(call, &format!("attempt {number}")),
-            feedback(call)
-        )
-    };
-    run.calls().zip(1..).map(call).collect::<String>() + &ending(run)
+    let mut out = String::new();
+    for (call, number) in run.calls().zip(1_usize..) {
+        for wait in &call.retries {
+            out += &lines([Diagnostic::warning(retry(wait))]);
+        }
+        out += &format!("reply {number}:\n{}\n", indent(&call.raw));
+        out += &lines(attempt(call, &format!("attempt {number}")));
+        out += &lines(feedback(call));
+        out += "\n";
+    }
+    out + &lines(ending(run))
+}
+
+fn lines(diagnostics: impl IntoIterator<Item = Diagnostic>) -> String {
+    let diagnostics = diagnostics.into_iter();
+    diagnostics.map(|one| format!("{one}\n")).collect()
+}
+
+/// Sets a text of any number of lines under its heading.
+pub fn indent(text: &str) -> String {
+    format!("  {}", text.replace('\n', "\n  "))
 }

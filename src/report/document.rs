@@ -1,184 +1,167 @@
 //! A run as a Markdown or HTML report. Whatever came from a user or a model is in a literal block.
 
-use super::escape_markup;
+use super::{diagnostics, escape_markup};
 use crate::issue::Span;
 use crate::json;
-use crate::repair::Run;
-use crate::repair::transcript;
+use crate::repair::{Attempt, Run, transcript};
 use crate::text::inert;
 
-const STYLE: &str = ":root{color-scheme:light dark}body{font:16px/1.5 system-ui,sans-serif;max-width:60rem;margin:2rem auto;padding:0 1rem}\
-pre{white-space:pre-wrap;overflow-wrap:anywhere;padding:.75rem;border:1px solid #8886;border-radius:6px}h3{margin-bottom:0}\
-mark{background:#f443;color:inherit;text-decoration:underline wavy #e33}";
-
-enum Block {
-    /// Only reask's own words.
-    Heading(usize, String),
-    /// With the spans to mark.
-    Literal(String, Vec<Span>),
-}
-
-fn blocks(run: &Run) -> Vec<Block> {
-    let mut blocks = vec![Block::Heading(1, "reask run".into())];
-    let section =
-        |blocks: &mut Vec<Block>, level: usize, title: &str, text: String, marks: Vec<Span>| {
-            if !text.is_empty() {
-                blocks.extend([
-                    Block::Heading(level, title.into()),
-                    Block::Literal(text, marks),
-                ]);
-            }
-        };
-    let model = run.calls().next().map_or("", |call| &call.model);
-    section(
-        &mut blocks,
-        2,
-        "Result",
-        format!(
-            "{} · {model}\n{}\n{}",
-            run.task_name(),
-            super::summary(run),
-            run.reason
-        )
-        .trim()
-        .into(),
-        Vec::new(),
-    );
-    section(
-        &mut blocks,
-        2,
-        "Value",
-        run.value.as_ref().map(json::pretty).unwrap_or_default(),
-        Vec::new(),
-    );
-    section(
-        &mut blocks,
-        2,
-        "First request",
-        run.calls()
-            .next()
-            .map(|call| transcript(&call.messages))
-            .unwrap_or_default(),
-        Vec::new(),
-    );
-    section(
-        &mut blocks,
-        2,
-        "Schema",
-        run.task
-            .as_ref()
-            .map(|task| task.schema.trim().into())
-            .unwrap_or_default(),
-        Vec::new(),
-    );
-    for (call, number) in run.calls().zip(1_usize..) {
-        blocks.push(Block::Heading(
-            2,
-            format!("Attempt {number}: {}", call.verdict()),
-        ));
-        let lines = |lines: Vec<String>| lines.join("\n");
-        section(
-            &mut blocks,
-            3,
-            "Transport retries",
-            lines(call.retries.iter().map(super::diagnostics::retry).collect()),
-            Vec::new(),
-        );
-        section(
-            &mut blocks,
-            3,
-            "Raw output",
-            call.raw.clone(),
-            call.issues.iter().map(|issue| issue.span).collect(),
-        );
-        for (title, text) in [
-            ("Cleanup", call.cleanup_summary()),
-            (
-                "Errors",
-                lines(call.issues.iter().map(ToString::to_string).collect()),
-            ),
-            (
-                "Damage",
-                lines(
-                    call.damage
-                        .iter()
-                        .map(|damage| format!("{} {}", damage.place, damage.message))
-                        .collect(),
-                ),
-            ),
-            (
-                "Fed back to the model",
-                call.feedback.clone().unwrap_or_default(),
-            ),
-            (
-                "The feedback before it was edited",
-                call.feedback_before_edit.clone().unwrap_or_default(),
-            ),
-        ] {
-            section(&mut blocks, 3, title, text, Vec::new());
-        }
-    }
-    blocks
-}
+/// The policy forbids scripts and requests, should any escaping ever fail.
+const HTML_HEAD: &str = "\
+<!doctype html>
+<meta charset=\"utf-8\">
+<meta http-equiv=\"Content-Security-Policy\" \
+content=\"default-src 'none'; style-src 'unsafe-inline'\">
+<meta name=\"viewport\" content=\"width=device-width\">
+<title>reask run</title>
+<style>\
+:root{color-scheme:light dark}\
+body{font:16px/1.5 system-ui,sans-serif;max-width:60rem;margin:2rem auto;padding:0 1rem}\
+pre{white-space:pre-wrap;overflow-wrap:anywhere;padding:.75rem;border:1px solid #8886;\
+border-radius:6px}\
+h3{margin-bottom:0}\
+mark{background:#f443;color:inherit;text-decoration:underline wavy #e33}\
+</style>
+";
 
 pub fn markdown(run: &Run) -> String {
-    let render = |block: Block| match block {
-        Block::Heading(level, title) => format!("{} {title}\n", "#".repeat(level)),
-        Block::Literal(text, _) => {
-            // Longer than any run of backticks inside, so that the text cannot close it.
-            let fence = "`".repeat(
-                text.split(|c| c != '`')
-                    .map(str::len)
-                    .max()
-                    .unwrap_or(0)
-                    .max(2)
-                    + 1,
-            );
-            format!("{fence}text\n{}\n{fence}\n", inert(&text))
-        }
-    };
-    blocks(run)
-        .into_iter()
-        .map(render)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let mut paragraphs = Vec::new();
+    for block in Outline::of(run).blocks {
+        paragraphs.push(match block {
+            Block::Heading { level, title } => format!("{} {title}\n", "#".repeat(level)),
+            Block::Literal { text, .. } => fenced(&text),
+        });
+    }
+    paragraphs.join("\n")
 }
 
 pub fn html(runs: &[Run]) -> String {
-    let render = |block: Block| match block {
-        Block::Heading(level, title) => format!("<h{level}>{title}</h{level}>\n"),
-        Block::Literal(text, mut marks) => {
-            // Innermost first, so that an error on a whole object does not hide those inside it.
-            marks.sort_by_key(|span| span.end);
-            let (mut body, mut at) = (String::new(), 0);
-            for span in marks
-                .into_iter()
-                .filter(|span| text.get(span.start..span.end).is_some())
-            {
-                if span.start >= at {
-                    body += &format!(
-                        "{}<mark>{}</mark>",
-                        escape_markup(&text[at..span.start]),
-                        escape_markup(span.of(&text))
-                    );
-                    at = span.end;
-                }
-            }
-            format!("<pre>\n{body}{}</pre>\n", escape_markup(&text[at..]))
+    let mut page = String::from(HTML_HEAD);
+    for block in runs.iter().flat_map(|run| Outline::of(run).blocks) {
+        page += &match block {
+            Block::Heading { level, title } => format!("<h{level}>{title}</h{level}>\n"),
+            Block::Literal { text, marks } => format!("<pre>\n{}</pre>\n", marked(&text, marks)),
+        };
+    }
+    page
+}
+
+/// The fence is longer than any run of backticks inside, so that the text cannot close it.
+fn fenced(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat((longest_run + 1).max(3));
+    format!("{fence}text\n{}\n{fence}\n", inert(text))
+}
+
+fn marked(text: &str, mut marks: Vec<Span>) -> String {
+    // Innermost first, so that an error on a whole object does not hide those inside it.
+    marks.sort_by_key(|span| span.end);
+    let mut html = String::new();
+    let mut done = 0;
+    for span in marks {
+        if span.start >= done
+            && let Some(inside) = text.get(span.start..span.end)
+        {
+            html += &escape_markup(&text[done..span.start]);
+            html += &format!("<mark>{}</mark>", escape_markup(inside));
+            done = span.end;
         }
-    };
-    let body: String = runs.iter().flat_map(blocks).map(render).collect();
-    let policy = "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">";
-    format!(
-        "<!doctype html>\n<meta charset=\"utf-8\">\n{policy}\n<meta name=\"viewport\" \
-         content=\"width=device-width\">\n<title>reask run</title>\n<style>{STYLE}</style>\n{body}"
-    )
+    }
+    html + &escape_markup(&text[done..])
+}
+
+enum Block {
+    /// Only reask's own words.
+    Heading {
+        level: usize,
+        title: String,
+    },
+    Literal {
+        text: String,
+        marks: Vec<Span>,
+    },
+}
+
+/// What a report says, in no format yet.
+#[derive(Default)]
+struct Outline {
+    blocks: Vec<Block>,
+}
+
+impl Outline {
+    fn of(run: &Run) -> Self {
+        let mut outline = Self::default();
+        outline.heading(1, "reask run");
+        outline.section(2, "Result", result(run));
+        if let Some(value) = &run.value {
+            outline.section(2, "Value", json::pretty(value));
+        }
+        if let Some(first) = run.calls().next() {
+            outline.section(2, "First request", transcript(&first.messages));
+        }
+        if let Some(task) = &run.task {
+            outline.section(2, "Schema", task.schema.trim());
+        }
+        for (call, number) in run.calls().zip(1..) {
+            outline.attempt(number, call);
+        }
+        outline
+    }
+
+    fn attempt(&mut self, number: usize, call: &Attempt) {
+        self.heading(2, &format!("Attempt {number}: {}", call.verdict()));
+        self.section(
+            3,
+            "Transport retries",
+            lines(&call.retries, diagnostics::retry),
+        );
+        let marks = call.issues.iter().map(|issue| issue.span).collect();
+        self.marked_section(3, "Raw output", call.raw.clone(), marks);
+        self.section(3, "Cleanup", call.cleanup_summary());
+        self.section(3, "Errors", lines(&call.issues, ToString::to_string));
+        let damage = lines(&call.damage, |one| format!("{} {}", one.place, one.message));
+        self.section(3, "Damage", damage);
+        if let Some(feedback) = &call.feedback {
+            self.section(3, "Fed back to the model", feedback);
+        }
+        if let Some(feedback) = &call.feedback_before_edit {
+            self.section(3, "The feedback before it was edited", feedback);
+        }
+    }
+
+    fn heading(&mut self, level: usize, title: &str) {
+        let title = title.into();
+        self.blocks.push(Block::Heading { level, title });
+    }
+
+    fn section(&mut self, level: usize, title: &str, text: impl Into<String>) {
+        self.marked_section(level, title, text.into(), Vec::new());
+    }
+
+    /// A section with no text is left out.
+    fn marked_section(&mut self, level: usize, title: &str, text: String, marks: Vec<Span>) {
+        if !text.is_empty() {
+            self.heading(level, title);
+            self.blocks.push(Block::Literal { text, marks });
+        }
+    }
+}
+
+fn result(run: &Run) -> String {
+    let model = run.calls().next().map_or("", |call| &call.model);
+    let summary = super::summary(run);
+    let text = format!("{} · {model}\n{summary}\n{}", run.task_name(), run.reason);
+    text.trim().into()
+}
+
+fn lines<T>(items: &[T], line: impl Fn(&T) -> String) -> String {
+    let lines: Vec<String> = items.iter().map(line).collect();
+    lines.join("\n")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::repair::Attempt;
 
     #[test]
     fn model_text_stays_text() {

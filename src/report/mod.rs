@@ -3,11 +3,13 @@
 pub mod diagnostics;
 pub mod document;
 pub mod eval;
+pub mod stats;
 pub mod wire;
 
 use crate::repair::Run;
-use crate::text::width;
-use crate::text::{self, count};
+use crate::text::{self, count, width};
+
+const COLUMN_GAP: usize = 3;
 
 /// `text` as the content or an attribute of HTML or XML.
 pub fn escape_markup(text: &str) -> String {
@@ -16,45 +18,49 @@ pub fn escape_markup(text: &str) -> String {
         .replace('<', "&lt;")
         .replace('>', "&gt;")
         .replace('"', "&quot;");
+    // XML allows these two in no form.
     escaped.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
 /// Rows as left-aligned columns.
 pub fn table(rows: &[Vec<String>]) -> String {
-    let column_width = |column: usize| {
-        rows.iter()
-            .filter_map(|row| row.get(column))
-            .map(|cell| width(cell))
-            .max()
-            .unwrap_or(0)
-    };
-    let line = |row: &Vec<String>| {
-        row.iter()
-            .enumerate()
-            .map(|(column, cell)| {
-                format!(
-                    "{cell}{}",
-                    " ".repeat(column_width(column) - width(cell) + 3)
-                )
-            })
-            .collect::<String>()
-    };
-    rows.iter()
-        .map(|row| format!("{}\n", line(row).trim_end()))
-        .collect()
+    let widths = column_widths(rows);
+    let mut out = String::new();
+    for row in rows {
+        let mut line = String::new();
+        for (cell, column_width) in row.iter().zip(&widths) {
+            line += cell;
+            line += &" ".repeat(column_width - width(cell) + COLUMN_GAP);
+        }
+        out += line.trim_end();
+        out += "\n";
+    }
+    out
+}
+
+fn column_widths(rows: &[Vec<String>]) -> Vec<usize> {
+    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let mut widths = vec![0; columns];
+    for row in rows {
+        for (cell, widest) in row.iter().zip(&mut widths) {
+            *widest = width(cell).max(*widest);
+        }
+    }
+    widths
 }
 
 /// `valid after 2 attempts · 612 tokens · 2.1 s`.
 pub fn summary(run: &Run) -> String {
-    let parts = [
-        Some(format!(
-            "{} after {}",
-            run.outcome,
-            count(run.attempts.len(), "attempt")
-        )),
-        (run.tokens() > 0).then(|| count(run.tokens(), "token")),
-        (run.ms() > 0).then(|| text::duration(run.ms())),
-        (!run.origin.is_live()).then(|| run.origin.to_string()),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    let attempts = count(run.attempts.len(), "attempt");
+    let mut parts = vec![format!("{} after {attempts}", run.outcome)];
+    if run.tokens() > 0 {
+        parts.push(count(run.tokens(), "token"));
+    }
+    if run.ms() > 0 {
+        parts.push(text::duration(run.ms()));
+    }
+    if !run.origin.is_live() {
+        parts.push(run.origin.to_string());
+    }
+    parts.join(" · ")
 }

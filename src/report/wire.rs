@@ -1,114 +1,125 @@
 //! The exact request and response of a call, and the same request as a curl command.
 
+use super::diagnostics;
 use crate::json;
-use crate::repair::Attempt;
-use crate::text::{duration, inert_json};
+use crate::repair::{Attempt, Wire};
+use crate::text::{duration, inert, inert_json};
 
 pub fn describe(call: &Attempt) -> String {
-    let headers = |headers: &[(String, String)]| {
-        headers
-            .iter()
-            .map(|(name, value)| format!("{name}: {value}\n"))
-            .collect::<String>()
+    let retries: Vec<String> = call.retries.iter().map(diagnostics::retry).collect();
+    let mut out = format!("{}\n\n", figures(call).join(" · "));
+    out += &section("Transport retries", &retries.join("\n"));
+    out += &section("Relaxed for strict mode", &call.relaxed.join("\n"));
+    out += &section("Reasoning", &call.reasoning);
+    out += &section("Request", &request(call));
+    if let Some(wire) = &call.wire {
+        let response = format!("{}\n{}", header_lines(&wire.response_headers), wire.body);
+        out += &section("Response", &response);
+    }
+    out
+}
+
+fn figures(call: &Attempt) -> Vec<String> {
+    let mut figures = vec![status(call.wire.as_ref())];
+    if let Some(wire) = &call.wire
+        && let Some(ms) = wire.first_byte_ms
+    {
+        figures.push(format!("first byte {}", duration(ms)));
+    }
+    if call.ms > 0 {
+        figures.push(format!("total {}", duration(call.ms)));
+    }
+    if let Some(usage) = call.usage {
+        figures.push(format!("tokens {} in, {} out", usage.input, usage.output));
+    }
+    if let Some(cost) = call.cost {
+        figures.push(format!("cost {cost:.6}"));
+    }
+    if !call.stop_reason.is_empty() {
+        figures.push(format!("stop reason {}", call.stop_reason));
+    }
+    figures
+}
+
+fn status(wire: Option<&Wire>) -> String {
+    let Some(wire) = wire else {
+        return "no HTTP request was made".into();
     };
-    let section = |title: &str, body: String| {
-        if body.trim().is_empty() {
-            String::new()
-        } else {
-            format!("── {title}\n{}\n\n", body.trim_end())
-        }
+    match wire.status {
+        Some(status) => format!("status {status}"),
+        None => "no response".into(),
+    }
+}
+
+fn request(call: &Attempt) -> String {
+    let body = json::pretty(&call.request);
+    let Some(wire) = &call.wire else {
+        return body;
     };
-    let wire = call.wire.as_ref();
-    let facts = [
-        Some(wire.map_or("no HTTP request was made".into(), |wire| {
-            wire.status
-                .map_or("no response".into(), |status| format!("status {status}"))
-        })),
-        wire.and_then(|wire| wire.first_byte_ms)
-            .map(|ms| format!("first byte {}", duration(ms))),
-        (call.ms > 0).then(|| format!("total {}", duration(call.ms))),
-        call.usage
-            .map(|usage| format!("tokens {} in, {} out", usage.input, usage.output)),
-        call.cost.map(|cost| format!("cost {cost:.6}")),
-        (!call.stop_reason.is_empty()).then(|| format!("stop reason {}", call.stop_reason)),
-    ];
-    [
-        format!(
-            "{}\n\n",
-            facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
-        ),
-        section(
-            "Transport retries",
-            call.retries
-                .iter()
-                .map(|retry| super::diagnostics::retry(retry) + "\n")
-                .collect(),
-        ),
-        section("Relaxed for strict mode", call.relaxed.join("\n")),
-        section("Reasoning", call.reasoning.clone()),
-        section(
-            "Request",
-            wire.map(|wire| format!("POST {}\n{}\n", wire.url, headers(&wire.request_headers)))
-                .unwrap_or_default()
-                + &json::pretty(&call.request),
-        ),
-        section(
-            "Response",
-            wire.map(|wire| format!("{}\n{}", headers(&wire.response_headers), wire.body))
-                .unwrap_or_default(),
-        ),
-    ]
-    .concat()
+    let headers = header_lines(&wire.request_headers);
+    format!("POST {}\n{headers}\n{body}", wire.url)
+}
+
+fn header_lines(headers: &[(String, String)]) -> String {
+    headers
+        .iter()
+        .map(|(name, value)| format!("{name}: {value}\n"))
+        .collect()
+}
+
+fn section(title: &str, body: &str) -> String {
+    if body.trim().is_empty() {
+        return String::new();
+    }
+    format!("── {title}\n{}\n\n", body.trim_end())
 }
 
 /// A POSIX shell command. Everything is quoted, bar the variable that holds the key.
 pub fn curl(call: &Attempt) -> Option<String> {
     let wire = call.wire.as_ref()?;
-    let quote = |text: &str| format!("'{}'", text.replace('\'', r"'\''"));
-    // A record may come from a stranger.
-    let variable = wire
-        .key_variable
-        .as_ref()
-        .filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
-        .map(|name| format!("${name}"));
-    let is_header = |name: &str| {
-        name != "idempotency-key"
-            && name
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
-    };
-    let header = |(name, value): &(String, String)| match variable
-        .as_ref()
-        .and_then(|variable| Some((value.strip_suffix(variable)?, variable)))
-    {
-        Some((scheme, variable)) => {
-            format!(
-                "  -H {}\"{variable}\" \\\n",
-                quote(&format!("{name}: {scheme}"))
-            )
+    let key = key_expansion(wire);
+    let mut lines = vec![format!("curl -N --url {}", quote(&wire.url))];
+    for (name, value) in &wire.request_headers {
+        // With its idempotency key, the request could be answered with the earlier reply.
+        if name != "idempotency-key" && is_header_name(name) {
+            lines.push(format!("-H {}", header_word(name, value, key.as_deref())));
         }
-        None => format!("  -H {} \\\n", quote(&format!("{name}: {value}"))),
-    };
-    let headers: String = wire
-        .request_headers
-        .iter()
-        .filter(|(name, _)| is_header(name))
-        .map(header)
-        .collect();
-    Some(
-        crate::text::inert(&format!(
-            "curl -N --url {} \\\n{headers}  --data-raw {}",
-            quote(&wire.url),
-            quote(&inert_json(&call.request.to_string()))
-        ))
-        .into_owned(),
-    )
+    }
+    let body = call.request.to_string();
+    lines.push(format!("--data-raw {}", quote(&inert_json(&body))));
+    Some(inert(&lines.join(" \\\n  ")).into_owned())
+}
+
+/// `$NAME`, if that is safe for a shell to expand. A record may come from a stranger.
+fn key_expansion(wire: &Wire) -> Option<String> {
+    let name = wire.key_variable.as_ref()?;
+    if !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+        return None;
+    }
+    Some(format!("${name}"))
+}
+
+fn is_header_name(name: &str) -> bool {
+    name.chars()
+        .all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
+}
+
+fn header_word(name: &str, value: &str, key: Option<&str>) -> String {
+    if let Some(key) = key
+        && let Some(scheme) = value.strip_suffix(key)
+    {
+        return format!("{}\"{key}\"", quote(&format!("{name}: {scheme}")));
+    }
+    quote(&format!("{name}: {value}"))
+}
+
+fn quote(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::repair::Wire;
 
     #[test]
     fn curl_quotes_text_and_leaves_the_key_as_a_variable() {

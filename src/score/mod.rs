@@ -6,10 +6,16 @@ use crate::issue::Issue;
 use crate::json::{Path, same};
 use crate::named::named_enum;
 use crate::repair::{Outcome, Run};
+use std::collections::HashMap;
 
 named_enum!(
     /// What it took to get a valid value.
-    Effort { FirstTry = "first_try", AfterCleanup = "after_cleanup", AfterRepair = "after_repair", Failed = "failed" }
+    Effort {
+        FirstTry = "first_try",
+        AfterCleanup = "after_cleanup",
+        AfterRepair = "after_repair",
+        Failed = "failed",
+    }
 );
 
 impl Effort {
@@ -21,8 +27,10 @@ impl Effort {
     ];
 
     pub fn of(run: &Run) -> Self {
+        if run.outcome != Outcome::Valid {
+            return Self::Failed;
+        }
         match run.attempts.as_slice() {
-            _ if run.outcome != Outcome::Valid => Self::Failed,
             [only] if only.cleanups.is_empty() => Self::FirstTry,
             [_] => Self::AfterCleanup,
             _ => Self::AfterRepair,
@@ -34,43 +42,55 @@ impl Effort {
     }
 }
 
+/// An outcome as one word, as a run record spells it.
+pub fn outcome_name(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Valid => "valid",
+        Outcome::Invalid => "invalid",
+        Outcome::Truncated => "truncated",
+        Outcome::Refused => "refused",
+        Outcome::OverBudget => "over_budget",
+        Outcome::ProviderError => "provider_error",
+        Outcome::Cancelled => "cancelled",
+    }
+}
+
 /// Whether the value is the expected one, if one is expected.
 pub fn is_right(run: &Run) -> Option<bool> {
-    run.expect
-        .as_ref()
-        .map(|expect| run.value.as_ref().is_some_and(|value| same(value, expect)))
+    let expect = run.expect.as_ref()?;
+    Some(run.value.as_ref().is_some_and(|value| same(value, expect)))
 }
 
 /// An issue's pointer with `*` for each index.
 pub fn folded(issue: &Issue) -> String {
-    let is_index = |token: &str| {
-        token.parse::<usize>().is_ok()
-            && (issue.place.is_empty() || issue.place.contains(&format!("[{token}]")))
-    };
-    issue
+    let tokens: Vec<&str> = issue
         .path
         .split('/')
-        .map(|token| if is_index(token) { "*" } else { token })
-        .collect::<Vec<_>>()
-        .join("/")
+        .map(|token| if is_index(issue, token) { "*" } else { token })
+        .collect();
+    tokens.join("/")
+}
+
+/// A pointer spells the index 3 and the key "3" alike. The issue's place does not.
+fn is_index(issue: &Issue, token: &str) -> bool {
+    token.parse::<usize>().is_ok()
+        && (issue.place.is_empty() || issue.place.contains(&format!("[{token}]")))
 }
 
 /// `/tasks/*/priority` as `tasks[*].priority`.
 pub fn readable(folded: &str) -> String {
-    let text: String = Path::tokens(folded)
-        .map(|token| {
-            if token == "*" {
-                "[*]".into()
-            } else {
-                format!(".{token}")
-            }
-        })
-        .collect();
-    if text.is_empty() {
-        "(root)".into()
-    } else {
-        text.trim_start_matches('.').into()
+    let mut text = String::new();
+    for token in Path::tokens(folded) {
+        if token == "*" {
+            text += "[*]";
+        } else {
+            text += &format!(".{token}");
+        }
     }
+    if text.is_empty() {
+        return "(root)".into();
+    }
+    text.trim_start_matches('.').into()
 }
 
 pub fn share(count: usize, total: usize) -> f64 {
@@ -80,15 +100,14 @@ pub fn share(count: usize, total: usize) -> f64 {
 /// Wilson's 95% interval, which stays honest for few cases and for shares near 0 or 1.
 pub fn interval(count: usize, total: usize) -> (f64, f64) {
     const Z: f64 = 1.96;
-    let (p, n) = (share(count, total), total.max(1) as f64);
-    let (centre, spread) = (
-        p + Z * Z / (2.0 * n),
-        Z * (p * (1.0 - p) / n + Z * Z / (4.0 * n * n)).sqrt(),
-    );
-    (
-        ((centre - spread) / (1.0 + Z * Z / n)).max(0.0),
-        ((centre + spread) / (1.0 + Z * Z / n)).min(1.0),
-    )
+    let p = share(count, total);
+    let n = total.max(1) as f64;
+    let centre = p + Z * Z / (2.0 * n);
+    let spread = Z * (p * (1.0 - p) / n + Z * Z / (4.0 * n * n)).sqrt();
+    let scale = 1.0 + Z * Z / n;
+    let low = (centre - spread) / scale;
+    let high = (centre + spread) / scale;
+    (low.max(0.0), high.min(1.0))
 }
 
 /// A bar of `width` cells, filled to `share`.
@@ -97,16 +116,13 @@ pub fn bar(share: f64, width: usize) -> String {
     "█".repeat(filled) + &"░".repeat(width - filled)
 }
 
-/// The most frequent entries, most first.
-pub fn top<K: Ord + Clone>(
-    counts: &std::collections::HashMap<K, usize>,
-    limit: usize,
-) -> Vec<(K, usize)> {
+/// The most frequent entries, most first. Ties are in the order of their keys.
+pub fn top<K: Ord + Clone>(counts: &HashMap<K, usize>, limit: usize) -> Vec<(K, usize)> {
     let mut entries: Vec<(K, usize)> = counts
         .iter()
         .map(|(key, count)| (key.clone(), *count))
         .collect();
-    entries.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+    entries.sort_by(|(a_key, a_count), (b_key, b_count)| (b_count, a_key).cmp(&(a_count, b_key)));
     entries.truncate(limit);
     entries
 }

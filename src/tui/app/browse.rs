@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::files::init::{self, Start};
 use crate::files::samples;
 use crate::files::task_file::{TASK_FILE, TaskFile};
-use crate::history::review::{Decision, PENDING};
+use crate::history::review::Decision;
 use crate::history::{Entry, Filter, History};
 use crate::repair::{Job, Loop, Run};
 use crate::tui::effect::Effect;
@@ -76,7 +76,8 @@ impl App {
     pub fn ask_new_task(&mut self) {
         fn create(app: &mut App, folder: String, start: Start) {
             app.open_with(move || {
-                init::create(folder.as_ref(), &start).and_then(|()| TaskFile::open(&folder))
+                init::create(folder.as_ref(), &start, crate::provider::api::EXAMPLE_MODEL)
+                    .and_then(|()| TaskFile::open(&folder))
             });
         }
         let ask_start = |app: &mut Self, folder: String| {
@@ -300,7 +301,7 @@ impl App {
         let (folder, id, review) = (
             self.connector.config.data_folder.clone(),
             entry.id,
-            (entry.review.as_deref() == Some(PENDING)).then_some(entry.id),
+            entry.awaits_review().then_some(entry.id),
         );
         self.on_disk(
             move |_| History::open(&folder)?.run(id),

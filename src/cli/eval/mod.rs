@@ -1,0 +1,129 @@
+//! `reask eval`.
+
+mod conclusion;
+mod input;
+mod variants;
+
+use super::args::EvalArgs;
+use super::{Exit, console, progress, setup};
+use crate::error::{Result, bail};
+use crate::eval::{self, Eval, EvalEvent, Summary};
+use crate::files::task_file::TaskFile;
+use crate::history::Recorder;
+use crate::provider::Progress;
+use crate::report::eval::{Format, Results};
+use crate::score::tally::Tally;
+use crate::score::{self, share};
+use crate::text::count;
+use input::EvalInput;
+use std::cell::Cell;
+
+const WARNINGS_SHOWN: usize = 50;
+const BAR_WIDTH: usize = 40;
+/// Redraws are limited by count. A limit by time would leave an old figure standing through a slow
+/// call.
+const BAR_STEPS: usize = 2000;
+
+pub async fn eval(args: &EvalArgs) -> Result<Exit> {
+    let config = setup::config()?;
+    let mut files = Vec::new();
+    for task in &args.task {
+        files.push(TaskFile::open(task)?);
+    }
+    // clap requires at least one task.
+    let input = EvalInput::new(args, &files[0])?;
+    if args.min_correct.is_some() && !input.has_expect()? {
+        bail!(
+            "--min-correct needs cases with an `expect`, and none has one; add some, or use \
+             --min-valid"
+        );
+    }
+    let baseline = match &args.baseline {
+        Some(path) => eval::read_baseline(path)?,
+        None => Vec::new(),
+    };
+    let format = if args.json { Format::Json } else { args.format };
+    let plan = Eval {
+        recorder: Recorder::new(&config, args.common.no_history),
+        variants: variants::connect(args, &files, config)?,
+        cases: &|| input.cases(),
+        repeat: args.repeat.into(),
+        jobs: args.jobs.into(),
+        out: args.out.clone(),
+        budget: args.budget.caps(),
+        keeps_details: format.lists_cases(),
+    };
+
+    let ticker = Ticker::default();
+    let notify = |progress: Progress<'_>| progress::show(progress, args.common.yes);
+    let observe = |event| ticker.show(event);
+    let summary = plan.run(&notify, &observe, console::interrupted()).await?;
+    console::clear_status();
+
+    print_results(&summary, &baseline, format)?;
+    Ok(conclusion::conclude(args, &summary))
+}
+
+/// The progress bar and the warnings of an eval that is under way.
+#[derive(Default)]
+struct Ticker {
+    step_drawn: Cell<Option<usize>>,
+    warnings: Cell<usize>,
+}
+
+impl Ticker {
+    fn show(&self, event: EvalEvent) {
+        match event {
+            EvalEvent::Progress { done, total } => self.draw_bar(done, total),
+            EvalEvent::Warning(warning) => self.warn(&warning),
+        }
+    }
+
+    fn draw_bar(&self, done: usize, total: usize) {
+        let cases_per_step = total / BAR_STEPS + 1;
+        let step = Some(done / cases_per_step);
+        if self.step_drawn.get() == step {
+            return;
+        }
+        self.step_drawn.set(step);
+        let bar = score::bar(share(done, total), BAR_WIDTH);
+        console::status(&format!("{bar} {done}/{total}"));
+    }
+
+    fn warn(&self, warning: &str) {
+        let earlier = self.warnings.get();
+        self.warnings.set(earlier + 1);
+        match earlier {
+            ..WARNINGS_SHOWN => console::warning(warning),
+            WARNINGS_SHOWN => console::note("further warnings are not shown"),
+            _ => {}
+        }
+    }
+}
+
+fn print_results(summary: &Summary, baseline: &[Tally], format: Format) -> Result<()> {
+    if summary.resumed > 0 {
+        let resumed = count(summary.resumed, "result");
+        console::note(format!("{resumed} taken from --out, not run again"));
+    }
+    if summary.tallies.iter().any(|tally| !tally.rows.is_empty()) {
+        let results = Results {
+            baseline,
+            variants: &summary.tallies,
+            incomplete: summary.halt.is_some() || summary.mistakes > 0,
+        };
+        console::print(&results.render(format))?;
+    }
+    if !baseline.is_empty() && !share_an_input(&summary.tallies, baseline) {
+        console::warning(
+            "the baseline has no input in common with these cases, so nothing was compared",
+        );
+    }
+    Ok(())
+}
+
+fn share_an_input(tallies: &[Tally], baseline: &[Tally]) -> bool {
+    tallies
+        .iter()
+        .any(|tally| baseline.iter().any(|old| tally.against(old).in_common > 0))
+}

@@ -1,0 +1,53 @@
+//! Every mix of the tasks, models, modes and strategies that an eval is given.
+
+use crate::cli::args::{ChoiceArgs, EvalArgs};
+use crate::cli::setup;
+use crate::error::Result;
+use crate::eval::Variant;
+use crate::files::task_file::TaskFile;
+use crate::task::config::Config;
+use std::collections::HashMap;
+
+pub fn connect(args: &EvalArgs, files: &[TaskFile], config: Config) -> Result<Vec<Variant>> {
+    let connector = setup::connector(config, &args.common, "");
+    let choices = choices(args);
+    // Variants of one model share its provider, and so its rate limit.
+    let mut providers = HashMap::new();
+    let mut variants = Vec::new();
+    for file in files {
+        for choice in &choices {
+            let job = setup::job(file, &connector.config, choice, &args.common)?;
+            let mut settings = job.task.settings.clone();
+            // So that a model with no price is refused under either cap on cost.
+            settings.max_cost = settings.max_cost.or(args.budget.budget_cost);
+            let provider = connector.connect(&settings)?;
+            let provider = providers.entry(settings.model).or_insert(provider).clone();
+            variants.push(Variant { job, provider });
+        }
+    }
+    Ok(variants)
+}
+
+fn choices(args: &EvalArgs) -> Vec<ChoiceArgs> {
+    let mut choices = Vec::new();
+    for model in each_or_unset(&args.model) {
+        for mode in each_or_unset(&args.mode) {
+            for strategy in each_or_unset(&args.strategy) {
+                choices.push(ChoiceArgs {
+                    model: model.clone(),
+                    mode,
+                    strategy,
+                });
+            }
+        }
+    }
+    choices
+}
+
+/// A flag that is not given still counts once, and leaves the task's own setting.
+fn each_or_unset<T: Clone>(given: &[T]) -> Vec<Option<T>> {
+    if given.is_empty() {
+        return vec![None];
+    }
+    given.iter().cloned().map(Some).collect()
+}

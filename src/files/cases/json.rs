@@ -1,0 +1,67 @@
+//! Cases from JSON Lines or a JSON array.
+
+use super::reading::{CaseStream, DecodedText, at_line, numbered_case, require_decoded};
+use super::splitter::Splitter;
+use crate::issue::FaultKind;
+use crate::json::cleanup;
+use crate::task::Case;
+use crate::text;
+use serde_json::{Map, Value};
+use std::path::Path;
+
+const KEYS: [&str; 4] = ["id", "input", "vars", "expect"];
+const FORM: &str = r#"write each case as {"input": "…"}"#;
+
+/// An array or a sequence of objects, however they are laid out in lines.
+pub fn read(source: DecodedText, path: &Path) -> CaseStream {
+    let path = path.to_owned();
+    let objects = Splitter::new(source).zip(1..);
+    Box::new(objects.map(move |(object, number)| {
+        let case = object.text.and_then(|text| parse_case(&text, number));
+        case.map_err(|problem| at_line(&path, object.line, problem))
+    }))
+}
+
+pub fn parse_case(text: &str, number: usize) -> Result<Case, String> {
+    let mut case = numbered_case(number);
+    let mut has_input = false;
+    for (key, value) in parse_object(text)? {
+        match (key.trim().to_lowercase().as_str(), value) {
+            ("id" | "vars", Value::Null) => {}
+            ("id", Value::String(id)) => case.id = id,
+            ("id", Value::Number(id)) => case.id = id.to_string(),
+            ("input", Value::String(input)) => {
+                case.input = input;
+                has_input = true;
+            }
+            ("vars", Value::Object(vars)) => case.vars = vars,
+            ("expect", value) => case.expect = Some(value),
+            (name @ ("id" | "input"), _) => {
+                return Err(format!("`{name}` must be a string; put it in quotes"));
+            }
+            ("vars", _) => return Err("`vars` must be an object of names and values".into()),
+            (other, _) => {
+                let advice = text::suggest(other, &KEYS);
+                return Err(format!(
+                    "unknown key `{key}` (other values go under `vars`); {advice}"
+                ));
+            }
+        }
+    }
+    if !has_input {
+        return Err(format!("`input` is missing; {FORM}"));
+    }
+    Ok(case)
+}
+
+fn parse_object(text: &str) -> Result<Map<String, Value>, String> {
+    require_decoded(text)?;
+    match cleanup::strict(text).map(|document| document.value) {
+        Ok(Value::Object(members)) => Ok(members),
+        Ok(_) => Err(format!("this is not an object; {FORM}")),
+        Err(_) if !text.starts_with('{') => Err(format!("this is not a case; {FORM}")),
+        // This kind's message is a whole sentence. The others lack a subject.
+        Err(fault) if fault.kind == FaultKind::Unexpected => Err(fault.message),
+        Err(fault) => Err(format!("the case {}", fault.message)),
+    }
+}

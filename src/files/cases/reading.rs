@@ -1,0 +1,48 @@
+//! What the readers of every format share.
+
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::task::Case;
+use std::fmt::Display;
+use std::io::BufRead;
+use std::path::Path;
+
+/// A case that cannot be read is an error of its own, and reading goes on after it.
+pub type CaseStream = Box<dyn Iterator<Item = Result<Case>> + Send>;
+
+/// A file's text, already decoded to UTF-8.
+pub type DecodedText = Box<dyn BufRead + Send>;
+
+/// A case goes by its number in the file until it gives an id.
+pub fn numbered_case(number: usize) -> Case {
+    Case {
+        id: number.to_string(),
+        ..Case::default()
+    }
+}
+
+pub fn at_line(path: &Path, line: u64, problem: impl Display) -> Error {
+    Error::new(format!("{}, line {line}: {problem}", path.display()))
+}
+
+/// The decoder leaves a replacement character wherever bytes did not fit the encoding, and UTF-16
+/// that is read as UTF-8 is full of NULs.
+pub fn require_decoded(text: &str) -> Result<(), &'static str> {
+    if text.contains([char::REPLACEMENT_CHARACTER, '\0']) {
+        return Err(
+            "the text is not in the expected encoding; save it as UTF-8, or pass --encoding \
+             (such as shift_jis)",
+        );
+    }
+    Ok(())
+}
+
+pub fn require_within_limit(bytes: usize) -> Result<(), String> {
+    if bytes > limits::TEXT_BYTES {
+        let megabytes = limits::TEXT_BYTES >> 20;
+        return Err(format!(
+            "the case is larger than the limit of {megabytes} MB; split it"
+        ));
+    }
+    Ok(())
+}

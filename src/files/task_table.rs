@@ -1,0 +1,93 @@
+//! The keys of `task.toml`.
+
+use super::config::require_version;
+use super::toml_fault::{self, TomlFault};
+use crate::error::{Error, Result, bail};
+use crate::issue::Span;
+use crate::json;
+use crate::task::config::Config;
+use crate::task::settings::{ModelLayer, RepairLayer};
+use crate::task::{Rule, SchemaStyle, TaskSpec};
+use serde::Deserialize;
+use serde_json::Value;
+
+const VERSION: u32 = 1;
+/// An unknown key that holds one of these is taken for a try at setting up a connection.
+const CONNECTION_WORDS: [&str; 5] = ["url", "key", "endpoint", "header", "host"];
+
+/// It has no key for an address or an API key, so a stranger's task cannot send one anywhere.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TaskTable {
+    #[serde(rename = "version")]
+    _version: Option<u32>,
+    #[serde(default)]
+    system: String,
+    prompt: String,
+    pub schema: String,
+    pub cases: Option<String>,
+    schema_style: Option<SchemaStyle>,
+    assert_formats: Option<bool>,
+    max_input_chars: Option<usize>,
+    #[serde(default)]
+    vars: toml::Table,
+    #[serde(default)]
+    model: ModelLayer,
+    #[serde(default)]
+    repair: RepairLayer,
+    #[serde(default)]
+    rules: Vec<Rule>,
+}
+
+impl TaskTable {
+    pub fn parse(source: &str) -> Result<Self> {
+        require_version(source, VERSION)?;
+        toml::from_str(source).map_err(|error| explain(&error))
+    }
+
+    /// The task over the user's config, less its name and its schema, which other files give.
+    pub(super) fn into_task(self, config: &Config) -> Result<TaskSpec> {
+        let mut settings = config.settings();
+        settings.apply(&self.model, &self.repair);
+        let Value::Object(vars) = json::from_toml(&self.vars.into()) else {
+            bail!("[vars] must be a table")
+        };
+        Ok(TaskSpec {
+            system: self.system,
+            prompt: self.prompt,
+            schema_style: self.schema_style.unwrap_or(SchemaStyle::Sketch),
+            assert_formats: self.assert_formats.unwrap_or(true),
+            max_input_chars: self.max_input_chars,
+            vars,
+            rules: self.rules,
+            feedback: self.repair.feedback.or(config.repair.feedback.clone()),
+            default: self.repair.default.as_ref().map(default_value),
+            settings,
+            ..TaskSpec::default()
+        })
+    }
+}
+
+fn explain(error: &toml::de::Error) -> Error {
+    if let TomlFault::UnknownKey { name, .. } = TomlFault::of(error)
+        && CONNECTION_WORDS.iter().any(|word| name.contains(word))
+    {
+        let message = format!(
+            "unknown key `{name}`; a task cannot set an address or a key: use --base-url, the \
+             environment or your config"
+        );
+        return Error::new(message).at(error.span().map(Span::from));
+    }
+    toml_fault::explain(error)
+}
+
+/// TOML has no null, so a default may be given as a string of JSON.
+fn default_value(given: &toml::Value) -> Value {
+    let value = json::from_toml(given);
+    if let Some(text) = value.as_str()
+        && let Ok(parsed) = text.parse()
+    {
+        return parsed;
+    }
+    value
+}

@@ -1,0 +1,81 @@
+//! A run as history lists it.
+
+use super::review::ReviewState;
+use crate::repair::Outcome;
+use crate::score::{self, Effort};
+use crate::text;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Entry {
+    pub id: i64,
+    pub at: jiff::Timestamp,
+    pub task: String,
+    pub prompt_version: String,
+    pub model: String,
+    pub outcome: Outcome,
+    pub result: Effort,
+    pub attempts: u32,
+    pub tokens: i64,
+    pub ms: i64,
+    pub paths: Vec<Failing>,
+    pub review: Option<ReviewState>,
+    /// The case's id or the start of the input, where whole runs are kept.
+    pub about: Option<String>,
+}
+
+/// A path that failed in a run, and the schema keyword or rule that it broke.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Failing {
+    pub path: String,
+    pub kind: String,
+    pub source: Option<String>,
+}
+
+impl Entry {
+    /// In the order in which [`Self::from_row`] takes them.
+    pub(super) const COLUMNS: &str = "id, at, task, prompt_version, model, outcome, result, \
+        attempts, tokens, ms, paths, review, about";
+
+    pub(super) fn from_row(row: &rusqlite::Row<'_>) -> rusqlite::Result<Self> {
+        Ok(Self {
+            id: row.get(0)?,
+            at: jiff::Timestamp::from_millisecond(row.get(1)?).unwrap_or_default(),
+            task: row.get(2)?,
+            prompt_version: row.get(3)?,
+            model: row.get(4)?,
+            outcome: row.get(5)?,
+            result: row.get(6)?,
+            attempts: row.get(7)?,
+            tokens: row.get(8)?,
+            ms: row.get(9)?,
+            paths: serde_json::from_str(&row.get::<_, String>(10)?).unwrap_or_default(),
+            review: row.get(11)?,
+            about: row.get(12)?,
+        })
+    }
+
+    pub fn awaits_review(&self) -> bool {
+        self.review == Some(ReviewState::Pending)
+    }
+
+    pub fn line(&self) -> String {
+        let local_time = self.at.to_zoned(jiff::tz::TimeZone::system());
+        let mut line = format!(
+            "{:>5}  {}  {:<14} {:<10}  {} · {}",
+            self.id,
+            local_time.strftime("%Y-%m-%d %H:%M"),
+            score::outcome_name(self.outcome),
+            text::count(self.attempts, "attempt"),
+            self.task,
+            self.model
+        );
+        if let Some(state) = self.review {
+            line += &format!(" · review {state}");
+        }
+        if let Some(about) = &self.about {
+            line += &format!(" · {}", about.replace('\n', " "));
+        }
+        line
+    }
+}

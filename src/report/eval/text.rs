@@ -1,0 +1,180 @@
+//! An eval's results as a table for people, with a column for each variant.
+
+use super::{Matchup, NamedTally, Results};
+use crate::score::tally::Tally;
+use crate::score::{self, Effort, interval, readable, share};
+use crate::{report, text};
+use std::collections::{BTreeSet, HashMap};
+
+const PATHS_SHOWN: usize = 8;
+const FIELDS_SHOWN: usize = 12;
+const CASES_NAMED: usize = 20;
+const PATH_CHARS: usize = 40;
+const BAR_WIDTH: usize = 10;
+const NO_FIGURE: &str = "–";
+
+pub fn render(results: &Results<'_>) -> String {
+    let mut columns = results.named_baseline();
+    columns.extend(results.named_variants());
+    let mut table = ResultTable::new(&columns);
+    table.add_rates();
+    table.add_spending();
+    table.add_attempts();
+    table.add_error_paths();
+    if let Some(first) = results.variants.first() {
+        table.add_fields(first);
+    }
+    let mut out = report::table(&table.rows);
+    out += "Brackets hold 95% intervals.\n";
+    for matchup in results.matchups() {
+        out += &changes(&matchup);
+    }
+    out
+}
+
+struct ResultTable<'r> {
+    tallies: Vec<&'r Tally>,
+    rows: Vec<Vec<String>>,
+}
+
+impl<'r> ResultTable<'r> {
+    fn new(columns: &[NamedTally<'r>]) -> Self {
+        let mut names = vec![String::new()];
+        names.extend(columns.iter().map(|column| column.name.clone()));
+        Self {
+            tallies: columns.iter().map(|column| column.tally).collect(),
+            rows: vec![names],
+        }
+    }
+
+    fn row(&mut self, label: &str, cell: impl Fn(&Tally) -> String) {
+        let mut row = vec![label.to_owned()];
+        row.extend(self.tallies.iter().copied().map(cell));
+        self.rows.push(row);
+    }
+
+    fn heading(&mut self, title: &str) {
+        self.row(title, |_| String::new());
+    }
+
+    fn add_rates(&mut self) {
+        self.row("cases", |tally| tally.rows.len().to_string());
+        for effort in Effort::ALL {
+            self.row(&effort.words(), |tally| {
+                rate(tally.with_effort(effort), tally.rows.len())
+            });
+        }
+        self.row("right", |tally| {
+            let (right, expected) = tally.right();
+            rate(right, expected)
+        });
+        self.row("damaged", |tally| tally.damaged.to_string());
+    }
+
+    fn add_spending(&mut self) {
+        self.row("calls", |tally| {
+            tally.total(|row| row.calls.into()).to_string()
+        });
+        self.row("tokens", |tally| tally.total(|row| row.tokens).to_string());
+        if self.tallies.iter().any(|tally| tally.cost.is_some()) {
+            self.row("cost", |tally| match tally.cost {
+                Some(cost) => format!("{cost:.4}"),
+                None => NO_FIGURE.into(),
+            });
+        }
+        self.row("median, p95", |tally| {
+            let median = text::duration(tally.latency_ms(50));
+            let p95 = text::duration(tally.latency_ms(95));
+            format!("{median}, {p95}")
+        });
+    }
+
+    fn add_attempts(&mut self) {
+        self.heading("Attempts");
+        let mut numbers_seen = BTreeSet::new();
+        for tally in &self.tallies {
+            numbers_seen.extend(tally.histogram().into_keys());
+        }
+        for attempts in numbers_seen {
+            self.row(&format!("  {attempts}"), |tally| {
+                let count = tally.count(|row| row.attempts == attempts);
+                let bar = score::bar(share(count, tally.rows.len()), BAR_WIDTH);
+                format!("{bar} {count}")
+            });
+        }
+    }
+
+    fn add_error_paths(&mut self) {
+        let mut errors = HashMap::new();
+        for &tally in &self.tallies {
+            for (path, count) in &tally.paths {
+                *errors.entry(path).or_default() += count;
+            }
+        }
+        if errors.is_empty() {
+            return;
+        }
+        self.heading("Top error paths");
+        for (path, _) in score::top(&errors, PATHS_SHOWN) {
+            self.row(&path_label(path), |tally| {
+                tally.paths.get(path).unwrap_or(&0).to_string()
+            });
+        }
+    }
+
+    /// The fields that `leading` got right least often.
+    fn add_fields(&mut self, leading: &Tally) {
+        if leading.fields.is_empty() {
+            return;
+        }
+        self.heading("Right by field");
+        let mut fields: Vec<_> = leading.fields.iter().collect();
+        fields.sort_by(|(_, a), (_, b)| a.share().total_cmp(&b.share()));
+        for (path, _) in fields.into_iter().take(FIELDS_SHOWN) {
+            self.row(&path_label(path), |tally| match tally.fields.get(path) {
+                Some(field) => format!("{}/{}", field.right, field.expected),
+                None => NO_FIGURE.into(),
+            });
+        }
+    }
+}
+
+fn path_label(path: &str) -> String {
+    format!("  {}", text::clip(&readable(path), PATH_CHARS))
+}
+
+/// `17 85% (64–95)`.
+fn rate(count: usize, total: usize) -> String {
+    if total == 0 {
+        return NO_FIGURE.into();
+    }
+    let (low, high) = interval(count, total);
+    format!(
+        "{count} {:.0}% ({:.0}–{:.0})",
+        share(count, total) * 100.0,
+        low * 100.0,
+        high * 100.0
+    )
+}
+
+fn changes(matchup: &Matchup<'_>) -> String {
+    format!(
+        "\n{} against {}, on {} in common\n  better: {}\n  worse: {}\n",
+        matchup.variant,
+        matchup.against,
+        matchup.comparison.in_common,
+        id_list(&matchup.comparison.better),
+        id_list(&matchup.comparison.worse)
+    )
+}
+
+fn id_list(ids: &[&str]) -> String {
+    if ids.is_empty() {
+        return "none".into();
+    }
+    if ids.len() <= CASES_NAMED {
+        return ids.join(", ");
+    }
+    let (named, rest) = ids.split_at(CASES_NAMED);
+    format!("{} and {} more", named.join(", "), rest.len())
+}

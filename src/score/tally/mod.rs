@@ -1,0 +1,217 @@
+//! The counts for one variant.
+
+mod comparison;
+mod failure;
+
+pub use comparison::Comparison;
+pub use failure::failure;
+
+use crate::json::{Path, same};
+use crate::repair::{Outcome, Run};
+use crate::score::{self, Effort};
+use crate::task::TaskSpec;
+use crate::text::clip;
+use serde_json::Value;
+use std::collections::{BTreeMap, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+/// Models can invent keys without end.
+const MOST_PATHS: usize = 2000;
+const ERROR_CHARS: usize = 300;
+
+#[derive(Debug, Clone, Default)]
+pub struct Tally {
+    pub variant: VariantName,
+    pub rows: Vec<CaseScore>,
+    /// How many cases had a repair that changed what no error asked for.
+    pub damaged: usize,
+    pub cost: Option<f64>,
+    /// How many errors there were at each folded path, over all attempts.
+    pub paths: HashMap<String, usize>,
+    /// For each folded path in `expect`.
+    pub fields: BTreeMap<String, FieldScore>,
+    keeps_details: bool,
+}
+
+/// What sets the variants of an eval apart.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct VariantName {
+    pub task: String,
+    pub model: String,
+    pub mode: String,
+    pub strategy: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct CaseScore {
+    pub position: usize,
+    pub id: Box<str>,
+    /// A hash of the input and vars. Cases are paired by it, since an id may be just a line number.
+    content: u64,
+    pub outcome: Outcome,
+    pub effort: Effort,
+    pub is_right: Option<bool>,
+    pub attempts: u32,
+    pub calls: u32,
+    pub tokens: u64,
+    pub ms: u64,
+    /// Why the case did not come out right, in a tally that keeps details.
+    pub error: Option<Box<str>>,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct FieldScore {
+    pub right: usize,
+    pub expected: usize,
+}
+
+impl VariantName {
+    fn of(task: &TaskSpec) -> Self {
+        Self {
+            task: task.name.clone(),
+            model: task.settings.model.clone(),
+            mode: task.settings.mode.to_string(),
+            strategy: task.settings.strategy.to_string(),
+        }
+    }
+
+    pub fn parts(&self) -> [&str; 4] {
+        [&self.task, &self.model, &self.mode, &self.strategy]
+    }
+}
+
+impl CaseScore {
+    fn of(position: usize, run: &Run) -> Self {
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        Self {
+            position,
+            id: run.id.as_str().into(),
+            content: hasher.hash_one((&run.input, &run.vars)),
+            outcome: run.outcome,
+            effort: Effort::of(run),
+            is_right: score::is_right(run),
+            attempts: run.attempts.len().try_into().unwrap_or(u32::MAX),
+            calls: run.calls().count().try_into().unwrap_or(u32::MAX),
+            tokens: run.tokens(),
+            ms: run.ms(),
+            error: None,
+        }
+    }
+}
+
+impl FieldScore {
+    pub fn share(self) -> f64 {
+        score::share(self.right, self.expected)
+    }
+}
+
+impl Tally {
+    pub fn new(task: &TaskSpec, keeps_details: bool) -> Self {
+        Self {
+            variant: VariantName::of(task),
+            keeps_details,
+            ..Self::default()
+        }
+    }
+
+    pub fn add(&mut self, position: usize, run: &Run) {
+        self.count_error_paths(run);
+        if let Some(expect) = &run.expect {
+            self.count_fields("", expect, run.value.as_ref());
+        }
+        if run
+            .attempts
+            .iter()
+            .any(|attempt| !attempt.damage.is_empty())
+        {
+            self.damaged += 1;
+        }
+        if run.calls().any(|call| call.cost.is_some()) {
+            *self.cost.get_or_insert(0.0) += run.cost();
+        }
+        let mut row = CaseScore::of(position, run);
+        if self.keeps_details
+            && let Some(error) = failure(run)
+        {
+            row.error = Some(clip(&error, ERROR_CHARS).into());
+        }
+        self.rows.push(row);
+    }
+
+    fn count_error_paths(&mut self, run: &Run) {
+        for issue in run.attempts.iter().flat_map(|attempt| &attempt.issues) {
+            let path = score::folded(issue);
+            if self.paths.len() < MOST_PATHS || self.paths.contains_key(&path) {
+                *self.paths.entry(path).or_default() += 1;
+            }
+        }
+    }
+
+    fn count_fields(&mut self, path: &str, expect: &Value, got: Option<&Value>) {
+        match expect {
+            Value::Object(members) if !members.is_empty() => {
+                for (key, member) in members {
+                    let path = format!("{path}{}", Path::default().key(key).pointer());
+                    self.count_fields(&path, member, got.and_then(|got| got.get(key)));
+                }
+            }
+            Value::Array(items) if !items.is_empty() => {
+                let path = format!("{path}/*");
+                for (index, item) in items.iter().enumerate() {
+                    self.count_fields(&path, item, got.and_then(|got| got.get(index)));
+                }
+            }
+            _ if self.fields.len() >= MOST_PATHS && !self.fields.contains_key(path) => {}
+            leaf => {
+                let field = self.fields.entry(path.into()).or_default();
+                field.expected += 1;
+                if got.is_some_and(|got| same(got, leaf)) {
+                    field.right += 1;
+                }
+            }
+        }
+    }
+
+    pub fn count(&self, test: impl Fn(&CaseScore) -> bool) -> usize {
+        self.rows.iter().filter(|row| test(row)).count()
+    }
+
+    pub fn with_effort(&self, effort: Effort) -> usize {
+        self.count(|row| row.effort == effort)
+    }
+
+    /// (right, cases with an `expect`).
+    pub fn right(&self) -> (usize, usize) {
+        let right = self.count(|row| row.is_right == Some(true));
+        let expected = self.count(|row| row.is_right.is_some());
+        (right, expected)
+    }
+
+    pub fn total(&self, field: impl Fn(&CaseScore) -> u64) -> u64 {
+        self.rows.iter().map(field).fold(0, u64::saturating_add)
+    }
+
+    /// The time within which `percent` of the cases were done.
+    pub fn latency_ms(&self, percent: usize) -> u64 {
+        let mut times: Vec<u64> = self.rows.iter().map(|row| row.ms).collect();
+        times.sort_unstable();
+        let rank = (times.len() * percent).div_ceil(100);
+        times.get(rank.saturating_sub(1)).copied().unwrap_or(0)
+    }
+
+    /// How many cases took each number of attempts.
+    pub fn histogram(&self) -> BTreeMap<u32, usize> {
+        let mut counts = BTreeMap::new();
+        for row in &self.rows {
+            *counts.entry(row.attempts).or_default() += 1;
+        }
+        counts
+    }
+
+    /// The rows in the order of the cases, not of their finishing.
+    pub fn ordered(&self) -> Vec<&CaseScore> {
+        let mut rows: Vec<&CaseScore> = self.rows.iter().collect();
+        rows.sort_by_key(|row| row.position);
+        rows
+    }
+}
