@@ -16,6 +16,20 @@ impl Span {
         Self { start, end }
     }
 
+    /// The line that holds `offset`, without its line break.
+    pub(crate) fn of_line_at(text: &str, offset: usize) -> Self {
+        let (before, after) = text.split_at(text.floor_char_boundary(offset));
+        let start = before.rfind('\n').map_or(0, |end| end + 1);
+        let rest = after.find('\n').unwrap_or(after.len());
+        Self::new(start, before.len() + rest)
+    }
+
+    /// The line with this index, from 0.
+    pub(crate) fn of_line(text: &str, index: usize) -> Self {
+        let start = text.split_inclusive('\n').take(index).map(str::len).sum();
+        Self::of_line_at(text, start)
+    }
+
     /// The text in this span, or nothing if the span does not fit it.
     pub fn of(self, text: &str) -> &str {
         text.get(self.start..self.end).unwrap_or_default()

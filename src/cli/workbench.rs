@@ -4,131 +4,156 @@ use super::args::{ChoiceArgs, Cli, Common, DemoArgs};
 use super::{Exit, console, setup};
 use crate::error::{Result, bail};
 use crate::files::{self, samples, task_file::TaskFile};
+use crate::gallery::{self, Exhibit};
 use crate::history::Recorder;
-use crate::provider::split_model;
+use crate::provider::{Serverless, split_model};
+use crate::repair::{Origin, Run};
 use crate::report::diagnostics;
-use crate::tui::app::workspace::Opened;
-use crate::tui::app::{App, Overrides};
-use crate::{gallery, tui};
+use crate::tui::{self, FirstView, Launch, Opened, Overrides};
 use std::io::IsTerminal;
 use std::path::Path;
+
+pub async fn open(cli: Cli) -> Result<Exit> {
+    // The one argument names either a task or a saved run.
+    let (task, record_path) = match cli.task.as_deref() {
+        Some(path) if path.ends_with(".json") => (None, Some(path)),
+        task => (task, replayed_file(&cli.choice)),
+    };
+    let record = match record_path {
+        Some(path) => Some(read_record(Path::new(path))?),
+        None => None,
+    };
+    let recorded_task = record.as_ref().and_then(|run| run.task.as_deref());
+    let file = match (task, recorded_task) {
+        (Some(name), _) => TaskFile::open(name)?,
+        (None, Some(task)) => TaskFile::of_task(task),
+        (None, None) => TaskFile::sample(samples::FIRST)?,
+    };
+    if !has_terminal() {
+        bail!(
+            "the workbench needs a terminal; in a script or a pipe, use `reask run TASK` (see \
+             `reask run --help`)"
+        );
+    }
+
+    let case = setup::case(&file, &cli.input)?;
+    let first_view = match record {
+        Some(run) => FirstView::Record(Box::new(run)),
+        None if task.is_none() && case.is_none() => FirstView::Exhibit(gallery::WELCOME.into()),
+        None => FirstView::Task,
+    };
+    let opened = Opened {
+        case,
+        input_file: cli.input.input_file.filter(|path| path != Path::new("-")),
+        ..Opened::read(file)
+    };
+    let (mut launch, recorder) = prepare(opened, first_view, &cli.choice, &cli.common)?;
+    if cli.no_mouse {
+        launch.has_mouse = false;
+    }
+    tui::run(launch, recorder).await?;
+    Ok(Exit::Success)
+}
+
+pub async fn demo(args: DemoArgs) -> Result<Exit> {
+    let exhibit = match &args.name {
+        Some(name) => Some(gallery::entry(name)?),
+        None => None,
+    };
+    match exhibit {
+        Some(exhibit) if args.json => console::print_json(&exhibit.play()?.run)?,
+        _ if args.list => print_gallery()?,
+        Some(exhibit) if !has_terminal() => print_exhibit(&exhibit)?,
+        None if !has_terminal() => print_gallery()?,
+        Some(exhibit) if args.play => show_gallery(FirstView::PlayingGallery(exhibit.name)).await?,
+        Some(exhibit) => show_gallery(FirstView::Exhibit(exhibit.name)).await?,
+        None if args.play => {
+            show_gallery(FirstView::PlayingGallery(gallery::WELCOME.into())).await?;
+        }
+        None => show_gallery(FirstView::GalleryList).await?,
+    }
+    Ok(Exit::Success)
+}
 
 fn has_terminal() -> bool {
     std::io::stdout().is_terminal() && std::env::var("TERM").ok().as_deref() != Some("dumb")
 }
 
-fn app(opened: Opened, choice: &ChoiceArgs, common: &Common) -> Result<(App, Recorder)> {
-    let (config, (model, repair)) = (setup::config()?, common.layers(choice));
-    let mut settings = opened
-        .file
-        .task(&config)
-        .map_or_else(|_| config.settings(), |task| task.settings);
+fn replayed_file(choice: &ChoiceArgs) -> Option<&str> {
+    let model = choice.model.as_deref()?;
+    if Serverless::of(model) != Some(Serverless::Replay) {
+        return None;
+    }
+    let (_, file) = split_model(model);
+    Some(file)
+}
+
+fn read_record(path: &Path) -> Result<Run> {
+    let mut run = files::read_run(path)?;
+    // That number belongs to the history of whoever saved the run.
+    run.review = None;
+    if run.origin.is_live() {
+        run.origin = Origin::Saved;
+    }
+    Ok(run)
+}
+
+fn prepare(
+    opened: Opened,
+    first_view: FirstView,
+    choice: &ChoiceArgs,
+    common: &Common,
+) -> Result<(Launch, Recorder)> {
+    let config = setup::config()?;
+    let (model, repair) = common.layers(choice);
+    // A task with a mistake still opens, so that it can be mended there.
+    let mut settings = match opened.file.task(&config) {
+        Ok(task) => task.settings,
+        Err(_) => config.settings(),
+    };
     settings.apply(&model, &repair);
     let recorder = Recorder::new(&config, common.no_history);
+    let has_mouse = config.mouse.unwrap_or(true);
     let connector = setup::connector(config, common, &settings.model);
-    choice
-        .model
-        .iter()
-        .try_for_each(|model| connector.api_of(model).map(drop))?;
+    if let Some(chosen) = &choice.model {
+        connector.api_of(chosen)?;
+    }
     let overrides = Overrides {
         model,
         repair,
         vars: setup::vars(&common.vars)?,
         agrees_to_download: common.yes,
     };
-    Ok((App::new(connector, overrides, opened), recorder))
-}
-
-pub async fn open(cli: Cli) -> Result<Exit> {
-    let given_record = cli.task.as_deref().filter(|task| task.ends_with(".json"));
-    let replayed = cli
-        .choice
-        .model
-        .as_deref()
-        .map(split_model)
-        .filter(|(provider, _)| *provider == "replay")
-        .map(|(_, file)| file);
-    let record = given_record
-        .or(replayed)
-        .map(|path| files::read_run(Path::new(path)))
-        .transpose()?;
-    let own_task = cli.task.as_deref().filter(|_| given_record.is_none());
-    let file = match (
-        own_task,
-        record.as_ref().and_then(|run| run.task.as_deref()),
-    ) {
-        (Some(task), _) => TaskFile::open(task)?,
-        (None, Some(task)) => TaskFile::of_task(task),
-        (None, None) => TaskFile::sample(samples::FIRST)?,
+    let launch = Launch {
+        connector,
+        overrides,
+        opened,
+        first_view,
+        has_mouse,
+        has_colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
     };
-    if !has_terminal() {
-        bail!(
-            "the workbench needs a terminal; in a script or a pipe, use `reask run TASK` (see `reask run --help`)"
-        );
-    }
-    let case = setup::case(&file, &cli.input)?;
-    let is_bare = cli.task.is_none() && case.is_none();
-    let input_file = cli.input.input_file.filter(|path| path != Path::new("-"));
-    let (mut app, recorder) = app(
-        Opened {
-            case,
-            input_file,
-            ..Opened::read(file)
-        },
-        &cli.choice,
-        &cli.common,
-    )?;
-    app.has_mouse &= !cli.no_mouse;
-    match record {
-        Some(mut run) => {
-            run.review = None;
-            if run.origin.is_live() {
-                run.origin = crate::repair::Origin::Saved;
-            }
-            app.open_record(run, true);
-        }
-        None if is_bare => app.open_gallery(gallery::WELCOME),
-        None => {}
-    }
-    tui::run(app, recorder).await.map(|()| Exit::Success)
+    Ok((launch, recorder))
 }
 
-pub async fn demo(args: DemoArgs) -> Result<Exit> {
-    let entry = args.name.as_deref().map(gallery::entry).transpose()?;
-    match &entry {
-        Some(entry) if args.json => console::print_json(&entry.play()?.run)?,
-        Some(entry) if !args.list && !has_terminal() => console::print_text(&format!(
-            "{}\n{}\n\n{}",
-            entry.failure,
-            entry.remedy,
-            diagnostics::run(&entry.play()?.run)
-        ))?,
-        _ if args.list || !has_terminal() => {
-            let lines = gallery::names().into_iter().map(|name| {
-                gallery::entry(name).map(|entry| {
-                    format!(
-                        "{name:<21} {} ({})\n",
-                        entry.failure,
-                        entry.origin().to_string()
-                    )
-                })
-            });
-            console::print_text(&lines.collect::<Result<String>>()?)?;
-        }
-        _ => {
-            let (mut app, recorder) = app(
-                Opened::read(TaskFile::sample(samples::FIRST)?),
-                &ChoiceArgs::default(),
-                &Common::default(),
-            )?;
-            app.open_gallery(entry.as_ref().map_or(gallery::WELCOME, |entry| &entry.name));
-            if args.play {
-                app.play_gallery();
-            } else if entry.is_none() {
-                app.pick_gallery();
-            }
-            tui::run(app, recorder).await?;
-        }
+async fn show_gallery(view: FirstView) -> Result<()> {
+    let opened = Opened::read(TaskFile::sample(samples::FIRST)?);
+    let (launch, recorder) = prepare(opened, view, &ChoiceArgs::default(), &Common::default())?;
+    tui::run(launch, recorder).await
+}
+
+fn print_exhibit(exhibit: &Exhibit) -> Result<()> {
+    let story = diagnostics::run(&exhibit.play()?.run);
+    let Exhibit {
+        failure, remedy, ..
+    } = exhibit;
+    console::print_text(&format!("{failure}\n{remedy}\n\n{story}"))
+}
+
+fn print_gallery() -> Result<()> {
+    let mut text = String::new();
+    for name in gallery::names() {
+        let exhibit = gallery::entry(name)?;
+        text += &format!("{name:<21} {} ({})\n", exhibit.failure, exhibit.origin());
     }
-    Ok(Exit::Success)
+    console::print_text(&text)
 }

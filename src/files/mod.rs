@@ -5,6 +5,7 @@ pub mod config;
 mod infer;
 pub mod init;
 pub mod samples;
+pub mod save;
 mod schema_files;
 mod task_export;
 pub mod task_file;

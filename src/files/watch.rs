@@ -55,30 +55,38 @@ impl FileWatch {
             })
             .collect();
         for folder in folders {
-            // A folder that cannot be watched is still looked at with each key.
+            // A folder that cannot be watched is still looked at after a nudge.
             let _ = watcher.watch(&folder, RecursiveMode::NonRecursive);
         }
     }
 
-    /// Resolves a moment after something was written near the files. It may be cancelled and awaited again.
-    pub async fn stirred(&mut self) {
+    /// Resolves once a file has changed. It may be cancelled and awaited again.
+    pub async fn changed(&mut self) {
+        loop {
+            self.stirred().await;
+            if self.has_changed() {
+                return;
+            }
+        }
+    }
+
+    /// Has the files looked at soon. Network drives, and Windows drives under WSL, send no notice.
+    pub fn nudge(&self) {
+        self.activity.notify_one();
+    }
+
+    /// Resolves a moment after something was written near the files.
+    async fn stirred(&mut self) {
         if self.settles_at.is_none() {
             self.activity.notified().await;
         }
-        tokio::time::sleep_until(
-            *self
-                .settles_at
-                .get_or_insert_with(|| Instant::now() + SETTLE),
-        )
-        .await;
+        let settles_at = *self.settles_at.get_or_insert(Instant::now() + SETTLE);
+        tokio::time::sleep_until(settles_at).await;
         self.settles_at = None;
     }
 
-    /// Whether any file differs from when this was last asked. A save under way does not count yet.
-    pub fn has_changed(&mut self) -> bool {
-        if self.settles_at.is_some() {
-            return false;
-        }
+    /// Whether any file differs from when this was last asked.
+    fn has_changed(&mut self) -> bool {
         let stamps = self.read_stamps();
         if stamps == self.stamps {
             return false;
@@ -95,9 +103,8 @@ impl FileWatch {
 }
 
 fn stamp(path: &Path) -> Stamp {
-    std::fs::metadata(path)
-        .and_then(|metadata| Ok((metadata.modified()?, metadata.len())))
-        .ok()
+    let metadata = std::fs::metadata(path).ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
 }
 
 #[cfg(test)]
@@ -111,13 +118,7 @@ mod tests {
     }
 
     async fn notices(watch: &mut FileWatch) {
-        let wait = async {
-            watch.stirred().await;
-            while !watch.has_changed() {
-                watch.stirred().await;
-            }
-        };
-        tokio::time::timeout(Duration::from_secs(20), wait)
+        tokio::time::timeout(Duration::from_secs(20), watch.changed())
             .await
             .unwrap();
     }
@@ -144,6 +145,17 @@ mod tests {
         let mut watch = following(&link);
         std::fs::write(&file, "22").unwrap();
         notices(&mut watch).await;
+    }
+
+    #[tokio::test]
+    async fn a_nudge_stands_in_for_a_notice() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("not yet/schema.json");
+        let mut watch = following(&path);
+        crate::files::write_atomically(&path, "1").unwrap();
+        watch.nudge();
+        notices(&mut watch).await;
+        assert!(!watch.has_changed());
     }
 
     #[test]

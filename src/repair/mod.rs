@@ -71,6 +71,14 @@ impl Loop {
         Ok(Self { run, ..fresh })
     }
 
+    /// Goes on under other settings. The room for attempts never shrinks, since a branch adds some.
+    pub fn adopt(&mut self, settings: &Settings) {
+        self.settings = Settings {
+            max_attempts: settings.max_attempts.max(self.settings.max_attempts),
+            ..settings.clone()
+        };
+    }
+
     pub fn facts(&self) -> Facts<'_> {
         Facts {
             input: &self.run.input,

@@ -1,6 +1,6 @@
 //! A task as data: everything a run needs, with no reference to files.
 
-mod case;
+pub mod case;
 pub mod config;
 pub mod settings;
 
@@ -44,6 +44,17 @@ pub struct TaskSpec {
     )]
     pub(crate) default: Option<Value>,
     pub(crate) settings: Settings,
+}
+
+impl TaskSpec {
+    /// Whether the two would give any reply the same verdict.
+    pub fn checks_like(&self, other: &Self) -> bool {
+        self.schema == other.schema
+            && self.schema_files == other.schema_files
+            && self.rules == other.rules
+            && self.vars == other.vars
+            && self.assert_formats == other.assert_formats
+    }
 }
 
 impl Default for TaskSpec {

@@ -1,33 +1,126 @@
-//! What the app asks of the world. Only the event loop carries these out.
+//! Everything that the workbench can ask of the world. Only `world` carries these out.
 
-use super::app::App;
+use super::parts::{BranchId, Opened, TabTexts, Ticket};
 use super::tabs::Tab;
-use crate::history::Recorder;
-use crate::repair::{Call, Loop};
+use super::update::{AfterSave, HistoryView};
+use crate::files::init::Start;
+use crate::files::save::{SavePlan, Saved};
+use crate::files::task_file::TaskFile;
+use crate::history::Entry;
+use crate::history::review::{Decision, ReviewState};
+use crate::repair::{Call, Job, Loop, Run};
+use crate::task::Case;
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-/// News from the world, as a change to the app.
-pub type Update = Box<dyn FnOnce(&mut App) + Send>;
-
 pub enum Effect {
-    /// Makes one call. Its news carries `id`, so that a call that was given up can be ignored.
     Call {
-        id: u64,
+        ticket: Ticket,
         state: Box<Loop>,
         call: Box<Call>,
     },
-    /// Runs each of these loops to its end.
     RunCases {
-        id: u64,
-        job: std::sync::Arc<crate::repair::Job>,
-        cases: Vec<crate::task::Case>,
+        ticket: Ticket,
+        job: Arc<Job>,
+        cases: Vec<Case>,
     },
+    /// Ends the call or the batch that is out.
     Cancel,
     ListModels(String),
-    /// Work on files or history. It is done in order, off the drawing thread.
-    Disk(Box<dyn FnOnce(&mut Recorder) -> Update + Send>),
-    After(Duration, Update),
+    Disk(Box<DiskJob>),
+    ScheduleSlide(Ticket, Duration),
     Copy(String),
     OpenEditor(Tab),
-    Mouse(bool),
+    CaptureMouse(bool),
+}
+
+/// Work on files or history. It is done in order, off the drawing thread.
+pub enum DiskJob {
+    FindTasks,
+    OpenTask(String),
+    CreateTask {
+        folder: String,
+        start: Start,
+    },
+    Reload {
+        file: TaskFile,
+        input_file: Option<PathBuf>,
+    },
+    ReadReferences(TaskFile),
+    Save {
+        plan: Box<SavePlan>,
+        texts: TabTexts,
+        then: AfterSave,
+    },
+    RememberModel(String),
+    /// Stops short of replacing a file.
+    Export(Export),
+    ExportOver(Export),
+    StoreCase(Box<Run>),
+    StoreBranch(BranchId, Box<Run>),
+    ListHistory(HistoryView),
+    LoadRun {
+        id: i64,
+        awaits_review: bool,
+    },
+    Decide(i64, Decision),
+}
+
+/// What came of a [`DiskJob`].
+pub enum DiskDone {
+    Nothing,
+    TasksFound(Vec<String>),
+    TaskOpened(Opened),
+    /// With the text of the input's file, if it has one.
+    Reloaded(Opened, Option<String>),
+    ReferencesRead(TaskFile),
+    Saved {
+        saved: Box<Saved>,
+        opened: Opened,
+        texts: TabTexts,
+        then: AfterSave,
+    },
+    Exported(PathBuf),
+    ExportWouldReplace(Export),
+    BranchStored(BranchId, Box<Run>),
+    /// Each entry with its line, which takes the system's time zone to write.
+    HistoryListed(HistoryView, Vec<(String, Entry)>),
+    RunLoaded(Box<Run>),
+    Decided {
+        id: i64,
+        state: ReviewState,
+    },
+}
+
+#[derive(Clone)]
+pub struct Export {
+    pub path: PathBuf,
+    pub text: String,
+}
+
+/// The effects that wait to be carried out.
+#[derive(Default)]
+pub struct Outbox {
+    effects: Vec<Effect>,
+    last_ticket: Ticket,
+}
+
+impl Outbox {
+    pub fn push(&mut self, effect: Effect) {
+        self.effects.push(effect);
+    }
+
+    pub fn push_disk(&mut self, job: DiskJob) {
+        self.push(Effect::Disk(Box::new(job)));
+    }
+
+    pub fn take(&mut self) -> Vec<Effect> {
+        std::mem::take(&mut self.effects)
+    }
+
+    pub fn new_ticket(&mut self) -> Ticket {
+        self.last_ticket = self.last_ticket.next();
+        self.last_ticket
+    }
 }

@@ -1,7 +1,7 @@
-//! The panes, the tabs in each, and the buffer behind every tab.
+//! The panes, and the tabs in each. A new tab is declared here and nowhere else.
 
-use super::widget::{Buffer, Syntax};
-use std::ops::{Index, IndexMut};
+use super::widget::Syntax;
+use crate::named::{Named, named_enum};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pane {
@@ -12,50 +12,39 @@ pub enum Pane {
     Feedback,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Tab {
-    Prompt,
-    Input,
-    System,
-    Sent,
-    Schema,
-    Rules,
-    Sketch,
-    Settings,
-    Raw,
-    Cleaned,
-    Diff,
-    Wire,
-    Scratch,
-    Paste,
-    Errors,
-    Feedback,
-}
+named_enum!(
+    /// With their titles, in the order in which they are shown.
+    #[derive(PartialOrd, Ord)]
+    Tab {
+        Prompt = "Prompt",
+        Input = "Input",
+        System = "System",
+        Sent = "Sent",
+        Schema = "Schema",
+        Rules = "Rules",
+        Sketch = "Sketch",
+        Settings = "Settings",
+        Raw = "Raw output",
+        Cleaned = "Cleaned",
+        Diff = "Diff",
+        Wire = "Wire",
+        Scratch = "Scratch",
+        Paste = "Paste",
+        Errors = "Errors",
+        Feedback = "Fed back to the model",
+    }
+);
 
-/// In the order of `Tab`.
-const TABS: [(Tab, &str, Pane, Syntax); 16] = [
-    (Tab::Prompt, "Prompt", Pane::Request, Syntax::Plain),
-    (Tab::Input, "Input", Pane::Request, Syntax::Plain),
-    (Tab::System, "System", Pane::Request, Syntax::Plain),
-    (Tab::Sent, "Sent", Pane::Request, Syntax::Plain),
-    (Tab::Schema, "Schema", Pane::Contract, Syntax::Json),
-    (Tab::Rules, "Rules", Pane::Contract, Syntax::Json),
-    (Tab::Sketch, "Sketch", Pane::Contract, Syntax::Json),
-    (Tab::Settings, "Settings", Pane::Contract, Syntax::Json),
-    (Tab::Raw, "Raw output", Pane::Output, Syntax::Json),
-    (Tab::Cleaned, "Cleaned", Pane::Output, Syntax::Json),
-    (Tab::Diff, "Diff", Pane::Output, Syntax::Marked),
-    (Tab::Wire, "Wire", Pane::Output, Syntax::Json),
-    (Tab::Scratch, "Scratch", Pane::Output, Syntax::Json),
-    (Tab::Paste, "Paste", Pane::Output, Syntax::Json),
-    (Tab::Errors, "Errors", Pane::Errors, Syntax::Marked),
-    (
-        Tab::Feedback,
-        "Fed back to the model",
-        Pane::Feedback,
-        Syntax::Plain,
-    ),
-];
+/// Where a tab's text comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TabKind {
+    /// The user writes it, and it is saved with the task.
+    Saved,
+    /// The user writes it, and it is not kept.
+    Typed,
+    /// `content::text_of` works it out.
+    Derived,
+}
 
 impl Pane {
     pub const ALL: [Self; 5] = [
@@ -67,37 +56,76 @@ impl Pane {
     ];
 
     pub fn tabs(self) -> impl Iterator<Item = Tab> {
-        TABS.iter()
-            .filter(move |(_, _, pane, _)| *pane == self)
-            .map(|(tab, ..)| *tab)
+        Tab::all().filter(move |tab| tab.pane() == self)
+    }
+
+    pub fn first_tab(self) -> Tab {
+        match self {
+            Self::Request => Tab::Prompt,
+            Self::Contract => Tab::Schema,
+            Self::Output => Tab::Raw,
+            Self::Errors => Tab::Errors,
+            Self::Feedback => Tab::Feedback,
+        }
     }
 }
 
 impl Tab {
-    /// What each pane opens on.
-    pub const FIRST: [Self; 5] = [
-        Self::Prompt,
-        Self::Schema,
-        Self::Raw,
-        Self::Errors,
-        Self::Feedback,
-    ];
-    /// The tabs whose text is saved to files.
-    pub const SAVED: [Self; 6] = [
-        Self::Prompt,
-        Self::Input,
-        Self::System,
-        Self::Schema,
-        Self::Rules,
-        Self::Settings,
-    ];
+    fn row(self) -> (Pane, TabKind, Syntax) {
+        use TabKind::{Derived, Saved, Typed};
+        match self {
+            Self::Prompt => (Pane::Request, Saved, Syntax::Plain),
+            Self::Input => (Pane::Request, Saved, Syntax::Plain),
+            Self::System => (Pane::Request, Saved, Syntax::Plain),
+            Self::Sent => (Pane::Request, Derived, Syntax::Plain),
+            Self::Schema => (Pane::Contract, Saved, Syntax::Json),
+            Self::Rules => (Pane::Contract, Saved, Syntax::Json),
+            Self::Sketch => (Pane::Contract, Derived, Syntax::Json),
+            Self::Settings => (Pane::Contract, Saved, Syntax::Json),
+            Self::Raw => (Pane::Output, Derived, Syntax::Json),
+            Self::Cleaned => (Pane::Output, Derived, Syntax::Json),
+            Self::Diff => (Pane::Output, Derived, Syntax::Marked),
+            Self::Wire => (Pane::Output, Derived, Syntax::Json),
+            Self::Scratch => (Pane::Output, Typed, Syntax::Json),
+            Self::Paste => (Pane::Output, Typed, Syntax::Json),
+            Self::Errors => (Pane::Errors, Derived, Syntax::Marked),
+            Self::Feedback => (Pane::Feedback, Derived, Syntax::Plain),
+        }
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied()
+    }
+
+    pub fn saved() -> impl Iterator<Item = Self> {
+        Self::all().filter(|tab| tab.kind() == TabKind::Saved)
+    }
 
     pub fn title(self) -> &'static str {
-        TABS[self as usize].1
+        self.name()
     }
 
     pub fn pane(self) -> Pane {
-        TABS[self as usize].2
+        let (pane, _, _) = self.row();
+        pane
+    }
+
+    pub fn kind(self) -> TabKind {
+        let (_, kind, _) = self.row();
+        kind
+    }
+
+    pub fn syntax(self) -> Syntax {
+        let (_, _, syntax) = self.row();
+        syntax
+    }
+
+    /// Errors name lines in these.
+    pub fn has_line_numbers(self) -> bool {
+        matches!(
+            self,
+            Self::Schema | Self::Rules | Self::Settings | Self::Raw | Self::Scratch
+        )
     }
 
     /// For `$EDITOR`'s syntax colours.
@@ -112,45 +140,21 @@ impl Tab {
     /// What an empty tab says.
     pub fn when_empty(self) -> &'static str {
         match self {
-            Self::Prompt | Self::Input | Self::System | Self::Schema | Self::Settings => {
-                "Empty. Enter edits it."
-            }
             Self::Rules => {
-                "No rules. Enter edits; for example:\n[[rules]]\npath = \"/age\"\ncheck = \"value < 130\"\nmessage \
-                 = \"must be under 130\""
+                "No rules. Enter edits; for example:\n\
+                 [[rules]]\n\
+                 path = \"/age\"\n\
+                 check = \"value < 130\"\n\
+                 message = \"must be under 130\""
             }
             Self::Paste => {
-                "The request is on the clipboard, and under Sent. Paste the reply here, then press F5."
+                "The request is on the clipboard, and under Sent. Paste the reply here, then \
+                 press F5."
             }
             Self::Sketch => "schema_style is none, or the task has an error.",
             Self::Feedback => "Nothing was sent back from here.",
+            _ if self.kind() == TabKind::Saved => "Empty. Enter edits it.",
             _ => "",
         }
-    }
-}
-
-pub struct Buffers([Buffer; TABS.len()]);
-
-impl Default for Buffers {
-    fn default() -> Self {
-        Self(TABS.map(|(_, _, _, syntax)| {
-            let mut buffer = Buffer::default();
-            buffer.syntax = syntax;
-            buffer
-        }))
-    }
-}
-
-impl Index<Tab> for Buffers {
-    type Output = Buffer;
-
-    fn index(&self, tab: Tab) -> &Buffer {
-        &self.0[tab as usize]
-    }
-}
-
-impl IndexMut<Tab> for Buffers {
-    fn index_mut(&mut self, tab: Tab) -> &mut Buffer {
-        &mut self.0[tab as usize]
     }
 }

@@ -88,7 +88,7 @@ async fn a_step_holds_and_sends_the_feedback_as_edited_with_the_new_settings() {
             .len(),
         1
     );
-    let first = &rig.bench.app.runs.branch().unwrap().state.run.attempts[0];
+    let first = &rig.bench.app.runs.run().unwrap().attempts[0];
     assert!(
         first.feedback.as_deref() == Some("直して")
             && first

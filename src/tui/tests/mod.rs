@@ -8,9 +8,8 @@ mod random;
 mod server;
 mod views;
 
-use super::app::workspace::Opened;
-use super::app::{App, Overrides};
-use super::event_loop::{Host, Workbench};
+use super::world::{Host, Workbench};
+use super::{FirstView, Launch, Opened, Overrides};
 use crate::error::Result;
 use crate::files::task_file::TaskFile;
 use crate::history::Recorder;
@@ -95,15 +94,19 @@ impl Rig {
         };
         let mut overrides = Overrides::default();
         overrides.model.name = Some(model.into());
-        let app = App::new(
+        let task = TaskFile::open(folder.path().join("order").to_str().unwrap()).unwrap();
+        let launch = Launch {
             connector,
             overrides,
-            Opened::read(TaskFile::open(folder.path().join("order").to_str().unwrap()).unwrap()),
-        );
+            opened: Opened::read(task),
+            first_view: FirstView::Task,
+            has_mouse: true,
+            has_colour: true,
+        };
         let terminal = Terminal::new(TestBackend::new(110, 34)).unwrap();
         Self {
             bench: Workbench::new(
-                app,
+                launch,
                 terminal,
                 FakeHost::default(),
                 recorder,
@@ -201,17 +204,17 @@ impl Rig {
 }
 
 fn parse_keys(keys: &str) -> Vec<Event> {
-    let (mut events, mut rest) = (Vec::new(), keys);
+    let mut events = Vec::new();
+    let mut rest = keys;
     while let Some(first) = rest.chars().next() {
         let (name, after) = rest
             .strip_prefix('<')
             .and_then(|named| named.split_once('>'))
             .unwrap_or(rest.split_at(first.len_utf8()));
-        let (name, modifiers) = name
-            .strip_prefix("C-")
-            .map_or((name, KeyModifiers::NONE), |name| {
-                (name, KeyModifiers::CONTROL)
-            });
+        let (name, modifiers) = match name.strip_prefix("C-") {
+            Some(name) => (name, KeyModifiers::CONTROL),
+            None => (name, KeyModifiers::NONE),
+        };
         let code = match name {
             "Enter" => KeyCode::Enter,
             "Esc" => KeyCode::Esc,

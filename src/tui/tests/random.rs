@@ -1,6 +1,8 @@
 use super::server::Response;
 use super::*;
-use crate::tui::effect::Effect;
+use crate::tui::effect::{DiskDone, Effect};
+use crate::tui::message::AppMessage;
+use crate::tui::update;
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 
 const KEYS: &str = "<F1><F2><F4><F5><F5><F6><F6><F7><F8><Enter><Enter><Enter><Esc><Esc><Esc><Esc><Tab><Tab><Back><Left><Right><Up><Down><Home><End><PgDn><C-z><C-y><C-a><C-w><C-k><C-u><C-p><C-e><C-Left><C-End><C-q>\
@@ -20,7 +22,8 @@ async fn ten_thousand_random_events_never_panic() {
         Server::new(move |_, number| Response::chat(replies[number % replies.len()])),
         "openai:m",
     );
-    let (keys, mut rng) = (parse_keys(KEYS), fastrand::Rng::with_seed(1));
+    let keys = parse_keys(KEYS);
+    let mut rng = fastrand::Rng::with_seed(1);
     for step in 0..10_000 {
         let kinds = [
             MouseEventKind::Down(MouseButton::Left),
@@ -47,18 +50,23 @@ async fn ten_thousand_random_events_never_panic() {
             _ => keys[rng.usize(..keys.len())].clone(),
         };
         let app = &mut rig.bench.app;
-        app.handle(event);
+        update::update(app, AppMessage::Input(event));
         // Random text must name no file to write and no model to fetch.
-        app.effects
-            .retain(|effect| !matches!(effect, Effect::Disk(_)));
-        (app.is_quitting, app.overrides.model.name) = (false, Some("openai:m".into()));
-        app.effects.retain(|effect| !matches!(effect, Effect::Call { call, .. } if call.settings.model != "openai:m"));
+        for effect in app.outbox.take() {
+            match &effect {
+                Effect::Disk(_) => {}
+                Effect::Call { call, .. } if call.settings.model != "openai:m" => {}
+                Effect::RunCases { job, .. } if job.task.settings.model != "openai:m" => {}
+                _ => app.outbox.push(effect),
+            }
+        }
+        app.is_quitting = false;
+        app.workspace.override_model("openai:m".into());
         if step % 250 == 0 {
             // Random edits soon break the task, and then nothing runs.
-            app.cancel();
-            app.open(Opened::read(
-                TaskFile::open(rig.folder.path().join("order").to_str().unwrap()).unwrap(),
-            ));
+            let task = TaskFile::open(rig.folder.path().join("order").to_str().unwrap()).unwrap();
+            let opened = DiskDone::TaskOpened(Opened::read(task));
+            update::update(app, AppMessage::Disk(Ok(Box::new(opened))));
         }
         rig.send(Event::Resize(0, 0)).await;
         tokio::task::yield_now().await;

@@ -1,5 +1,5 @@
 use super::*;
-use crate::tui::commands::COMMANDS;
+use crate::tui::commands;
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 
 #[tokio::test]
@@ -72,7 +72,7 @@ async fn escape_sequences_are_inert_in_every_pane() {
 #[test]
 fn the_manual_lists_every_key() {
     let page = include_str!("../../../docs/keys.md");
-    for command in COMMANDS.iter().filter(|command| !command.keys.is_empty()) {
+    for command in commands::all().filter(|command| !command.keys.is_empty()) {
         let keys: Vec<String> = command.keys.iter().map(|key| format!("`{key}`")).collect();
         assert!(
             page.contains(&format!("| {} | {} |", keys.join(" "), command.name)),

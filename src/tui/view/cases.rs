@@ -1,140 +1,135 @@
 //! The cases screen: a grid of results, the bars, the top paths, and the list.
 
-use super::{draw_scrolled, frame_block, span};
+use super::{READING, draw_scrolled, focused_border, resting_border, span};
 use crate::score::tally::Tally;
-use crate::score::{self, Effort, share};
-use crate::tui::app::cases::Filter;
-use crate::tui::app::{App, Target};
+use crate::score::{self, Effort};
+use crate::task::Case;
+use crate::tui::app::App;
+use crate::tui::parts::{CaseBoard, CaseFilter, CaseSign, Target};
 use crate::tui::theme;
-use crate::tui::widget::text_view::Look;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Modifier;
 use ratatui::text::Line;
-use ratatui::widgets::Paragraph;
+use ratatui::widgets::{Block, Paragraph};
 
 const GRID_ROWS: usize = 3;
+const SUMMARY_HEIGHT: u16 = 7;
+const BARS_WIDTH: u16 = 47;
+const PATHS_SHOWN: usize = 5;
 
 pub fn draw(frame: &mut Frame<'_>, app: &mut App, area: Rect) {
-    let (cases, all) = (&app.cases, &app.workspace.cases);
-    let per_row = usize::from(area.width.saturating_sub(3) / 2).max(1);
-    // A grid too large for its rows follows the results as they come.
-    let skipped = cases
-        .tally
-        .rows
-        .len()
-        .div_ceil(per_row)
-        .saturating_sub(GRID_ROWS);
-    let cell = |case| {
-        let glyph = format!(" {}", cases.glyph_of(case));
-        span(&glyph, theme::of_mark(&glyph))
-    };
-    let grid: Vec<Line<'_>> = all
-        .chunks(per_row)
-        .skip(skipped)
-        .take(GRID_ROWS)
-        .map(|row| row.iter().map(cell).collect())
-        .collect();
-    let summary_height = if area.height > 14 { 7 } else { 0 };
+    let board = &app.cases;
+    let cases = app.workspace.cases();
+    let grid = grid(board, cases, area.width);
+    let has_room_for_summary = area.height > 2 * SUMMARY_HEIGHT;
     let [top, summary, list] = Layout::vertical([
         Constraint::Length(grid.len() as u16 + 2),
-        Constraint::Length(summary_height),
+        Constraint::Length(if has_room_for_summary {
+            SUMMARY_HEIGHT
+        } else {
+            0
+        }),
         Constraint::Fill(1),
     ])
     .areas(area);
-    let [bars, paths] =
-        Layout::horizontal([Constraint::Length(47), Constraint::Fill(1)]).areas(summary);
-    let titled = |title: &str, is_focused: bool| {
-        frame_block(is_focused).title(span(
-            &format!(" {title} "),
-            theme::STRONG.remove_modifier(ratatui::style::Modifier::DIM),
-        ))
+    let [left, right] =
+        Layout::horizontal([Constraint::Length(BARS_WIDTH), Constraint::Fill(1)]).areas(summary);
+
+    draw_panel(frame, &progress(board, cases), grid, top);
+    let title = match board.before() {
+        Some(_) => "Results, against before the last edit",
+        None => "Results",
     };
-    let progress = format!(
-        "{} of {} run{}",
-        all.iter()
-            .filter(|case| cases.glyph_of(case) != '·')
-            .count(),
-        all.len(),
-        if cases.running.is_some() {
-            ", running…"
-        } else {
-            ""
-        }
-    );
-    frame.render_widget(Paragraph::new(grid).block(titled(&progress, false)), top);
-    let title = if cases.before.is_some() {
-        "Results, against before the last edit"
-    } else {
-        "Results"
-    };
-    frame.render_widget(
-        Paragraph::new(result_lines(&cases.tally, cases.before.as_ref()))
-            .block(titled(title, false)),
-        bars,
-    );
-    let top_paths = score::top(&cases.tally.paths, 5)
-        .into_iter()
-        .map(|(path, count)| {
-            Line::from(span(
-                &format!("{count:>4} {}", score::readable(&path)),
-                theme::PLAIN,
-            ))
-        });
-    frame.render_widget(
-        Paragraph::new(top_paths.collect::<Vec<_>>()).block(titled("Top error paths", false)),
-        paths,
-    );
-    let block = titled(
-        &match &cases.filter {
-            Filter::All => "Cases".into(),
-            Filter::Failures => "Cases that failed or are wrong".into(),
-            Filter::Path(path) => format!("Cases with an error at {}", score::readable(path)),
-        },
-        true,
-    );
-    let inner = block.inner(list);
-    frame.render_widget(block, list);
-    draw_scrolled(
-        frame,
-        &mut app.cases.list,
-        inner,
-        Look {
-            has_signs: true,
-            ..Look::default()
-        },
-    );
-    app.targets.push((inner, Target::CaseList));
+    draw_panel(frame, title, bars(board), left);
+    draw_panel(frame, "Top error paths", top_paths(board.tally()), right);
+    draw_list(frame, app, list);
 }
 
-fn result_lines(tally: &Tally, before: Option<&Tally>) -> Vec<Line<'static>> {
-    let counts = |tally: &Tally| {
-        Effort::ALL
-            .map(|effort| (tally.with_effort(effort), tally.rows.len()))
-            .into_iter()
-            .chain([tally.right()])
-            .collect::<Vec<_>>()
+fn titled(border: Block<'static>, title: &str) -> Block<'static> {
+    let style = theme::STRONG.remove_modifier(Modifier::DIM);
+    border.title(span(&format!(" {title} "), style))
+}
+
+fn draw_panel(frame: &mut Frame<'_>, title: &str, lines: Vec<Line<'_>>, area: Rect) {
+    let border = titled(resting_border(), title);
+    frame.render_widget(Paragraph::new(lines).block(border), area);
+}
+
+fn grid(board: &CaseBoard, cases: &[Case], width: u16) -> Vec<Line<'static>> {
+    let per_row = usize::from(width.saturating_sub(3) / 2).max(1);
+    // A grid too large for its rows follows the results as they come.
+    let rows_done = board.tally().rows.len().div_ceil(per_row);
+    let cell = |case| {
+        let symbol = format!(" {}", board.sign_of(case).symbol());
+        span(&symbol, theme::of_mark(&symbol))
     };
-    let labels = [
-        "✓ first try",
-        "~ after cleanup",
-        "↻ after repair",
-        "✗ failed",
-        "  right (⚠ not)",
-    ];
-    let earlier = before.map(counts);
-    let line = |(index, (count, total)): (usize, (usize, usize))| {
-        let was = earlier
-            .as_ref()
-            .map(|earlier| format!("  was {}", earlier[index].0))
-            .unwrap_or_default();
-        Line::from(span(
-            &format!(
-                " {:<16}{} {count}/{total}{was}",
-                labels[index],
-                score::bar(share(count, total), 12)
-            ),
-            theme::of_mark(labels[index]),
-        ))
+    cases
+        .chunks(per_row)
+        .skip(rows_done.saturating_sub(GRID_ROWS))
+        .take(GRID_ROWS)
+        .map(|row| row.iter().map(cell).collect())
+        .collect()
+}
+
+fn progress(board: &CaseBoard, cases: &[Case]) -> String {
+    let done = cases
+        .iter()
+        .filter(|case| board.sign_of(case) != CaseSign::NotRun)
+        .count();
+    let mut text = format!("{done} of {} run", cases.len());
+    if board.is_running() {
+        text += ", running…";
+    }
+    text
+}
+
+fn bars(board: &CaseBoard) -> Vec<Line<'static>> {
+    let mut lines = Vec::new();
+    let tally = board.tally();
+    for effort in Effort::ALL {
+        let label = match effort {
+            Effort::FirstTry => "✓ first try",
+            Effort::AfterCleanup => "~ after cleanup",
+            Effort::AfterRepair => "↻ after repair",
+            Effort::Failed => "✗ failed",
+        };
+        let was = board.before().map(|before| before.with_effort(effort));
+        lines.push(bar(label, tally.with_effort(effort), tally.rows.len(), was));
+    }
+    let (right, labelled) = tally.right();
+    let was = board.before().map(|before| before.right().0);
+    lines.push(bar("  right (⚠ not)", right, labelled, was));
+    lines
+}
+
+fn bar(label: &str, count: usize, total: usize, was: Option<usize>) -> Line<'static> {
+    let bar = score::bar(score::share(count, total), 12);
+    let mut text = format!(" {label:<16}{bar} {count}/{total}");
+    if let Some(was) = was {
+        text += &format!("  was {was}");
+    }
+    Line::from(span(&text, theme::of_mark(label)))
+}
+
+fn top_paths(tally: &Tally) -> Vec<Line<'static>> {
+    let mut lines = Vec::new();
+    for (path, count) in score::top(&tally.paths, PATHS_SHOWN) {
+        let text = format!("{count:>4} {}", score::readable(&path));
+        lines.push(Line::from(span(&text, theme::PLAIN)));
+    }
+    lines
+}
+
+fn draw_list(frame: &mut Frame<'_>, app: &mut App, area: Rect) {
+    let title = match app.cases.filter() {
+        CaseFilter::All => "Cases".into(),
+        CaseFilter::Failures => "Cases that failed or are wrong".into(),
+        CaseFilter::Path(path) => format!("Cases with an error at {}", score::readable(path)),
     };
-    counts(tally).into_iter().enumerate().map(line).collect()
+    let border = titled(focused_border(), &title);
+    let inner = border.inner(area);
+    frame.render_widget(border, area);
+    draw_scrolled(frame, app.cases.list_mut().buffer_mut(), inner, READING);
+    app.mouse.add_target(inner, Target::CaseList);
 }

@@ -1,9 +1,12 @@
 //! Draws the app: a plain function for each part of the screen.
 
 mod cases;
-mod chrome;
+mod footer;
+mod header;
 mod panes;
 mod popup;
+mod status;
+mod tab_bar;
 mod timeline;
 
 use super::app::App;
@@ -13,88 +16,62 @@ use super::widget::rows::Rows;
 use super::widget::text_view::Look;
 use crate::text::stand_in;
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::Span;
 use ratatui::widgets::{Block, BorderType};
 
+/// No terminal is wider.
+const LONGEST_ROW: usize = 500;
+/// On a screen no higher than this, the status and the timeline get one row each.
+const CRAMPED_HEIGHT: u16 = 12;
+
+/// For text that is only read.
+const READING: Look = Look {
+    has_numbers: false,
+    has_signs: true,
+    has_cursor: false,
+};
+
 pub fn draw(frame: &mut Frame<'_>, app: &mut App) {
-    app.targets.clear();
-    let area = frame.area();
-    let timeline = if app.cases.is_shown {
-        Vec::new()
+    app.mouse.forget_targets();
+    let screen = frame.area();
+    let timeline_rows = timeline::rows(app, screen);
+    let (status_rows, status_style) = status::rows(app, screen);
+    let [header, top, body, bottom, footer] = Layout::vertical([
+        Constraint::Length(1),
+        Constraint::Length(timeline_rows.len() as u16),
+        Constraint::Fill(1),
+        Constraint::Length(status_rows.len() as u16),
+        Constraint::Length(1),
+    ])
+    .areas(screen);
+
+    header::draw(frame, app, header);
+    timeline::draw(frame, app, timeline_rows, top);
+    if app.focus.shows_cases() {
+        cases::draw(frame, app, body);
     } else {
-        timeline::lines(app, area)
+        panes::draw(frame, app, body);
+    }
+    let status = bottom.inner(Margin::new(1, 0));
+    draw_lines(frame, &status_rows, status_style, status);
+    footer::draw(frame, app, footer);
+    let above_footer = Rect {
+        height: screen.height.saturating_sub(1),
+        ..screen
     };
-    let status = chrome::status(app).map(|(text, style)| {
-        (
-            wrap(
-                &text,
-                area.width.saturating_sub(2),
-                if area.height > 12 { 4 } else { 1 },
-            ),
-            style,
-        )
-    });
-    let heights = [
-        1,
-        timeline.len() as u16,
-        0,
-        status.as_ref().map_or(0, |(lines, _)| lines.len() as u16),
-        1,
-    ];
-    let constraints = heights.into_iter().enumerate().map(|(index, height)| {
-        if index == 2 {
-            Constraint::Fill(1)
-        } else {
-            Constraint::Length(height)
-        }
-    });
-    let [header, top, body, bottom, footer] = Layout::vertical(constraints).areas(area);
-    chrome::header(frame, app, header);
-    timeline::draw(frame, app, timeline, top);
-    if app.cases.is_shown {
-        cases::draw(frame, app, body)
-    } else {
-        panes::draw(frame, app, body)
-    }
-    if let Some((lines, style)) = status {
-        draw_lines(
-            frame,
-            &lines,
-            style,
-            bottom.inner(ratatui::layout::Margin::new(1, 0)),
-        );
-    }
-    chrome::footer(frame, app, footer);
-    popup::draw(
-        frame,
-        app,
-        Rect {
-            height: area.height.saturating_sub(1),
-            ..area
-        },
-    );
-    if !app.has_colour {
-        theme::strip_colours(frame.buffer_mut());
-    }
+    popup::draw(frame, app, above_footer);
 }
 
 /// Text for one row of the screen. All that is not drawn through a buffer goes through here.
 fn span(text: &str, style: Style) -> Span<'static> {
-    Span::styled(
-        text.chars()
-            .take(500)
-            .map(|c| {
-                if matches!(c, '\n' | '\t') {
-                    ' '
-                } else {
-                    stand_in(c).unwrap_or(c)
-                }
-            })
-            .collect::<String>(),
-        style,
-    )
+    let harmless = |character: char| match character {
+        '\n' | '\t' => ' ',
+        _ => stand_in(character).unwrap_or(character),
+    };
+    let text: String = text.chars().take(LONGEST_ROW).map(harmless).collect();
+    Span::styled(text, style)
 }
 
 /// At most `most` rows of `text`.
@@ -103,37 +80,36 @@ fn wrap(text: &str, width: u16, most: usize) -> Vec<String> {
     rows.set_shape(usize::from(width).max(2), 0);
     let last = rows.nearest(text, most.saturating_sub(1));
     (0..=last)
-        .map(|index| text[rows.get(index).start..rows.get(index).end].into())
+        .map(|index| rows.get(index))
+        .map(|row| text[row.start..row.end].into())
         .collect()
 }
 
 fn draw_lines(frame: &mut Frame<'_>, lines: &[String], style: Style, area: Rect) {
-    lines
-        .iter()
-        .zip(area.rows())
-        .for_each(|(line, row)| frame.render_widget(span(line, style), row));
+    for (line, row) in lines.iter().zip(area.rows()) {
+        frame.render_widget(span(line, style), row);
+    }
 }
 
-fn frame_block(is_focused: bool) -> Block<'static> {
-    // The focused pane differs in shape, not only in colour.
-    if is_focused {
-        Block::bordered()
-            .border_type(BorderType::Thick)
-            .border_style(theme::KEY)
-    } else {
-        Block::bordered()
-            .border_type(BorderType::Rounded)
-            .border_style(theme::DIM)
-    }
+/// It differs from [`resting_border`] in shape, not only in colour.
+fn focused_border() -> Block<'static> {
+    Block::bordered()
+        .border_type(BorderType::Thick)
+        .border_style(theme::KEY)
+}
+
+fn resting_border() -> Block<'static> {
+    Block::bordered()
+        .border_type(BorderType::Rounded)
+        .border_style(theme::DIM)
 }
 
 /// Draws a buffer inside a border, with a scrollbar's thumb on that border.
 fn draw_scrolled(frame: &mut Frame<'_>, buffer: &mut Buffer, inner: Rect, look: Look) {
     if let Some(position) = buffer.draw(frame, inner, look) {
-        let y = inner.y + (position * f64::from(inner.height.saturating_sub(1))).round() as u16;
-        frame.render_widget(
-            Span::raw("█"),
-            Rect::new(inner.right(), y, 1, 1).intersection(frame.area()),
-        );
+        let travel = f64::from(inner.height.saturating_sub(1));
+        let y = inner.y + (position * travel).round() as u16;
+        let thumb = Rect::new(inner.right(), y, 1, 1).intersection(frame.area());
+        frame.render_widget(Span::raw("█"), thumb);
     }
 }

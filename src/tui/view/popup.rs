@@ -1,10 +1,11 @@
 //! Help and dialogs, over the rest.
 
-use super::{draw_scrolled, frame_block, span};
+use super::{READING, draw_scrolled, focused_border, span};
 use crate::text::width;
-use crate::tui::app::dialog::Dialog;
-use crate::tui::app::{App, Target};
+use crate::tui::app::App;
+use crate::tui::parts::{Choice, Dialog, Mouse, Overlay, Target};
 use crate::tui::theme;
+use crate::tui::widget::Buffer;
 use crate::tui::widget::text_view::Look;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
@@ -12,156 +13,118 @@ use ratatui::text::Line;
 use ratatui::widgets::{Block, Borders, Clear};
 
 const WIDEST: u16 = 96;
-const ITEMS_SHOWN: usize = 14;
+const CHOICES_SHOWN: usize = 14;
+const SHORT_PREVIEW_HEIGHT: u16 = 4;
 
 pub fn draw(frame: &mut Frame<'_>, app: &mut App, screen: Rect) {
-    if let Some(help) = &mut app.help {
-        let inner = open(frame, screen, "Help", screen.height);
-        draw_scrolled(
-            frame,
-            help,
-            inner,
-            Look {
-                has_signs: true,
-                ..Look::default()
-            },
-        );
-    }
-    if let Some(dialog) = &mut app.dialog {
-        self::dialog(frame, dialog, screen, &mut app.targets);
+    match &mut app.overlay {
+        Overlay::Nothing => {}
+        Overlay::Help(help) => {
+            let inner = draw_box(frame, screen, "Help", screen.height);
+            draw_scrolled(frame, help, inner, READING);
+        }
+        Overlay::Dialog(dialog) => draw_dialog(frame, dialog, screen, &mut app.mouse),
     }
 }
 
 /// Clears and frames a box in the middle, and returns its inside.
-fn open(frame: &mut Frame<'_>, screen: Rect, title: &str, inner_height: u16) -> Rect {
+fn draw_box(frame: &mut Frame<'_>, screen: Rect, title: &str, inner_height: u16) -> Rect {
     let area = screen.centered(
         Constraint::Length(screen.width.saturating_sub(2).min(WIDEST)),
         Constraint::Length(inner_height.saturating_add(2)),
     );
     // A wide character that straddles the left border would hide it.
-    for y in (area.top()..area.bottom()).filter(|_| area.x > 0) {
-        if let Some(cell) = frame
-            .buffer_mut()
-            .cell_mut((area.x - 1, y))
-            .filter(|cell| width(cell.symbol()) > 1)
-        {
-            cell.set_symbol(" ");
+    if let Some(x) = area.x.checked_sub(1) {
+        for y in area.top()..area.bottom() {
+            if let Some(cell) = frame.buffer_mut().cell_mut((x, y))
+                && width(cell.symbol()) > 1
+            {
+                cell.set_symbol(" ");
+            }
         }
     }
-    let block = frame_block(true).title(span(&format!(" {title} "), theme::ACCENT));
-    let inner = block.inner(area);
+    let border = focused_border().title(span(&format!(" {title} "), theme::ACCENT));
+    let inner = border.inner(area);
     frame.render_widget(Clear, area);
-    frame.render_widget(block, area);
+    frame.render_widget(border, area);
     inner
 }
 
-fn dialog(
-    frame: &mut Frame<'_>,
-    dialog: &mut Dialog,
-    screen: Rect,
-    targets: &mut Vec<(Rect, Target)>,
-) {
-    let preview_height = match dialog.has_previews() {
-        false => 0,
-        true if dialog.has_long_previews() => screen.height / 2,
-        true => 4,
+fn draw_dialog(frame: &mut Frame<'_>, dialog: &mut Dialog, screen: Rect, mouse: &mut Mouse) {
+    let preview_height = if dialog.has_long_previews() {
+        screen.height / 2
+    } else if dialog.has_previews() {
+        SHORT_PREVIEW_HEIGHT
+    } else {
+        0
     };
-    let (query_height, list_height) = (
-        u16::from(dialog.query.is_some()),
-        (dialog.items.len().min(ITEMS_SHOWN) as u16)
-            .min(screen.height.saturating_sub(preview_height + 3).max(1)),
-    );
-    let inner = open(
-        frame,
-        screen,
-        &dialog.title,
-        query_height + list_height + preview_height,
-    );
+    let query_height = u16::from(dialog.has_query());
+    let room = screen.height.saturating_sub(preview_height + 3).max(1);
+    let list_height = room.min(dialog.choice_count().min(CHOICES_SHOWN) as u16);
+    let height = query_height + list_height + preview_height;
+    let inner = draw_box(frame, screen, dialog.title(), height);
     let [query, list, preview] = Layout::vertical([
         Constraint::Length(query_height),
         Constraint::Length(list_height),
         Constraint::Fill(1),
     ])
     .areas(inner);
-    if let Some(buffer) = &mut dialog.query {
-        let [prompt, field] =
-            Layout::horizontal([Constraint::Length(3), Constraint::Fill(1)]).areas(query);
-        frame.render_widget(span(" › ", theme::ACCENT), prompt);
-        buffer.draw(
-            frame,
-            field,
-            Look {
-                has_cursor: true,
-                ..Look::default()
-            },
-        );
+
+    if let Some(buffer) = dialog.query_mut() {
+        draw_query(frame, buffer, query);
     }
-    if dialog.matching.is_empty() {
-        frame.render_widget(
-            span(
-                if dialog.takes_text() {
-                    "   Enter uses what you typed."
-                } else {
-                    "   Nothing matches."
-                },
-                theme::DIM,
-            ),
-            list,
-        );
-    }
-    let first = (dialog.selected + 1).saturating_sub(list.height.into());
-    for ((position, index), row) in dialog
-        .matching
-        .iter()
-        .enumerate()
-        .skip(first)
-        .zip(list.rows())
-    {
-        let (item, is_selected) = (&dialog.items[*index], position == dialog.selected);
-        let key = item.key.map(|key| format!("{key}  ")).unwrap_or_default();
-        let label = span(
-            &format!(
-                " {} {key}{}",
-                if is_selected { "▶" } else { " " },
-                item.label
-            ),
-            theme::PLAIN,
-        );
-        if width(&label.content) + width(&item.detail) + 3 <= usize::from(row.width) {
-            frame.render_widget(
-                Line::from(span(
-                    &format!("{} ", item.detail),
-                    if is_selected {
-                        theme::PLAIN
-                    } else {
-                        theme::DIM
-                    },
-                ))
-                .right_aligned(),
-                row,
-            );
-        }
-        frame.render_widget(label, row);
-        frame.buffer_mut().set_style(
-            row,
-            if is_selected {
-                theme::SELECTED
-            } else {
-                theme::PLAIN
-            },
-        );
-        targets.push((row, Target::Item(position)));
-    }
+    draw_choices(frame, dialog, list, mouse);
     let rule = Block::new().borders(Borders::TOP).border_style(theme::DIM);
-    let inside = rule.inner(preview);
+    let below_rule = rule.inner(preview);
     frame.render_widget(rule, preview);
-    draw_scrolled(
-        frame,
-        &mut dialog.preview,
-        inside,
-        Look {
-            has_signs: true,
-            ..Look::default()
-        },
-    );
+    draw_scrolled(frame, dialog.preview_mut(), below_rule, READING);
+}
+
+fn draw_query(frame: &mut Frame<'_>, query: &mut Buffer, area: Rect) {
+    let [prompt, field] =
+        Layout::horizontal([Constraint::Length(3), Constraint::Fill(1)]).areas(area);
+    frame.render_widget(span(" › ", theme::ACCENT), prompt);
+    let look = Look {
+        has_cursor: true,
+        ..Look::default()
+    };
+    query.draw(frame, field, look);
+}
+
+fn draw_choices(frame: &mut Frame<'_>, dialog: &Dialog, area: Rect, mouse: &mut Mouse) {
+    if dialog.matching().len() == 0 {
+        let text = match dialog.question() {
+            Some(_) => "   Enter uses what you typed.",
+            None => "   Nothing matches.",
+        };
+        frame.render_widget(span(text, theme::DIM), area);
+    }
+    let first = (dialog.selected() + 1).saturating_sub(area.height.into());
+    let shown = dialog.matching().enumerate().skip(first);
+    for ((position, choice), row) in shown.zip(area.rows()) {
+        draw_choice(frame, choice, position == dialog.selected(), row);
+        mouse.add_target(row, Target::Choice(position));
+    }
+}
+
+fn draw_choice(frame: &mut Frame<'_>, choice: &Choice, is_selected: bool, row: Rect) {
+    let mut text = String::from(if is_selected { " ▶ " } else { "   " });
+    if let Some(key) = choice.key {
+        text += &format!("{key}  ");
+    }
+    text += &choice.label;
+    let label = span(&text, theme::PLAIN);
+    if width(&label.content) + width(&choice.detail) + 3 <= usize::from(row.width) {
+        let style = if is_selected {
+            theme::PLAIN
+        } else {
+            theme::DIM
+        };
+        let detail = span(&format!("{} ", choice.detail), style);
+        frame.render_widget(Line::from(detail).right_aligned(), row);
+    }
+    frame.render_widget(label, row);
+    if is_selected {
+        frame.buffer_mut().set_style(row, theme::SELECTED);
+    }
 }

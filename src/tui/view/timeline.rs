@@ -1,12 +1,11 @@
 //! The attempts of each branch, the stages of the selected one, and the gallery's two lines.
 
-use super::span;
+use super::{CRAMPED_HEIGHT, span};
 use crate::issue::Stage;
-use crate::repair::{Attempt, Finish};
-use crate::text::width;
-use crate::text::{count, duration};
-use crate::tui::app::runs::branch_name;
-use crate::tui::app::{App, Target};
+use crate::repair::{Attempt, Finish, Origin};
+use crate::text::{count, duration, width};
+use crate::tui::app::App;
+use crate::tui::parts::{Runs, Target, branch_name};
 use crate::tui::theme;
 use ratatui::Frame;
 use ratatui::layout::Rect;
@@ -14,204 +13,206 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 
 const BRANCHES_SHOWN: usize = 3;
+/// A screen must be higher than this for other branches and the gallery's lines.
+const MODEST_HEIGHT: u16 = 16;
 const ARROW: &str = " ─▶ ";
 
-pub type Row = Vec<(Span<'static>, Option<Target>)>;
-
-fn plain(text: &str, style: Style) -> (Span<'static>, Option<Target>) {
-    (span(text, style), None)
+/// A piece of a row, and what a click on it means.
+pub struct Chip {
+    span: Span<'static>,
+    target: Option<Target>,
 }
 
-fn row_width(row: &Row) -> usize {
-    row.iter().map(|(span, _)| width(&span.content)).sum()
-}
-
-pub fn lines(app: &App, screen: Rect) -> Vec<Row> {
-    let (runs, columns) = (&app.runs, usize::from(screen.width));
-    let shown = if screen.height > 16 {
-        BRANCHES_SHOWN
-    } else {
-        1
-    };
-    let first = (runs.branch + 1).saturating_sub(shown);
-    let mut rows: Vec<Row> = (first..runs.branch_count().min(first + shown))
-        .map(|branch| attempts(app, branch, columns))
-        .collect();
-    let Some(selected) = rows.get_mut(runs.branch - first) else {
-        return vec![vec![plain(" No run yet.", theme::DIM)]];
-    };
-    let stages = app.subject().map(stages).unwrap_or_default();
-    match columns.checked_sub(row_width(selected) + row_width(&stages) + 1) {
-        Some(gap) if gap >= 2 => selected.extend(
-            [plain(&" ".repeat(gap), theme::PLAIN)]
-                .into_iter()
-                .chain(stages),
-        ),
-        _ if screen.height > 12 => rows.push(stages),
-        _ => {}
+impl Chip {
+    fn plain(text: &str, style: Style) -> Self {
+        Self {
+            span: span(text, style),
+            target: None,
+        }
     }
-    if let Some([failure, remedy]) = app.explanation().filter(|_| screen.height > 16) {
-        rows.extend([
-            vec![plain(&format!(" {failure}"), theme::STRONG)],
-            vec![plain(&format!(" {remedy}"), theme::PLAIN)],
-        ]);
+
+    fn width(&self) -> usize {
+        width(&self.span.content)
+    }
+}
+
+fn row_width(row: &[Chip]) -> usize {
+    row.iter().map(Chip::width).sum()
+}
+
+pub fn rows(app: &App, screen: Rect) -> Vec<Vec<Chip>> {
+    if app.focus.shows_cases() {
+        return Vec::new();
+    }
+    let runs = &app.runs;
+    let columns = usize::from(screen.width);
+    let is_high = screen.height > MODEST_HEIGHT;
+    let shown = if is_high { BRANCHES_SHOWN } else { 1 };
+    let first = (runs.branch_index() + 1).saturating_sub(shown);
+    let mut rows: Vec<Vec<Chip>> = (first..runs.branches().len())
+        .take(shown)
+        .map(|branch| branch_row(runs, branch, columns))
+        .collect();
+    let Some(selected) = rows.get_mut(runs.branch_index() - first) else {
+        return vec![vec![Chip::plain(" No run yet.", theme::DIM)]];
+    };
+
+    // The stages go at the right of their branch, or else below.
+    let stages = app.subject().map(stages).unwrap_or_default();
+    let gap = columns.saturating_sub(row_width(selected) + row_width(&stages) + 1);
+    if gap >= 2 {
+        selected.push(Chip::plain(&" ".repeat(gap), theme::PLAIN));
+        selected.extend(stages);
+    } else if screen.height > CRAMPED_HEIGHT {
+        rows.push(stages);
+    }
+    if is_high && let Some(exhibit) = app.explanation() {
+        let line = |text: &str, style| vec![Chip::plain(&format!(" {text}"), style)];
+        rows.push(line(&exhibit.failure, theme::STRONG));
+        rows.push(line(&exhibit.remedy, theme::PLAIN));
     }
     rows
 }
 
-fn attempts(app: &App, number: usize, columns: usize) -> Row {
-    let (runs, branch) = (&app.runs, &app.runs.branches()[number]);
-    let (run, total) = (&branch.state.run, runs.calls(number).count());
-    let chip = |index: usize| {
-        let attempt = runs.shown(number, index)?;
-        let verdict = match attempt.finish {
-            Finish::Unfinished if runs.flight_on(number).is_some() => "… running".into(),
-            Finish::Unfinished => format!("✗ {}", run.outcome),
-            _ => attempt.verdict(),
-        };
-        let notes = [
-            (!attempt.damage.is_empty(), " ⚠ damage"),
-            (!attempt.retries.is_empty(), " (waited)"),
-            (attempt.feedback_before_edit.is_some(), " ✎"),
-        ];
-        let text = format!(
-            "{} {verdict}{}",
-            index + 1,
-            notes
-                .iter()
-                .filter(|(applies, _)| *applies)
-                .map(|(_, note)| *note)
-                .collect::<String>()
-        );
-        let is_selected = (number, index) == (runs.branch, runs.index);
-        let style = if is_selected {
-            theme::of_mark(&verdict).patch(theme::STRONG)
-        } else {
-            theme::of_mark(&verdict)
-        };
-        Some((
-            span(
-                &if is_selected {
-                    format!("[{text}]")
-                } else {
-                    text
-                },
-                style,
-            ),
-            Some(Target::Attempt {
-                branch: number,
-                index,
-            }),
-        ))
-    };
-    let lead = if runs.branch_count() > 1 {
-        format!(
-            " {}{} ",
-            if number == runs.branch { "▶" } else { " " },
-            branch_name(number)
-        )
-    } else {
+fn branch_row(runs: &Runs, branch: usize, columns: usize) -> Vec<Chip> {
+    let is_selected = branch == runs.branch_index();
+    let lead = if runs.branches().len() == 1 {
         " ".into()
-    };
-    let is_rechecked = number == runs.branch && runs.rechecked.is_some();
-    let tail = [
-        (branch.held.is_some(), format!("{ARROW}paused")),
-        (is_rechecked, "  (rechecked)".into()),
-        (
-            !run.origin.is_live() && number == 0,
-            format!("  ({})", label(&run.origin.to_string())),
-        ),
-    ];
-    let tail: String = tail
-        .into_iter()
-        .filter(|(applies, _)| *applies)
-        .map(|(_, text)| text)
-        .collect();
-    // Early attempts give way until the selected one fits.
-    let focus = if number == runs.branch {
-        runs.index
+    } else if is_selected {
+        format!(" ▶{} ", branch_name(branch))
     } else {
-        total.saturating_sub(1)
+        format!("  {} ", branch_name(branch))
     };
-    let reach = |from: usize| {
-        (from..=focus)
-            .filter_map(chip)
-            .map(|(span, _)| width(&span.content) + 4)
-            .sum::<usize>()
-            + lead.len()
+    let chips: Vec<Chip> = (0..runs.call_count(branch))
+        .filter_map(|index| attempt_chip(runs, branch, index))
+        .collect();
+    let must_show = if is_selected {
+        runs.attempt_index()
+    } else {
+        chips.len().saturating_sub(1)
     };
-    let from = (0..focus)
-        .find(|from| reach(*from) <= columns)
-        .unwrap_or(focus);
-    let mut row = vec![
-        plain(&lead, theme::STRONG),
-        plain(if from > 0 { "… " } else { "" }, theme::DIM),
-    ];
-    for index in from..total {
-        row.extend(
-            (index > from)
-                .then(|| plain(ARROW, theme::DIM))
-                .into_iter()
-                .chain(chip(index)),
-        );
+    let first = first_that_fits(&chips, must_show, columns.saturating_sub(lead.len()));
+
+    let mut row = vec![Chip::plain(&lead, theme::STRONG)];
+    if first > 0 {
+        row.push(Chip::plain("… ", theme::DIM));
     }
-    row.push(plain(&tail, theme::WARNING));
+    for (position, chip) in chips.into_iter().skip(first).enumerate() {
+        if position > 0 {
+            row.push(Chip::plain(ARROW, theme::DIM));
+        }
+        row.push(chip);
+    }
+    row.push(Chip::plain(&tail(runs, branch), theme::WARNING));
     row
 }
 
-/// A stored run says that it is one in the first word.
-fn label(label: &str) -> String {
-    match label.strip_prefix("recorded from ") {
-        Some(model) => format!("recording of {model}"),
-        None if label == "scripted" => "scripted recording".into(),
-        None => label.into(),
+/// Early attempts give way until the one that must show fits.
+fn first_that_fits(chips: &[Chip], must_show: usize, columns: usize) -> usize {
+    for first in 0..must_show {
+        let shown = chips.iter().take(must_show + 1).skip(first);
+        let needed: usize = shown.map(|chip| chip.width() + width(ARROW)).sum();
+        if needed <= columns {
+            return first;
+        }
     }
+    must_show
 }
 
-fn stages(attempt: &Attempt) -> Row {
+fn attempt_chip(runs: &Runs, branch: usize, index: usize) -> Option<Chip> {
+    let attempt = runs.shown(branch, index)?;
+    let verdict = match attempt.finish {
+        Finish::Unfinished if runs.flight_on(branch).is_some() => "… running".into(),
+        Finish::Unfinished => format!("✗ {}", runs.branches()[branch].run().outcome),
+        _ => attempt.verdict(),
+    };
+    let mut text = format!("{} {verdict}", index + 1);
+    if !attempt.damage.is_empty() {
+        text += " ⚠ damage";
+    }
+    if !attempt.retries.is_empty() {
+        text += " (waited)";
+    }
+    if attempt.feedback_before_edit.is_some() {
+        text += " ✎";
+    }
+    let mut style = theme::of_mark(&verdict);
+    if branch == runs.branch_index() && index == runs.attempt_index() {
+        text = format!("[{text}]");
+        style = style.patch(theme::STRONG);
+    }
+    Some(Chip {
+        span: span(&text, style),
+        target: Some(Target::Attempt { branch, index }),
+    })
+}
+
+/// What follows a branch's attempts.
+fn tail(runs: &Runs, index: usize) -> String {
+    let branch = &runs.branches()[index];
+    let mut tail = String::new();
+    if branch.held().is_some() {
+        tail += &format!("{ARROW}paused");
+    }
+    if index == runs.branch_index() && runs.is_rechecked() {
+        tail += "  (rechecked)";
+    }
+    if index == 0 {
+        // A stored run says that it is one.
+        match &branch.run().origin {
+            Origin::Live => {}
+            Origin::Recorded(model) => tail += &format!("  (recording of {model})"),
+            Origin::Scripted => tail += "  (scripted recording)",
+            other => tail += &format!("  ({other})"),
+        }
+    }
+    tail
+}
+
+fn stages(attempt: &Attempt) -> Vec<Chip> {
     let mut row = Vec::new();
     if attempt.finish == Finish::Complete {
-        row.push(plain(
-            &format!(" cleanup {}", count(attempt.cleanups.len(), "edit")),
-            theme::PLAIN,
-        ));
+        let edits = count(attempt.cleanups.len(), "edit");
+        row.push(Chip::plain(&format!(" cleanup {edits}"), theme::PLAIN));
+        let failed_stage = attempt.failed_stage();
         for (stage, name) in [
             (Stage::Syntax, "syntax"),
             (Stage::Schema, "schema"),
             (Stage::Rule, "rules"),
         ] {
-            let mark = match attempt.failed_stage() {
+            let mark = match failed_stage {
                 Some(failed) if failed == stage => "✗",
                 Some(failed) if failed < stage => "–",
                 _ => "✓",
             };
-            row.extend([
-                plain(&format!(" › {name} "), theme::PLAIN),
-                plain(mark, theme::of_mark(mark)),
-            ]);
+            row.push(Chip::plain(&format!(" › {name} "), theme::PLAIN));
+            row.push(Chip::plain(mark, theme::of_mark(mark)));
         }
     }
-    let facts = [
-        (attempt.tokens() > 0).then(|| count(attempt.tokens(), "token")),
-        (attempt.ms > 0).then(|| duration(attempt.ms)),
-    ];
-    for fact in facts.into_iter().flatten() {
-        row.push(plain(
-            &format!(" {}{fact}", if row.is_empty() { "" } else { "· " }),
-            theme::DIM,
-        ));
+    if attempt.tokens() > 0 {
+        push_fact(&mut row, &count(attempt.tokens(), "token"));
+    }
+    if attempt.ms > 0 {
+        push_fact(&mut row, &duration(attempt.ms));
     }
     row
 }
 
-pub fn draw(frame: &mut Frame<'_>, app: &mut App, rows: Vec<Row>, area: Rect) {
+fn push_fact(row: &mut Vec<Chip>, fact: &str) {
+    let separator = if row.is_empty() { " " } else { " · " };
+    row.push(Chip::plain(&format!("{separator}{fact}"), theme::DIM));
+}
+
+pub fn draw(frame: &mut Frame<'_>, app: &mut App, rows: Vec<Vec<Chip>>, area: Rect) {
     for (row, line) in rows.into_iter().zip(area.rows()) {
         let mut x = line.x;
-        for (span, target) in row {
-            let cell = Rect::new(x, line.y, width(&span.content) as u16, 1).intersection(line);
+        for chip in row {
+            let cell = Rect::new(x, line.y, chip.width() as u16, 1).intersection(line);
             x = x.saturating_add(cell.width);
-            frame.render_widget(span, cell);
-            app.targets.extend(target.map(|target| (cell, target)));
+            frame.render_widget(chip.span, cell);
+            if let Some(target) = chip.target {
+                app.mouse.add_target(cell, target);
+            }
         }
     }
 }

@@ -1,0 +1,183 @@
+//! What a save writes, and where: the task, its schema, its cases and its input.
+
+use super::task_file::{TASK_FILE, TaskFile, TaskTable};
+use super::{cases, init, read_text, task_text, write_atomically};
+use crate::error::{Result, bail};
+use crate::task::Case;
+use crate::task::case::unused_id;
+use std::path::{Path, PathBuf};
+
+const CASES_FILE: &str = "cases.jsonl";
+const SCHEMA_FILE: &str = "schema.json";
+
+/// A task as the user has edited it, beside what was read from disk.
+pub struct Draft {
+    pub on_disk: TaskFile,
+    pub edited: TaskFile,
+    pub cases: Vec<Case>,
+    /// The case that the input came from.
+    pub case: Case,
+    pub input: String,
+    pub input_file: Option<PathBuf>,
+    pub is_input_edited: bool,
+}
+
+pub enum Destination {
+    InPlace,
+    NewFolder(PathBuf),
+}
+
+/// Cases to write along with the task.
+#[derive(Clone)]
+pub enum Addition {
+    Nothing,
+    /// The draft's own input, as this case.
+    Input(Case),
+    Others(Vec<Case>),
+}
+
+pub struct SavePlan {
+    pub draft: Draft,
+    pub destination: Destination,
+    pub addition: Addition,
+}
+
+pub struct Saved {
+    /// Of the task file.
+    pub path: PathBuf,
+    /// The case that the input now is.
+    pub case: Case,
+    /// Whether that case was written only so that the input would not be lost.
+    pub is_input_rescued: bool,
+    /// The text of the input's own file, if it has one.
+    pub input: Option<String>,
+}
+
+impl SavePlan {
+    pub fn write(self) -> Result<Saved> {
+        let rescued = self.rescued_input();
+        let is_input_rescued = rescued.is_some();
+        let mut draft = self.draft;
+        let (mut added, written_input) = match self.addition {
+            Addition::Nothing => (Vec::new(), rescued),
+            Addition::Input(case) => (Vec::new(), Some(case)),
+            Addition::Others(cases) => (cases, rescued),
+        };
+        added.extend(written_input.clone());
+
+        let path = match &self.destination {
+            Destination::InPlace => draft.write_in_place(&added)?,
+            Destination::NewFolder(folder) => draft.write_copy(folder, added)?,
+        };
+        let mut input = None;
+        if let Some(input_file) = &draft.input_file {
+            if draft.is_input_edited {
+                write_atomically(input_file, &draft.input)?;
+            }
+            input = Some(draft.input.clone());
+        }
+        let case = written_input.unwrap_or(Case {
+            input: draft.input,
+            ..draft.case
+        });
+        Ok(Saved {
+            path,
+            case,
+            is_input_rescued,
+            input,
+        })
+    }
+
+    /// An input that no file would hold after this save is kept as a case.
+    fn rescued_input(&self) -> Option<Case> {
+        let draft = &self.draft;
+        if matches!(self.addition, Addition::Input(_)) || draft.input_file.is_some() {
+            return None;
+        }
+        let origin = draft
+            .cases
+            .iter()
+            .find(|known| known.id == draft.case.id && known.input == draft.case.input);
+        let is_copy = matches!(self.destination, Destination::NewFolder(_));
+        let is_left_behind = is_copy && origin.is_none() && !draft.input.is_empty();
+        if !draft.is_input_edited && !is_left_behind {
+            return None;
+        }
+        // A case with an `expect` is never overwritten.
+        let id = match origin {
+            Some(origin) if origin.expect.is_none() => origin.id.clone(),
+            _ => unused_id(&draft.cases),
+        };
+        Some(Case {
+            id,
+            input: draft.input.clone(),
+            vars: draft.case.vars.clone(),
+            expect: None,
+        })
+    }
+}
+
+impl Draft {
+    fn write_in_place(&mut self, added: &[Case]) -> Result<PathBuf> {
+        let named = TaskTable::parse(&self.edited.source)?.cases;
+        if named.is_none() && !added.is_empty() {
+            self.set_key("cases", CASES_FILE)?;
+        }
+        let on_disk = &self.on_disk;
+        replace(&on_disk.schema_path, &on_disk.schema, &self.edited.schema)?;
+        replace(&on_disk.path, &on_disk.source, &self.edited.source)?;
+        if !added.is_empty() {
+            let name = named.unwrap_or(CASES_FILE.into());
+            cases::save(&on_disk.folder().join(name), added)?;
+        }
+        Ok(self.edited.path.clone())
+    }
+
+    fn write_copy(&mut self, folder: &Path, added: Vec<Case>) -> Result<PathBuf> {
+        self.set_key("schema", SCHEMA_FILE)?;
+        self.set_key("cases", CASES_FILE)?;
+        for case in added {
+            match self.cases.iter_mut().find(|known| known.id == case.id) {
+                Some(known) => *known = case,
+                None => self.cases.push(case),
+            }
+        }
+        let mut lines = String::new();
+        for case in &self.cases {
+            lines += &serde_json::to_string(case).unwrap_or_default();
+            lines.push('\n');
+        }
+        let task = &self.edited;
+        init::write_new(
+            folder,
+            [&task.source, &task.schema, &lines],
+            &task.schema_files,
+        )?;
+        Ok(folder.join(TASK_FILE))
+    }
+
+    fn set_key(&mut self, key: &str, name: &str) -> Result<()> {
+        let mut document = task_text::document(&self.edited.source)?;
+        // Writing the same value again would drop the comment beside it.
+        if document.get(key).and_then(toml_edit::Item::as_str) != Some(name) {
+            document[key] = toml_edit::value(name);
+        }
+        self.edited.source = document.to_string();
+        Ok(())
+    }
+}
+
+/// Writes `new` over a file that held `old` when it was read, unless someone else has changed it.
+fn replace(path: &Path, old: &str, new: &str) -> Result<()> {
+    if old == new {
+        return Ok(());
+    }
+    if path.exists() && read_text(path)? != old {
+        bail!(
+            "Not saved: {} has changes from outside that are not loaded. Mend that file, or use \
+             \"Save a copy of the task\".",
+            path.display()
+        );
+    }
+    write_atomically(path, new)
+}

@@ -1,0 +1,182 @@
+//! The workbench's state: its parts, and the questions that take more than one of them to answer.
+
+use super::effect::Outbox;
+use super::parts::{
+    Buffers, CaseBoard, Focus, Mouse, Notice, Opened, Overlay, Overrides, Runs, Slideshow,
+    Workspace,
+};
+use super::tabs::{Pane, Tab, TabKind};
+use super::update::FirstView;
+use crate::gallery::Exhibit;
+use crate::issue::Issue;
+use crate::provider::Connector;
+use crate::repair::Attempt;
+use std::fmt::Display;
+
+/// What the workbench starts with.
+pub struct Launch {
+    pub connector: Connector,
+    pub overrides: Overrides,
+    pub opened: Opened,
+    pub first_view: FirstView,
+    pub has_mouse: bool,
+    pub has_colour: bool,
+}
+
+/// Each part keeps its own fields private. Nothing here touches a file or a socket.
+pub struct App {
+    pub workspace: Workspace,
+    pub buffers: Buffers,
+    pub runs: Runs,
+    pub cases: CaseBoard,
+    pub focus: Focus,
+    pub overlay: Overlay,
+    pub slideshow: Slideshow,
+    pub mouse: Mouse,
+    pub outbox: Outbox,
+    pub is_quitting: bool,
+    connector: Connector,
+    notice: Option<Notice>,
+    stale: Stale,
+}
+
+/// What must be worked out again before the next frame. Each implies those before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stale {
+    Nothing,
+    Highlight,
+    Content,
+    Task,
+}
+
+impl App {
+    pub fn new(connector: Connector, workspace: Workspace, mouse: Mouse) -> Self {
+        Self {
+            buffers: Buffers::holding(workspace.saved_texts()),
+            workspace,
+            runs: Runs::default(),
+            cases: CaseBoard::default(),
+            focus: Focus::default(),
+            overlay: Overlay::Nothing,
+            slideshow: Slideshow::default(),
+            mouse,
+            outbox: Outbox::default(),
+            is_quitting: false,
+            connector,
+            notice: None,
+            stale: Stale::Task,
+        }
+    }
+
+    pub fn connector(&self) -> &Connector {
+        &self.connector
+    }
+
+    pub fn touch(&mut self, stale: Stale) {
+        self.stale = self.stale.max(stale);
+    }
+
+    pub fn stale(&self) -> Stale {
+        self.stale
+    }
+
+    pub fn take_stale(&mut self) -> Stale {
+        std::mem::replace(&mut self.stale, Stale::Nothing)
+    }
+
+    pub fn notice(&self) -> Option<&Notice> {
+        self.notice.as_ref()
+    }
+
+    pub fn say(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice::Remark(text.into()));
+    }
+
+    pub fn complain(&mut self, problem: impl Display) {
+        self.notice = Some(Notice::Complaint(problem.to_string()));
+    }
+
+    pub fn clear_notice(&mut self) {
+        self.notice = None;
+    }
+
+    /// Focuses a tab, from wherever the user is.
+    pub fn show_tab(&mut self, tab: Tab) {
+        self.focus.show(tab);
+        self.touch(Stale::Content);
+    }
+
+    /// The tabs that a pane has just now.
+    pub fn tabs(&self, pane: Pane) -> Vec<Tab> {
+        let is_there = |tab: &Tab| match tab {
+            _ if self.focus.is_in_front(*tab) => true,
+            Tab::Scratch => self.runs.has_scratch(),
+            Tab::Paste => self.runs.awaits_paste(),
+            _ => true,
+        };
+        pane.tabs().filter(is_there).collect()
+    }
+
+    pub fn is_editable(&self, tab: Tab) -> bool {
+        match tab.kind() {
+            TabKind::Saved | TabKind::Typed => true,
+            TabKind::Derived => tab == Tab::Feedback && self.runs.holds_feedback(),
+        }
+    }
+
+    pub fn is_unsaved(&self, tab: Tab) -> bool {
+        self.workspace.is_unsaved(tab, &self.buffers)
+    }
+
+    pub fn has_unsaved_edits(&self) -> bool {
+        Tab::saved().any(|tab| self.is_unsaved(tab))
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.runs.flight().is_some() || self.cases.is_running()
+    }
+
+    /// A paused run keeps the task and input that it began with, so an edit means a new run.
+    pub fn can_continue(&self) -> bool {
+        self.runs.is_paused()
+            && !self.focus.shows_cases()
+            && self.runs.was_begun_with(&self.buffers.wording())
+    }
+
+    /// Whether the checks on screen differ from those that judged the selected run.
+    pub fn can_recheck(&self) -> bool {
+        match (self.workspace.job(), self.runs.state()) {
+            (Some(job), Some(state)) => !job.task.checks_like(&state.job.task),
+            _ => false,
+        }
+    }
+
+    /// The attempt whose errors are on screen.
+    pub fn subject(&self) -> Option<&Attempt> {
+        if self.focus.is_in_front(Tab::Scratch) {
+            self.runs.scratch()
+        } else {
+            self.runs.attempt()
+        }
+    }
+
+    pub fn issues(&self) -> &[Issue] {
+        match self.subject() {
+            Some(attempt) => &attempt.issues,
+            None => &[],
+        }
+    }
+
+    pub fn selected_issue(&self) -> Option<&Issue> {
+        self.issues().get(self.runs.issue_index())
+    }
+
+    /// The gallery entry whose words describe the branch on screen.
+    pub fn explanation(&self) -> Option<&Exhibit> {
+        if self.runs.branch_index() == 0 {
+            self.runs.exhibit()
+        } else {
+            None
+        }
+    }
+}

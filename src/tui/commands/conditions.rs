@@ -1,0 +1,97 @@
+//! When a command applies.
+
+use crate::tui::app::App;
+use crate::tui::tabs::Pane;
+
+pub fn always(_: &App) -> bool {
+    true
+}
+
+pub fn on_cases(app: &App) -> bool {
+    app.focus.shows_cases()
+}
+
+pub fn on_panes(app: &App) -> bool {
+    !on_cases(app)
+}
+
+pub fn is_idle(app: &App) -> bool {
+    !app.is_busy()
+}
+
+pub fn is_editing(app: &App) -> bool {
+    app.focus.is_editing()
+}
+
+pub fn has_run(app: &App) -> bool {
+    on_panes(app) && app.runs.run().is_some()
+}
+
+pub fn has_attempt(app: &App) -> bool {
+    on_panes(app) && app.runs.attempt().is_some()
+}
+
+pub fn has_branches(app: &App) -> bool {
+    on_panes(app) && app.runs.branches().len() > 1
+}
+
+pub fn in_review(app: &App) -> bool {
+    on_panes(app) && app.runs.review_id().is_some()
+}
+
+pub fn in_gallery(app: &App) -> bool {
+    on_panes(app) && is_idle(app) && app.runs.exhibit().is_some()
+}
+
+pub fn awaits_paste(app: &App) -> bool {
+    app.runs.awaits_paste()
+}
+
+/// While a reply is being pasted, the first Esc only leaves the editor.
+pub fn can_cancel(app: &App) -> bool {
+    app.is_busy() && !(awaits_paste(app) && is_editing(app))
+}
+
+pub fn can_run_all(app: &App) -> bool {
+    on_cases(app) && is_idle(app)
+}
+
+pub fn can_continue(app: &App) -> bool {
+    is_idle(app) && app.can_continue()
+}
+
+pub fn can_begin(app: &App) -> bool {
+    is_idle(app) && !app.can_continue()
+}
+
+pub fn can_step(app: &App) -> bool {
+    on_panes(app) && is_idle(app)
+}
+
+pub fn can_branch(app: &App) -> bool {
+    can_step(app) && app.runs.can_branch()
+}
+
+pub fn can_edit(app: &App) -> bool {
+    on_panes(app) && !is_editing(app) && app.is_editable(app.focus.tab())
+}
+
+pub fn can_edit_feedback(app: &App) -> bool {
+    can_edit(app) && app.focus.pane() == Pane::Feedback
+}
+
+pub fn off_feedback(app: &App) -> bool {
+    app.focus.pane() != Pane::Feedback
+}
+
+pub fn can_open_scratch(app: &App) -> bool {
+    has_attempt(app) && !is_editing(app)
+}
+
+pub fn can_revert(app: &App) -> bool {
+    on_panes(app) && app.is_unsaved(app.focus.tab())
+}
+
+pub fn on_an_error(app: &App) -> bool {
+    on_panes(app) && app.focus.pane() == Pane::Errors && app.selected_issue().is_some()
+}

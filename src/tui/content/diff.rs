@@ -1,0 +1,190 @@
+//! Differences as text: between attempts, between branches, and between runs.
+
+use crate::check::damage::Damage;
+use crate::issue::Issue;
+use crate::json::{self, brief};
+use crate::repair::{Attempt, Run};
+use crate::report;
+use crate::text::clip;
+use crate::tui::parts::{Runs, branch_name};
+use serde_json::Value;
+use similar::{ChangeTag, TextDiff};
+use std::collections::HashSet;
+use std::time::Duration;
+
+const CHANGES_LISTED: usize = 500;
+/// After this a rougher diff is shown, so that a key is not held up.
+const DIFF_TIME: Duration = Duration::from_millis(50);
+
+pub fn of_selected_attempt(runs: &Runs) -> Option<String> {
+    let attempt = runs.attempt()?;
+    let mut sections = vec![against_previous(runs, attempt)];
+    for branch in 0..runs.branches().len() {
+        if branch != runs.branch_index() {
+            sections.extend(against_branch(runs, branch, attempt));
+        }
+    }
+    Some(sections.join("\n"))
+}
+
+fn against_previous(runs: &Runs, attempt: &Attempt) -> String {
+    let index = runs.attempt_index();
+    if index > 0
+        && let Some(before) = runs.shown(runs.branch_index(), index - 1)
+    {
+        let changes = between(before, attempt, &attempt.damage);
+        return format!("── Against attempt {index}\n{changes}");
+    }
+    "This is the first attempt, so there is none before it. Cleaned shows what cleanup did.\n"
+        .into()
+}
+
+/// Nothing where the two branches still share the attempt.
+fn against_branch(runs: &Runs, branch: usize, ours: &Attempt) -> Option<String> {
+    let attempts = &runs.branches()[branch].run().attempts;
+    let index = runs.attempt_index().min(attempts.len().saturating_sub(1));
+    let theirs = attempts.get(index)?;
+    if theirs.messages == ours.messages && theirs.raw == ours.raw {
+        return None;
+    }
+    let name = branch_name(branch);
+    let mut section = format!(
+        "── Against branch {name}, attempt {} ({})\n{}",
+        index + 1,
+        theirs.verdict(),
+        between(theirs, ours, &[])
+    );
+    let asked = changed_lines(last_turn(theirs), last_turn(ours));
+    if !asked.is_empty() {
+        section += &format!("── What it was asked, against branch {name}\n{asked}");
+    }
+    Some(section)
+}
+
+fn last_turn(attempt: &Attempt) -> &str {
+    attempt.messages.last().map_or("", |message| &message.text)
+}
+
+fn between(before: &Attempt, after: &Attempt, damage: &[Damage]) -> String {
+    let mut lines = changed_issues(before, after);
+    match (before.value(), after.value()) {
+        (Some(old), Some(new)) if json::same(old, new) => {
+            lines.push("The value is the same.".into());
+        }
+        (Some(old), Some(new)) => lines.extend(changed_values(old, new, damage)),
+        _ => lines.push(format!(
+            "── The raw text, since one did not parse\n{}",
+            changed_lines(&before.raw, &after.raw).trim_end()
+        )),
+    }
+    lines.join("\n") + "\n"
+}
+
+fn changed_issues(before: &Attempt, after: &Attempt) -> Vec<String> {
+    fn identity(issue: &Issue) -> (&str, &str) {
+        (&issue.path, &issue.kind)
+    }
+
+    let earlier: HashSet<_> = before.issues.iter().map(identity).collect();
+    let current: HashSet<_> = after.issues.iter().map(identity).collect();
+    let failed_stage = after.failed_stage();
+    let mut lines = Vec::new();
+    for issue in &before.issues {
+        if current.contains(&identity(issue)) {
+            continue;
+        }
+        // A check that did not run has not been passed.
+        let was_reached = failed_stage.is_none_or(|stage| stage >= issue.stage);
+        if was_reached && after.value().is_some() {
+            lines.push(format!("✓ fixed · {issue}"));
+        } else {
+            lines.push(format!("? not checked · {issue}"));
+        }
+    }
+    for issue in &after.issues {
+        if earlier.contains(&identity(issue)) {
+            lines.push(format!("✗ still there · {issue}"));
+        } else {
+            lines.push(format!("✗ new · {issue}"));
+        }
+    }
+    lines.truncate(CHANGES_LISTED);
+    lines
+}
+
+fn changed_values(old: &Value, new: &Value, damage: &[Damage]) -> Vec<String> {
+    let damaged: HashSet<&str> = damage.iter().map(|one| one.path.as_str()).collect();
+    let mut lines = Vec::new();
+    for change in json::diff::changes(old, new).iter().take(CHANGES_LISTED) {
+        let (mut mark, what) = match (change.before, change.after) {
+            (Some(old), Some(new)) => ("~", format!("{} → {}", brief(old), brief(new))),
+            (Some(old), None) => ("-", format!("removed {}", brief(old))),
+            (None, Some(new)) => ("+", format!("added {}", brief(new))),
+            (None, None) => continue,
+        };
+        if damaged.contains(change.path.pointer().as_str()) {
+            mark = "⚠ damage ·";
+        }
+        lines.push(format!("{mark} {}: {what}", change.path));
+    }
+    lines
+}
+
+fn changed_lines(old: &str, new: &str) -> String {
+    let old = format!("{}\n", old.trim_end());
+    let new = format!("{}\n", new.trim_end());
+    let diff = TextDiff::configure()
+        .timeout(DIFF_TIME)
+        .diff_lines(&old, &new);
+    let changes = diff
+        .iter_all_changes()
+        .filter(|change| change.tag() != ChangeTag::Equal);
+    let mut text = String::new();
+    for change in changes.take(CHANGES_LISTED) {
+        let line = clip(change.value().trim_end(), 400);
+        text += &format!("{} {line}\n", change.tag());
+    }
+    text
+}
+
+/// What was changed for a run, beside what became of it.
+pub fn between_runs(before: Option<&Run>, run: &Run) -> String {
+    let summary = report::summary(run);
+    let Some(before) = before else {
+        let prompt = run.task.as_ref().map_or("", |task| &task.prompt);
+        return format!("{summary}\n── Prompt\n{prompt}");
+    };
+    let mut changes = String::new();
+    for ((title, old), (_, new)) in ingredients(before).into_iter().zip(ingredients(run)) {
+        let lines = changed_lines(&old, &new);
+        if !lines.is_empty() {
+            changes += &format!("── {title}\n{lines}");
+        }
+    }
+    if changes.is_empty() {
+        changes += "Nothing was changed.";
+    }
+    format!("was {}\nnow {summary}\n{changes}", report::summary(before))
+}
+
+/// What went into a run, as titled texts.
+fn ingredients(run: &Run) -> [(&'static str, String); 6] {
+    let task = run.task.clone().unwrap_or_default();
+    let rules = task
+        .rules
+        .iter()
+        .map(|rule| format!("{} {}\n", rule.path, rule.check))
+        .collect();
+    let settings = format!(
+        "{}\n{} mode\n{}",
+        task.settings.model, task.settings.mode, task.settings.strategy
+    );
+    [
+        ("Prompt", task.prompt.clone()),
+        ("System", task.system.clone()),
+        ("Schema", task.schema.clone()),
+        ("Rules", rules),
+        ("Settings", settings),
+        ("Input", run.input.clone()),
+    ]
+}

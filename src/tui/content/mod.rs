@@ -1,0 +1,57 @@
+//! The text of the tabs that the user does not write, and the marks over all of them.
+
+mod cleaned;
+pub mod diff;
+mod errors;
+pub mod marks;
+
+use super::app::App;
+use super::tabs::Tab;
+use crate::prompt;
+use crate::repair::transcript;
+use crate::report::wire;
+
+/// Nothing for a tab that the user writes.
+pub fn text_of(app: &App, tab: Tab) -> Option<String> {
+    let attempt = app.runs.attempt();
+    let text = match tab {
+        Tab::Sent => sent(app),
+        Tab::Sketch => sketch(app),
+        Tab::Raw => attempt.map(|attempt| attempt.raw.clone()),
+        Tab::Cleaned => attempt.map(cleaned::describe),
+        Tab::Diff => diff::of_selected_attempt(&app.runs),
+        Tab::Wire => attempt.map(wire::describe),
+        Tab::Errors => Some(errors::describe(app)),
+        Tab::Feedback => feedback(app),
+        Tab::Prompt
+        | Tab::Input
+        | Tab::System
+        | Tab::Schema
+        | Tab::Rules
+        | Tab::Settings
+        | Tab::Scratch
+        | Tab::Paste => return None,
+    };
+    Some(text.unwrap_or_default())
+}
+
+/// Before any run, what a first call would send.
+fn sent(app: &App) -> Option<String> {
+    match app.runs.attempt() {
+        Some(attempt) => Some(transcript(&attempt.messages)),
+        None => Some(transcript(&app.workspace.unsent()?.opening())),
+    }
+}
+
+fn sketch(app: &App) -> Option<String> {
+    let job = app.workspace.job()?;
+    let schema = &job.checker.schema.value;
+    Some(prompt::describe(schema, job.task.schema_style))
+}
+
+fn feedback(app: &App) -> Option<String> {
+    match app.runs.plan() {
+        Some(plan) => plan.feedback_to_send().map(String::from),
+        None => app.runs.attempt()?.feedback.clone(),
+    }
+}

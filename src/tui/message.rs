@@ -1,0 +1,80 @@
+//! Everything that can happen to the workbench.
+
+use super::effect::DiskDone;
+use super::parts::Ticket;
+use super::tabs::Tab;
+use super::update::{
+    AfterModel, Browsing, CaseAction, Choosing, Editing, ExportFormat, Navigation, Reviewing,
+    Running, SaveRequest, Saving, Sharing, StartFile,
+};
+use crate::error::Result;
+use crate::eval::batch::Finished;
+use crate::repair::{Loop, Run, Trace};
+use crate::runner::Standing;
+use crossterm::event::Event;
+use tokio::sync::{mpsc, oneshot};
+
+/// What comes in from outside.
+pub enum AppMessage {
+    Input(Event),
+    /// The terminal has closed, or a signal says to stop.
+    InputEnded,
+    Call(Ticket, CallNews),
+    Batch(Ticket, BatchNews),
+    /// A provider needs a yes before it downloads a model. Dropping the sender is a no.
+    ConsentNeeded(String, mpsc::UnboundedSender<bool>),
+    ModelsListed {
+        provider: String,
+        models: Result<Vec<String>>,
+    },
+    Disk(Result<Box<DiskDone>>),
+    FilesChanged,
+    EditorClosed(Tab, Result<String>),
+    SlideIsDue(Ticket),
+}
+
+/// News of the one call that is out.
+pub enum CallNews {
+    Sent(Box<Trace>),
+    Text(String),
+    Status(String),
+    /// The request to copy, and where the pasted reply goes.
+    PasteNeeded(String, oneshot::Sender<String>),
+    Ended(Box<Loop>, Result<Standing>),
+}
+
+/// News of a run of all cases.
+pub enum BatchNews {
+    Status(String),
+    CaseFinished(Box<Finished>),
+    /// With what went wrong, if anything did.
+    Ended(Option<String>),
+}
+
+/// What the user can ask for, by a key or in a dialog. Each kind has its own file in `update`.
+#[derive(Clone)]
+pub enum Action {
+    Navigate(Navigation),
+    Edit(Editing),
+    Run(Running),
+    Choose(Choosing),
+    Cases(CaseAction),
+    Browse(Browsing),
+    Review(Reviewing),
+    Save(Saving),
+    Share(Sharing),
+    /// The "No" of a menu.
+    Nothing,
+}
+
+/// What a dialog wants typed.
+pub enum Question {
+    Search,
+    Model(AfterModel),
+    ModelOf { provider: String, then: AfterModel },
+    TaskToOpen,
+    FolderForNewTask,
+    FileToStartFrom { folder: String, file: StartFile },
+    FolderToSaveIn(SaveRequest),
+    FileToExportTo(ExportFormat, Box<Run>),
+}

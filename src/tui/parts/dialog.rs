@@ -1,0 +1,276 @@
+//! The one kind of pop-up: a list to filter, a menu of keys, or a line of text to type.
+
+use crate::tui::message::{Action, Question};
+use crate::tui::widget::{Buffer, Syntax};
+use crossterm::event::{KeyCode, KeyEvent};
+
+const PAGE_ROWS: isize = 10;
+const SHORT_PREVIEW_BYTES: usize = 240;
+const SHORT_PREVIEW_LINES: usize = 3;
+
+pub struct Choice {
+    pub label: String,
+    pub detail: String,
+    /// The key that picks it from a menu.
+    pub key: Option<char>,
+    preview: String,
+    action: Action,
+}
+
+impl Choice {
+    pub fn new(label: impl Into<String>, action: Action) -> Self {
+        Self {
+            label: label.into(),
+            detail: String::new(),
+            key: None,
+            preview: String::new(),
+            action,
+        }
+    }
+
+    pub fn detail(mut self, detail: impl Into<String>) -> Self {
+        self.detail = detail.into();
+        self
+    }
+
+    pub fn preview(mut self, preview: impl Into<String>) -> Self {
+        self.preview = preview.into();
+        self
+    }
+
+    pub fn key(mut self, key: char) -> Self {
+        self.key = Some(key);
+        self
+    }
+}
+
+pub struct Dialog {
+    title: String,
+    /// A menu has none.
+    query: Option<Buffer>,
+    choices: Vec<Choice>,
+    /// The indices of the choices that match the query.
+    matching: Vec<usize>,
+    /// An index into `matching`.
+    selected: usize,
+    preview: Buffer,
+    /// What the query answers when no choice matches it.
+    question: Option<Question>,
+}
+
+pub enum DialogOutcome {
+    StillOpen,
+    Dismissed,
+    Chosen(Action),
+    Typed(Question, String),
+}
+
+impl Dialog {
+    pub fn menu(title: &str, choices: Vec<Choice>) -> Self {
+        let mut dialog = Self {
+            title: title.into(),
+            query: None,
+            matching: (0..choices.len()).collect(),
+            choices,
+            selected: 0,
+            preview: Buffer::default(),
+            question: None,
+        };
+        dialog.preview.syntax = Syntax::Marked;
+        dialog.select(0);
+        dialog
+    }
+
+    pub fn list(title: &str, choices: Vec<Choice>) -> Self {
+        Self {
+            query: Some(Buffer::default()),
+            ..Self::menu(title, choices)
+        }
+    }
+
+    /// The suggestion is selected, so typing replaces it.
+    pub fn text(title: &str, suggestion: &str, question: Question) -> Self {
+        let mut query = Buffer::with(suggestion);
+        query.place_cursor(0, false);
+        query.place_cursor(suggestion.len(), true);
+        Self {
+            query: Some(query),
+            question: Some(question),
+            ..Self::menu(title, Vec::new())
+        }
+    }
+
+    pub fn or_typed(mut self, question: Question) -> Self {
+        self.question = Some(question);
+        self
+    }
+
+    pub fn starting_at(mut self, index: usize) -> Self {
+        self.select(index);
+        self
+    }
+
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    pub fn question(&self) -> Option<&Question> {
+        self.question.as_ref()
+    }
+
+    pub fn choice_count(&self) -> usize {
+        self.choices.len()
+    }
+
+    pub fn matching(&self) -> impl ExactSizeIterator<Item = &Choice> {
+        self.matching.iter().map(|index| &self.choices[*index])
+    }
+
+    pub fn selected(&self) -> usize {
+        self.selected
+    }
+
+    pub fn has_query(&self) -> bool {
+        self.query.is_some()
+    }
+
+    pub fn query_mut(&mut self) -> Option<&mut Buffer> {
+        self.query.as_mut()
+    }
+
+    pub fn preview_mut(&mut self) -> &mut Buffer {
+        &mut self.preview
+    }
+
+    pub fn has_previews(&self) -> bool {
+        self.choices.iter().any(|choice| !choice.preview.is_empty())
+    }
+
+    pub fn has_long_previews(&self) -> bool {
+        self.choices.iter().any(|choice| {
+            choice.preview.len() > SHORT_PREVIEW_BYTES
+                || choice.preview.lines().count() > SHORT_PREVIEW_LINES
+        })
+    }
+
+    pub fn step(&mut self, rows: isize) {
+        self.select(self.selected.saturating_add_signed(rows));
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        if let Some(query) = &mut self.query {
+            query.insert(text.lines().next().unwrap_or_default());
+        }
+        self.filter();
+    }
+
+    pub fn press(&mut self, event: KeyEvent) -> DialogOutcome {
+        match event.code {
+            KeyCode::Esc => return DialogOutcome::Dismissed,
+            KeyCode::Enter => return self.choose(self.selected),
+            KeyCode::Down | KeyCode::Tab => self.step(1),
+            KeyCode::Up | KeyCode::BackTab => self.step(-1),
+            KeyCode::PageDown => self.turn_pages(1),
+            KeyCode::PageUp => self.turn_pages(-1),
+            _ => return self.type_key(event),
+        }
+        DialogOutcome::StillOpen
+    }
+
+    /// Picks a row of those that match. With no such row, what was typed is the answer.
+    pub fn choose(&mut self, row: usize) -> DialogOutcome {
+        self.select(row);
+        if let Some(index) = self.matching.get(self.selected) {
+            return DialogOutcome::Chosen(self.choices[*index].action.clone());
+        }
+        let typed = self.typed().trim().to_owned();
+        if !typed.is_empty()
+            && let Some(question) = self.question.take()
+        {
+            return DialogOutcome::Typed(question, typed);
+        }
+        DialogOutcome::StillOpen
+    }
+
+    fn type_key(&mut self, event: KeyEvent) -> DialogOutcome {
+        if let Some(query) = &mut self.query {
+            if query.edit(event) {
+                self.filter();
+            }
+        } else if let Some(letter) = event.code.as_char() {
+            let key = Some(letter.to_ascii_lowercase());
+            if let Some(row) = self.choices.iter().position(|choice| choice.key == key) {
+                return self.choose(row);
+            }
+        }
+        DialogOutcome::StillOpen
+    }
+
+    fn turn_pages(&mut self, pages: isize) {
+        if self.has_long_previews() {
+            self.preview.scroll(pages * self.preview.page());
+        } else {
+            self.step(pages * PAGE_ROWS);
+        }
+    }
+
+    fn typed(&self) -> &str {
+        self.query.as_ref().map_or("", Buffer::text)
+    }
+
+    fn select(&mut self, row: usize) {
+        self.selected = row.min(self.matching.len().saturating_sub(1));
+        match self.matching.get(self.selected) {
+            Some(index) => self.preview.show(&self.choices[*index].preview),
+            None => self.preview.show(""),
+        }
+    }
+
+    fn filter(&mut self) {
+        let query = self.typed().to_lowercase();
+        let labels: Vec<String> = self
+            .choices
+            .iter()
+            .map(|choice| choice.label.to_lowercase())
+            .collect();
+        self.matching.clear();
+        for (index, label) in labels.iter().enumerate() {
+            if query.split_whitespace().all(|word| label.contains(word)) {
+                self.matching.push(index);
+            }
+        }
+        // The label that was typed in full comes first, and then those that begin with it.
+        self.matching.sort_by_key(|index| {
+            let label = &labels[*index];
+            (*label != query, !label.starts_with(&query))
+        });
+        self.select(0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn list_of(labels: &[&str]) -> Dialog {
+        let choice = |label: &&str| Choice::new(*label, Action::Nothing);
+        Dialog::list("", labels.iter().map(choice).collect())
+    }
+
+    #[test]
+    fn the_closest_label_comes_first() {
+        let mut dialog = list_of(&["Save the run", "Help", "Run all", "Run"]);
+        dialog.paste("run");
+        let labels: Vec<&str> = dialog.matching().map(|one| one.label.as_str()).collect();
+        assert_eq!(labels, ["Run", "Run all", "Save the run"]);
+    }
+
+    #[test]
+    fn text_that_matches_nothing_answers_the_question_if_there_is_one() {
+        let mut dialog = list_of(&["a"]);
+        dialog.paste(" b \nsecond line");
+        assert!(matches!(dialog.choose(0), DialogOutcome::StillOpen));
+        let outcome = dialog.or_typed(Question::Search).choose(0);
+        assert!(matches!(outcome, DialogOutcome::Typed(Question::Search, text) if text == "b"));
+    }
+}

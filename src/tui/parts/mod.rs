@@ -1,0 +1,58 @@
+//! The parts of the workbench's state. Each owns its fields, and none knows of the whole `App`.
+
+mod buffers;
+mod case_board;
+mod case_list;
+mod dialog;
+mod focus;
+mod mouse;
+mod overlay;
+mod runs;
+mod slideshow;
+mod workspace;
+
+pub use buffers::{Buffers, TabTexts};
+pub use case_board::{CaseBoard, CaseFilter, CaseSign};
+pub use dialog::{Choice, Dialog, DialogOutcome};
+pub use focus::Focus;
+pub use mouse::{Mouse, Target};
+pub use overlay::Overlay;
+pub use runs::{BranchId, Pace, Runs, branch_name};
+pub use slideshow::Slideshow;
+pub use workspace::{Absorbed, Opened, Overrides, Problem, Workspace};
+
+/// Names one piece of background work, so that news of work that was given up can be ignored.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Ticket(u64);
+
+impl Ticket {
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
+/// What the status line says until the next key.
+pub enum Notice {
+    Remark(String),
+    Complaint(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Back,
+    Forward,
+}
+
+impl Direction {
+    pub fn step(self) -> isize {
+        match self {
+            Self::Back => -1,
+            Self::Forward => 1,
+        }
+    }
+
+    /// The index beside `index` among `count`, going round at the ends.
+    pub fn around(self, index: usize, count: usize) -> usize {
+        (index + count).saturating_add_signed(self.step()) % count.max(1)
+    }
+}

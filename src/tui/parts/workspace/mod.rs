@@ -1,0 +1,256 @@
+//! The task being edited: how it stands on disk, what it compiles to, and what is wrong with it.
+
+mod compile;
+mod opened;
+mod problem;
+
+pub use opened::Opened;
+pub use problem::Problem;
+
+use super::{Buffers, TabTexts};
+use crate::files::save::Draft;
+use crate::files::task_file::TaskFile;
+use crate::repair::{Job, Loop};
+use crate::task::settings::{Mode, ModelLayer, RepairLayer, Settings, Strategy};
+use crate::task::{Case, Vars};
+use crate::tui::tabs::Tab;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub struct Workspace {
+    /// As on disk.
+    file: TaskFile,
+    /// The text of the saved tabs, as on disk.
+    saved: TabTexts,
+    cases: Vec<Case>,
+    /// The case that the input came from.
+    case: Case,
+    input_file: Option<PathBuf>,
+    overrides: Overrides,
+    compiled: Compiled,
+    problems: Vec<Problem>,
+    /// The last settings that could be read, with the overrides.
+    settings: Settings,
+    /// The same without them, to notice an edit.
+    own_settings: Option<Settings>,
+    referred_files: Vec<String>,
+}
+
+/// Flags and picker choices, which beat the task file.
+#[derive(Debug, Clone, Default)]
+pub struct Overrides {
+    pub model: ModelLayer,
+    pub repair: RepairLayer,
+    pub vars: Vars,
+    pub agrees_to_download: bool,
+}
+
+enum Compiled {
+    Broken,
+    /// The task is sound, but cannot run on the input on screen.
+    InputRefused(Arc<Job>),
+    /// With a run that has not begun.
+    Ready(Box<Loop>),
+}
+
+/// The tabs whose files had changed on disk.
+#[derive(Default)]
+pub struct Absorbed {
+    pub reloaded: Vec<Tab>,
+    /// These had unsaved edits, which stay.
+    pub kept: Vec<Tab>,
+}
+
+impl Workspace {
+    pub fn new(mut opened: Opened, overrides: Overrides) -> Self {
+        let case = match opened.case.take() {
+            Some(given) => given,
+            None => opened.cases.first().cloned().unwrap_or_default(),
+        };
+        Self {
+            saved: opened.texts(&case.input),
+            file: opened.file,
+            cases: opened.cases,
+            case,
+            input_file: opened.input_file,
+            overrides,
+            compiled: Compiled::Broken,
+            problems: Vec::new(),
+            settings: Settings::default(),
+            own_settings: None,
+            referred_files: Vec::new(),
+        }
+    }
+
+    /// Takes another task. The overrides stay.
+    pub fn start_over(&mut self, opened: Opened) {
+        *self = Self::new(opened, std::mem::take(&mut self.overrides));
+    }
+
+    pub fn file(&self) -> &TaskFile {
+        &self.file
+    }
+
+    pub fn input_file(&self) -> Option<&PathBuf> {
+        self.input_file.as_ref()
+    }
+
+    pub fn cases(&self) -> &[Case] {
+        &self.cases
+    }
+
+    pub fn case(&self) -> &Case {
+        &self.case
+    }
+
+    pub fn case_index(&self) -> Option<usize> {
+        self.cases.iter().position(|case| case.id == self.case.id)
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn overrides(&self) -> &Overrides {
+        &self.overrides
+    }
+
+    pub fn override_model(&mut self, model: String) {
+        self.overrides.model.name = Some(model);
+    }
+
+    pub fn override_mode(&mut self, mode: Mode) {
+        self.overrides.model.mode = Some(mode);
+    }
+
+    pub fn override_strategy(&mut self, strategy: Strategy) {
+        self.overrides.repair.strategy = Some(strategy);
+    }
+
+    pub fn job(&self) -> Option<&Arc<Job>> {
+        match &self.compiled {
+            Compiled::Broken => None,
+            Compiled::InputRefused(job) => Some(job),
+            Compiled::Ready(unsent) => Some(&unsent.job),
+        }
+    }
+
+    /// The run that Run would begin.
+    pub fn unsent(&self) -> Option<&Loop> {
+        match &self.compiled {
+            Compiled::Ready(unsent) => Some(unsent),
+            Compiled::Broken | Compiled::InputRefused(_) => None,
+        }
+    }
+
+    /// A mistake comes before any lint.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    pub fn problems_in(&self, tab: Tab) -> impl Iterator<Item = &Problem> {
+        self.problems
+            .iter()
+            .filter(move |problem| problem.tab == tab)
+    }
+
+    pub fn saved_texts(&self) -> &TabTexts {
+        &self.saved
+    }
+
+    pub fn is_unsaved(&self, tab: Tab, buffers: &Buffers) -> bool {
+        self.saved
+            .get(&tab)
+            .is_some_and(|saved| saved != buffers[tab].text())
+    }
+
+    /// The input on screen as a case. Once edited, it is no longer the case that it came from.
+    pub fn current_case(&self, buffers: &Buffers) -> Case {
+        let mut case = self.as_run(&self.case);
+        case.input = buffers[Tab::Input].text().into();
+        if self.is_unsaved(Tab::Input, buffers) {
+            case.id.clear();
+            case.expect = None;
+        }
+        case
+    }
+
+    /// A case with the vars that flags gave.
+    pub fn as_run(&self, case: &Case) -> Case {
+        let mut case = case.clone();
+        case.vars.extend(self.overrides.vars.clone());
+        case
+    }
+
+    pub fn use_case(&mut self, case: Case, buffers: &mut Buffers) {
+        buffers[Tab::Input].set(&case.input);
+        buffers[Tab::Input].place_cursor(0, false);
+        self.saved.insert(Tab::Input, case.input.clone());
+        self.input_file = None;
+        self.case = case;
+    }
+
+    /// All that a save needs to know.
+    pub fn draft(&self, buffers: &Buffers) -> Result<Draft, Problem> {
+        Ok(Draft {
+            on_disk: self.file.clone(),
+            edited: self.edited_file(buffers)?,
+            cases: self.cases.clone(),
+            case: self.case.clone(),
+            input: buffers[Tab::Input].text().into(),
+            input_file: self.input_file.clone(),
+            is_input_edited: self.is_unsaved(Tab::Input, buffers),
+        })
+    }
+
+    /// Notes that `texts` were written to the task at `path`, with the input as `case`.
+    pub fn note_saved(&mut self, path: PathBuf, case: Case, texts: TabTexts) {
+        self.file.path = path;
+        self.case = case;
+        self.saved = texts;
+    }
+
+    /// The files to watch for changes from outside.
+    pub fn watched(&self) -> Vec<PathBuf> {
+        let file = &self.file;
+        let mut paths = Vec::new();
+        if !file.is_built_in {
+            paths.push(file.path.clone());
+            paths.push(file.schema_path.clone());
+            paths.extend(file.cases_path.clone());
+            for name in file.schema_files.keys() {
+                paths.push(file.schema_path.with_file_name(name));
+            }
+        }
+        paths.extend(self.input_file.clone());
+        paths
+    }
+
+    /// Takes in the same task as it now is on disk. `input` is the text of the input's own file.
+    pub fn absorb(
+        &mut self,
+        opened: Opened,
+        input: Option<String>,
+        buffers: &mut Buffers,
+    ) -> Absorbed {
+        if input.is_none()
+            && let Some(case) = opened.cases.iter().find(|case| case.id == self.case.id)
+        {
+            self.case = case.clone();
+        }
+        let mut absorbed = Absorbed::default();
+        for (tab, text) in opened.texts(input.as_ref().unwrap_or(&self.case.input)) {
+            let is_news = self.saved.get(&tab) != Some(&text) && text != buffers[tab].text();
+            if is_news && self.is_unsaved(tab, buffers) {
+                absorbed.kept.push(tab);
+            } else if is_news {
+                buffers[tab].set(&text);
+                absorbed.reloaded.push(tab);
+            }
+            self.saved.insert(tab, text);
+        }
+        self.file = opened.file;
+        self.cases = opened.cases;
+        absorbed
+    }
+}

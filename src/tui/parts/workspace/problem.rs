@@ -1,0 +1,59 @@
+//! A mistake or a lint, placed in the tab that holds it.
+
+use crate::error::{Error, Part};
+use crate::files::task_text;
+use crate::issue::Span;
+use crate::tui::parts::Buffers;
+use crate::tui::tabs::Tab;
+
+#[derive(Clone)]
+pub struct Problem {
+    pub tab: Tab,
+    pub span: Option<Span>,
+    pub message: String,
+    kind: ProblemKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ProblemKind {
+    Mistake,
+    Lint,
+}
+
+impl Problem {
+    /// A mistake whose tab is known already.
+    pub(super) fn in_tab(tab: Tab, error: Error) -> Self {
+        Self {
+            tab,
+            span: error.span,
+            message: error.message,
+            kind: ProblemKind::Mistake,
+        }
+    }
+
+    pub fn mistake(error: Error, buffers: &Buffers) -> Self {
+        match error.part {
+            Some(Part::Prompt) => Self::in_tab(Tab::Prompt, error),
+            Some(Part::System) => Self::in_tab(Tab::System, error),
+            Some(Part::Input) => Self::in_tab(Tab::Input, error.at(None)),
+            Some(Part::Schema) => Self::in_tab(Tab::Schema, error),
+            Some(rule @ Part::Rule(_)) => {
+                let span = task_text::span_of(buffers[Tab::Rules].text(), rule, None);
+                Self::in_tab(Tab::Rules, error.at(span))
+            }
+            Some(Part::Settings) | None => Self::in_tab(Tab::Settings, error.at(None)),
+        }
+    }
+
+    pub(super) fn lint(finding: Error, buffers: &Buffers) -> Self {
+        Self {
+            kind: ProblemKind::Lint,
+            ..Self::mistake(finding, buffers)
+        }
+    }
+
+    /// Whether it keeps the task from running.
+    pub fn is_fatal(&self) -> bool {
+        self.kind == ProblemKind::Mistake
+    }
+}

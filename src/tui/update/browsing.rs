@@ -1,0 +1,274 @@
+//! Opening other things: tasks, earlier runs, and history.
+
+use super::{gallery, saving, task};
+use crate::error::Result;
+use crate::files::init::Start;
+use crate::files::samples;
+use crate::files::task_file::TaskFile;
+use crate::gallery::Exhibit;
+use crate::history::Entry;
+use crate::repair::{Job, Loop, Run};
+use crate::report;
+use crate::tui::app::{App, Stale};
+use crate::tui::content::diff;
+use crate::tui::effect::DiskJob;
+use crate::tui::message::{Action, Question};
+use crate::tui::parts::{Choice, Dialog, Direction, Opened};
+use crate::tui::tabs::Tab;
+use std::path::PathBuf;
+
+#[derive(Clone)]
+pub enum Browsing {
+    AskTask,
+    AskNewTask,
+    AskStartFile {
+        folder: String,
+        file: StartFile,
+    },
+    AskRun,
+    ShowTrial(usize),
+    AskExhibit,
+    StepGallery(Direction),
+    AskHistory(HistoryView),
+    LoadRun {
+        id: i64,
+        awaits_review: bool,
+    },
+    /// Asks first, if edits would be lost.
+    LeaveFor(Departure),
+}
+
+/// A way of leaving the task on screen.
+#[derive(Clone)]
+pub enum Departure {
+    Quit,
+    OpenTask(String),
+    CreateTask {
+        folder: String,
+        start: Start,
+    },
+    OpenExhibit(String),
+    PlayGallery,
+    /// With the task that it holds.
+    OpenRecord(Box<Run>),
+}
+
+/// What is on screen when the workbench opens.
+pub enum FirstView {
+    Task,
+    Record(Box<Run>),
+    Exhibit(String),
+    GalleryList,
+    /// From this entry on.
+    PlayingGallery(String),
+}
+
+#[derive(Clone, Copy)]
+pub enum HistoryView {
+    All,
+    AwaitingReview,
+}
+
+/// A kind of file that a new task can start from.
+#[derive(Clone, Copy)]
+pub enum StartFile {
+    Schema,
+    Example,
+}
+
+impl StartFile {
+    pub fn start(self, path: PathBuf) -> Start {
+        match self {
+            Self::Schema => Start::Schema(path),
+            Self::Example => Start::Example(path),
+        }
+    }
+}
+
+pub fn perform(app: &mut App, action: Browsing) {
+    match action {
+        Browsing::AskTask => app.outbox.push_disk(DiskJob::FindTasks),
+        Browsing::AskNewTask => app.overlay.open(Dialog::text(
+            "A folder for the new task",
+            "my-task",
+            Question::FolderForNewTask,
+        )),
+        Browsing::AskStartFile { folder, file } => {
+            let question = Question::FileToStartFrom { folder, file };
+            app.overlay.open(Dialog::text("Which file?", "", question));
+        }
+        Browsing::AskRun => ask_run(app),
+        Browsing::ShowTrial(index) => show_trial(app, index),
+        Browsing::AskExhibit => gallery::ask(app),
+        Browsing::StepGallery(direction) => gallery::step(app, direction),
+        Browsing::AskHistory(view) => app.outbox.push_disk(DiskJob::ListHistory(view)),
+        Browsing::LoadRun { id, awaits_review } => {
+            app.outbox.push_disk(DiskJob::LoadRun { id, awaits_review });
+        }
+        Browsing::LeaveFor(departure) => saving::guard_edits(app, departure),
+    }
+}
+
+pub fn show_first(app: &mut App, view: FirstView) {
+    match view {
+        FirstView::Task => {}
+        FirstView::Record(run) => show_beside_task(app, *run),
+        FirstView::Exhibit(name) => gallery::open(app, &name),
+        FirstView::GalleryList => {
+            gallery::open(app, crate::gallery::WELCOME);
+            gallery::ask(app);
+        }
+        FirstView::PlayingGallery(name) => {
+            gallery::open(app, &name);
+            gallery::play(app);
+        }
+    }
+}
+
+/// Leaves at once, whatever is unsaved.
+pub fn depart(app: &mut App, departure: Departure) {
+    match departure {
+        Departure::Quit => app.is_quitting = true,
+        Departure::OpenTask(name) => app.outbox.push_disk(DiskJob::OpenTask(name)),
+        Departure::CreateTask { folder, start } => {
+            app.outbox.push_disk(DiskJob::CreateTask { folder, start });
+        }
+        Departure::OpenExhibit(name) => gallery::open(app, &name),
+        Departure::PlayGallery => gallery::play(app),
+        Departure::OpenRecord(run) => show_with_own_task(app, *run),
+    }
+}
+
+fn choice(label: impl Into<String>, action: Browsing) -> Choice {
+    Choice::new(label, Action::Browse(action))
+}
+
+pub fn offer_tasks(app: &mut App, folders: Vec<String>) {
+    let task = |name: &str| choice(name, Browsing::LeaveFor(Departure::OpenTask(name.into())));
+    let mut choices = Vec::new();
+    for folder in &folders {
+        choices.push(task(folder).detail("in this folder"));
+    }
+    for sample in samples::names() {
+        if folders.iter().all(|folder| folder != sample) {
+            choices.push(task(sample).detail("sample"));
+        }
+    }
+    let dialog = Dialog::list("Open a task, or type its path", choices);
+    app.overlay.open(dialog.or_typed(Question::TaskToOpen));
+}
+
+pub fn ask_start(app: &mut App, folder: String) {
+    let from_file = |file| Browsing::AskStartFile {
+        folder: folder.clone(),
+        file,
+    };
+    let from_nothing = Browsing::LeaveFor(Departure::CreateTask {
+        folder: folder.clone(),
+        start: Start::Nothing,
+    });
+    let choices = vec![
+        choice("Nothing", from_nothing).key('n'),
+        choice("A JSON Schema file", from_file(StartFile::Schema)).key('s'),
+        choice("An example value in a file", from_file(StartFile::Example)).key('e'),
+    ];
+    app.overlay.open(Dialog::menu("Start from", choices));
+}
+
+fn ask_run(app: &mut App) {
+    let mut choices = Vec::new();
+    let mut before = None;
+    for (index, run) in app.runs.trunks().enumerate() {
+        let label = format!("{} {}", index + 1, report::summary(run));
+        let choice = choice(label, Browsing::ShowTrial(index))
+            .detail(&run.id)
+            .preview(diff::between_runs(before, run));
+        choices.push(choice);
+        before = Some(run);
+    }
+    // The newest comes first.
+    choices.reverse();
+    let current = choices.len().saturating_sub(app.runs.trial_index() + 1);
+    app.overlay
+        .open(Dialog::list("Earlier runs", choices).starting_at(current));
+}
+
+fn show_trial(app: &mut App, index: usize) {
+    app.runs.select_trial(index);
+    app.touch(Stale::Task);
+    app.say(format!("Showing run {}. U restores its prompt.", index + 1));
+}
+
+/// Puts a finished run on screen.
+pub fn show_run(app: &mut App, state: Loop, exhibit: Option<Exhibit>) {
+    app.runs.add(state, exhibit);
+    app.focus.bring_to_front(Tab::Raw);
+    app.show_tab(Tab::Errors);
+    app.touch(Stale::Task);
+}
+
+pub fn offer_history(app: &mut App, view: HistoryView, entries: Vec<(String, Entry)>) {
+    let (title, when_empty) = match view {
+        HistoryView::All => ("History", "No runs are stored."),
+        HistoryView::AwaitingReview => ("Waiting for review", "No runs wait for review."),
+    };
+    if entries.is_empty() {
+        return app.say(when_empty);
+    }
+    let mut choices = Vec::new();
+    for (line, entry) in entries {
+        let load = Browsing::LoadRun {
+            id: entry.id,
+            awaits_review: entry.awaits_review(),
+        };
+        choices.push(choice(line, load));
+    }
+    app.overlay.open(Dialog::list(title, choices));
+}
+
+pub fn show_stored(app: &mut App, run: Box<Run>) {
+    if run.task_name() == app.workspace.file().name {
+        show_beside_task(app, *run);
+    } else {
+        saving::guard_edits(app, Departure::OpenRecord(run));
+    }
+}
+
+fn show_beside_task(app: &mut App, run: Run) {
+    if let Some(state) = reopen(app, run) {
+        show_record(app, state);
+    }
+}
+
+fn show_with_own_task(app: &mut App, run: Run) {
+    if let Some(state) = reopen(app, run) {
+        task::open(app, Opened::read(TaskFile::of_task(&state.job.task)));
+        show_record(app, state);
+    }
+}
+
+fn show_record(app: &mut App, state: Loop) {
+    if !app.is_unsaved(Tab::Input) {
+        task::use_case(app, state.run.case());
+    }
+    show_run(app, state, None);
+}
+
+/// A saved run exactly as it was recorded. If it cannot be opened, the user is told why.
+fn reopen(app: &mut App, run: Run) -> Option<Loop> {
+    let job: Result<_> = match (&run.task, app.workspace.job()) {
+        (Some(own), _) => Job::new((**own).clone()),
+        (None, Some(open)) => Ok(open.clone()),
+        (None, None) => {
+            app.complain("This record does not hold its task, and the open task has an error.");
+            return None;
+        }
+    };
+    match job.and_then(|job| Loop::reopen(job, run)) {
+        Ok(state) => Some(state),
+        Err(error) => {
+            app.complain(format!("This run cannot be opened: {error}"));
+            None
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! The pickers for commands, model, mode, strategy and case.
+
+use super::{Navigation, cases, running, task};
+use crate::error::Result;
+use crate::provider::{self, Serverless};
+use crate::task::settings::{Mode, Strategy};
+use crate::text::clip;
+use crate::tui::app::{App, Stale};
+use crate::tui::commands;
+use crate::tui::effect::{DiskJob, Effect};
+use crate::tui::message::{Action, Question};
+use crate::tui::parts::{Choice, Dialog, Pace};
+use crate::tui::tabs::{Pane, Tab};
+
+const PREVIEW_COLUMNS: usize = 2000;
+
+#[derive(Clone)]
+pub enum Choosing {
+    AskCommand,
+    AskModel,
+    AskMode,
+    AskStrategy,
+    AskCase,
+    Provider(String, AfterModel),
+    Model(String, AfterModel),
+    Mode(Mode),
+    Strategy(Strategy),
+    Case(usize),
+}
+
+/// What was waiting for a model to be chosen.
+#[derive(Clone, Copy)]
+pub enum AfterModel {
+    Nothing,
+    Go(Pace),
+    RunCases,
+}
+
+pub fn perform(app: &mut App, action: Choosing) {
+    match action {
+        Choosing::AskCommand => ask_command(app),
+        Choosing::AskModel => ask_model(app, AfterModel::Nothing),
+        Choosing::AskMode => ask_mode(app),
+        Choosing::AskStrategy => ask_strategy(app),
+        Choosing::AskCase => ask_case(app),
+        Choosing::Provider(provider, then) => list_models(app, provider, then),
+        Choosing::Model(model, then) => use_model(app, model, then),
+        Choosing::Mode(mode) => {
+            app.workspace.override_mode(mode);
+            app.touch(Stale::Task);
+        }
+        Choosing::Strategy(strategy) => {
+            app.workspace.override_strategy(strategy);
+            app.touch(Stale::Task);
+        }
+        Choosing::Case(index) => switch_case(app, index),
+    }
+}
+
+fn choice(label: impl ToString, action: Choosing) -> Choice {
+    Choice::new(label.to_string(), Action::Choose(action))
+}
+
+fn ask_command(app: &mut App) {
+    let mut choices = Vec::new();
+    for command in commands::all() {
+        let is_palette = matches!(command.action, Action::Choose(Choosing::AskCommand));
+        if is_palette || !command.is_enabled(app) {
+            continue;
+        }
+        let mut choice = Choice::new(command.name, command.action.clone());
+        if let Some(key) = command.live_key(app) {
+            choice = choice.detail(key.to_string());
+        }
+        choices.push(choice);
+    }
+    for pane in Pane::ALL {
+        for tab in app.tabs(pane) {
+            let show = Action::Navigate(Navigation::Show(tab));
+            choices.push(Choice::new(format!("Go to {}", tab.title()), show));
+        }
+    }
+    app.overlay.open(Dialog::list("Commands", choices));
+}
+
+pub fn ask_model(app: &mut App, then: AfterModel) {
+    let mut choices = Vec::new();
+    for provider in app.connector().http_providers() {
+        if app.connector().is_ready(&provider) {
+            let list = Choosing::Provider(provider.clone(), then);
+            choices.push(choice(provider, list).detail("list its models"));
+        }
+    }
+    if let Some(name) = provider::LOCAL_DEFAULT {
+        let local = Choosing::Model(format!("{}:{name}", Serverless::Local), then);
+        choices.push(choice(Serverless::Local, local).detail("a small built-in model; no key"));
+    }
+    let paste = Choosing::Model(Serverless::Paste.to_string(), then);
+    choices.push(choice(Serverless::Paste, paste).detail("any chat window; no key"));
+    let dialog = Dialog::list("Choose a model, or type PROVIDER:NAME", choices);
+    app.overlay.open(dialog.or_typed(Question::Model(then)));
+}
+
+fn list_models(app: &mut App, provider: String, then: AfterModel) {
+    let dialog = Dialog::list(&format!("Asking {provider} for its models…"), Vec::new());
+    app.outbox.push(Effect::ListModels(provider.clone()));
+    app.overlay
+        .open(dialog.or_typed(Question::ModelOf { provider, then }));
+}
+
+pub fn offer_models(app: &mut App, provider: &str, models: Result<Vec<String>>) {
+    let Some(then) = awaited_listing(app, provider) else {
+        return;
+    };
+    let mut names = Vec::new();
+    match models {
+        Ok(listed) => names = listed,
+        Err(error) => app.complain(error),
+    }
+    names.sort();
+    let title = if names.is_empty() {
+        format!("{provider} listed no model. Type a name")
+    } else {
+        format!("Models of {provider}")
+    };
+    let choices = names
+        .iter()
+        .map(|name| choice(name, Choosing::Model(model_of(provider, name), then)))
+        .collect();
+    let question = Question::ModelOf {
+        provider: provider.into(),
+        then,
+    };
+    app.overlay
+        .open(Dialog::list(&title, choices).or_typed(question));
+}
+
+/// What follows the choice, if the user still waits for this provider's list.
+fn awaited_listing(app: &App, listed: &str) -> Option<AfterModel> {
+    let dialog = app.overlay.dialog()?;
+    match dialog.question()? {
+        Question::ModelOf { provider, then }
+            if provider == listed && dialog.choice_count() == 0 =>
+        {
+            Some(*then)
+        }
+        _ => None,
+    }
+}
+
+/// `PROVIDER:NAME`, whether or not the name was typed with its provider.
+pub fn model_of(provider: &str, name: &str) -> String {
+    let prefix = format!("{provider}:");
+    format!("{prefix}{}", name.trim_start_matches(&prefix))
+}
+
+pub fn use_model(app: &mut App, model: String, then: AfterModel) {
+    if let Err(error) = app.connector().api_of(&model) {
+        return app.complain(error);
+    }
+    // The first choice becomes the default. Later ones are experiments.
+    let is_first = app.workspace.settings().model.is_empty();
+    if is_first && Serverless::of(&model) != Some(Serverless::Replay) {
+        app.outbox.push_disk(DiskJob::RememberModel(model.clone()));
+    }
+    app.workspace.override_model(model);
+    app.touch(Stale::Task);
+    match then {
+        AfterModel::Nothing => {}
+        AfterModel::Go(pace) => running::go(app, pace),
+        AfterModel::RunCases => cases::run_all(app),
+    }
+}
+
+fn ask_mode(app: &mut App) {
+    let modes = [
+        (Mode::Prompt, "the prompt alone asks for JSON"),
+        (Mode::Json, "the provider forces some JSON"),
+        (Mode::Strict, "the provider enforces the schema"),
+        (Mode::Tool, "the answer is a tool call"),
+    ];
+    let current = app.workspace.settings().mode;
+    app.overlay
+        .open(setting_dialog("Mode", &modes, current, Choosing::Mode));
+}
+
+fn ask_strategy(app: &mut App) {
+    let strategies = [
+        (Strategy::Append, "the reply and its errors join the chat"),
+        (Strategy::Regenerate, "the first request plus the errors"),
+        (Strategy::Patch, "ask only for the failing paths"),
+        (Strategy::Resample, "the same request again: the control"),
+    ];
+    let current = app.workspace.settings().strategy;
+    let dialog = setting_dialog("Strategy", &strategies, current, Choosing::Strategy);
+    app.overlay.open(dialog);
+}
+
+fn setting_dialog<T: Copy + PartialEq + ToString>(
+    title: &str,
+    options: &[(T, &str)],
+    current: T,
+    action: fn(T) -> Choosing,
+) -> Dialog {
+    let choices = options
+        .iter()
+        .map(|(option, detail)| choice(*option, action(*option)).detail(*detail))
+        .collect();
+    let selected = options.iter().position(|(option, _)| *option == current);
+    Dialog::list(title, choices).starting_at(selected.unwrap_or(0))
+}
+
+fn ask_case(app: &mut App) {
+    let mut choices = Vec::new();
+    for (index, case) in app.workspace.cases().iter().enumerate() {
+        let preview = clip(&case.input, PREVIEW_COLUMNS);
+        choices.push(choice(&case.id, Choosing::Case(index)).preview(preview));
+    }
+    if choices.is_empty() {
+        return app.say("This task has no cases yet. + saves the input as one.");
+    }
+    let current = app.workspace.case_index().unwrap_or(0);
+    app.overlay
+        .open(Dialog::list("Cases", choices).starting_at(current));
+}
+
+pub fn switch_case(app: &mut App, index: usize) {
+    let Some(case) = app.workspace.cases().get(index).cloned() else {
+        return;
+    };
+    if app.is_unsaved(Tab::Input) {
+        app.say("Your edited input was replaced. Ctrl+Z in Input brings it back.");
+    }
+    task::use_case(app, case);
+    app.show_tab(Tab::Input);
+}

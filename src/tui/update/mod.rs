@@ -1,0 +1,148 @@
+//! What each message does to the `App`. There is a file for each feature.
+
+mod browsing;
+mod cases;
+mod choosing;
+mod editing;
+mod gallery;
+mod input;
+mod navigation;
+mod refresh;
+mod reviewing;
+mod running;
+mod saving;
+mod sharing;
+mod task;
+
+pub use browsing::{Browsing, Departure, FirstView, HistoryView, StartFile};
+pub use cases::CaseAction;
+pub use choosing::{AfterModel, Choosing};
+pub use editing::Editing;
+pub use navigation::Navigation;
+pub use refresh::refresh;
+pub use reviewing::Reviewing;
+pub use running::{Running, wind_down};
+pub use saving::{AfterSave, SaveRequest, Saving};
+pub use sharing::{ExportFormat, Sharing};
+
+use super::app::{App, Launch, Stale};
+use super::effect::DiskDone;
+use super::message::{Action, AppMessage, Question};
+use super::parts::{Mouse, Workspace};
+use std::path::PathBuf;
+
+pub fn start(mut launch: Launch) -> App {
+    let warning = launch.opened.warning.take();
+    let workspace = Workspace::new(launch.opened, launch.overrides);
+    let mut app = App::new(launch.connector, workspace, Mouse::new(launch.has_mouse));
+    if let Some(warning) = warning {
+        app.complain(warning);
+    }
+    refresh(&mut app);
+    browsing::show_first(&mut app, launch.first_view);
+    app
+}
+
+/// Returns whether the screen may have changed.
+pub fn update(app: &mut App, message: AppMessage) -> bool {
+    match message {
+        AppMessage::Input(event) => return input::take(app, event),
+        AppMessage::InputEnded => {
+            app.is_quitting = true;
+            return false;
+        }
+        AppMessage::FilesChanged => {
+            task::reload(app);
+            return false;
+        }
+        AppMessage::Call(ticket, news) => running::take_news(app, ticket, news),
+        AppMessage::Batch(ticket, news) => cases::take_news(app, ticket, news),
+        AppMessage::ConsentNeeded(question, answer) => running::ask_consent(app, &question, answer),
+        AppMessage::ModelsListed { provider, models } => {
+            choosing::offer_models(app, &provider, models);
+        }
+        AppMessage::Disk(Ok(done)) => take_from_disk(app, *done),
+        AppMessage::Disk(Err(error)) => app.complain(error),
+        AppMessage::EditorClosed(tab, text) => editing::take_from_editor(app, tab, text),
+        AppMessage::SlideIsDue(ticket) => gallery::next_slide(app, ticket),
+    }
+    true
+}
+
+fn perform(app: &mut App, action: Action) {
+    match action {
+        Action::Navigate(action) => navigation::perform(app, action),
+        Action::Edit(action) => editing::perform(app, action),
+        Action::Run(action) => running::perform(app, action),
+        Action::Choose(action) => choosing::perform(app, action),
+        Action::Cases(action) => cases::perform(app, action),
+        Action::Browse(action) => browsing::perform(app, action),
+        Action::Review(action) => reviewing::perform(app, action),
+        Action::Save(action) => saving::perform(app, action),
+        Action::Share(action) => sharing::perform(app, action),
+        Action::Nothing => {}
+    }
+}
+
+fn answer(app: &mut App, question: Question, text: String) {
+    match question {
+        Question::Search => navigation::search_for(app, text),
+        Question::Model(then) => choosing::use_model(app, text, then),
+        Question::ModelOf { provider, then } => {
+            choosing::use_model(app, choosing::model_of(&provider, &text), then);
+        }
+        Question::TaskToOpen => saving::guard_edits(app, Departure::OpenTask(expand_home(text))),
+        Question::FolderForNewTask => browsing::ask_start(app, expand_home(text)),
+        Question::FileToStartFrom { folder, file } => {
+            let start = file.start(PathBuf::from(expand_home(text)));
+            saving::guard_edits(app, Departure::CreateTask { folder, start });
+        }
+        Question::FolderToSaveIn(request) => {
+            saving::save_in(app, expand_home(text).into(), request);
+        }
+        Question::FileToExportTo(format, run) => {
+            sharing::export(app, expand_home(text).into(), format, *run);
+        }
+    }
+}
+
+fn take_from_disk(app: &mut App, done: DiskDone) {
+    match done {
+        DiskDone::Nothing => {}
+        DiskDone::TasksFound(folders) => browsing::offer_tasks(app, folders),
+        DiskDone::TaskOpened(opened) => {
+            running::cancel(app);
+            task::open(app, opened);
+        }
+        DiskDone::Reloaded(opened, input) => task::absorb(app, opened, input),
+        DiskDone::ReferencesRead(file) => {
+            app.workspace.absorb_references(file);
+            app.touch(Stale::Task);
+        }
+        DiskDone::Saved {
+            saved,
+            opened,
+            texts,
+            then,
+        } => saving::finish(app, *saved, opened, texts, then),
+        DiskDone::Exported(path) => sharing::report_export(app, &path),
+        DiskDone::ExportWouldReplace(export) => sharing::ask_to_replace(app, export),
+        DiskDone::BranchStored(id, run) => app.runs.note_stored(id, &run),
+        DiskDone::HistoryListed(view, entries) => browsing::offer_history(app, view, entries),
+        DiskDone::RunLoaded(run) => browsing::show_stored(app, run),
+        DiskDone::Decided { id, state } => reviewing::report(app, id, state),
+    }
+}
+
+/// No shell is there to expand `~` in a typed path.
+fn expand_home(path: String) -> String {
+    let in_home = match path.strip_prefix("~/") {
+        Some(rest) => rest,
+        None if path == "~" => "",
+        None => return path,
+    };
+    match directories::BaseDirs::new() {
+        Some(folders) => folders.home_dir().join(in_home).display().to_string(),
+        None => path,
+    }
+}
