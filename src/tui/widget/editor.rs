@@ -253,6 +253,17 @@ mod tests {
     use super::*;
 
     #[test]
+    fn typing_after_a_search_is_a_step_of_its_own() {
+        let mut buffer = Buffer::with("日本");
+        buffer.edit(KeyCode::Char('a').into());
+        buffer.search("日", true);
+        buffer.edit(KeyCode::Char('b').into());
+        assert_eq!(buffer.text(), "b日本a");
+        buffer.edit(KeyEvent::new(KeyCode::Char('z'), KeyModifiers::CONTROL));
+        assert_eq!(buffer.text(), "日本a");
+    }
+
+    #[test]
     fn typing_undoes_by_word_and_deleting_takes_whole_graphemes() {
         let mut buffer = Buffer::default();
         let mut press = |code, modifiers| {

@@ -201,8 +201,7 @@ impl Buffer {
         };
         let found = matches[index];
         self.found = Some(found);
-        self.cursor = found.start;
-        self.anchor = None;
+        self.place_cursor(found.start, false);
         self.reveal(found);
         Some((index + 1, count))
     }
