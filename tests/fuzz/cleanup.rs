@@ -22,37 +22,23 @@ libfuzzer_sys::fuzz_target!(|raw: &str| {
     let plain = serde_json::from_str::<Value>(raw)
         .ok()
         .filter(|value| fits(value) && !raw.contains("$serde"));
-    let spans = match json::cleanup::clean(raw, &fits) {
+    let mut spans = Vec::new();
+    match json::cleanup::clean(raw, &fits) {
         Ok(cleaned) => {
-            assert!(
-                plain.is_none_or(|plain| json::same(&plain, &cleaned.document.value)),
-                "valid JSON was altered"
-            );
-            let children = cleaned
-                .document
-                .spans
-                .children
-                .iter()
-                .map(|child| child.value);
-            cleaned
-                .edits
-                .iter()
-                .map(|edit| edit.span)
-                .chain(children)
-                .collect()
+            let is_kept = plain.is_none_or(|plain| json::same(&plain, &cleaned.document.value));
+            assert!(is_kept, "valid JSON was altered");
+            let children = &cleaned.document.spans.children;
+            spans.extend(cleaned.edits.iter().map(|edit| edit.span));
+            spans.extend(children.iter().map(|child| child.value));
         }
         Err(fault) => {
-            assert!(
-                plain.is_none() || matches!(fault.kind, FaultKind::DuplicateKey | FaultKind::TooDeep),
-                "valid JSON was refused"
-            );
-            vec![fault.span]
+            let has_cause = matches!(fault.kind, FaultKind::DuplicateKey | FaultKind::TooDeep);
+            assert!(plain.is_none() || has_cause, "valid JSON was refused");
+            spans.push(fault.span);
         }
-    };
-    assert!(
-        spans
-            .iter()
-            .all(|span| raw.get(span.start..span.end).is_some()),
-        "a span is off a character boundary"
-    );
+    }
+    for span in spans {
+        let text = raw.get(span.start..span.end);
+        assert!(text.is_some(), "a span is off a character boundary");
+    }
 });
