@@ -3,7 +3,7 @@
 use super::args::{ChoiceArgs, Cli, Common, DemoArgs};
 use super::{Exit, console, setup};
 use crate::error::{Result, bail};
-use crate::files::{self, samples, task_file::TaskFile};
+use crate::files::{record::SavedRun, samples, task_file::TaskFile};
 use crate::gallery::{self, Exhibit};
 use crate::history::Recorder;
 use crate::provider::{Serverless, split_model};
@@ -12,6 +12,7 @@ use crate::report::diagnostics;
 use crate::tui::{self, FirstView, Launch, Opened, Overrides};
 use std::io::IsTerminal;
 use std::path::Path;
+use tokio::task::spawn_blocking;
 
 pub async fn open(cli: Cli) -> Result<Exit> {
     // The one argument names either a task or a saved run.
@@ -19,10 +20,20 @@ pub async fn open(cli: Cli) -> Result<Exit> {
         Some(path) if path.ends_with(".json") => (None, Some(path)),
         task => (task, replayed_file(&cli.choice)),
     };
-    let record = match record_path {
-        Some(path) => Some(read_record(Path::new(path))?),
-        None => None,
-    };
+    let mut record = None;
+    let mut whole_record = None;
+    if let Some(path) = record_path {
+        let file = SavedRun::read(Path::new(path))?;
+        if task.is_none()
+            && has_terminal()
+            && let Some(glimpse) = file.glimpse()
+        {
+            record = Some(as_saved(glimpse));
+            whole_record = Some(spawn_blocking(move || file.run().map(as_saved)));
+        } else {
+            record = Some(as_saved(file.run()?));
+        }
+    }
     let recorded_task = record.as_ref().and_then(|run| run.task.as_deref());
     let file = match (task, recorded_task) {
         (Some(name), _) => TaskFile::open(name)?,
@@ -38,6 +49,7 @@ pub async fn open(cli: Cli) -> Result<Exit> {
 
     let case = setup::case(&file, &cli.input)?;
     let first_view = match record {
+        Some(run) if whole_record.is_some() => FirstView::Glimpse(Box::new(run)),
         Some(run) => FirstView::Record(Box::new(run)),
         None if task.is_none() && case.is_none() => FirstView::Exhibit(gallery::WELCOME.into()),
         None => FirstView::Task,
@@ -51,6 +63,7 @@ pub async fn open(cli: Cli) -> Result<Exit> {
     if cli.no_mouse {
         launch.has_mouse = false;
     }
+    launch.whole_record = whole_record;
     tui::run(launch, recorder).await?;
     Ok(Exit::Success)
 }
@@ -88,14 +101,13 @@ fn replayed_file(choice: &ChoiceArgs) -> Option<&str> {
     Some(file)
 }
 
-fn read_record(path: &Path) -> Result<Run> {
-    let mut run = files::read_run(path)?;
+fn as_saved(mut run: Run) -> Run {
     // That number belongs to the history of whoever saved the run.
     run.review = None;
     if run.origin.is_live() {
         run.origin = Origin::Saved;
     }
-    Ok(run)
+    run
 }
 
 fn prepare(
@@ -129,6 +141,7 @@ fn prepare(
         overrides,
         opened,
         first_view,
+        whole_record: None,
         has_mouse,
         has_colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
     };

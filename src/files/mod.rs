@@ -4,6 +4,7 @@ pub mod cases;
 pub mod config;
 mod infer;
 pub mod init;
+pub mod record;
 pub mod samples;
 pub mod save;
 mod schema_files;
@@ -17,7 +18,6 @@ pub mod watch;
 pub use toml_fault::parse_toml;
 
 use crate::error::{Error, Result, bail};
-use crate::repair::Run;
 use crate::{limits, text};
 use encoding_rs::Encoding;
 use std::io::{Read, Write};
@@ -81,12 +81,6 @@ pub fn read_encoded(path: &Path, encoding: &'static Encoding, limit: usize) -> R
         );
     }
     Ok(decoded.into_owned())
-}
-
-pub fn read_run(path: &Path) -> Result<Run> {
-    // A record holds each reply several times over.
-    let text = read_encoded(path, encoding_rs::UTF_8, 16 * limits::TEXT_BYTES)?;
-    Run::from_json(&text).map_err(|error| Error::new(format!("{} is {error}", path.display())))
 }
 
 /// Replaces a file in one step, so that a crash leaves the old text or the new, never half.

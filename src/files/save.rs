@@ -11,7 +11,7 @@ const CASES_FILE: &str = "cases.jsonl";
 const SCHEMA_FILE: &str = "schema.json";
 
 /// A task as the user has edited it, beside what was read from disk.
-pub struct Draft {
+pub struct EditedTask {
     pub on_disk: TaskFile,
     pub edited: TaskFile,
     pub cases: Vec<Case>,
@@ -37,7 +37,7 @@ pub enum Addition {
 }
 
 pub struct SavePlan {
-    pub draft: Draft,
+    pub draft: EditedTask,
     pub destination: Destination,
     pub addition: Addition,
 }
@@ -117,7 +117,7 @@ impl SavePlan {
     }
 }
 
-impl Draft {
+impl EditedTask {
     fn write_in_place(&mut self, added: &[Case]) -> Result<PathBuf> {
         let named = TaskTable::parse(&self.edited.source)?.cases;
         if named.is_none() && !added.is_empty() {

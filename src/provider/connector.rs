@@ -5,10 +5,11 @@ use super::endpoint::{Endpoint, Environment};
 use super::http::Http;
 use super::{Backend, Provider, Serverless};
 use crate::error::{Error, Result, bail};
+use crate::files::record::SavedRun;
 use crate::named::Named;
 use crate::task::config::Config;
 use crate::task::settings::Settings;
-use crate::{files, text};
+use crate::text;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -164,7 +165,8 @@ impl Connector {
                 bail!("replay needs a saved run; write it as replay:FILE")
             }
             Route::Serverless(Serverless::Replay) => {
-                Ok(Backend::Replay(Arc::new(files::read_run(name.as_ref())?)))
+                let run = SavedRun::read(name.as_ref())?.run()?;
+                Ok(Backend::Replay(Arc::new(run)))
             }
             #[cfg(feature = "local")]
             Route::Serverless(Serverless::Local) => {

@@ -7,11 +7,13 @@ use super::parts::{
 };
 use super::tabs::{Pane, Tab, TabKind};
 use super::update::FirstView;
+use crate::error::Result;
 use crate::gallery::Exhibit;
 use crate::issue::Issue;
 use crate::provider::Connector;
-use crate::repair::Attempt;
+use crate::repair::{Attempt, Run};
 use std::fmt::Display;
+use tokio::task::JoinHandle;
 
 /// What the workbench starts with.
 pub struct Launch {
@@ -19,6 +21,8 @@ pub struct Launch {
     pub overrides: Overrides,
     pub opened: Opened,
     pub first_view: FirstView,
+    /// The record that a [`FirstView::Glimpse`] is of, while it is being read.
+    pub whole_record: Option<JoinHandle<Result<Run>>>,
     pub has_mouse: bool,
     pub has_colour: bool,
 }

@@ -29,6 +29,8 @@ pub enum AppMessage {
     },
     Disk(Result<Box<DiskDone>>),
     FilesChanged,
+    /// It takes the place of the glimpse on screen.
+    WholeRecordRead(Box<Run>),
     EditorClosed(Tab, Result<String>),
     SlideIsDue(Ticket),
 }
@@ -75,6 +77,6 @@ pub enum Question {
     TaskToOpen,
     FolderForNewTask,
     FileToStartFrom { folder: String, file: StartFile },
-    FolderToSaveIn(SaveRequest),
+    FolderToSaveIn(Box<SaveRequest>),
     FileToExportTo(ExportFormat, Box<Run>),
 }

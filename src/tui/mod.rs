@@ -27,6 +27,7 @@ pub use update::FirstView;
 use crate::error::{Error, Result};
 use crate::history::Recorder;
 use crate::limits;
+use message::AppMessage;
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 use std::io::BufWriter;
@@ -48,16 +49,22 @@ pub async fn run(launch: Launch, recorder: Recorder) -> Result<()> {
     result
 }
 
-async fn run_on_terminal(launch: Launch, recorder: Recorder, workers: Handle) -> Result<()> {
+async fn run_on_terminal(mut launch: Launch, recorder: Recorder, workers: Handle) -> Result<()> {
     // The theme obeys NO_COLOR itself, and keeps reverse video.
     crossterm::style::force_color_output(true);
     let host = RealTerminal::take(launch.has_mouse)?;
     let output = BufWriter::with_capacity(FRAME_BYTES, std::io::stdout());
     let terminal = Terminal::new(CrosstermBackend::new(output)).map_err(cannot_start)?;
-    let workbench = Workbench::new(launch, terminal, host, recorder, workers)?;
+    let whole_record = launch.whole_record.take();
+    let mut workbench = Workbench::new(launch, terminal, host, recorder, workers)?;
+    // Keys wait until then, so that no command ever acts on a part of a run.
+    if let Some(reading) = whole_record {
+        let run = reading.await.map_err(cannot_start)??;
+        workbench.show(AppMessage::WholeRecordRead(Box::new(run)))?;
+    }
     workbench.run().await
 }
 
-fn cannot_start(error: std::io::Error) -> Error {
+fn cannot_start(error: impl std::fmt::Display) -> Error {
     Error::new(format!("cannot start the workbench: {error}"))
 }

@@ -119,6 +119,29 @@ fn japanese_is_typed_run_and_saved_with_the_cursor_where_an_ime_needs_it() {
 }
 
 #[test]
+fn a_large_record_opens_whole_or_not_at_all() {
+    let folder = Folder::new();
+    let note = "long ".repeat(200_000);
+    let replies = format!("{{\"note\": \"{note}\"}}\n.\n{{\"n\": 1}}\n");
+    let arguments = "run task --input 手紙 --model paste --json";
+    let record = folder.piping(arguments, &replies).exits(0).out;
+    assert!(record.len() > 2 << 20);
+    folder.write("run.json", &record);
+    let mut terminal = Terminal::open(&folder, "run.json");
+    terminal.press("", "[1 ✗");
+    terminal.press("\x1b[19~", "[2 ✓ valid");
+    terminal.press("\t\tl", "手紙");
+    terminal.press("q", "");
+    terminal.assert_restored();
+
+    folder.write("run.json", record.replace(r#""ask":"append""#, "broken"));
+    let mut terminal = Terminal::open(&folder, "run.json");
+    terminal.press("", "run.json is not a run record");
+    assert_eq!(terminal.child.wait().unwrap().exit_code(), 2);
+    assert!(!terminal.screen().alternate_screen());
+}
+
+#[test]
 fn the_terminal_is_restored_after_a_signal() {
     for signal in ["-TERM", "-HUP", "-INT"] {
         let folder = Folder::new();

@@ -33,6 +33,10 @@ pub const USUAL: &dyn Api = &openai_chat::Chat;
 /// A model to show in advice.
 pub const EXAMPLE_MODEL: &str = "ollama:qwen3";
 
+/// What to suggest for a model that the built-in one cannot run.
+#[cfg(feature = "local")]
+pub const MODEL_RUNNERS: &str = "Ollama or llama.cpp";
+
 /// A 404 often means that the server speaks another API, so this covers them all.
 pub const NOT_FOUND_ADVICE: &str = "Check the model's name (for Ollama, `ollama pull` it) and the \
     base URL, which ends in /v1 only for OpenAI's API";

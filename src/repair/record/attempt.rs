@@ -1,5 +1,6 @@
 //! One attempt, as the record keeps it.
 
+use super::lazy::LazyValue;
 use crate::check::damage::Damage;
 use crate::issue::{Issue, Stage};
 use crate::json::cleanup::Edit;
@@ -58,11 +59,8 @@ pub struct Attempt {
     pub(crate) reasoning: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) tool_turn: Option<ToolTurn>,
-    #[serde(
-        skip_serializing_if = "Option::is_none",
-        deserialize_with = "crate::json::present"
-    )]
-    pub(crate) parsed: Option<Value>,
+    #[serde(skip_serializing_if = "LazyValue::is_absent")]
+    pub(crate) parsed: LazyValue,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) usage: Option<Usage>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -103,7 +101,7 @@ impl Attempt {
             cleanups: verdict.cleanups,
             issues: verdict.issues,
             damage: verdict.damage,
-            parsed: verdict.value,
+            parsed: verdict.value.into(),
 
             feedback: None,
             feedback_before_edit: None,
@@ -133,7 +131,7 @@ impl Attempt {
             cleanups: verdict.cleanups,
             issues: verdict.issues,
             damage: verdict.damage,
-            parsed: verdict.value,
+            parsed: verdict.value.into(),
             ..self
         }
     }
@@ -154,11 +152,11 @@ impl Attempt {
 
     /// The value that was checked, valid or not.
     pub(crate) fn value(&self) -> Option<&Value> {
-        self.parsed.as_ref()
+        self.parsed.get()
     }
 
     pub(crate) fn is_valid(&self) -> bool {
-        self.finish == Finish::Complete && self.issues.is_empty() && self.parsed.is_some()
+        self.finish == Finish::Complete && self.issues.is_empty() && self.value().is_some()
     }
 
     pub(crate) fn failed_stage(&self) -> Option<Stage> {

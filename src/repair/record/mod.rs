@@ -1,6 +1,8 @@
 //! The run record: what `run --json` prints, history stores and `replay` plays.
 
 mod attempt;
+mod glimpse;
+mod lazy;
 mod origin;
 
 pub use attempt::Attempt;

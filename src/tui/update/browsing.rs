@@ -13,7 +13,7 @@ use crate::tui::app::{App, Stale};
 use crate::tui::content::diff;
 use crate::tui::effect::DiskJob;
 use crate::tui::message::{Action, Question};
-use crate::tui::parts::{Choice, Dialog, Direction, Opened};
+use crate::tui::parts::{Choice, Dialog, Direction, Opened, Runs};
 use crate::tui::tabs::Tab;
 use std::path::PathBuf;
 
@@ -57,6 +57,8 @@ pub enum Departure {
 pub enum FirstView {
     Task,
     Record(Box<Run>),
+    /// The first attempt of a large record.
+    Glimpse(Box<Run>),
     Exhibit(String),
     GalleryList,
     /// From this entry on.
@@ -113,6 +115,10 @@ pub fn show_first(app: &mut App, view: FirstView) {
     match view {
         FirstView::Task => {}
         FirstView::Record(run) => show_beside_task(app, *run),
+        FirstView::Glimpse(run) => {
+            show_beside_task(app, *run);
+            app.say("Reading the rest of this run…");
+        }
         FirstView::Exhibit(name) => gallery::open(app, &name),
         FirstView::GalleryList => {
             gallery::open(app, crate::gallery::WELCOME);
@@ -123,6 +129,14 @@ pub fn show_first(app: &mut App, view: FirstView) {
             gallery::play(app);
         }
     }
+}
+
+pub fn replace_glimpse(app: &mut App, whole: Run) {
+    // The glimpse goes even if the whole cannot be opened.
+    app.runs = Runs::default();
+    app.clear_notice();
+    app.touch(Stale::Content);
+    show_with_own_task(app, whole);
 }
 
 /// Leaves at once, whatever is unsaved.

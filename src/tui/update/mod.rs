@@ -63,6 +63,7 @@ pub fn update(app: &mut App, message: AppMessage) -> bool {
         }
         AppMessage::Disk(Ok(done)) => take_from_disk(app, *done),
         AppMessage::Disk(Err(error)) => app.complain(error),
+        AppMessage::WholeRecordRead(run) => browsing::replace_glimpse(app, *run),
         AppMessage::EditorClosed(tab, text) => editing::take_from_editor(app, tab, text),
         AppMessage::SlideIsDue(ticket) => gallery::next_slide(app, ticket),
     }
@@ -98,7 +99,7 @@ fn answer(app: &mut App, question: Question, text: String) {
             saving::guard_edits(app, Departure::CreateTask { folder, start });
         }
         Question::FolderToSaveIn(request) => {
-            saving::save_in(app, expand_home(text).into(), request);
+            saving::save_in(app, expand_home(text).into(), *request);
         }
         Question::FileToExportTo(format, run) => {
             sharing::export(app, expand_home(text).into(), format, *run);

@@ -58,7 +58,7 @@ fn ask_folder_for_copy(app: &mut App) {
     app.overlay.open(Dialog::text(
         "Save a copy of the task in which folder?",
         &format!("{}-copy", app.workspace.file().name),
-        Question::FolderToSaveIn(SaveRequest::plain(AfterSave::Nothing)),
+        Question::FolderToSaveIn(Box::new(SaveRequest::plain(AfterSave::Nothing))),
     ));
 }
 
@@ -113,7 +113,7 @@ fn save(app: &mut App, request: SaveRequest) {
         app.overlay.open(Dialog::text(
             "This task is a sample or a record. Save it in which folder?",
             &file.name,
-            Question::FolderToSaveIn(request),
+            Question::FolderToSaveIn(Box::new(request)),
         ));
     } else {
         write(app, Destination::InPlace, request);

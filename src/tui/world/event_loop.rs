@@ -87,6 +87,12 @@ impl<B: Backend, H: Host> Workbench<B, H> {
         Ok(())
     }
 
+    /// Takes in one message, and draws.
+    pub fn show(&mut self, message: AppMessage) -> Result<()> {
+        self.deliver(message)?;
+        self.draw()
+    }
+
     async fn next_message(&mut self) -> AppMessage {
         tokio::select! {
             biased;

@@ -1,5 +1,6 @@
 //! The part of a model's `config.json` that its weights do not show.
 
+use crate::provider::api::MODEL_RUNNERS;
 use candle_core::{Result, bail};
 use serde::Deserialize;
 use serde_json::Value;
@@ -60,8 +61,7 @@ impl LlamaConfig {
     pub fn require_llama(&self) -> Result<()> {
         if self.model_type != "llama" || self.attention_bias || self.mlp_bias {
             bail!(
-                "it is a `{}` model, and only plain Llama is built in; run it with Ollama or \
-                 llama.cpp",
+                "it is a `{}` model, and only plain Llama is built in; run it with {MODEL_RUNNERS}",
                 self.model_type
             );
         }
@@ -94,7 +94,7 @@ impl LlamaConfig {
             "default" => Ok(plain.collect()),
             "llama3" => Ok(plain.map(|plain| self.llama3_frequency(plain)).collect()),
             other => {
-                bail!("its `{other}` rope scaling is not built in; run it with Ollama or llama.cpp")
+                bail!("its `{other}` rope scaling is not built in; run it with {MODEL_RUNNERS}")
             }
         }
     }

@@ -8,7 +8,7 @@ pub use opened::Opened;
 pub use problem::Problem;
 
 use super::{Buffers, TabTexts};
-use crate::files::save::Draft;
+use crate::files::save::EditedTask;
 use crate::files::task_file::TaskFile;
 use crate::repair::{Job, Loop};
 use crate::task::settings::{Mode, ModelLayer, RepairLayer, Settings, Strategy};
@@ -191,8 +191,8 @@ impl Workspace {
     }
 
     /// All that a save needs to know.
-    pub fn draft(&self, buffers: &Buffers) -> Result<Draft, Problem> {
-        Ok(Draft {
+    pub fn draft(&self, buffers: &Buffers) -> Result<EditedTask, Problem> {
+        Ok(EditedTask {
             on_disk: self.file.clone(),
             edited: self.edited_file(buffers)?,
             cases: self.cases.clone(),
