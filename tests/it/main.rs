@@ -5,6 +5,7 @@ mod docs;
 mod eval;
 mod history;
 mod keys;
+mod layers;
 mod limits;
 mod live;
 #[cfg(feature = "local")]
