@@ -63,7 +63,7 @@ pub fn names() -> Vec<&'static str> {
     files().map(|(name, _)| name).collect()
 }
 
-pub fn entry(name: &str) -> Result<Exhibit> {
+pub fn exhibit(name: &str) -> Result<Exhibit> {
     let Some((_, source)) = files().find(|(other, _)| *other == name.replace('_', "-")) else {
         bail!(
             "the gallery has no entry `{name}`; {}",
@@ -145,7 +145,7 @@ mod tests {
     #[test]
     fn each_entry_shows_the_failure_that_it_names() {
         let story = |name: &&str| {
-            let entry = entry(name).unwrap();
+            let entry = exhibit(name).unwrap();
             let run = entry.play().unwrap().run;
             assert_eq!(run.attempts.len(), entry.replies.len(), "{name}");
             assert!(
@@ -164,7 +164,7 @@ mod tests {
                     .collect();
                 format!(
                     "{} [{}] {kinds:?}",
-                    attempt.verdict(),
+                    attempt.label(),
                     attempt.cleanup_summary()
                 )
             };

@@ -2,7 +2,7 @@
 
 use crate::eval::Budget;
 use crate::named::{Named, named_enum};
-use crate::provider::Serverless;
+use crate::provider::WithoutHttp;
 use crate::provider::api::{self, EXAMPLE_MODEL};
 use crate::report::eval::Format;
 use crate::task::settings::{
@@ -36,7 +36,7 @@ fn run_example() -> String {
 
 fn model_help() -> String {
     let mut providers = api::names();
-    providers.extend(Serverless::ALL.iter().map(|one| one.name()));
+    providers.extend(WithoutHttp::ALL.iter().map(|one| one.name()));
     format!("{}, or an endpoint of your config", providers.join(", "))
 }
 

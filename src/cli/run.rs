@@ -5,7 +5,7 @@ use super::{Exit, console, progress, setup};
 use crate::error::{Error, Result, bail};
 use crate::files::{self, task_file::TaskFile};
 use crate::history::Recorder;
-use crate::provider::{Progress, Provider, Serverless};
+use crate::provider::{Progress, Provider, WithoutHttp};
 use crate::repair::{Loop, Outcome, Run};
 use crate::report::diagnostics;
 use crate::runner::{self, Moment};
@@ -52,7 +52,7 @@ fn unnamed_case(provider: &Provider, model: &str) -> Result<Case> {
     if let Some(recording) = provider.recording() {
         return Ok(recording.case());
     }
-    let replies_come_on_stdin = Serverless::of(model) == Some(Serverless::Paste);
+    let replies_come_on_stdin = WithoutHttp::of(model) == Some(WithoutHttp::Paste);
     if replies_come_on_stdin || std::io::stdin().is_terminal() {
         bail!("there is no input; pass --input TEXT, --input-file FILE or --case ID");
     }

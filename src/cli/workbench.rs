@@ -6,7 +6,7 @@ use crate::error::{Result, bail};
 use crate::files::{record::SavedRun, samples, task_file::TaskFile};
 use crate::gallery::{self, Exhibit};
 use crate::history::Recorder;
-use crate::provider::{Serverless, split_model};
+use crate::provider::{WithoutHttp, split_model};
 use crate::repair::{Origin, Run};
 use crate::report::diagnostics;
 use crate::tui::{self, FirstView, Launch, Opened, Overrides};
@@ -20,21 +20,15 @@ pub async fn open(cli: Cli) -> Result<Exit> {
         Some(path) if path.ends_with(".json") => (None, Some(path)),
         task => (task, replayed_file(&cli.choice)),
     };
-    let mut record = None;
-    let mut whole_record = None;
-    if let Some(path) = record_path {
-        let file = SavedRun::read(Path::new(path))?;
-        if task.is_none()
-            && has_terminal()
-            && let Some(glimpse) = file.glimpse()
-        {
-            record = Some(as_saved(glimpse));
-            whole_record = Some(spawn_blocking(move || file.run().map(as_saved)));
-        } else {
-            record = Some(as_saved(file.run()?));
-        }
-    }
-    let recorded_task = record.as_ref().and_then(|run| run.task.as_deref());
+    let record_view = match record_path {
+        Some(path) if task.is_none() && has_terminal() => Some(view_soon(path)?),
+        Some(path) => Some(view_whole(&SavedRun::read(Path::new(path))?)?),
+        None => None,
+    };
+    let recorded_task = match &record_view {
+        Some(FirstView::Record(run) | FirstView::Glimpse(run, _)) => run.task.as_deref(),
+        _ => None,
+    };
     let file = match (task, recorded_task) {
         (Some(name), _) => TaskFile::open(name)?,
         (None, Some(task)) => TaskFile::of_task(task),
@@ -48,9 +42,8 @@ pub async fn open(cli: Cli) -> Result<Exit> {
     }
 
     let case = setup::case(&file, &cli.input)?;
-    let first_view = match record {
-        Some(run) if whole_record.is_some() => FirstView::Glimpse(Box::new(run)),
-        Some(run) => FirstView::Record(Box::new(run)),
+    let first_view = match record_view {
+        Some(view) => view,
         None if task.is_none() && case.is_none() => FirstView::Exhibit(gallery::WELCOME.into()),
         None => FirstView::Task,
     };
@@ -63,14 +56,13 @@ pub async fn open(cli: Cli) -> Result<Exit> {
     if cli.no_mouse {
         launch.has_mouse = false;
     }
-    launch.whole_record = whole_record;
     tui::run(launch, recorder).await?;
     Ok(Exit::Success)
 }
 
 pub async fn demo(args: DemoArgs) -> Result<Exit> {
     let exhibit = match &args.name {
-        Some(name) => Some(gallery::entry(name)?),
+        Some(name) => Some(gallery::exhibit(name)?),
         None => None,
     };
     match exhibit {
@@ -94,11 +86,25 @@ fn has_terminal() -> bool {
 
 fn replayed_file(choice: &ChoiceArgs) -> Option<&str> {
     let model = choice.model.as_deref()?;
-    if Serverless::of(model) != Some(Serverless::Replay) {
+    if WithoutHttp::of(model) != Some(WithoutHttp::Replay) {
         return None;
     }
     let (_, file) = split_model(model);
     Some(file)
+}
+
+/// A large record is read in the background.
+fn view_soon(path: &str) -> Result<FirstView> {
+    let file = SavedRun::read(Path::new(path))?;
+    let Some(glimpse) = file.glimpse() else {
+        return view_whole(&file);
+    };
+    let reading = spawn_blocking(move || file.run().map(as_saved));
+    Ok(FirstView::Glimpse(Box::new(as_saved(glimpse)), reading))
+}
+
+fn view_whole(file: &SavedRun) -> Result<FirstView> {
+    Ok(FirstView::Record(Box::new(as_saved(file.run()?))))
 }
 
 fn as_saved(mut run: Run) -> Run {
@@ -141,7 +147,6 @@ fn prepare(
         overrides,
         opened,
         first_view,
-        whole_record: None,
         has_mouse,
         has_colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
     };
@@ -165,7 +170,7 @@ fn print_exhibit(exhibit: &Exhibit) -> Result<()> {
 fn print_gallery() -> Result<()> {
     let mut text = String::new();
     for name in gallery::names() {
-        let exhibit = gallery::entry(name)?;
+        let exhibit = gallery::exhibit(name)?;
         text += &format!("{name:<21} {} ({})\n", exhibit.failure, exhibit.origin());
     }
     console::print_text(&text)

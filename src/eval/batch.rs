@@ -24,7 +24,7 @@ pub struct Variant {
 pub struct Batch<'b> {
     pub variants: &'b [Variant],
     /// Cases in flight at once.
-    pub jobs: usize,
+    pub at_once: usize,
     pub budget: Budget,
     pub notify: Notify<'b>,
 }
@@ -133,7 +133,7 @@ impl Batch<'_> {
         // Once a cap is reached, the cases in flight finish and no other starts.
         let mut reached = None;
         loop {
-            while reached.is_none() && in_flight.len() < self.jobs {
+            while reached.is_none() && in_flight.len() < self.at_once {
                 let Some((assignment, begun)) = next_to_run(&mut assignments, listener)? else {
                     break;
                 };
@@ -141,14 +141,7 @@ impl Batch<'_> {
                 if reached.is_some() {
                     break;
                 }
-                match self.start(assignment, begun) {
-                    Advance::GoesOn(underway) => in_flight.push(self.advance(underway)),
-                    Advance::Ended(finished) => {
-                        if let Some(halt) = ledger.settle(finished, listener) {
-                            return Ok(Some(halt));
-                        }
-                    }
-                }
+                in_flight.push(self.advance(self.start(assignment, begun)));
             }
             listener.waiting();
             let advance = tokio::select! {
@@ -161,7 +154,7 @@ impl Batch<'_> {
                 None => return Ok(reached.map(Halt::Budget)),
                 Some(Advance::GoesOn(underway)) => {
                     listener.attempted(&underway.state.run);
-                    in_flight.push(self.advance(underway));
+                    in_flight.push(self.advance(Advance::GoesOn(underway)));
                 }
                 Some(Advance::Ended(finished)) => {
                     if let Some(halt) = ledger.settle(finished, listener) {
@@ -198,7 +191,10 @@ impl Batch<'_> {
     }
 
     /// Takes a case one call further.
-    async fn advance(&self, mut underway: Underway) -> Advance {
+    async fn advance(&self, so_far: Advance) -> Advance {
+        let Advance::GoesOn(mut underway) = so_far else {
+            return so_far;
+        };
         let provider = &self.variants[underway.slot.variant].provider;
         let trouble = match one_call(&mut underway.state, provider, self.notify).await {
             Ok(Standing::Answered) => return Advance::GoesOn(underway),
@@ -212,6 +208,34 @@ impl Batch<'_> {
             trouble,
         })
     }
+}
+
+/// Each case `repeat` times under each variant. A case that cannot be read gives one error.
+pub fn assignments(
+    cases: impl Iterator<Item = Result<Case>>,
+    variants: &[Variant],
+    repeat: usize,
+) -> impl Iterator<Item = Result<Assignment>> {
+    cases.enumerate().flat_map(move |(index, case)| {
+        let case = match case {
+            Ok(case) => case,
+            Err(error) => return vec![Err(error)],
+        };
+        let mut assignments = Vec::new();
+        for sample in 0..repeat {
+            for (number, variant) in variants.iter().enumerate() {
+                assignments.push(Ok(Assignment {
+                    slot: Slot {
+                        variant: number,
+                        position: index * repeat + sample,
+                    },
+                    key: variant.job.key(&case, sample),
+                    case: case.clone(),
+                }));
+            }
+        }
+        assignments
+    })
 }
 
 /// The next assignment that is not done, with the attempts that it already has.

@@ -17,8 +17,7 @@ use crate::history::Recorder;
 use crate::provider::Notify;
 use crate::repair::Run;
 use crate::score::tally::Tally;
-use crate::task::Case;
-use batch::{Assignment, Batch, Earlier, Finished, Listener, Slot, Trouble};
+use batch::{Assignment, Batch, Earlier, Finished, Listener, Slot, Trouble, assignments};
 use std::path::PathBuf;
 use store::{Identity, Store};
 
@@ -77,7 +76,7 @@ impl Eval<'_> {
         };
         let batch = Batch {
             variants: &self.variants,
-            jobs: self.jobs,
+            at_once: self.jobs,
             budget: self.budget,
             notify,
         };
@@ -107,34 +106,6 @@ impl Eval<'_> {
         }
         Ok(identities)
     }
-}
-
-/// Each case `repeat` times under each variant. A case that cannot be read gives one error.
-pub fn assignments(
-    cases: impl Iterator<Item = Result<Case>>,
-    variants: &[Variant],
-    repeat: usize,
-) -> impl Iterator<Item = Result<Assignment>> {
-    cases.enumerate().flat_map(move |(index, case)| {
-        let case = match case {
-            Ok(case) => case,
-            Err(error) => return vec![Err(error)],
-        };
-        let mut assignments = Vec::new();
-        for sample in 0..repeat {
-            for (number, variant) in variants.iter().enumerate() {
-                assignments.push(Ok(Assignment {
-                    slot: Slot {
-                        variant: number,
-                        position: index * repeat + sample,
-                    },
-                    key: variant.job.key(&case, sample),
-                    case: case.clone(),
-                }));
-            }
-        }
-        assignments
-    })
 }
 
 /// Counts each result, and writes it to `--out` and to history.

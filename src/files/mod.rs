@@ -20,6 +20,7 @@ pub use toml_fault::parse_toml;
 use crate::error::{Error, Result, bail};
 use crate::{limits, text};
 use encoding_rs::Encoding;
+use std::borrow::Cow;
 use std::io::{Read, Write};
 use std::path::Path;
 
@@ -52,13 +53,32 @@ pub fn cannot_write(path: &Path, error: &std::io::Error) -> Error {
     ))
 }
 
+/// No shell is there to expand `~` in a typed path.
+pub fn expand_home(path: String) -> String {
+    let in_home = match path.strip_prefix("~/") {
+        Some(rest) => rest,
+        None if path == "~" => "",
+        None => return path,
+    };
+    match directories::BaseDirs::new() {
+        Some(folders) => folders.home_dir().join(in_home).display().to_string(),
+        None => path,
+    }
+}
+
 /// Reads UTF-8, or what a byte order mark says.
 pub fn read_text(path: &Path) -> Result<String> {
     read_encoded(path, encoding_rs::UTF_8, limits::TEXT_BYTES)
 }
 
 pub fn read_encoded(path: &Path, encoding: &'static Encoding, limit: usize) -> Result<String> {
-    let mut bytes = Vec::new();
+    let bytes = read_bytes(path, limit)?;
+    Ok(decode(path, &bytes, encoding)?.into_owned())
+}
+
+fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let size = std::fs::metadata(path).map_or(0, |metadata| metadata.len());
+    let mut bytes = Vec::with_capacity(size.min(limit as u64) as usize);
     open(path)?
         .take(limit as u64 + 1)
         .read_to_end(&mut bytes)
@@ -70,7 +90,11 @@ pub fn read_encoded(path: &Path, encoding: &'static Encoding, limit: usize) -> R
             limit >> 20
         );
     }
-    let (decoded, used, is_malformed) = encoding.decode(&bytes);
+    Ok(bytes)
+}
+
+fn decode<'b>(path: &Path, bytes: &'b [u8], encoding: &'static Encoding) -> Result<Cow<'b, str>> {
+    let (decoded, used, is_malformed) = encoding.decode(bytes);
     if is_malformed {
         let first_bad = decoded.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
         let (line, _) = text::line_column(&decoded, first_bad);
@@ -80,7 +104,7 @@ pub fn read_encoded(path: &Path, encoding: &'static Encoding, limit: usize) -> R
             used.name()
         );
     }
-    Ok(decoded.into_owned())
+    Ok(decoded)
 }
 
 /// Replaces a file in one step, so that a crash leaves the old text or the new, never half.

@@ -1,6 +1,6 @@
 //! A run that was saved to a file.
 
-use super::read_encoded;
+use super::{decode, read_bytes};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::repair::Run;
@@ -11,29 +11,30 @@ const SLOW_BYTES: usize = 2 << 20;
 
 pub struct SavedRun {
     path: PathBuf,
-    text: String,
+    bytes: Vec<u8>,
 }
 
 impl SavedRun {
     pub fn read(path: &Path) -> Result<Self> {
         // A record holds each reply several times over.
-        let text = read_encoded(path, encoding_rs::UTF_8, 16 * limits::TEXT_BYTES)?;
+        let bytes = read_bytes(path, 16 * limits::TEXT_BYTES)?;
         Ok(Self {
             path: path.into(),
-            text,
+            bytes,
         })
     }
 
     pub fn run(&self) -> Result<Run> {
-        Run::from_json(&self.text)
+        let text = decode(&self.path, &self.bytes, encoding_rs::UTF_8)?;
+        Run::from_json(&text)
             .map_err(|error| Error::new(format!("{} is {error}", self.path.display())))
     }
 
     /// Something to look at in the meantime, if `run` will be slow.
     pub fn glimpse(&self) -> Option<Run> {
-        if self.text.len() < SLOW_BYTES {
+        if self.bytes.len() < SLOW_BYTES {
             return None;
         }
-        Run::glimpse(&self.text)
+        Run::glimpse(&self.bytes)
     }
 }

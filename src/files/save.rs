@@ -31,13 +31,13 @@ pub enum Destination {
 #[derive(Clone)]
 pub enum Addition {
     Nothing,
-    /// The draft's own input, as this case.
+    /// The task's own input, as this case.
     Input(Case),
     Others(Vec<Case>),
 }
 
 pub struct SavePlan {
-    pub draft: EditedTask,
+    pub task: EditedTask,
     pub destination: Destination,
     pub addition: Addition,
 }
@@ -57,7 +57,7 @@ impl SavePlan {
     pub fn write(self) -> Result<Saved> {
         let rescued = self.rescued_input();
         let is_input_rescued = rescued.is_some();
-        let mut draft = self.draft;
+        let mut task = self.task;
         let (mut added, written_input) = match self.addition {
             Addition::Nothing => (Vec::new(), rescued),
             Addition::Input(case) => (Vec::new(), Some(case)),
@@ -66,19 +66,19 @@ impl SavePlan {
         added.extend(written_input.clone());
 
         let path = match &self.destination {
-            Destination::InPlace => draft.write_in_place(&added)?,
-            Destination::NewFolder(folder) => draft.write_copy(folder, added)?,
+            Destination::InPlace => task.write_in_place(&added)?,
+            Destination::NewFolder(folder) => task.write_copy(folder, added)?,
         };
         let mut input = None;
-        if let Some(input_file) = &draft.input_file {
-            if draft.is_input_edited {
-                write_atomically(input_file, &draft.input)?;
+        if let Some(input_file) = &task.input_file {
+            if task.is_input_edited {
+                write_atomically(input_file, &task.input)?;
             }
-            input = Some(draft.input.clone());
+            input = Some(task.input.clone());
         }
         let case = written_input.unwrap_or(Case {
-            input: draft.input,
-            ..draft.case
+            input: task.input,
+            ..task.case
         });
         Ok(Saved {
             path,
@@ -90,28 +90,28 @@ impl SavePlan {
 
     /// An input that no file would hold after this save is kept as a case.
     fn rescued_input(&self) -> Option<Case> {
-        let draft = &self.draft;
-        if matches!(self.addition, Addition::Input(_)) || draft.input_file.is_some() {
+        let task = &self.task;
+        if matches!(self.addition, Addition::Input(_)) || task.input_file.is_some() {
             return None;
         }
-        let origin = draft
+        let origin = task
             .cases
             .iter()
-            .find(|known| known.id == draft.case.id && known.input == draft.case.input);
+            .find(|known| known.id == task.case.id && known.input == task.case.input);
         let is_copy = matches!(self.destination, Destination::NewFolder(_));
-        let is_left_behind = is_copy && origin.is_none() && !draft.input.is_empty();
-        if !draft.is_input_edited && !is_left_behind {
+        let is_left_behind = is_copy && origin.is_none() && !task.input.is_empty();
+        if !task.is_input_edited && !is_left_behind {
             return None;
         }
         // A case with an `expect` is never overwritten.
         let id = match origin {
             Some(origin) if origin.expect.is_none() => origin.id.clone(),
-            _ => unused_id(&draft.cases),
+            _ => unused_id(&task.cases),
         };
         Some(Case {
             id,
-            input: draft.input.clone(),
-            vars: draft.case.vars.clone(),
+            input: task.input.clone(),
+            vars: task.case.vars.clone(),
             expect: None,
         })
     }

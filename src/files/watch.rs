@@ -1,4 +1,6 @@
 //! Notices when a task's files change outside the workbench, at no cost while they do not.
+//!
+//! The files' stamps alone decide. A notice from the system, or a nudge, only says when to look.
 
 use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use std::collections::HashSet;
@@ -20,6 +22,7 @@ pub struct FileWatch {
     watcher: Option<RecommendedWatcher>,
     activity: Arc<Notify>,
     settles_at: Option<Instant>,
+    is_nudged: bool,
 }
 
 impl FileWatch {
@@ -64,21 +67,26 @@ impl FileWatch {
     pub async fn changed(&mut self) {
         loop {
             self.stirred().await;
+            self.is_nudged = false;
             if self.has_changed() {
                 return;
             }
         }
     }
 
-    /// Has the files looked at soon. Network drives, and Windows drives under WSL, send no notice.
-    pub fn nudge(&self) {
-        self.activity.notify_one();
+    /// Has the files looked at. Network drives, and Windows drives under WSL, send no notice.
+    pub fn nudge(&mut self) {
+        self.is_nudged = true;
     }
 
-    /// Resolves a moment after something was written near the files.
+    /// Resolves after a nudge, or a moment after something was written near the files.
     async fn stirred(&mut self) {
         if self.settles_at.is_none() {
-            self.activity.notified().await;
+            tokio::select! {
+                biased;
+                () = self.activity.notified() => {}
+                () = std::future::ready(()), if self.is_nudged => return,
+            }
         }
         let settles_at = *self.settles_at.get_or_insert(Instant::now() + SETTLE);
         tokio::time::sleep_until(settles_at).await;

@@ -3,7 +3,7 @@
 use super::api::{self, Api};
 use super::endpoint::{Endpoint, Environment};
 use super::http::Http;
-use super::{Backend, Provider, Serverless};
+use super::{Backend, Provider, WithoutHttp};
 use crate::error::{Error, Result, bail};
 use crate::files::record::SavedRun;
 use crate::named::Named;
@@ -39,7 +39,7 @@ impl BaseUrl {
 /// How a model is reached.
 enum Route {
     Http(&'static dyn Api),
-    Serverless(Serverless),
+    WithoutHttp(WithoutHttp),
 }
 
 /// `PROVIDER:NAME` as its two parts.
@@ -71,7 +71,7 @@ impl Connector {
     pub fn api_of(&self, model: &str) -> Result<Option<&'static dyn Api>> {
         match self.route(model)? {
             Route::Http(api) => Ok(Some(api)),
-            Route::Serverless(_) => Ok(None),
+            Route::WithoutHttp(_) => Ok(None),
         }
     }
 
@@ -84,12 +84,12 @@ impl Connector {
         if let Some(api) = built_in {
             return Ok(Route::Http(api));
         }
-        if let Some(serverless) = Serverless::from_name(provider) {
-            return Ok(Route::Serverless(serverless));
+        if let Some(without_http) = WithoutHttp::from_name(provider) {
+            return Ok(Route::WithoutHttp(without_http));
         }
         let http_providers = self.http_providers();
         let mut known: Vec<&str> = http_providers.iter().map(String::as_str).collect();
-        known.extend(Serverless::ALL.iter().map(|one| one.name()));
+        known.extend(WithoutHttp::ALL.iter().map(|one| one.name()));
         bail!(
             "`{provider}` is not a provider (a model is PROVIDER:NAME, as in {}); {}",
             api::EXAMPLE_MODEL,
@@ -160,22 +160,22 @@ impl Connector {
                 bail!("the model has no name; write it as {provider}:NAME")
             }
             Route::Http(_) => Ok(Backend::Http(Arc::new(Http::new(self.endpoint(model)?)?))),
-            Route::Serverless(Serverless::Paste) => Ok(Backend::Paste),
-            Route::Serverless(Serverless::Replay) if name.is_empty() => {
+            Route::WithoutHttp(WithoutHttp::Paste) => Ok(Backend::Paste),
+            Route::WithoutHttp(WithoutHttp::Replay) if name.is_empty() => {
                 bail!("replay needs a saved run; write it as replay:FILE")
             }
-            Route::Serverless(Serverless::Replay) => {
+            Route::WithoutHttp(WithoutHttp::Replay) => {
                 let run = SavedRun::read(name.as_ref())?.run()?;
                 Ok(Backend::Replay(Arc::new(run)))
             }
             #[cfg(feature = "local")]
-            Route::Serverless(Serverless::Local) => {
+            Route::WithoutHttp(WithoutHttp::Local) => {
                 let cache = &self.config.cache_folder;
                 let local = super::local::Local::new(name, cache, self.environment)?;
                 Ok(Backend::Local(Arc::new(local)))
             }
             #[cfg(not(feature = "local"))]
-            Route::Serverless(Serverless::Local) => {
+            Route::WithoutHttp(WithoutHttp::Local) => {
                 bail!(
                     "this build of reask has no `local` model; build it with the default features"
                 )

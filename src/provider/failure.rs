@@ -137,7 +137,8 @@ impl Failure {
 
 /// One kind of sign, from every API: a gateway passes on the errors of the vendors behind it.
 fn signs(kind: fn(ErrorSigns) -> &'static [&'static str]) -> impl Iterator<Item = &'static str> {
-    APIS.into_iter()
+    APIS.iter()
+        .copied()
         .flat_map(move |api| kind(api.error_signs()))
         .copied()
 }

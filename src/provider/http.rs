@@ -120,7 +120,7 @@ impl Http {
             stream: call.settings.stream,
             limit_field: &endpoint.limit_field,
         };
-        trace.body = endpoint.api.body(&draft)?;
+        trace.body = api::body_for(endpoint.api, &draft)?;
         if let Some(extra) = &endpoint.extra_body {
             fill_in(&mut trace.body, extra);
         }

@@ -9,13 +9,13 @@ mod http;
 #[cfg(feature = "local")]
 mod local;
 mod reader;
-mod serverless;
 mod stream;
 pub mod strict;
+mod without_http;
 
 pub use connector::{BaseUrl, Connector, split_model};
 pub use failure::{Failure, FailureKind};
-pub use serverless::{Serverless, plain_body};
+pub use without_http::{WithoutHttp, plain_body};
 
 use crate::repair::{Call, Reply, Retry, Run, Trace, Usage};
 use crate::task::config::Price;
@@ -80,8 +80,8 @@ impl Provider {
     ) -> Result<Reply, Failure> {
         let result = match &self.backend {
             Backend::Http(http) => http.complete(call, trace, notify).await,
-            Backend::Replay(run) => serverless::replay(run, call, trace, notify),
-            Backend::Paste => serverless::paste(&call.request, trace, notify).await,
+            Backend::Replay(run) => without_http::replay(run, call, trace, notify),
+            Backend::Paste => without_http::paste(&call.request, trace, notify).await,
             #[cfg(feature = "local")]
             Backend::Local(local) => local.complete(call, trace, notify).await,
         };

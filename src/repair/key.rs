@@ -2,8 +2,8 @@
 //!
 //! Users' `--out` files hold these keys, so the bytes that are hashed must stay as they are.
 //! The patterns below name every field, and a new one does not compile until it is placed:
-//! with `unless_default` if it can change an answer, and as `_` if it cannot. A task that does
-//! not use the new setting then keeps its keys. `tests/it/keys.rs` pins them.
+//! with `unless` and its default if it can change an answer, and as `_` if it cannot. A task that
+//! does not use the new setting then keeps its keys. `tests/it/keys.rs` pins them.
 
 use crate::json::canonical;
 use crate::task::settings::Settings;
@@ -141,8 +141,14 @@ impl HashedList {
         self.always(name, value);
     }
 
+    /// For a setting whose default is to be absent or empty.
     fn unless_default<T: Serialize + Default + PartialEq>(&mut self, name: &str, value: &T) {
-        if *value != T::default() {
+        self.unless(name, value, &T::default());
+    }
+
+    /// For a setting with any default, which `usual` is.
+    fn unless<T: Serialize + PartialEq>(&mut self, name: &str, value: &T, usual: &T) {
+        if value != usual {
             self.always(name, value);
         }
     }
@@ -157,6 +163,7 @@ mod tests {
         let mut list = HashedList::default();
         list.unless_default("top_p", &None::<f64>);
         list.unless_default("stop", &Vec::<String>::new());
+        list.unless("examples", &8, &8);
         assert!(list.0.is_empty());
         list.unless_default("seed", &Some(0));
         assert_eq!(Value::from(list.0), json!({"seed": 0}));

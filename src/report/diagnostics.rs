@@ -71,7 +71,7 @@ impl Display for DiagnosticLabel {
 
 /// The verdict, edits, errors and damage of an attempt. `name` stands where a file's would.
 pub fn attempt(attempt: &Attempt, name: &str) -> Vec<Diagnostic> {
-    let mut found = vec![Diagnostic::plain(format!("{name}: {}", attempt.verdict()))];
+    let mut found = vec![Diagnostic::plain(format!("{name}: {}", attempt.label()))];
     if !attempt.cleanups.is_empty() {
         let mended = attempt.cleanup_summary();
         found.push(Diagnostic::note(format!("cleanup mended: {mended}")));

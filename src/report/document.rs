@@ -109,7 +109,7 @@ impl Outline {
     }
 
     fn attempt(&mut self, number: usize, call: &Attempt) {
-        self.heading(2, &format!("Attempt {number}: {}", call.verdict()));
+        self.heading(2, &format!("Attempt {number}: {}", call.label()));
         self.section(
             3,
             "Transport retries",

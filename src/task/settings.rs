@@ -109,23 +109,47 @@ pub struct RepairLayer {
 impl Settings {
     /// Lays what the two tables set over these settings.
     pub fn apply(&mut self, model: &ModelLayer, repair: &RepairLayer) {
-        lay(&mut self.model, model.name.clone());
-        lay(&mut self.mode, model.mode);
-        lay(&mut self.max_tokens, model.max_tokens);
-        lay(&mut self.temperature, model.temperature);
-        lay(&mut self.stream, model.stream);
-        lay(&mut self.timeout_seconds, model.timeout_seconds);
-        lay(&mut self.max_attempts, repair.max_attempts);
-        lay(&mut self.strategy, repair.strategy);
-        lay(&mut self.on_truncation, repair.on_truncation);
-        lay(&mut self.on_damage, repair.on_damage);
-        lay(&mut self.on_exhausted, repair.on_exhausted);
-        lay(&mut self.require_approval, repair.require_approval);
-        lay(&mut self.max_tokens_ceiling, repair.max_tokens_ceiling);
-        lay(&mut self.transport_retries, repair.transport_retries);
-        lay(&mut self.max_total_tokens, repair.max_total_tokens);
-        lay(&mut self.max_seconds, repair.max_seconds);
-        lay(&mut self.max_cost, repair.max_cost);
+        // Every field is named, so that a new one cannot be read and then ignored.
+        let ModelLayer {
+            name,
+            mode,
+            max_tokens,
+            temperature,
+            stream,
+            timeout_seconds,
+        } = model.clone();
+        let RepairLayer {
+            max_attempts,
+            strategy,
+            on_truncation,
+            on_damage,
+            on_exhausted,
+            require_approval,
+            max_tokens_ceiling,
+            transport_retries,
+            max_total_tokens,
+            max_seconds,
+            max_cost,
+            feedback: _,
+            default: _,
+        } = *repair;
+        lay(&mut self.model, name);
+        lay(&mut self.mode, mode);
+        lay(&mut self.max_tokens, max_tokens);
+        lay(&mut self.temperature, temperature);
+        lay(&mut self.stream, stream);
+        lay(&mut self.timeout_seconds, timeout_seconds);
+        lay(&mut self.max_attempts, max_attempts);
+        lay(&mut self.strategy, strategy);
+        lay(&mut self.on_truncation, on_truncation);
+        lay(&mut self.on_damage, on_damage);
+        lay(&mut self.on_exhausted, on_exhausted);
+        lay(&mut self.require_approval, require_approval);
+        lay(&mut self.max_tokens_ceiling, max_tokens_ceiling);
+        lay(&mut self.transport_retries, transport_retries);
+        lay(&mut self.max_total_tokens, max_total_tokens);
+        lay(&mut self.max_seconds, max_seconds);
+        lay(&mut self.max_cost, max_cost);
     }
 
     pub fn validate(&self) -> Result<()> {

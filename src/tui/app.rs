@@ -6,7 +6,6 @@ use super::parts::{
     Workspace,
 };
 use super::tabs::{Pane, Tab, TabKind};
-use super::update::FirstView;
 use crate::error::Result;
 use crate::gallery::Exhibit;
 use crate::issue::Issue;
@@ -21,10 +20,20 @@ pub struct Launch {
     pub overrides: Overrides,
     pub opened: Opened,
     pub first_view: FirstView,
-    /// The record that a [`FirstView::Glimpse`] is of, while it is being read.
-    pub whole_record: Option<JoinHandle<Result<Run>>>,
     pub has_mouse: bool,
     pub has_colour: bool,
+}
+
+/// What is on screen when the workbench opens.
+pub enum FirstView {
+    Task,
+    Record(Box<Run>),
+    /// The first attempt of a large record, and the reading of the whole, which is under way.
+    Glimpse(Box<Run>, JoinHandle<Result<Run>>),
+    Exhibit(String),
+    GalleryList,
+    /// From this entry on.
+    PlayingGallery(String),
 }
 
 /// Each part keeps its own fields private. Nothing here touches a file or a socket.
@@ -156,7 +165,7 @@ impl App {
     }
 
     /// The attempt whose errors are on screen.
-    pub fn subject(&self) -> Option<&Attempt> {
+    pub fn shown_attempt(&self) -> Option<&Attempt> {
         if self.focus.is_in_front(Tab::Scratch) {
             self.runs.scratch()
         } else {
@@ -165,7 +174,7 @@ impl App {
     }
 
     pub fn issues(&self) -> &[Issue] {
-        match self.subject() {
+        match self.shown_attempt() {
             Some(attempt) => &attempt.issues,
             None => &[],
         }

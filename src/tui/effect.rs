@@ -2,7 +2,6 @@
 
 use super::parts::{BranchId, Opened, TabTexts, Ticket};
 use super::tabs::Tab;
-use super::update::{AfterSave, HistoryView};
 use crate::files::init::Start;
 use crate::files::save::{SavePlan, Saved};
 use crate::files::task_file::TaskFile;
@@ -10,6 +9,7 @@ use crate::history::Entry;
 use crate::history::review::{Decision, ReviewState};
 use crate::repair::{Call, Job, Loop, Run};
 use crate::task::Case;
+use crate::tui::action::{AfterSave, Export, HistoryView};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -91,12 +91,6 @@ pub enum DiskDone {
         id: i64,
         state: ReviewState,
     },
-}
-
-#[derive(Clone)]
-pub struct Export {
-    pub path: PathBuf,
-    pub text: String,
 }
 
 /// The effects that wait to be carried out.

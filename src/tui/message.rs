@@ -3,10 +3,6 @@
 use super::effect::DiskDone;
 use super::parts::Ticket;
 use super::tabs::Tab;
-use super::update::{
-    AfterModel, Browsing, CaseAction, Choosing, Editing, ExportFormat, Navigation, Reviewing,
-    Running, SaveRequest, Saving, Sharing, StartFile,
-};
 use crate::error::Result;
 use crate::eval::batch::Finished;
 use crate::repair::{Loop, Run, Trace};
@@ -51,32 +47,4 @@ pub enum BatchNews {
     CaseFinished(Box<Finished>),
     /// With what went wrong, if anything did.
     Ended(Option<String>),
-}
-
-/// What the user can ask for, by a key or in a dialog. Each kind has its own file in `update`.
-#[derive(Clone)]
-pub enum Action {
-    Navigate(Navigation),
-    Edit(Editing),
-    Run(Running),
-    Choose(Choosing),
-    Cases(CaseAction),
-    Browse(Browsing),
-    Review(Reviewing),
-    Save(Saving),
-    Share(Sharing),
-    /// The "No" of a menu.
-    Nothing,
-}
-
-/// What a dialog wants typed.
-pub enum Question {
-    Search,
-    Model(AfterModel),
-    ModelOf { provider: String, then: AfterModel },
-    TaskToOpen,
-    FolderForNewTask,
-    FileToStartFrom { folder: String, file: StartFile },
-    FolderToSaveIn(Box<SaveRequest>),
-    FileToExportTo(ExportFormat, Box<Run>),
 }

@@ -4,6 +4,7 @@
 //! and may queue effects. `world` carries those out, and their results come back as messages.
 //! Before each frame, `content` works out the text of the tabs, and `view` draws it.
 
+mod action;
 mod app;
 mod commands;
 mod content;
@@ -20,14 +21,12 @@ mod view;
 mod widget;
 mod world;
 
-pub use app::Launch;
+pub use app::{FirstView, Launch};
 pub use parts::{Opened, Overrides};
-pub use update::FirstView;
 
 use crate::error::{Error, Result};
 use crate::history::Recorder;
 use crate::limits;
-use message::AppMessage;
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 use std::io::BufWriter;
@@ -49,22 +48,16 @@ pub async fn run(launch: Launch, recorder: Recorder) -> Result<()> {
     result
 }
 
-async fn run_on_terminal(mut launch: Launch, recorder: Recorder, workers: Handle) -> Result<()> {
+async fn run_on_terminal(launch: Launch, recorder: Recorder, workers: Handle) -> Result<()> {
     // The theme obeys NO_COLOR itself, and keeps reverse video.
     crossterm::style::force_color_output(true);
     let host = RealTerminal::take(launch.has_mouse)?;
     let output = BufWriter::with_capacity(FRAME_BYTES, std::io::stdout());
     let terminal = Terminal::new(CrosstermBackend::new(output)).map_err(cannot_start)?;
-    let whole_record = launch.whole_record.take();
-    let mut workbench = Workbench::new(launch, terminal, host, recorder, workers)?;
-    // Keys wait until then, so that no command ever acts on a part of a run.
-    if let Some(reading) = whole_record {
-        let run = reading.await.map_err(cannot_start)??;
-        workbench.show(AppMessage::WholeRecordRead(Box::new(run)))?;
-    }
+    let workbench = Workbench::new(launch, terminal, host, recorder, workers)?;
     workbench.run().await
 }
 
-fn cannot_start(error: impl std::fmt::Display) -> Error {
+fn cannot_start(error: std::io::Error) -> Error {
     Error::new(format!("cannot start the workbench: {error}"))
 }

@@ -1,4 +1,4 @@
-//! The panes, and the tabs in each. A new tab is declared here and nowhere else.
+//! The panes, and the tabs in each.
 
 use super::widget::Syntax;
 use crate::named::{Named, named_enum};

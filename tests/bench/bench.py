@@ -87,7 +87,8 @@ def checks() -> None:
 def screens() -> None:
     def timed(work: str, arguments: list[str], setup: bytes, keys: list[bytes]) -> None:
         timings = workbench.measure([REASK, *arguments], setup, keys)
-        others = f"first frame {timings.first_frame_ms:.0f} ms; {timings.idle_cpu_ms:.1f} ms of CPU in 3 idle seconds"
+        opening = f"first frame {timings.first_frame_ms:.0f} ms, first key answered {timings.first_key_ms:.0f} ms"
+        others = f"{opening}; {timings.idle_cpu_ms:.1f} ms of CPU in 3 idle seconds"
         row(f"Key to frame, {work}", f"99% under {timings.key_p99_ms:.1f} ms", others)
 
     subprocess.run([REASK, "init", "items", "--schema", "items.json"], check=True, capture_output=True)

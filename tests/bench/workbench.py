@@ -12,11 +12,13 @@ from pathlib import Path
 
 # Every frame ends by hiding or showing the cursor.
 FRAME_END = b"\x1b[?25"
+HELP = b"\x1bOP"
 
 
 @dataclass
 class Timings:
     first_frame_ms: float
+    first_key_ms: float
     key_p99_ms: float
     idle_cpu_ms: float
 
@@ -42,7 +44,13 @@ def measure(command: list[str], setup: bytes, keys: list[bytes]) -> Timings:
         os.execve(command[0], command, {**os.environ, "TERM": "xterm-256color"})
     read_frame(terminal)
     first_frame = time.perf_counter() - started
-    os.write(terminal, setup)
+    # A large record is still being read, so this times the whole opening, from the start to a key's answer.
+    os.write(terminal, HELP)
+    answer = b""
+    while b"Help" not in answer:
+        answer += read_frame(terminal)
+    first_key = time.perf_counter() - started
+    os.write(terminal, HELP + setup)
     while select.select([terminal], [], [], 0.5)[0]:
         os.read(terminal, 1 << 16)
     times = []
@@ -57,4 +65,4 @@ def measure(command: list[str], setup: bytes, keys: list[bytes]) -> Timings:
     idle = cpu_ms(pid) - before
     os.kill(pid, 15)
     os.waitpid(pid, 0)
-    return Timings(first_frame * 1000, sorted(times)[len(times) * 99 // 100] * 1000, idle)
+    return Timings(first_frame * 1000, first_key * 1000, sorted(times)[len(times) * 99 // 100] * 1000, idle)

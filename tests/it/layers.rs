@@ -11,6 +11,11 @@ const MODULES: [&str; 21] = [
     "tui", "cli",
 ];
 
+const WORKBENCH: [&str; 14] = [
+    "key", "theme", "widget", "tabs", "action", "parts", "effect", "message", "app", "commands",
+    "content", "update", "view", "world",
+];
+
 /// Each file's code by its path under `src`, without its tests and comments.
 fn sources() -> BTreeMap<String, String> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
@@ -36,8 +41,8 @@ fn sources() -> BTreeMap<String, String> {
     sources
 }
 
-fn rank(module: &str) -> usize {
-    let rank = MODULES.iter().position(|known| *known == module);
+fn rank(order: &[&str], module: &str) -> usize {
+    let rank = order.iter().position(|known| *known == module);
     rank.unwrap_or_else(|| panic!("give `{module}` a place in the layers"))
 }
 
@@ -49,23 +54,49 @@ fn files_matching(pattern: &str) -> Vec<String> {
     sources.into_keys().collect()
 }
 
+/// The first name of each path that follows `prefix`, as in `crate::a::b` and `crate::{a, b::c}`.
+fn imported(code: &str, prefix: &str) -> Vec<String> {
+    let import = Regex::new(&format!(r"{prefix}::(\w+|\{{[^;]*\}})")).unwrap();
+    let inner_list = Regex::new(r"::\{[^}]*\}").unwrap();
+    let mut names = Vec::new();
+    for found in import.captures_iter(code) {
+        let list = inner_list.replace_all(&found[1], "");
+        names.extend(list.trim_matches(['{', '}']).split(',').map(first_name));
+    }
+    names.retain(|name| !name.is_empty());
+    names
+}
+
+fn first_name(path: &str) -> String {
+    path.trim().split([':', '/', '.']).next().unwrap().into()
+}
+
 #[test]
 fn imports_point_down() {
-    let import = Regex::new(r"crate::(\w+|\{[^;]*\})").unwrap();
-    let first_word = Regex::new(r"^\s*(\w+)").unwrap();
-    let inner_list = Regex::new(r"::\{[^}]*\}").unwrap();
     for (file, code) in sources() {
         if file == "lib.rs" || file == "main.rs" {
             continue;
         }
-        let own = rank(&first_word.captures(&file).unwrap()[1]);
-        for found in import.captures_iter(&code) {
-            let list = inner_list.replace_all(&found[1], "");
-            for path in list.trim_matches(['{', '}']).split(',') {
-                if let Some(module) = first_word.captures(path) {
-                    assert!(rank(&module[1]) <= own, "{file} imports {}", &module[1]);
-                }
-            }
+        let own = rank(&MODULES, &first_name(&file));
+        for module in imported(&code, "crate") {
+            assert!(rank(&MODULES, &module) <= own, "{file} imports {module}");
+        }
+    }
+}
+
+#[test]
+fn imports_point_down_inside_the_workbench() {
+    for (file, code) in sources() {
+        let Some(file) = file.strip_prefix("tui/").filter(|file| *file != "mod.rs") else {
+            continue;
+        };
+        let mut modules = imported(&code, "crate::tui");
+        if !file.trim_end_matches("/mod.rs").contains('/') {
+            modules.extend(imported(&code, "super"));
+        }
+        let own = rank(&WORKBENCH, &first_name(file));
+        for module in modules {
+            assert!(rank(&WORKBENCH, &module) <= own, "{file} imports {module}");
         }
     }
 }

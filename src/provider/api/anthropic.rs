@@ -26,6 +26,10 @@ impl Api for Anthropic {
         "anthropic"
     }
 
+    fn title(&self) -> &'static str {
+        "Anthropic"
+    }
+
     fn defaults(&self) -> Defaults {
         Defaults {
             url: "https://api.anthropic.com",
@@ -41,6 +45,8 @@ impl Api for Anthropic {
 
     fn abilities(&self) -> Abilities {
         Abilities {
+            modes: &[Mode::Prompt, Mode::Strict, Mode::Tool],
+            takes_temperature: false,
             required_limit: Some(4096),
             ..Abilities::default()
         }
@@ -59,12 +65,7 @@ impl Api for Anthropic {
         "/v1/messages".into()
     }
 
-    fn body(&self, draft: &Draft<'_>) -> Result<Value, String> {
-        if draft.temperature.is_some() {
-            let problem = "Anthropic's API takes no temperature; remove it from the flags, the \
-                           task or the config";
-            return Err(problem.into());
-        }
+    fn body(&self, draft: &Draft<'_>) -> Value {
         let (system, conversation) = split_system(draft.messages);
         let mut messages = Vec::new();
         for turn in turns(conversation) {
@@ -91,10 +92,7 @@ impl Api for Anthropic {
             body["stream"] = true.into();
         }
         match draft.mode {
-            Mode::Prompt => {}
-            Mode::Json => {
-                return Err("Anthropic has no json mode; use prompt, strict or tool".into());
-            }
+            Mode::Prompt | Mode::Json => {}
             Mode::Strict => {
                 body["output_config"]["format"] =
                     json!({"type": "json_schema", "schema": draft.schema});
@@ -108,7 +106,7 @@ impl Api for Anthropic {
                 body["tool_choice"] = json!({"type": "tool", "name": TOOL_NAME});
             }
         }
-        Ok(body)
+        body
     }
 
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {

@@ -74,7 +74,7 @@ impl Api for Gemini {
         format!("/{version}/models/{model}:{method}")
     }
 
-    fn body(&self, draft: &Draft<'_>) -> Result<Value, String> {
+    fn body(&self, draft: &Draft<'_>) -> Value {
         let (system, messages) = split_system(draft.messages);
         let mut body = json!({"contents": contents(messages)});
         if let Some(system) = system {
@@ -102,7 +102,7 @@ impl Api for Gemini {
             body["toolConfig"]["functionCallingConfig"] =
                 json!({"mode": "ANY", "allowedFunctionNames": [TOOL_NAME]});
         }
-        Ok(body)
+        body
     }
 
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {

@@ -1,7 +1,8 @@
 //! The wire formats, a file each. They build bodies and read replies, and do no I/O.
 //!
-//! All that reask knows of a vendor is in that vendor's file, and the rest of the crate asks
-//! through [`Api`]. To add one, write its file and put it in [`APIS`].
+//! A vendor is named only in its own file and in this one, and the rest of the crate asks through
+//! [`Api`]. Gateways pass on other vendors' errors, so what any API says of errors is tried on
+//! the errors of all. To add one, write its file and put it in [`APIS`].
 
 mod anthropic;
 mod gemini;
@@ -12,6 +13,7 @@ mod reading;
 mod writing;
 
 use super::strict::StrictRules;
+use crate::named::Named;
 use crate::repair::{Message, Reply};
 use crate::task::settings::Mode;
 use reqwest::header::HeaderMap;
@@ -19,7 +21,7 @@ use serde_json::Value;
 use std::time::Duration;
 
 /// The one list of vendors.
-pub const APIS: [&dyn Api; 5] = [
+pub const APIS: &[&dyn Api] = &[
     &openai_chat::Chat,
     &openai_responses::Responses,
     &anthropic::Anthropic,
@@ -46,7 +48,7 @@ pub fn names() -> Vec<&'static str> {
 }
 
 pub fn named(name: &str) -> Option<&'static dyn Api> {
-    APIS.into_iter().find(|api| api.name() == name)
+    APIS.iter().copied().find(|api| api.name() == name)
 }
 
 /// A model's name without the folder that some listings put before it.
@@ -58,6 +60,11 @@ pub trait Api: Sync {
     /// As in `--model NAME:…`, and in an endpoint's `api`.
     fn name(&self) -> &'static str;
 
+    /// As a sentence names it.
+    fn title(&self) -> &'static str {
+        self.name()
+    }
+
     fn defaults(&self) -> Defaults;
 
     fn abilities(&self) -> Abilities;
@@ -66,8 +73,8 @@ pub trait Api: Sync {
 
     fn path(&self, draft: &Draft<'_>) -> String;
 
-    /// An error says what this API cannot do.
-    fn body(&self, draft: &Draft<'_>) -> Result<Value, String>;
+    /// Of a draft that its abilities allow.
+    fn body(&self, draft: &Draft<'_>) -> Value;
 
     /// Builds up, event by event, the body that an unstreamed call would have returned.
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta;
@@ -121,12 +128,45 @@ pub struct Defaults {
     pub models_path: &'static str,
 }
 
-#[derive(Default)]
 pub struct Abilities {
+    pub modes: &'static [Mode],
+    pub takes_temperature: bool,
     /// A token limit to send when the user set none, for an API that requires one.
     pub required_limit: Option<u32>,
     /// Whether a stream's event has the shape of a whole reply, so that the two look alike.
     pub streams_whole_replies: bool,
+}
+
+impl Default for Abilities {
+    fn default() -> Self {
+        Self {
+            modes: Mode::ALL,
+            takes_temperature: true,
+            required_limit: None,
+            streams_whole_replies: false,
+        }
+    }
+}
+
+/// The body to send, or what in the draft this API cannot do.
+pub fn body_for(api: &dyn Api, draft: &Draft<'_>) -> Result<Value, String> {
+    let abilities = api.abilities();
+    let title = api.title();
+    if draft.temperature.is_some() && !abilities.takes_temperature {
+        return Err(format!(
+            "{title}'s API takes no temperature; remove it from the flags, the task or the config"
+        ));
+    }
+    if !abilities.modes.contains(&draft.mode) {
+        let mut others: Vec<&str> = abilities.modes.iter().map(|mode| mode.name()).collect();
+        let last = others.pop().unwrap_or_default();
+        let mut advice = last.to_owned();
+        if !others.is_empty() {
+            advice = format!("{} or {last}", others.join(", "));
+        }
+        return Err(format!("{title} has no {} mode; use {advice}", draft.mode));
+    }
+    Ok(api.body(draft))
 }
 
 /// How an API's errors show their cause, where the status does not.

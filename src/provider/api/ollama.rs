@@ -45,7 +45,7 @@ impl Api for Ollama {
         "/api/chat".into()
     }
 
-    fn body(&self, draft: &Draft<'_>) -> Result<Value, String> {
+    fn body(&self, draft: &Draft<'_>) -> Value {
         let mut messages = Vec::new();
         for turn in turns(draft.messages) {
             match turn {
@@ -81,7 +81,7 @@ impl Api for Ollama {
             Mode::Strict => body["format"] = draft.schema.clone(),
             Mode::Tool => body["tools"] = openai_chat::tools(draft.schema),
         }
-        Ok(body)
+        body
     }
 
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {

@@ -49,7 +49,7 @@ impl Api for Chat {
         "/chat/completions".into()
     }
 
-    fn body(&self, draft: &Draft<'_>) -> Result<Value, String> {
+    fn body(&self, draft: &Draft<'_>) -> Value {
         let mut messages = Vec::new();
         for turn in turns(draft.messages) {
             match turn {
@@ -85,7 +85,7 @@ impl Api for Chat {
             body["stream"] = true.into();
             body["stream_options"] = json!({"include_usage": true});
         }
-        Ok(body)
+        body
     }
 
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {

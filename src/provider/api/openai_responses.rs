@@ -36,7 +36,7 @@ impl Api for Responses {
         "/responses".into()
     }
 
-    fn body(&self, draft: &Draft<'_>) -> Result<Value, String> {
+    fn body(&self, draft: &Draft<'_>) -> Value {
         let (system, messages) = split_system(draft.messages);
         let mut input = Vec::new();
         for turn in turns(messages) {
@@ -86,7 +86,7 @@ impl Api for Responses {
                 body["include"] = json!(["reasoning.encrypted_content"]);
             }
         }
-        Ok(body)
+        body
     }
 
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {

@@ -7,7 +7,7 @@ mod model_files;
 mod weights;
 
 use super::endpoint::Environment;
-use super::{Failure, FailureKind, LOCAL_DEFAULT, Notify, Progress, serverless};
+use super::{Failure, FailureKind, LOCAL_DEFAULT, Notify, Progress, without_http};
 use crate::error::Result;
 use crate::repair::{Call, Message, Reply, Trace};
 use generate::{Ending, Generator, News, Sampling};
@@ -49,8 +49,8 @@ impl Local {
         trace: &mut Trace,
         notify: Notify<'_>,
     ) -> Result<Reply, Failure> {
-        trace.body = serverless::plain_body(&call.request);
-        serverless::require_prompt_mode(&call.request)?;
+        trace.body = without_http::plain_body(&call.request);
+        without_http::require_prompt_mode(&call.request)?;
         trace.default_limit = Some(DEFAULT_MAX_TOKENS);
         let sampling = Sampling {
             max_tokens: call.request.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS) as usize,

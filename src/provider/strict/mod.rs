@@ -345,7 +345,7 @@ mod tests {
                 relaxed.summary().join("\n")
             )
         };
-        insta::assert_snapshot!(APIS.into_iter().map(describe).collect::<String>());
+        insta::assert_snapshot!(APIS.iter().copied().map(describe).collect::<String>());
     }
 
     #[test]

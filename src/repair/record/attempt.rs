@@ -180,7 +180,7 @@ impl Attempt {
     }
 
     /// `✓ valid`, `✗ schema ×2`, `✗ truncated`.
-    pub(crate) fn verdict(&self) -> String {
+    pub(crate) fn label(&self) -> String {
         match (self.finish, self.failed_stage()) {
             (Finish::Truncated, _) => "✗ truncated".into(),
             (Finish::Refused, _) => "✗ refused".into(),

@@ -3,11 +3,12 @@
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
+use std::fmt;
 use std::sync::OnceLock;
 
 /// Building each attempt's value is the slowest part of opening a large record, and most are never
 /// looked at. It may hold no value, which is not the same as `null`.
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub struct LazyValue {
     /// As read from a record. Empty if the value came built.
     json: Vec<u8>,
@@ -16,6 +17,7 @@ pub struct LazyValue {
 
 impl LazyValue {
     pub fn get(&self) -> Option<&Value> {
+        // Only empty bytes fail, since the rest were written by serde_json.
         let build = || serde_json::from_slice(&self.json).ok();
         self.built.get_or_init(build).as_ref()
     }
@@ -34,12 +36,19 @@ impl From<Option<Value>> for LazyValue {
     }
 }
 
+impl fmt::Debug for LazyValue {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.get().fmt(formatter)
+    }
+}
+
 impl PartialEq for LazyValue {
     fn eq(&self, other: &Self) -> bool {
         self.get() == other.get()
     }
 }
 
+#[cfg(test)]
 impl PartialEq<Option<Value>> for LazyValue {
     fn eq(&self, other: &Option<Value>) -> bool {
         self.get() == other.as_ref()

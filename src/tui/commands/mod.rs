@@ -5,7 +5,7 @@ mod table;
 
 use super::app::App;
 use super::key::Key;
-use super::message::Action;
+use crate::tui::action::Action;
 use table::SECTIONS;
 
 type Condition = fn(&App) -> bool;

@@ -2,18 +2,15 @@
 
 use super::conditions::*;
 use super::{Command, HelpSection};
+use crate::tui::action::Action::{Browse, Cases, Choose, Edit, Navigate, Review, Run, Save, Share};
+use crate::tui::action::Direction::{Back, Forward};
+use crate::tui::action::{
+    Browsing, CaseAction, Choosing, Departure, Editing, ExportFormat, HistoryView, Navigation,
+    Pace, Reviewing, Running, Saving, Sharing,
+};
 use crate::tui::app::App;
 use crate::tui::key::Key::{self, Char, Ctrl, F};
-use crate::tui::message::Action::{
-    Browse, Cases, Choose, Edit, Navigate, Review, Run, Save, Share,
-};
-use crate::tui::parts::Direction::{Back, Forward};
-use crate::tui::parts::Pace;
 use crate::tui::tabs::Tab;
-use crate::tui::update::{
-    Browsing, CaseAction, Choosing, Departure, Editing, ExportFormat, HistoryView, Navigation,
-    Reviewing, Running, Saving, Sharing,
-};
 
 pub(super) static SECTIONS: &[HelpSection] = &[
     HelpSection {

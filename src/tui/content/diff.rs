@@ -51,7 +51,7 @@ fn against_branch(runs: &Runs, branch: usize, ours: &Attempt) -> Option<String> 
     let mut section = format!(
         "── Against branch {name}, attempt {} ({})\n{}",
         index + 1,
-        theirs.verdict(),
+        theirs.label(),
         between(theirs, ours, &[])
     );
     let asked = changed_lines(last_turn(theirs), last_turn(ours));

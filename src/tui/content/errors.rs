@@ -9,7 +9,7 @@ use crate::tui::tabs::Tab;
 
 pub fn describe(app: &App) -> String {
     let shows_scratch = app.focus.is_in_front(Tab::Scratch);
-    let Some(attempt) = app.subject() else {
+    let Some(attempt) = app.shown_attempt() else {
         if shows_scratch {
             return String::new();
         }

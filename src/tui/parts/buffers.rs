@@ -1,6 +1,6 @@
 //! The text behind every tab, and the search in it.
 
-use super::Direction;
+use crate::tui::action::Direction;
 use crate::tui::tabs::Tab;
 use crate::tui::widget::Buffer;
 use std::collections::BTreeMap;

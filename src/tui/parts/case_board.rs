@@ -8,6 +8,7 @@ use crate::score::tally::{self, Tally};
 use crate::score::{self, Effort};
 use crate::task::Case;
 use crate::text::{clip, width};
+use crate::tui::action::CaseFilter;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -31,14 +32,6 @@ enum CaseResult {
     Ran(Box<Loop>),
     /// With the reason.
     Unsent(String),
-}
-
-#[derive(Debug, Clone, Default, PartialEq)]
-pub enum CaseFilter {
-    #[default]
-    All,
-    Failures,
-    Path(String),
 }
 
 /// How a case stands.

@@ -1,6 +1,6 @@
 //! The one kind of pop-up: a list to filter, a menu of keys, or a line of text to type.
 
-use crate::tui::message::{Action, Question};
+use crate::tui::action::{Action, Question};
 use crate::tui::widget::{Buffer, Syntax};
 use crossterm::event::{KeyCode, KeyEvent};
 

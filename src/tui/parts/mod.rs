@@ -12,12 +12,12 @@ mod slideshow;
 mod workspace;
 
 pub use buffers::{Buffers, TabTexts};
-pub use case_board::{CaseBoard, CaseFilter, CaseSign};
+pub use case_board::{CaseBoard, CaseSign};
 pub use dialog::{Choice, Dialog, DialogOutcome};
 pub use focus::Focus;
 pub use mouse::{Mouse, Target};
 pub use overlay::Overlay;
-pub use runs::{BranchId, Pace, Runs, branch_name};
+pub use runs::{BranchId, Runs, branch_name};
 pub use slideshow::Slideshow;
 pub use workspace::{Absorbed, Opened, Overrides, Problem, Workspace};
 
@@ -35,24 +35,4 @@ impl Ticket {
 pub enum Notice {
     Remark(String),
     Complaint(String),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Direction {
-    Back,
-    Forward,
-}
-
-impl Direction {
-    pub fn step(self) -> isize {
-        match self {
-            Self::Back => -1,
-            Self::Forward => 1,
-        }
-    }
-
-    /// The index beside `index` among `count`, going round at the ends.
-    pub fn around(self, index: usize, count: usize) -> usize {
-        (index + count).saturating_add_signed(self.step()) % count.max(1)
-    }
 }

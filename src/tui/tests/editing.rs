@@ -167,3 +167,13 @@ async fn one_key_saves_a_case_and_a_command_adds_the_edges() {
     rig.press("!<Tab><Right><Enter>[<Esc>+", "Not saved").await;
     assert!(rig.screen().contains("Input*"));
 }
+
+#[tokio::test]
+async fn the_cases_screen_says_why_the_provider_served_nothing() {
+    let refusal = |_: &_, _| Response::new(400, serde_json::json!({"error": "out of order"}));
+    let mut rig = Rig::new(Server::new(refusal), "openai:m");
+    rig.press("<F4><F5>", "2 of 2 run ").await;
+    let screen = rig.screen();
+    let status = screen.rsplit('┛').next().unwrap();
+    assert!(status.contains("out of order"), "{screen}");
+}

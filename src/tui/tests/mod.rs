@@ -100,7 +100,7 @@ impl Rig {
             overrides,
             opened: Opened::read(task),
             first_view: FirstView::Task,
-            whole_record: None,
+
             has_mouse: true,
             has_colour: true,
         };

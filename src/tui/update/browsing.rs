@@ -9,74 +9,13 @@ use crate::gallery::Exhibit;
 use crate::history::Entry;
 use crate::repair::{Job, Loop, Run};
 use crate::report;
+use crate::tui::action::{Action, Browsing, Departure, HistoryView, Question, StartFile};
 use crate::tui::app::{App, Stale};
 use crate::tui::content::diff;
 use crate::tui::effect::DiskJob;
-use crate::tui::message::{Action, Question};
-use crate::tui::parts::{Choice, Dialog, Direction, Opened, Runs};
+use crate::tui::parts::{Choice, Dialog, Opened};
 use crate::tui::tabs::Tab;
 use std::path::PathBuf;
-
-#[derive(Clone)]
-pub enum Browsing {
-    AskTask,
-    AskNewTask,
-    AskStartFile {
-        folder: String,
-        file: StartFile,
-    },
-    AskRun,
-    ShowTrial(usize),
-    AskExhibit,
-    StepGallery(Direction),
-    AskHistory(HistoryView),
-    LoadRun {
-        id: i64,
-        awaits_review: bool,
-    },
-    /// Asks first, if edits would be lost.
-    LeaveFor(Departure),
-}
-
-/// A way of leaving the task on screen.
-#[derive(Clone)]
-pub enum Departure {
-    Quit,
-    OpenTask(String),
-    CreateTask {
-        folder: String,
-        start: Start,
-    },
-    OpenExhibit(String),
-    PlayGallery,
-    /// With the task that it holds.
-    OpenRecord(Box<Run>),
-}
-
-/// What is on screen when the workbench opens.
-pub enum FirstView {
-    Task,
-    Record(Box<Run>),
-    /// The first attempt of a large record.
-    Glimpse(Box<Run>),
-    Exhibit(String),
-    GalleryList,
-    /// From this entry on.
-    PlayingGallery(String),
-}
-
-#[derive(Clone, Copy)]
-pub enum HistoryView {
-    All,
-    AwaitingReview,
-}
-
-/// A kind of file that a new task can start from.
-#[derive(Clone, Copy)]
-pub enum StartFile {
-    Schema,
-    Example,
-}
 
 impl StartFile {
     pub fn start(self, path: PathBuf) -> Start {
@@ -109,34 +48,6 @@ pub fn perform(app: &mut App, action: Browsing) {
         }
         Browsing::LeaveFor(departure) => saving::guard_edits(app, departure),
     }
-}
-
-pub fn show_first(app: &mut App, view: FirstView) {
-    match view {
-        FirstView::Task => {}
-        FirstView::Record(run) => show_beside_task(app, *run),
-        FirstView::Glimpse(run) => {
-            show_beside_task(app, *run);
-            app.say("Reading the rest of this run…");
-        }
-        FirstView::Exhibit(name) => gallery::open(app, &name),
-        FirstView::GalleryList => {
-            gallery::open(app, crate::gallery::WELCOME);
-            gallery::ask(app);
-        }
-        FirstView::PlayingGallery(name) => {
-            gallery::open(app, &name);
-            gallery::play(app);
-        }
-    }
-}
-
-pub fn replace_glimpse(app: &mut App, whole: Run) {
-    // The glimpse goes even if the whole cannot be opened.
-    app.runs = Runs::default();
-    app.clear_notice();
-    app.touch(Stale::Content);
-    show_with_own_task(app, whole);
 }
 
 /// Leaves at once, whatever is unsaved.
@@ -248,13 +159,13 @@ pub fn show_stored(app: &mut App, run: Box<Run>) {
     }
 }
 
-fn show_beside_task(app: &mut App, run: Run) {
+pub fn show_beside_task(app: &mut App, run: Run) {
     if let Some(state) = reopen(app, run) {
         show_record(app, state);
     }
 }
 
-fn show_with_own_task(app: &mut App, run: Run) {
+pub fn show_with_own_task(app: &mut App, run: Run) {
     if let Some(state) = reopen(app, run) {
         task::open(app, Opened::read(TaskFile::of_task(&state.job.task)));
         show_record(app, state);

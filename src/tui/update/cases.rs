@@ -1,27 +1,17 @@
 //! The cases screen: run them all, filter them, and open one.
 
-use super::choosing::{self, AfterModel};
+use super::choosing::{self};
 use super::{browsing, refresh, task};
-use crate::provider::Serverless;
+use crate::provider::WithoutHttp;
+use crate::tui::action::{Action, AfterModel, CaseAction, CaseFilter};
 use crate::tui::app::{App, Stale};
 use crate::tui::effect::{DiskJob, Effect};
-use crate::tui::message::{Action, BatchNews};
-use crate::tui::parts::{CaseFilter, Choice, Dialog, Ticket};
+use crate::tui::message::BatchNews;
+use crate::tui::parts::{Choice, Dialog, Ticket};
 use crate::{score, text};
 use ratatui::layout::Position;
 
 const PATHS_LISTED: usize = 100;
-
-#[derive(Clone)]
-pub enum CaseAction {
-    Show,
-    Leave,
-    RunAll,
-    OpenSelected,
-    ToggleFailures,
-    AskPath,
-    Filter(CaseFilter),
-}
 
 pub fn perform(app: &mut App, action: CaseAction) {
     match action {
@@ -55,7 +45,7 @@ pub fn run_all(app: &mut App) {
     if model.is_empty() {
         return choosing::ask_model(app, AfterModel::RunCases);
     }
-    if Serverless::of(model) == Some(Serverless::Paste) {
+    if WithoutHttp::of(model) == Some(WithoutHttp::Paste) {
         return app.complain("`paste` runs one input at a time. Press m to choose another model.");
     }
     let cases = workspace.cases().iter();

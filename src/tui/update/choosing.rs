@@ -1,40 +1,18 @@
 //! The pickers for commands, model, mode, strategy and case.
 
-use super::{Navigation, cases, running, task};
+use super::{cases, running, task};
 use crate::error::Result;
-use crate::provider::{self, Serverless};
+use crate::provider::{self, WithoutHttp};
 use crate::task::settings::{Mode, Strategy};
 use crate::text::clip;
+use crate::tui::action::{Action, AfterModel, Choosing, Navigation, Question};
 use crate::tui::app::{App, Stale};
 use crate::tui::commands;
 use crate::tui::effect::{DiskJob, Effect};
-use crate::tui::message::{Action, Question};
-use crate::tui::parts::{Choice, Dialog, Pace};
+use crate::tui::parts::{Choice, Dialog};
 use crate::tui::tabs::{Pane, Tab};
 
 const PREVIEW_COLUMNS: usize = 2000;
-
-#[derive(Clone)]
-pub enum Choosing {
-    AskCommand,
-    AskModel,
-    AskMode,
-    AskStrategy,
-    AskCase,
-    Provider(String, AfterModel),
-    Model(String, AfterModel),
-    Mode(Mode),
-    Strategy(Strategy),
-    Case(usize),
-}
-
-/// What was waiting for a model to be chosen.
-#[derive(Clone, Copy)]
-pub enum AfterModel {
-    Nothing,
-    Go(Pace),
-    RunCases,
-}
 
 pub fn perform(app: &mut App, action: Choosing) {
     match action {
@@ -92,11 +70,11 @@ pub fn ask_model(app: &mut App, then: AfterModel) {
         }
     }
     if let Some(name) = provider::LOCAL_DEFAULT {
-        let local = Choosing::Model(format!("{}:{name}", Serverless::Local), then);
-        choices.push(choice(Serverless::Local, local).detail("a small built-in model; no key"));
+        let local = Choosing::Model(format!("{}:{name}", WithoutHttp::Local), then);
+        choices.push(choice(WithoutHttp::Local, local).detail("a small built-in model; no key"));
     }
-    let paste = Choosing::Model(Serverless::Paste.to_string(), then);
-    choices.push(choice(Serverless::Paste, paste).detail("any chat window; no key"));
+    let paste = Choosing::Model(WithoutHttp::Paste.to_string(), then);
+    choices.push(choice(WithoutHttp::Paste, paste).detail("any chat window; no key"));
     let dialog = Dialog::list("Choose a model, or type PROVIDER:NAME", choices);
     app.overlay.open(dialog.or_typed(Question::Model(then)));
 }
@@ -160,7 +138,7 @@ pub fn use_model(app: &mut App, model: String, then: AfterModel) {
     }
     // The first choice becomes the default. Later ones are experiments.
     let is_first = app.workspace.settings().model.is_empty();
-    if is_first && Serverless::of(&model) != Some(Serverless::Replay) {
+    if is_first && WithoutHttp::of(&model) != Some(WithoutHttp::Replay) {
         app.outbox.push_disk(DiskJob::RememberModel(model.clone()));
     }
     app.workspace.override_model(model);

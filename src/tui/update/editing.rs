@@ -1,20 +1,11 @@
 //! Changing the text of a tab: in place, in a scratch copy, or in `$EDITOR`.
 
 use crate::error::Result;
+use crate::tui::action::Editing;
 use crate::tui::app::{App, Stale};
 use crate::tui::effect::Effect;
 use crate::tui::tabs::{Tab, TabKind};
 use std::sync::Arc;
-
-#[derive(Clone)]
-pub enum Editing {
-    Start,
-    Stop,
-    OpenScratch,
-    OpenEditor,
-    Revert,
-    RestorePrompt,
-}
 
 pub fn perform(app: &mut App, action: Editing) {
     match action {

@@ -1,14 +1,14 @@
 //! The failure gallery, by hand or playing by itself.
 
-use super::browsing::{self, Browsing, Departure};
+use super::browsing::{self};
 use super::{navigation, saving, task};
 use crate::error::Result;
 use crate::files::task_file::TaskFile;
 use crate::gallery::{self, WELCOME};
+use crate::tui::action::{Action, Browsing, Departure, Direction};
 use crate::tui::app::App;
 use crate::tui::effect::Effect;
-use crate::tui::message::Action;
-use crate::tui::parts::{Choice, Dialog, Direction, Opened, Ticket};
+use crate::tui::parts::{Choice, Dialog, Opened, Ticket};
 use crate::tui::tabs::Tab;
 use std::time::Duration;
 
@@ -22,7 +22,7 @@ pub fn open(app: &mut App, name: &str) {
 }
 
 fn try_to_open(app: &mut App, name: &str) -> Result<()> {
-    let exhibit = gallery::entry(name)?;
+    let exhibit = gallery::exhibit(name)?;
     let mut opened = Opened::read(TaskFile::sample(&exhibit.task)?);
     let state = exhibit.play()?;
     opened.case = Some(state.run.case());
@@ -38,7 +38,7 @@ fn try_to_open(app: &mut App, name: &str) -> Result<()> {
 pub fn ask(app: &mut App) {
     let mut choices = Vec::new();
     for name in gallery::names() {
-        let Ok(exhibit) = gallery::entry(name) else {
+        let Ok(exhibit) = gallery::exhibit(name) else {
             continue;
         };
         let open = Browsing::LeaveFor(Departure::OpenExhibit(name.into()));

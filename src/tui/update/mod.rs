@@ -12,36 +12,19 @@ mod reviewing;
 mod running;
 mod saving;
 mod sharing;
+mod start;
 mod task;
 
-pub use browsing::{Browsing, Departure, FirstView, HistoryView, StartFile};
-pub use cases::CaseAction;
-pub use choosing::{AfterModel, Choosing};
-pub use editing::Editing;
-pub use navigation::Navigation;
 pub use refresh::refresh;
-pub use reviewing::Reviewing;
-pub use running::{Running, wind_down};
-pub use saving::{AfterSave, SaveRequest, Saving};
-pub use sharing::{ExportFormat, Sharing};
+pub use running::wind_down;
+pub use start::{show_first, start};
 
-use super::app::{App, Launch, Stale};
+use super::app::{App, Stale};
 use super::effect::DiskDone;
-use super::message::{Action, AppMessage, Question};
-use super::parts::{Mouse, Workspace};
+use super::message::AppMessage;
+use crate::files::expand_home;
+use crate::tui::action::{Action, Departure, Question};
 use std::path::PathBuf;
-
-pub fn start(mut launch: Launch) -> App {
-    let warning = launch.opened.warning.take();
-    let workspace = Workspace::new(launch.opened, launch.overrides);
-    let mut app = App::new(launch.connector, workspace, Mouse::new(launch.has_mouse));
-    if let Some(warning) = warning {
-        app.complain(warning);
-    }
-    refresh(&mut app);
-    browsing::show_first(&mut app, launch.first_view);
-    app
-}
 
 /// Returns whether the screen may have changed.
 pub fn update(app: &mut App, message: AppMessage) -> bool {
@@ -63,7 +46,7 @@ pub fn update(app: &mut App, message: AppMessage) -> bool {
         }
         AppMessage::Disk(Ok(done)) => take_from_disk(app, *done),
         AppMessage::Disk(Err(error)) => app.complain(error),
-        AppMessage::WholeRecordRead(run) => browsing::replace_glimpse(app, *run),
+        AppMessage::WholeRecordRead(run) => start::replace_glimpse(app, *run),
         AppMessage::EditorClosed(tab, text) => editing::take_from_editor(app, tab, text),
         AppMessage::SlideIsDue(ticket) => gallery::next_slide(app, ticket),
     }
@@ -132,18 +115,5 @@ fn take_from_disk(app: &mut App, done: DiskDone) {
         DiskDone::HistoryListed(view, entries) => browsing::offer_history(app, view, entries),
         DiskDone::RunLoaded(run) => browsing::show_stored(app, run),
         DiskDone::Decided { id, state } => reviewing::report(app, id, state),
-    }
-}
-
-/// No shell is there to expand `~` in a typed path.
-fn expand_home(path: String) -> String {
-    let in_home = match path.strip_prefix("~/") {
-        Some(rest) => rest,
-        None if path == "~" => "",
-        None => return path,
-    };
-    match directories::BaseDirs::new() {
-        Some(folders) => folders.home_dir().join(in_home).display().to_string(),
-        None => path,
     }
 }

@@ -1,33 +1,13 @@
 //! Moving between panes, tabs, attempts, errors and matches.
 
 use super::{editing, running};
+use crate::tui::action::{Direction, Navigation, Question};
 use crate::tui::app::{App, Stale};
 use crate::tui::commands;
 use crate::tui::content::marks;
 use crate::tui::effect::Effect;
-use crate::tui::message::Question;
-use crate::tui::parts::{Dialog, Direction};
+use crate::tui::parts::Dialog;
 use crate::tui::tabs::{Pane, Tab, TabKind};
-
-#[derive(Clone)]
-pub enum Navigation {
-    Show(Tab),
-    Pane(Direction),
-    Tab(Direction),
-    Attempt(Direction),
-    Line(Direction),
-    Page(Direction),
-    Edge(Direction),
-    NextBranch,
-    SourceOfIssue,
-    AskSearch,
-    Match(Direction),
-    BackOut,
-    ToggleZoom,
-    ToggleRecheck,
-    ToggleMouse,
-    Help,
-}
 
 pub fn perform(app: &mut App, action: Navigation) {
     match action {

@@ -92,7 +92,7 @@ fn fill_tabs(app: &mut App) {
         }
     }
     let reply_tab = app.focus.reply_tab();
-    app.buffers[reply_tab].marks = app.subject().map(marks::of_reply).unwrap_or_default();
+    app.buffers[reply_tab].marks = app.shown_attempt().map(marks::of_reply).unwrap_or_default();
     for tab in Tab::saved() {
         app.buffers[tab].marks = marks::of_problems(app, tab);
     }

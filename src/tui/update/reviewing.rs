@@ -4,16 +4,10 @@ use super::editing;
 use crate::history::review::{Decision, ReviewState};
 use crate::json;
 use crate::repair::Attempt;
+use crate::tui::action::Reviewing;
 use crate::tui::app::App;
 use crate::tui::effect::DiskJob;
 use crate::tui::tabs::Tab;
-
-#[derive(Clone)]
-pub enum Reviewing {
-    Approve,
-    Correct,
-    Reject,
-}
 
 pub fn perform(app: &mut App, action: Reviewing) {
     match action {

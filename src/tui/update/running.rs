@@ -1,28 +1,18 @@
 //! Run, step, pause, branch and cancel.
 
-use super::choosing::{self, AfterModel};
+use super::choosing::{self};
 use super::refresh::{follow_reply, refresh};
 use super::task;
 use crate::error::Result;
 use crate::repair::{Loop, Next, Outcome, Plan, Trace};
 use crate::runner::Standing;
+use crate::tui::action::{Action, AfterModel, Pace, Running};
 use crate::tui::app::{App, Stale};
 use crate::tui::effect::{DiskJob, Effect};
-use crate::tui::message::{Action, CallNews};
-use crate::tui::parts::{BranchId, Choice, Dialog, Pace, Ticket, branch_name};
+use crate::tui::message::CallNews;
+use crate::tui::parts::{BranchId, Choice, Dialog, Ticket, branch_name};
 use crate::tui::tabs::{Pane, Tab};
 use tokio::sync::{mpsc, oneshot};
-
-#[derive(Clone)]
-pub enum Running {
-    /// Starts a run, or goes on with the paused one.
-    Go(Pace),
-    Cancel,
-    SubmitPaste,
-    Branch,
-    GiveUp,
-    AgreeToDownload(mpsc::UnboundedSender<bool>),
-}
 
 pub fn perform(app: &mut App, action: Running) {
     match action {

@@ -1,38 +1,16 @@
 //! Saving the task and its cases, and asking before edits are lost. `files::save` does the writing.
 
-use super::browsing::{self, Departure};
+use super::browsing::{self};
 use super::task;
 use crate::files::save::{Addition, Destination, SavePlan, Saved};
 use crate::task::case::{edge_cases, unused_id};
 use crate::text;
+use crate::tui::action::{Action, AfterSave, Departure, Question, SaveRequest, Saving};
 use crate::tui::app::{App, Stale};
 use crate::tui::effect::DiskJob;
-use crate::tui::message::{Action, Question};
 use crate::tui::parts::{Choice, Dialog, Opened, TabTexts};
 use crate::tui::tabs::Tab;
 use std::path::PathBuf;
-
-#[derive(Clone)]
-pub enum Saving {
-    Task,
-    Copy,
-    InputAsCase,
-    EdgeCases,
-    ThenLeave(Departure),
-    DiscardAndLeave(Departure),
-}
-
-pub struct SaveRequest {
-    addition: Addition,
-    then: AfterSave,
-}
-
-/// What to do once saving has worked.
-pub enum AfterSave {
-    Nothing,
-    Say(String),
-    Leave(Departure),
-}
 
 impl SaveRequest {
     fn plain(then: AfterSave) -> Self {
@@ -125,15 +103,15 @@ pub fn save_in(app: &mut App, folder: PathBuf, request: SaveRequest) {
 }
 
 fn write(app: &mut App, destination: Destination, request: SaveRequest) {
-    let draft = match app.workspace.draft(&app.buffers) {
-        Ok(draft) => draft,
+    let edited_task = match app.workspace.edited_task(&app.buffers) {
+        Ok(edited_task) => edited_task,
         Err(mut problem) => {
             problem.message = format!("Not saved: {}", problem.message);
             return task::show_problem(app, problem);
         }
     };
     let plan = SavePlan {
-        draft,
+        task: edited_task,
         destination,
         addition: request.addition,
     };

@@ -2,26 +2,11 @@
 
 use crate::repair::Run;
 use crate::report::{document, wire};
+use crate::tui::action::{Action, Export, ExportFormat, Question, Sharing};
 use crate::tui::app::App;
-use crate::tui::effect::{DiskJob, Effect, Export};
-use crate::tui::message::{Action, Question};
+use crate::tui::effect::{DiskJob, Effect};
 use crate::tui::parts::{Choice, Dialog};
 use std::path::{Path, PathBuf};
-
-#[derive(Clone)]
-pub enum Sharing {
-    Copy,
-    CopyCurl,
-    AskExport(ExportFormat),
-    Replace(Export),
-}
-
-#[derive(Clone, Copy)]
-pub enum ExportFormat {
-    Record,
-    Markdown,
-    Html,
-}
 
 impl ExportFormat {
     fn extension(self) -> &'static str {

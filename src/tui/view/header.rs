@@ -1,7 +1,7 @@
 //! The top row: the task and its settings, and facts about the run.
 
 use super::span;
-use crate::provider::Serverless;
+use crate::provider::WithoutHttp;
 use crate::text::{count, duration};
 use crate::tui::app::App;
 use crate::tui::theme;
@@ -39,7 +39,7 @@ fn short_name(model: &str) -> &str {
     if model.is_empty() {
         return "no model";
     }
-    if Serverless::of(model) == Some(Serverless::Local)
+    if WithoutHttp::of(model) == Some(WithoutHttp::Local)
         && let Some((_, name)) = model.rsplit_once('/')
     {
         return name;

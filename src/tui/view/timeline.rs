@@ -58,7 +58,7 @@ pub fn rows(app: &App, screen: Rect) -> Vec<Vec<Chip>> {
     };
 
     // The stages go at the right of their branch, or else below.
-    let stages = app.subject().map(stages).unwrap_or_default();
+    let stages = app.shown_attempt().map(stages).unwrap_or_default();
     let gap = columns.saturating_sub(row_width(selected) + row_width(&stages) + 1);
     if gap >= 2 {
         selected.push(Chip::plain(&" ".repeat(gap), theme::PLAIN));
@@ -124,7 +124,7 @@ fn attempt_chip(runs: &Runs, branch: usize, index: usize) -> Option<Chip> {
     let verdict = match attempt.finish {
         Finish::Unfinished if runs.flight_on(branch).is_some() => "… running".into(),
         Finish::Unfinished => format!("✗ {}", runs.branches()[branch].run().outcome),
-        _ => attempt.verdict(),
+        _ => attempt.label(),
     };
     let mut text = format!("{} {verdict}", index + 1);
     if !attempt.damage.is_empty() {

@@ -2,8 +2,7 @@
 
 use super::Courier;
 use crate::error::Result;
-use crate::eval::assignments;
-use crate::eval::batch::{Batch, Finished, Halt, Listener, Trouble, Variant};
+use crate::eval::batch::{Batch, Finished, Halt, Listener, Trouble, Variant, assignments};
 use crate::provider::{Connector, Progress, Provider};
 use crate::repair::{Call, Job, Loop, Outcome, Trace};
 use crate::report::diagnostics;
@@ -173,21 +172,21 @@ async fn run_batch(errand: Errand, job: Arc<Job>, cases: Vec<Case>) -> Option<St
     };
     let batch = Batch {
         variants: &variants,
-        jobs: CASES_AT_ONCE,
+        at_once: CASES_AT_ONCE,
         budget: Default::default(),
         notify: &notify,
     };
     let mut listener = BoardListener {
         ticket: errand.ticket,
         courier: errand.courier.clone(),
-        first_mistake: None,
+        first_trouble: None,
     };
     let assignments: Vec<_> = assignments(cases.into_iter().map(Ok), &variants, 1).collect();
     let run = batch.run(assignments.into_iter(), &mut listener, cut(errand.lifeline));
     match run.await {
         Ok(Some(Halt::Provider(message))) => Some(message),
         Ok(Some(Halt::Mistake(error))) | Err(error) => Some(error.to_string()),
-        Ok(Some(Halt::Interrupted | Halt::Budget(_)) | None) => listener.first_mistake,
+        Ok(Some(Halt::Interrupted | Halt::Budget(_)) | None) => listener.first_trouble,
     }
 }
 
@@ -195,7 +194,7 @@ async fn run_batch(errand: Errand, job: Arc<Job>, cases: Vec<Case>) -> Option<St
 struct BoardListener {
     ticket: Ticket,
     courier: Courier,
-    first_mistake: Option<String>,
+    first_trouble: Option<String>,
 }
 
 impl BoardListener {
@@ -207,8 +206,14 @@ impl BoardListener {
 
 impl Listener for BoardListener {
     fn finished(&mut self, finished: Finished) -> Result<()> {
-        if let Some(Trouble::Unjudged(error)) = &finished.trouble {
-            self.first_mistake.get_or_insert(error.to_string());
+        // An unsent case says why in its own row.
+        let trouble = match &finished.trouble {
+            Some(Trouble::Unjudged(error)) => Some(error.to_string()),
+            Some(Trouble::Unserved(failure)) => Some(failure.message.clone()),
+            Some(Trouble::Unsent(_)) | None => None,
+        };
+        if self.first_trouble.is_none() {
+            self.first_trouble = trouble;
         }
         self.show(finished);
         Ok(())

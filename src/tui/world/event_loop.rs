@@ -6,9 +6,11 @@ use super::{Courier, Host};
 use crate::error::{Error, Result};
 use crate::files::watch::FileWatch;
 use crate::history::Recorder;
+use crate::repair::Run;
 use crate::tui::app::{App, Launch};
 use crate::tui::effect::Effect;
 use crate::tui::message::AppMessage;
+use crate::tui::parts::Mouse;
 use crate::tui::tabs::Tab;
 use crate::tui::{theme, update, view};
 use ratatui::Terminal;
@@ -16,6 +18,7 @@ use ratatui::backend::Backend;
 use std::sync::Arc;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
 
 /// A flood of messages must not keep the screen from being drawn.
 const MESSAGES_PER_FRAME: usize = 2000;
@@ -30,6 +33,7 @@ pub struct Workbench<B: Backend, H> {
     caller: Caller,
     disk: DiskThread,
     files: FileWatch,
+    record_being_read: Option<JoinHandle<Result<Run>>>,
 }
 
 impl<B: Backend, H: Host> Workbench<B, H> {
@@ -48,19 +52,26 @@ impl<B: Backend, H: Host> Workbench<B, H> {
             caller: Caller::new(launch.connector.clone(), workers, courier.clone()),
             disk: DiskThread::start(config, recorder, courier.clone())?,
             has_colour: launch.has_colour,
-            app: update::start(launch),
+            app: update::start(
+                launch.connector,
+                launch.opened,
+                launch.overrides,
+                Mouse::new(launch.has_mouse),
+            ),
             terminal,
             host,
             inbox,
             courier,
             files: FileWatch::default(),
+            record_being_read: None,
         };
+        workbench.record_being_read = update::show_first(&mut workbench.app, launch.first_view);
         workbench.draw()?;
         Ok(workbench)
     }
 
     pub async fn run(mut self) -> Result<()> {
-        let mut result = Ok(());
+        let mut result = self.finish_reading().await;
         while !self.app.is_quitting && result.is_ok() {
             result = self.turn().await;
         }
@@ -87,9 +98,14 @@ impl<B: Backend, H: Host> Workbench<B, H> {
         Ok(())
     }
 
-    /// Takes in one message, and draws.
-    pub fn show(&mut self, message: AppMessage) -> Result<()> {
-        self.deliver(message)?;
+    /// Keys wait for this, so that no command ever acts on a part of a run.
+    async fn finish_reading(&mut self) -> Result<()> {
+        let Some(reading) = self.record_being_read.take() else {
+            return Ok(());
+        };
+        let broke_off = |error| Error::new(format!("cannot read the record: {error}"));
+        let run = reading.await.map_err(broke_off)??;
+        self.deliver(AppMessage::WholeRecordRead(Box::new(run)))?;
         self.draw()
     }
 

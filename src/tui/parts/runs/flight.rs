@@ -2,15 +2,9 @@
 
 use super::BranchId;
 use crate::repair::{Ask, Attempt, Request, Trace};
+use crate::tui::action::Pace;
 use crate::tui::parts::Ticket;
 use tokio::sync::oneshot;
-
-/// How far a run goes by itself.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Pace {
-    ToTheEnd,
-    OneAttempt,
-}
 
 pub struct Flight {
     pub(super) ticket: Ticket,

@@ -3,8 +3,6 @@
 mod flight;
 mod progress;
 
-pub use flight::Pace;
-
 use super::TabTexts;
 use crate::gallery::Exhibit;
 use crate::repair::{Attempt, Loop, Plan, Run};

@@ -1,9 +1,10 @@
 //! How a run moves on: a call goes out and comes back, and the run pauses, branches or ends.
 
-use super::{Branch, BranchId, Flight, Pace, Runs};
+use super::{Branch, BranchId, Flight, Runs};
 use crate::error::Result;
 use crate::repair::{Call, Loop, Outcome, Plan, Run};
 use crate::task::settings::Settings;
+use crate::tui::action::Pace;
 use crate::tui::parts::{TabTexts, Ticket};
 
 impl Runs {

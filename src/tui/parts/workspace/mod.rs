@@ -191,7 +191,7 @@ impl Workspace {
     }
 
     /// All that a save needs to know.
-    pub fn draft(&self, buffers: &Buffers) -> Result<EditedTask, Problem> {
+    pub fn edited_task(&self, buffers: &Buffers) -> Result<EditedTask, Problem> {
         Ok(EditedTask {
             on_disk: self.file.clone(),
             edited: self.edited_file(buffers)?,

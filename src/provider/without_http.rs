@@ -8,9 +8,9 @@ use crate::text;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
-named_enum!(Serverless { Local = "local", Replay = "replay", Paste = "paste" });
+named_enum!(WithoutHttp { Local = "local", Replay = "replay", Paste = "paste" });
 
-impl Serverless {
+impl WithoutHttp {
     /// The one that `PROVIDER:NAME` names, if it names one.
     pub fn of(model: &str) -> Option<Self> {
         Self::from_name(split_model(model).0)

@@ -1,0 +1,245 @@
+//! Everything that the user can ask for.
+
+use super::tabs::Tab;
+use crate::files::init::Start;
+use crate::files::save::Addition;
+use crate::repair::Run;
+use crate::task::settings::{Mode, Strategy};
+use std::path::PathBuf;
+use tokio::sync::mpsc;
+
+/// What the user can ask for, by a key or in a dialog. Each kind has its own file in `update`.
+#[derive(Clone)]
+pub enum Action {
+    Navigate(Navigation),
+    Edit(Editing),
+    Run(Running),
+    Choose(Choosing),
+    Cases(CaseAction),
+    Browse(Browsing),
+    Review(Reviewing),
+    Save(Saving),
+    Share(Sharing),
+    /// The "No" of a menu.
+    Nothing,
+}
+
+#[derive(Clone)]
+pub enum Navigation {
+    Show(Tab),
+    Pane(Direction),
+    Tab(Direction),
+    Attempt(Direction),
+    Line(Direction),
+    Page(Direction),
+    Edge(Direction),
+    NextBranch,
+    SourceOfIssue,
+    AskSearch,
+    Match(Direction),
+    BackOut,
+    ToggleZoom,
+    ToggleRecheck,
+    ToggleMouse,
+    Help,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Back,
+    Forward,
+}
+
+impl Direction {
+    pub fn step(self) -> isize {
+        match self {
+            Self::Back => -1,
+            Self::Forward => 1,
+        }
+    }
+
+    /// The index beside `index` among `count`, going round at the ends.
+    pub fn around(self, index: usize, count: usize) -> usize {
+        (index + count).saturating_add_signed(self.step()) % count.max(1)
+    }
+}
+
+#[derive(Clone)]
+pub enum Editing {
+    Start,
+    Stop,
+    OpenScratch,
+    OpenEditor,
+    Revert,
+    RestorePrompt,
+}
+
+#[derive(Clone)]
+pub enum Running {
+    /// Starts a run, or goes on with the paused one.
+    Go(Pace),
+    Cancel,
+    SubmitPaste,
+    Branch,
+    GiveUp,
+    AgreeToDownload(mpsc::UnboundedSender<bool>),
+}
+
+/// How far a run goes by itself.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    ToTheEnd,
+    OneAttempt,
+}
+
+#[derive(Clone)]
+pub enum Choosing {
+    AskCommand,
+    AskModel,
+    AskMode,
+    AskStrategy,
+    AskCase,
+    Provider(String, AfterModel),
+    Model(String, AfterModel),
+    Mode(Mode),
+    Strategy(Strategy),
+    Case(usize),
+}
+
+/// What was waiting for a model to be chosen.
+#[derive(Clone, Copy)]
+pub enum AfterModel {
+    Nothing,
+    Go(Pace),
+    RunCases,
+}
+
+#[derive(Clone)]
+pub enum CaseAction {
+    Show,
+    Leave,
+    RunAll,
+    OpenSelected,
+    ToggleFailures,
+    AskPath,
+    Filter(CaseFilter),
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum CaseFilter {
+    #[default]
+    All,
+    Failures,
+    Path(String),
+}
+
+#[derive(Clone)]
+pub enum Browsing {
+    AskTask,
+    AskNewTask,
+    AskStartFile {
+        folder: String,
+        file: StartFile,
+    },
+    AskRun,
+    ShowTrial(usize),
+    AskExhibit,
+    StepGallery(Direction),
+    AskHistory(HistoryView),
+    LoadRun {
+        id: i64,
+        awaits_review: bool,
+    },
+    /// Asks first, if edits would be lost.
+    LeaveFor(Departure),
+}
+
+/// A way of leaving the task on screen.
+#[derive(Clone)]
+pub enum Departure {
+    Quit,
+    OpenTask(String),
+    CreateTask {
+        folder: String,
+        start: Start,
+    },
+    OpenExhibit(String),
+    PlayGallery,
+    /// With the task that it holds.
+    OpenRecord(Box<Run>),
+}
+
+#[derive(Clone, Copy)]
+pub enum HistoryView {
+    All,
+    AwaitingReview,
+}
+
+/// A kind of file that a new task can start from.
+#[derive(Clone, Copy)]
+pub enum StartFile {
+    Schema,
+    Example,
+}
+
+#[derive(Clone)]
+pub enum Reviewing {
+    Approve,
+    Correct,
+    Reject,
+}
+
+#[derive(Clone)]
+pub enum Saving {
+    Task,
+    Copy,
+    InputAsCase,
+    EdgeCases,
+    ThenLeave(Departure),
+    DiscardAndLeave(Departure),
+}
+
+pub struct SaveRequest {
+    pub addition: Addition,
+    pub then: AfterSave,
+}
+
+/// What to do once saving has worked.
+pub enum AfterSave {
+    Nothing,
+    Say(String),
+    Leave(Departure),
+}
+
+#[derive(Clone)]
+pub enum Sharing {
+    Copy,
+    CopyCurl,
+    AskExport(ExportFormat),
+    Replace(Export),
+}
+
+#[derive(Clone, Copy)]
+pub enum ExportFormat {
+    Record,
+    Markdown,
+    Html,
+}
+
+#[derive(Clone)]
+pub struct Export {
+    pub path: PathBuf,
+    pub text: String,
+}
+
+/// What a dialog wants typed.
+pub enum Question {
+    Search,
+    Model(AfterModel),
+    ModelOf { provider: String, then: AfterModel },
+    TaskToOpen,
+    FolderForNewTask,
+    FileToStartFrom { folder: String, file: StartFile },
+    FolderToSaveIn(Box<SaveRequest>),
+    FileToExportTo(ExportFormat, Box<Run>),
+}

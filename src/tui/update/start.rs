@@ -1,0 +1,51 @@
+//! What is on screen when the workbench opens.
+
+use super::{browsing, gallery, refresh};
+use crate::error::Result;
+use crate::gallery::WELCOME;
+use crate::provider::Connector;
+use crate::repair::Run;
+use crate::tui::app::{App, FirstView, Stale};
+use crate::tui::parts::{Mouse, Opened, Overrides, Runs, Workspace};
+use tokio::task::JoinHandle;
+
+pub fn start(connector: Connector, mut opened: Opened, overrides: Overrides, mouse: Mouse) -> App {
+    let warning = opened.warning.take();
+    let mut app = App::new(connector, Workspace::new(opened, overrides), mouse);
+    if let Some(warning) = warning {
+        app.complain(warning);
+    }
+    refresh(&mut app);
+    app
+}
+
+/// Returns the reading of the whole record, if only a glimpse of it is shown.
+pub fn show_first(app: &mut App, view: FirstView) -> Option<JoinHandle<Result<Run>>> {
+    match view {
+        FirstView::Task => {}
+        FirstView::Record(run) => browsing::show_beside_task(app, *run),
+        FirstView::Glimpse(run, reading) => {
+            browsing::show_beside_task(app, *run);
+            app.say("Reading the rest of this run…");
+            return Some(reading);
+        }
+        FirstView::Exhibit(name) => gallery::open(app, &name),
+        FirstView::GalleryList => {
+            gallery::open(app, WELCOME);
+            gallery::ask(app);
+        }
+        FirstView::PlayingGallery(name) => {
+            gallery::open(app, &name);
+            gallery::play(app);
+        }
+    }
+    None
+}
+
+pub fn replace_glimpse(app: &mut App, whole: Run) {
+    // The glimpse goes even if the whole cannot be opened.
+    app.runs = Runs::default();
+    app.clear_notice();
+    app.touch(Stale::Content);
+    browsing::show_with_own_task(app, whole);
+}
