@@ -68,6 +68,7 @@ impl RecordFile {
         let mut reader = BufReader::new(&self.file);
         let mut line = Vec::new();
         let mut offset = 0;
+        let mut has_results = false;
         for number in 1_u64.. {
             line.clear();
             reader
@@ -81,6 +82,13 @@ impl RecordFile {
             }
             if is_whole && let Ok(summary) = serde_json::from_slice(&line) {
                 visit(offset, summary);
+                has_results = true;
+            } else if line.starts_with(b"{") && (begins_as_record || has_results) {
+                bail!(
+                    "{}, line {number}: this result is damaged, so the file was left as it is; \
+                     remove that line, and the other results are kept",
+                    self.path.display()
+                );
             } else if !line.trim_ascii().is_empty() {
                 bail!(
                     "{}, line {number}: this is not a result of `reask eval`, so the file was \

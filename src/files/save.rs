@@ -22,6 +22,7 @@ pub struct EditedTask {
     pub is_input_edited: bool,
 }
 
+#[derive(Clone)]
 pub enum Destination {
     InPlace,
     NewFolder(PathBuf),
@@ -36,13 +37,24 @@ pub enum Addition {
     Others(Vec<Case>),
 }
 
+/// What becomes of an edited input that has no file of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum InputFate {
+    NewCase,
+    OverItsCase,
+    NotSaved,
+}
+
 pub struct SavePlan {
     pub task: EditedTask,
     pub destination: Destination,
     pub addition: Addition,
+    pub input_fate: InputFate,
 }
 
 pub struct Saved {
+    /// Every file that was written.
+    pub written: Vec<PathBuf>,
     /// Of the task file.
     pub path: PathBuf,
     /// The case that the input now is.
@@ -65,22 +77,29 @@ impl SavePlan {
         };
         added.extend(written_input.clone());
 
-        let path = match &self.destination {
-            Destination::InPlace => task.write_in_place(&added)?,
-            Destination::NewFolder(folder) => task.write_copy(folder, added)?,
+        let (path, mut written) = match &self.destination {
+            Destination::InPlace => (task.edited.path.clone(), task.write_in_place(&added)?),
+            Destination::NewFolder(folder) => {
+                (folder.join(TASK_FILE), task.write_copy(folder, added)?)
+            }
         };
         let mut input = None;
         if let Some(input_file) = &task.input_file {
             if task.is_input_edited {
                 write_atomically(input_file, &task.input)?;
+                written.push(input_file.clone());
             }
             input = Some(task.input.clone());
+        }
+        if self.input_fate == InputFate::NotSaved {
+            task.input = task.case.input.clone();
         }
         let case = written_input.unwrap_or(Case {
             input: task.input,
             ..task.case
         });
         Ok(Saved {
+            written,
             path,
             case,
             is_input_rescued,
@@ -94,18 +113,15 @@ impl SavePlan {
         if matches!(self.addition, Addition::Input(_)) || task.input_file.is_some() {
             return None;
         }
-        let origin = task
-            .cases
-            .iter()
-            .find(|known| known.id == task.case.id && known.input == task.case.input);
+        let origin = task.origin();
         let is_copy = matches!(self.destination, Destination::NewFolder(_));
         let is_left_behind = is_copy && origin.is_none() && !task.input.is_empty();
         if !task.is_input_edited && !is_left_behind {
             return None;
         }
-        // A case with an `expect` is never overwritten.
-        let id = match origin {
-            Some(origin) if origin.expect.is_none() => origin.id.clone(),
+        let id = match (self.input_fate, task.replaceable_case()) {
+            (InputFate::NotSaved, _) => return None,
+            (InputFate::OverItsCase, Some(case)) => case.id.clone(),
             _ => unused_id(&task.cases),
         };
         Some(Case {
@@ -118,22 +134,62 @@ impl SavePlan {
 }
 
 impl EditedTask {
-    fn write_in_place(&mut self, added: &[Case]) -> Result<PathBuf> {
+    /// The stored case that the input came from.
+    fn origin(&self) -> Option<&Case> {
+        self.cases
+            .iter()
+            .find(|known| known.id == self.case.id && known.input == self.case.input)
+    }
+
+    /// A case with an `expect` is never overwritten.
+    pub fn replaceable_case(&self) -> Option<&Case> {
+        self.origin().filter(|origin| origin.expect.is_none())
+    }
+
+    /// Nothing where only the user can say.
+    pub fn plain_input_fate(&self) -> Option<InputFate> {
+        if !self.is_input_edited || self.input_file.is_some() {
+            return Some(InputFate::NewCase);
+        }
+        let has_other_edits =
+            self.edited.source != self.on_disk.source || self.edited.schema != self.on_disk.schema;
+        match self.replaceable_case() {
+            // Text was only added, so none is lost.
+            Some(case) if self.input.contains(&case.input) => Some(InputFate::OverItsCase),
+            Some(_) => None,
+            // The input may have served only to try those edits.
+            None if has_other_edits => None,
+            None => Some(InputFate::NewCase),
+        }
+    }
+
+    /// Returns the files that it wrote.
+    fn write_in_place(&mut self, added: &[Case]) -> Result<Vec<PathBuf>> {
         let named = TaskTable::parse(&self.edited.source)?.cases;
         if named.is_none() && !added.is_empty() {
             self.set_key("cases", CASES_FILE)?;
         }
         let on_disk = &self.on_disk;
-        replace(&on_disk.schema_path, &on_disk.schema, &self.edited.schema)?;
-        replace(&on_disk.path, &on_disk.source, &self.edited.source)?;
-        if !added.is_empty() {
-            let name = named.unwrap_or(CASES_FILE.into());
-            cases::save(&on_disk.folder().join(name), added)?;
+        let mut written = Vec::new();
+        for (path, old, new) in [
+            (&on_disk.schema_path, &on_disk.schema, &self.edited.schema),
+            (&on_disk.path, &on_disk.source, &self.edited.source),
+        ] {
+            if old != new {
+                replace(path, old, new)?;
+                written.push(path.clone());
+            }
         }
-        Ok(self.edited.path.clone())
+        if !added.is_empty() {
+            let path = on_disk.folder().join(named.unwrap_or(CASES_FILE.into()));
+            cases::save(&path, added, &self.cases)?;
+            written.push(path);
+        }
+        Ok(written)
     }
 
-    fn write_copy(&mut self, folder: &Path, added: Vec<Case>) -> Result<PathBuf> {
+    /// Returns the files that it wrote.
+    fn write_copy(&mut self, folder: &Path, added: Vec<Case>) -> Result<Vec<PathBuf>> {
         self.set_key("schema", SCHEMA_FILE)?;
         self.set_key("cases", CASES_FILE)?;
         for case in added {
@@ -153,7 +209,11 @@ impl EditedTask {
             [&task.source, &task.schema, &lines],
             &task.schema_files,
         )?;
-        Ok(folder.join(TASK_FILE))
+        let referred = task.schema_files.keys().map(String::as_str);
+        let names = [TASK_FILE, SCHEMA_FILE, CASES_FILE]
+            .into_iter()
+            .chain(referred);
+        Ok(names.map(|name| folder.join(name)).collect())
     }
 
     fn set_key(&mut self, key: &str, name: &str) -> Result<()> {
@@ -169,9 +229,6 @@ impl EditedTask {
 
 /// Writes `new` over a file that held `old` when it was read, unless someone else has changed it.
 fn replace(path: &Path, old: &str, new: &str) -> Result<()> {
-    if old == new {
-        return Ok(());
-    }
     if path.exists() && read_text(path)? != old {
         bail!(
             "Not saved: {} has changes from outside that are not loaded. Mend that file, or use \

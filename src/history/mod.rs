@@ -125,6 +125,8 @@ fn erase(connection: &mut Connection, ids: &[i64]) -> rusqlite::Result<usize> {
         count += transaction.execute("DELETE FROM runs WHERE id = ?", [id])?;
     }
     transaction.commit()?;
+    // Pages that were split long ago still hold copies in their unused space.
+    connection.execute_batch("VACUUM")?;
     // The write-ahead log holds copies of the text.
     connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?;
     Ok(count)

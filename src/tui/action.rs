@@ -2,7 +2,7 @@
 
 use super::tabs::Tab;
 use crate::files::init::Start;
-use crate::files::save::Addition;
+use crate::files::save::{Addition, InputFate};
 use crate::repair::Run;
 use crate::task::settings::{Mode, Strategy};
 use std::path::PathBuf;
@@ -195,16 +195,22 @@ pub enum Saving {
     Copy,
     InputAsCase,
     EdgeCases,
+    /// A save that the user has confirmed.
+    Confirmed(Box<SaveRequest>),
+    /// A save in place, once the user has said what becomes of the input.
+    WithInput(InputFate, Box<SaveRequest>),
     ThenLeave(Departure),
     DiscardAndLeave(Departure),
 }
 
+#[derive(Clone)]
 pub struct SaveRequest {
     pub addition: Addition,
     pub then: AfterSave,
 }
 
 /// What to do once saving has worked.
+#[derive(Clone)]
 pub enum AfterSave {
     Nothing,
     Say(String),

@@ -416,3 +416,26 @@ fn cases_come_from_a_folder_a_pipe_or_shift_jis() {
         .says("line 2")
         .says("--encoding");
 }
+
+#[test]
+fn one_damaged_result_costs_one_call() {
+    let folder = Folder::new();
+    folder.write("cases.csv", "input\na\nb\nc\n");
+    let server = Server::replying(&[r#"{"n": 1}"#]);
+    let arguments = "eval task --cases cases.csv --out out.jsonl";
+    folder.against(&server, arguments).exits(0);
+    let results = folder.read("out.jsonl");
+    let mut lines: Vec<&str> = results.split_inclusive('\n').collect();
+    let cut = format!("{}\n", &lines[1][..80]);
+    lines[1] = &cut;
+    folder.write("out.jsonl", lines.concat());
+    folder
+        .against(&server, arguments)
+        .exits(2)
+        .says("line 2")
+        .says("remove that line");
+    lines.remove(1);
+    folder.write("out.jsonl", lines.concat());
+    folder.against(&server, arguments).exits(0);
+    assert_eq!(server.requests().len(), 4);
+}

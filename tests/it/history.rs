@@ -242,3 +242,27 @@ fn review_holds_results_until_a_person_decides() {
         .prints("")
         .says("not queued");
 }
+
+#[test]
+fn deleted_text_is_in_no_file_however_the_runs_fell_into_pages() {
+    const MARK: &str = "Imogen Quill, 14 Larch Row. ";
+    let server = Server::replying(&[GOOD]);
+    for seed in 0..8 {
+        let folder = Folder::new();
+        let mut lengths = fastrand::Rng::with_seed(seed);
+        let mut cases = String::new();
+        for number in 0..40 {
+            let text = MARK.repeat(lengths.usize(1..=1 + 3 * seed as usize));
+            cases += &format!("{}\n", json!({"input": format!("{text}{number}")}));
+        }
+        folder.write("cases.jsonl", cases);
+        folder
+            .against(&server, "eval task --cases cases.jsonl --jobs 1")
+            .exits(0);
+        folder.reask("history delete --all").says("40 runs");
+        for entry in std::fs::read_dir(folder.path("home")).unwrap() {
+            let name = entry.unwrap().file_name().into_string().unwrap();
+            assert!(!folder.read(&format!("home/{name}")).contains(MARK), "{name}");
+        }
+    }
+}

@@ -3,6 +3,7 @@
 mod cell;
 mod folder;
 mod json;
+mod quotes;
 mod reading;
 mod splitter;
 mod table;
@@ -144,6 +145,37 @@ mod tests {
             shown,
             [", line 1:", ", line 2:", ", line 3:", ", line 4:", "d"]
         );
+    }
+
+    #[test]
+    fn a_stray_quote_is_named_and_the_rows_after_it_are_read() {
+        for rows in [
+            "a\t\"Best, she said\nb\tThe 5\" lid\n",
+            "a\t\"Best, she said\nb\tIt is 5\"\n",
+            "a\t\"Great\" is not the word\r\n",
+        ] {
+            let table = format!("id\tinput\n{rows}c\tA 5\" lid\nd\t\"x\"\"y\"\n");
+            let mut cases = read("c.tsv", table.as_bytes(), encoding_rs::UTF_8);
+            let error = cases.remove(0).unwrap_err();
+            assert!(error.starts_with(", line 2: a quote"), "{error}");
+            let inputs: Vec<String> = cases.into_iter().map(|case| case.unwrap().input).collect();
+            assert_eq!(inputs, ["A 5\" lid", "x\"y"]);
+        }
+    }
+
+    #[test]
+    fn a_case_that_the_saver_has_not_seen_is_not_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("c.jsonl");
+        let theirs = "{\"id\": \"a\", \"input\": \"theirs\"}\n";
+        std::fs::write(&path, theirs).unwrap();
+        let mine = Case {
+            id: "a".into(),
+            ..Case::of("mine")
+        };
+        let error = save(&path, &[mine], &[]).unwrap_err();
+        assert!(error.message.contains("has a case `a`"), "{error}");
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), theirs);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Cases from CSV and TSV, as spreadsheets save them.
 
 use super::cell;
+use super::quotes::QuoteWatch;
 use super::reading::{
     CaseStream, DecodedText, at_line, numbered_case, require_decoded, require_within_limit,
 };
@@ -21,6 +22,9 @@ const NO_SEPARATOR: u8 = 0x1f;
 /// A row added after the last. If it turns up inside a cell, a quote was left open, which the csv
 /// crate would let pass.
 const END_MARK: &str = "\u{4}end";
+const STRAY_QUOTE: &str = "a quote that opens a cell here does not close at that cell's end, so \
+    marks would vanish or rows would merge; put quotes around the whole cell, and double each \
+    quote inside it";
 
 pub fn read(mut source: DecodedText, path: &Path) -> Result<CaseStream> {
     let header = TableHeader::find(&mut source, path)?;
@@ -29,12 +33,27 @@ pub fn read(mut source: DecodedText, path: &Path) -> Result<CaseStream> {
         return Err(at_line(path, header.line, problem));
     }
     let marked = source.chain(Cursor::new(format!("\n{END_MARK}")));
-    let rows = rows(marked, header.separator).filter(|row| !row.as_ref().is_ok_and(is_filler));
+    let watched = QuoteWatch::new(marked, header.separator);
+    let mut rows = rows(watched, header.separator);
     let path = path.to_owned();
-    Ok(Box::new(rows.zip(1..).map(move |(row, number)| {
-        let row = row.map_err(|error| at_line(&path, header.line_of(error.position()), error))?;
-        let case = header.case(&row, number);
-        case.map_err(|problem| at_line(&path, header.line_of(row.position()), problem))
+    let mut number = 0;
+    Ok(Box::new(std::iter::from_fn(move || {
+        let row = rows.find(|row| !row.as_ref().is_ok_and(is_filler))?;
+        number += 1;
+        let row_end = rows.reader().position().byte();
+        let has_stray_quote = rows.reader_mut().get_mut().take_stray_before(row_end);
+        let row = match row {
+            Ok(row) => row,
+            Err(error) => {
+                return Some(Err(at_line(&path, header.line_of(error.position()), error)));
+            }
+        };
+        let case = if has_stray_quote || header.swallows_rows(&row) {
+            Err(STRAY_QUOTE.into())
+        } else {
+            header.case(&row, number)
+        };
+        Some(case.map_err(|problem| at_line(&path, header.line_of(row.position()), problem)))
     })))
 }
 
@@ -109,6 +128,19 @@ impl TableHeader {
     /// The line in the file. The csv crate counts from below the header.
     fn line_of(&self, position: Option<&Position>) -> u64 {
         self.line + position.map_or(0, Position::line)
+    }
+
+    /// Two stray quotes can pair up. A spreadsheet's cell holds no tab, so one that holds a line
+    /// break and then a tab has taken in the next row.
+    fn swallows_rows(&self, row: &StringRecord) -> bool {
+        let holds_a_row = |cell: &str| {
+            cell.lines()
+                .skip(1)
+                .any(|line| line.trim_start().contains('\t'))
+        };
+        self.separator == b'\t'
+            && !row.as_slice().ends_with(END_MARK)
+            && row.iter().any(holds_a_row)
     }
 
     fn case(&self, row: &StringRecord, number: usize) -> Result<Case, String> {

@@ -7,9 +7,10 @@ use crate::task::Case;
 use std::path::Path;
 
 /// Writes cases to a JSON Lines file. Each replaces the one with its id, or is added at the end.
-pub fn save(path: &Path, cases: &[Case]) -> Result<()> {
+/// Only a case among `seen` may be replaced.
+pub fn save(path: &Path, cases: &[Case], seen: &[Case]) -> Result<()> {
     let mut lines = filled_lines(path)?;
-    let Some(ids) = id_of_each_line(path, &lines) else {
+    let Some(held) = case_of_each_line(path, &lines) else {
         bail!(
             "cases can be saved only to a .jsonl file of one case a line, and {} is not one; \
              edit it by hand",
@@ -18,8 +19,14 @@ pub fn save(path: &Path, cases: &[Case]) -> Result<()> {
     };
     for case in cases {
         let line = serde_json::to_string(case).unwrap_or_default();
-        match ids.iter().position(|id| *id == case.id) {
-            Some(index) => lines[index] = line,
+        match held.iter().position(|other| other.id == case.id) {
+            Some(index) if seen.contains(&held[index]) => lines[index] = line,
+            Some(_) => bail!(
+                "{} has a case `{}` that is not loaded here, so it was not replaced; give that \
+                 one another id, and save again",
+                path.display(),
+                case.id
+            ),
             None => lines.push(line),
         }
     }
@@ -36,13 +43,13 @@ fn filled_lines(path: &Path) -> Result<Vec<String>> {
 }
 
 /// Nothing unless the file is JSON Lines, by its name and in every line.
-fn id_of_each_line(path: &Path, lines: &[String]) -> Option<Vec<String>> {
+fn case_of_each_line(path: &Path, lines: &[String]) -> Option<Vec<Case>> {
     if path.extension()? != "jsonl" {
         return None;
     }
-    let mut ids = Vec::new();
+    let mut cases = Vec::new();
     for (line, number) in lines.iter().zip(1..) {
-        ids.push(parse_case(line, number).ok()?.id);
+        cases.push(parse_case(line, number).ok()?);
     }
-    Some(ids)
+    Some(cases)
 }

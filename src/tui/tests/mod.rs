@@ -3,6 +3,7 @@
 mod debugger;
 mod editing;
 mod random;
+mod saving;
 #[allow(dead_code)]
 #[path = "../../../tests/it/server.rs"]
 mod server;

@@ -119,7 +119,10 @@ fn paste(app: &mut App, text: &str) {
     if app.overlay.is_open() || app.focus.shows_cases() || !app.is_editable(tab) {
         return app.complain("Nothing was pasted, since this pane cannot be edited.");
     }
-    editing::start(app);
+    // Starting again would move a cursor that is out of view, and drop its selection.
+    if !app.focus.is_editing() {
+        editing::start(app);
+    }
     app.buffers[tab].insert(text);
     editing::note_edit(app, tab);
 }

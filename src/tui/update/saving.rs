@@ -2,15 +2,15 @@
 
 use super::browsing::{self};
 use super::task;
-use crate::files::save::{Addition, Destination, SavePlan, Saved};
+use crate::files::save::{Addition, Destination, EditedTask, InputFate, SavePlan, Saved};
 use crate::task::case::{edge_cases, unused_id};
-use crate::text;
 use crate::tui::action::{Action, AfterSave, Departure, Question, SaveRequest, Saving};
 use crate::tui::app::{App, Stale};
 use crate::tui::effect::DiskJob;
 use crate::tui::parts::{Choice, Dialog, Opened, TabTexts};
 use crate::tui::tabs::Tab;
-use std::path::PathBuf;
+use crate::{json, text};
+use std::path::{Path, PathBuf};
 
 impl SaveRequest {
     fn plain(then: AfterSave) -> Self {
@@ -27,6 +27,12 @@ pub fn perform(app: &mut App, action: Saving) {
         Saving::Copy => ask_folder_for_copy(app),
         Saving::InputAsCase => save_input_as_case(app),
         Saving::EdgeCases => add_edge_cases(app),
+        Saving::Confirmed(request) => save(app, *request),
+        Saving::WithInput(fate, request) => {
+            if let Some(edited) = edited_task(app) {
+                write(app, edited, Destination::InPlace, fate, *request);
+            }
+        }
         Saving::ThenLeave(departure) => save(app, SaveRequest::plain(AfterSave::Leave(departure))),
         Saving::DiscardAndLeave(departure) => browsing::depart(app, departure),
     }
@@ -49,12 +55,20 @@ fn save_input_as_case(app: &mut App) {
         case.expect = run.value.clone();
     }
     let cases = app.workspace.cases();
-    let is_known = cases
+    let known = cases
         .iter()
-        .any(|known| known.id == case.id && known.input == case.input);
-    if !is_known {
+        .find(|known| known.id == case.id && known.input == case.input && known.vars == case.vars);
+    if known.is_none() {
         case.id = unused_id(cases);
     }
+    let mut label_change = None;
+    if let Some(old) = known.and_then(|known| known.expect.as_ref())
+        && let Some(new) = &case.expect
+        && !json::same(old, new)
+    {
+        label_change = Some(format!("- {old}\n+ {new}"));
+    }
+    let title = format!("The case {} has another expect. Replace it?", case.id);
 
     let label = match case.expect {
         Some(_) => "with the accepted value as expect",
@@ -68,7 +82,19 @@ fn save_input_as_case(app: &mut App) {
         addition: Addition::Input(case),
         then: AfterSave::Say(notice),
     };
-    save(app, request);
+    let Some(change) = label_change else {
+        return save(app, request);
+    };
+    let replace = Action::Save(Saving::Confirmed(Box::new(request)));
+    let choices = vec![
+        Choice::new("No, keep the label", Action::Nothing)
+            .key('n')
+            .preview(&change),
+        Choice::new("Yes, take this run's value", replace)
+            .key('y')
+            .preview(&change),
+    ];
+    app.overlay.open(Dialog::menu(&title, choices));
 }
 
 fn add_edge_cases(app: &mut App) {
@@ -93,31 +119,79 @@ fn save(app: &mut App, request: SaveRequest) {
             &file.name,
             Question::FolderToSaveIn(Box::new(request)),
         ));
-    } else {
-        write(app, Destination::InPlace, request);
+        return;
+    }
+    let Some(edited) = edited_task(app) else {
+        return;
+    };
+    match (&request.addition, edited.plain_input_fate()) {
+        (Addition::Input(_), _) => write(
+            app,
+            edited,
+            Destination::InPlace,
+            InputFate::NewCase,
+            request,
+        ),
+        (_, Some(fate)) => write(app, edited, Destination::InPlace, fate, request),
+        (_, None) => ask_input_fate(app, &edited, &request),
     }
 }
 
-pub fn save_in(app: &mut App, folder: PathBuf, request: SaveRequest) {
-    write(app, Destination::NewFolder(folder), request);
+fn ask_input_fate(app: &mut App, edited: &EditedTask, request: &SaveRequest) {
+    let saving = |fate| Action::Save(Saving::WithInput(fate, Box::new(request.clone())));
+    let mut choices =
+        vec![Choice::new("Add it as a new case", saving(InputFate::NewCase)).key('a')];
+    if let Some(case) = edited.replaceable_case() {
+        let label = format!("Replace the case {}", case.id);
+        choices.push(Choice::new(label, saving(InputFate::OverItsCase)).key('r'));
+    }
+    choices.push(Choice::new("Save the task only", saving(InputFate::NotSaved)).key('t'));
+    app.overlay.open(Dialog::menu(
+        "The input has changed. Where should it go?",
+        choices,
+    ));
 }
 
-fn write(app: &mut App, destination: Destination, request: SaveRequest) {
-    let edited_task = match app.workspace.edited_task(&app.buffers) {
-        Ok(edited_task) => edited_task,
+/// A copy replaces nothing, so there is nothing to ask.
+pub fn save_in(app: &mut App, folder: PathBuf, request: SaveRequest) {
+    if let Some(edited) = edited_task(app) {
+        let fate = edited.plain_input_fate().unwrap_or(InputFate::NewCase);
+        write(app, edited, Destination::NewFolder(folder), fate, request);
+    }
+}
+
+/// If it cannot be saved, the user is shown why.
+fn edited_task(app: &mut App) -> Option<EditedTask> {
+    match app.workspace.edited_task(&app.buffers) {
+        Ok(edited) => Some(edited),
         Err(mut problem) => {
             problem.message = format!("Not saved: {}", problem.message);
-            return task::show_problem(app, problem);
+            task::show_problem(app, problem);
+            None
         }
-    };
+    }
+}
+
+fn write(
+    app: &mut App,
+    task: EditedTask,
+    destination: Destination,
+    input_fate: InputFate,
+    request: SaveRequest,
+) {
+    let mut texts = app.buffers.saved_texts();
+    if input_fate == InputFate::NotSaved {
+        texts.insert(Tab::Input, task.case.input.clone());
+    }
     let plan = SavePlan {
-        task: edited_task,
+        task,
         destination,
         addition: request.addition,
+        input_fate,
     };
     app.outbox.push_disk(DiskJob::Save {
         plan: Box::new(plan),
-        texts: app.buffers.saved_texts(),
+        texts,
         then: request.then,
     });
 }
@@ -125,18 +199,44 @@ fn write(app: &mut App, destination: Destination, request: SaveRequest) {
 /// `texts` are those that were written. The user may have typed on since.
 pub fn finish(app: &mut App, saved: Saved, opened: Opened, texts: TabTexts, then: AfterSave) {
     let path = opened.file.path.clone();
-    let mut notice = format!("Saved {}.", path.display());
+    let mut notice = match &then {
+        AfterSave::Say(notice) => notice.clone(),
+        AfterSave::Nothing | AfterSave::Leave(_) => "Saved.".into(),
+    };
     if saved.is_input_rescued {
         notice += &format!(" The input is the case {}.", saved.case.id);
     }
+    notice += &list_files(&saved.written, opened.file.folder());
     app.workspace.note_saved(path, saved.case, texts);
     task::absorb(app, opened, saved.input);
     app.say(notice);
     app.touch(Stale::Task);
-    match then {
-        AfterSave::Nothing => {}
-        AfterSave::Say(notice) => app.say(notice),
-        AfterSave::Leave(departure) => browsing::depart(app, departure),
+    if let AfterSave::Leave(departure) = then {
+        browsing::depart(app, departure);
+    }
+}
+
+fn list_files(written: &[PathBuf], folder: &Path) -> String {
+    let mut inside = Vec::new();
+    let mut sentences = String::new();
+    for path in written {
+        match path.strip_prefix(folder) {
+            Ok(name) => inside.push(name.display().to_string()),
+            Err(_) => sentences += &format!(" Wrote {}.", path.display()),
+        }
+    }
+    if written.is_empty() {
+        " No file needed a change.".into()
+    } else if inside.is_empty() {
+        sentences
+    } else if folder.as_os_str().is_empty() {
+        format!(" Wrote {}.{sentences}", inside.join(", "))
+    } else {
+        format!(
+            " Wrote {} in {}.{sentences}",
+            inside.join(", "),
+            folder.display()
+        )
     }
 }
 

@@ -1,0 +1,62 @@
+//! Nothing of the user's is replaced unless they chose that.
+
+use super::*;
+
+const LABELLED: &str = "{\"id\": \"tea\", \"input\": \"お茶\", \"expect\": {\"title\": \"茶\"}}\n";
+
+async fn with_a_label() -> Rig {
+    let mut rig = Rig::replying(&[GOOD]);
+    crate::files::write_atomically(rig.path("order/cases.jsonl").as_ref(), LABELLED).unwrap();
+    rig.press("", "Reloaded Input").await;
+    rig
+}
+
+#[tokio::test]
+async fn a_label_is_replaced_only_after_a_yes() {
+    let mut rig = with_a_label().await;
+    rig.press("<F5>", "✓ valid").await;
+    rig.press("+", "has another expect").await;
+    rig.press("<Enter>", "").await;
+    assert_eq!(rig.read("order/cases.jsonl"), LABELLED);
+    rig.press("+y", "Wrote cases.jsonl").await;
+    assert!(rig.read("order/cases.jsonl").contains(r#""size":"M""#));
+}
+
+#[tokio::test]
+async fn a_second_input_does_not_overwrite_the_first() {
+    let mut rig = with_a_label().await;
+    rig.press("<Right><Enter><C-a>one<C-s>", "the case case-2")
+        .await;
+    rig.press("<C-a>two<C-s>", "Replace the case case-2").await;
+    rig.press("<Enter>", "the case case-3").await;
+    rig.press("<C-a>three<C-s>r", "Saved").await;
+    assert_eq!(
+        rig.read("order/cases.jsonl"),
+        format!(
+            "{LABELLED}{}\n{}\n",
+            r#"{"id":"case-2","input":"one"}"#, r#"{"id":"case-3","input":"three"}"#
+        )
+    );
+}
+
+#[tokio::test]
+async fn a_prompt_can_be_saved_without_the_input_that_tried_it() {
+    let mut rig = with_a_label().await;
+    rig.press("<Enter>Now <Esc><Right><Enter><C-a>junk<C-s>", "task only")
+        .await;
+    rig.press("t", "Wrote task.toml in").await;
+    assert!(rig.read("order/task.toml").contains("Now Read"));
+    assert_eq!(rig.read("order/cases.jsonl"), LABELLED);
+    assert!(rig.screen().contains("Input*") && rig.screen().contains("junk"));
+}
+
+#[tokio::test]
+async fn a_paste_replaces_a_selection_that_is_longer_than_the_pane() {
+    let mut rig = Rig::replying(&[]);
+    rig.press("<Right><Enter><C-a>", "").await;
+    rig.send(Event::Paste("line\n".repeat(60))).await;
+    rig.press("<C-Home><C-a>", "").await;
+    rig.send(Event::Paste("PP".into())).await;
+    let input = rig.bench.app.buffers[crate::tui::tabs::Tab::Input].text();
+    assert_eq!(input, "PP");
+}
