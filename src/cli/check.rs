@@ -20,6 +20,7 @@ pub fn check(args: &CheckArgs) -> Result<(Exit, Run)> {
     let place = |error: Error| file.place(&error);
     let task = file.task(&Config::default()).map_err(place)?;
     let job = Job::new(task).map_err(place)?;
+    setup::warn_of_unchecked(&file, &job);
     let path = reply_path(args)?;
     let given = setup::case(&file, &args.input)?;
     let has_input = given.is_some();

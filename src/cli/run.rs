@@ -18,6 +18,7 @@ pub async fn run(args: RunArgs) -> Result<Exit> {
     let config = setup::config()?;
     let file = TaskFile::open(&args.task)?;
     let job = setup::job(&file, &config, &args.choice, &args.common)?;
+    setup::warn_of_unchecked(&file, &job);
     let mut recorder = Recorder::new(&config, args.common.no_history);
     let provider = setup::connector(config, &args.common, "").connect(&job.task.settings)?;
 

@@ -1,5 +1,7 @@
 //! From arguments to what the engine takes.
 
+use super::console;
+use crate::check::lint;
 use super::args::{ChoiceArgs, Common, InputArgs};
 use crate::error::{Result, bail};
 use crate::files::task_file::TaskFile;
@@ -47,6 +49,20 @@ pub fn job(
     // Said before the file is blamed, since a flag may be the cause.
     task.settings.validate()?;
     Job::new(task).map_err(|error| file.place(&error))
+}
+
+/// Tells where the schema checks less than it says, since a pass then means less too.
+pub fn warn_of_unchecked(file: &TaskFile, job: &Job) {
+    const MOST_TOLD: usize = 3;
+
+    let warnings = lint::unchecked(&job.checker.schema);
+    for warning in warnings.iter().take(MOST_TOLD) {
+        console::warning(file.place(warning));
+    }
+    if warnings.len() > MOST_TOLD {
+        let more = warnings.len() - MOST_TOLD;
+        console::warning(format!("and {more} more; `reask lint` lists them all"));
+    }
 }
 
 /// `model` is the one that `--base-url` was given for. Without one, it applies to any.

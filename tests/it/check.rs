@@ -183,3 +183,29 @@ fn lint_places_each_finding_and_lists_what_a_provider_drops() {
         .exits(1)
         .says("recursive");
 }
+
+#[test]
+fn an_ignored_keyword_is_told_by_check_run_and_eval() {
+    let folder = Folder::new();
+    folder.write(
+        "task/schema.json",
+        r#"{"type": "object", "requierd": ["n"]}"#,
+    );
+    folder.write("cases.csv", "input\na\n");
+    let server = crate::server::Server::replying(&["{}"]);
+    let warning = "`requierd` is not a keyword";
+    folder
+        .piping("check --task task", "{}")
+        .exits(0)
+        .says(warning)
+        .prints("{}");
+    folder
+        .against(&server, "run task --input a")
+        .exits(0)
+        .says(warning);
+    let both = "eval task --cases cases.csv --strategy append --strategy patch";
+    assert_eq!(
+        folder.against(&server, both).err.matches(warning).count(),
+        1
+    );
+}

@@ -262,7 +262,10 @@ fn deleted_text_is_in_no_file_however_the_runs_fell_into_pages() {
         folder.reask("history delete --all").says("40 runs");
         for entry in std::fs::read_dir(folder.path("home")).unwrap() {
             let name = entry.unwrap().file_name().into_string().unwrap();
-            assert!(!folder.read(&format!("home/{name}")).contains(MARK), "{name}");
+            assert!(
+                !folder.read(&format!("home/{name}")).contains(MARK),
+                "{name}"
+            );
         }
     }
 }

@@ -71,7 +71,16 @@ impl TypeKeywords {
     }
 }
 
-pub fn lint(path: &Path, node: &Value, mistakes: &mut SchemaMistakes<'_>) {
+/// OpenAPI's own keywords, which limit no value.
+const OPENAPI_NOTES: [&str; 5] = [
+    "example",
+    "externalDocs",
+    "xml",
+    "discriminator",
+    "components",
+];
+
+pub fn ignored(path: &Path, node: &Value, mistakes: &mut SchemaMistakes<'_>) {
     let Some(members) = node.as_object() else {
         return;
     };
@@ -79,16 +88,23 @@ pub fn lint(path: &Path, node: &Value, mistakes: &mut SchemaMistakes<'_>) {
     unknown_format(path, node, mistakes);
     let types = tree::types(members);
     for keywords in TYPE_KEYWORDS {
-        crossed_bounds(path, node, keywords, mistakes);
         if members.contains_key("type") && !keywords.applies_to(&types) {
             for_another_type(path, members, &types, keywords, mistakes);
         }
     }
 }
 
+pub fn unmeetable(path: &Path, node: &Value, mistakes: &mut SchemaMistakes<'_>) {
+    for keywords in TYPE_KEYWORDS {
+        crossed_bounds(path, node, keywords, mistakes);
+    }
+}
+
 fn unknown_keywords(path: &Path, members: &Map<String, Value>, mistakes: &mut SchemaMistakes<'_>) {
     for (keyword, value) in members {
-        if tree::KEYWORDS.contains(&keyword.as_str()) || keyword.starts_with("x-") {
+        let is_note = keyword.starts_with("x-") || OPENAPI_NOTES.contains(&keyword.as_str());
+        let is_translated = keyword == "nullable" && value.is_boolean();
+        if tree::KEYWORDS.contains(&keyword.as_str()) || is_note || is_translated {
             continue;
         }
         let fix = fix_for_unknown(keyword, value);

@@ -5,6 +5,7 @@ mod keywords;
 mod mistakes;
 mod objects;
 mod templates;
+mod unchecked;
 
 use super::Checker;
 use super::schema::Schema;
@@ -22,11 +23,21 @@ pub fn lint(task: &TaskSpec, checker: &Checker, vars: &Vars) -> Vec<Error> {
     errors
 }
 
+/// Only the findings that say the schema checks less than its author thinks.
+pub fn unchecked(schema: &Schema) -> Vec<Error> {
+    let mut mistakes = SchemaMistakes::new(&schema.document);
+    tree::walk(&schema.document.value, &mut |path, node| {
+        unchecked::lint(schema, path, node, &mut mistakes);
+    });
+    mistakes.into_errors()
+}
+
 fn lint_schema(task: &TaskSpec, schema: &Schema) -> Vec<Error> {
     let root = &schema.document.value;
     let mut mistakes = SchemaMistakes::new(&schema.document);
     tree::walk(root, &mut |path, node| {
-        keywords::lint(path, node, &mut mistakes);
+        unchecked::lint(schema, path, node, &mut mistakes);
+        keywords::unmeetable(path, node, &mut mistakes);
         objects::lint(root, path, node, &mut mistakes);
         examples::lint(task, schema, path, node, &mut mistakes);
     });

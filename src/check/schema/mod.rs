@@ -1,10 +1,14 @@
 //! Compiles a JSON Schema and checks values against it.
 
 mod allowed;
+pub mod dialect;
+mod envelope;
 mod messages;
 mod read;
 pub mod references;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod violations;
 
 pub use read::parse;
@@ -26,7 +30,7 @@ use violations::{Violation, ViolationKind};
 pub struct Schema {
     /// Self-contained: files named by `$ref` are under `$defs`.
     pub value: Arc<Value>,
-    /// As written.
+    /// As written, without any envelope.
     pub document: Document,
     validator: Validator,
 }
@@ -37,18 +41,25 @@ impl Schema {
     }
 
     fn compile(task: &TaskSpec) -> Result<Self> {
-        let document = parse(&task.schema)?;
-        let value = references::bundle(&document.value, &task.schema_files)?;
+        let document = envelope::unwrap(parse(&task.schema)?);
+        let mut value = references::bundle(&document.value, &task.schema_files)?;
         if let Some(path) = references::endless(&value) {
             let message = "this `$ref` leads back to itself without end; \
                            put it under `properties` or `items`";
             return Err(Error::new(message).at(Locator::new(&document).member(&path)));
         }
         let patterns = PatternOptions::fancy_regex().backtrack_limit(limits::PATTERN_STEPS);
-        let validator = jsonschema::options()
+        dialect::translate(&mut value);
+        let mut options = jsonschema::options()
             .offline()
             .should_validate_formats(task.assert_formats)
-            .with_pattern_options(patterns)
+            .with_pattern_options(patterns);
+        if dialect::is_old(&value) {
+            for (name, check) in dialect::newest_formats(&value) {
+                options = options.with_format(name, move |text| check.is_valid(&text.into()));
+            }
+        }
+        let validator = options
             .build(&value)
             .map_err(|error| explain(&error, &document))?;
         Ok(Self {
@@ -78,11 +89,15 @@ impl Schema {
         if shape::echoes(&self.value, value) {
             return Ok(vec![shape::echo_issue(locate)]);
         }
-        if !violations.is_empty()
-            && let Some((key, content)) = shape::wrapper(&self.value, value)
-            && self.fits(content)
-        {
-            return Ok(vec![shape::wrapper_issue(key, locate)]);
+        if let Some((key, content)) = shape::wrapper(&self.value, value) {
+            let is_needless = if violations.is_empty() {
+                shape::hides_the_keys(&self.value, content)
+            } else {
+                self.fits(content)
+            };
+            if is_needless {
+                return Ok(vec![shape::wrapper_issue(key, locate)]);
+            }
         }
         Ok(distinct_issues(violations, value, locate))
     }

@@ -36,6 +36,21 @@ pub fn wrapper<'v>(schema: &Value, value: &'v Value) -> Option<(&'v str, &'v Val
     }
 }
 
+/// Whether a wrapper passed only because every key is optional and other keys were not thought of.
+pub fn hides_the_keys(schema: &Value, content: &Value) -> bool {
+    let invites_other_keys = [
+        "additionalProperties",
+        "patternProperties",
+        "unevaluatedProperties",
+    ]
+    .iter()
+    .any(|keyword| schema.get(keyword).is_some());
+    let Some(expected) = schema["properties"].as_object() else {
+        return false;
+    };
+    !invites_other_keys && expected.keys().any(|key| content.get(key).is_some())
+}
+
 pub fn echo_issue(locate: &mut Locate<'_>) -> Issue {
     let message = "echoes the schema instead of answering; give the data that the schema describes";
     at_root(IssueKind::SchemaEcho, message.into(), locate)

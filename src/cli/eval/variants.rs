@@ -15,8 +15,11 @@ pub fn connect(args: &EvalArgs, files: &[TaskFile], config: Config) -> Result<Ve
     let mut providers = HashMap::new();
     let mut variants = Vec::new();
     for file in files {
-        for choice in &choices {
+        for (index, choice) in choices.iter().enumerate() {
             let job = setup::job(file, &connector.config, choice, &args.common)?;
+            if index == 0 {
+                setup::warn_of_unchecked(file, &job);
+            }
             let mut settings = job.task.settings.clone();
             // So that a model with no price is refused under either cap on cost.
             settings.max_cost = settings.max_cost.or(args.budget.budget_cost);
