@@ -15,6 +15,8 @@ pub const RULE_STEPS: u64 = 20_000_000;
 pub const TEMPLATE_STEPS: u64 = 1_000_000;
 /// Backtracking steps of one schema `pattern` on one string.
 pub const PATTERN_STEPS: usize = 1_000_000;
+/// Steps of working out a schema's `$ref`, `allOf` and `anyOf` for strict mode.
+pub const OUTLINE_STEPS: usize = 500_000;
 /// Errors listed in one piece of feedback.
 pub const FEEDBACK_ERRORS: usize = 20;
 /// For threads that check replies: a check recurses as deep as the value times the schema's references.

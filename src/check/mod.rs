@@ -12,7 +12,7 @@ pub use context::{Facts, Locate};
 
 use crate::error::Result;
 use crate::issue::Issue;
-use crate::json::cleanup::{self, Edit};
+use crate::json::cleanup::{self, Cleaned, Edit, Fault};
 use crate::json::{Document, Locator, Path};
 use crate::task::TaskSpec;
 use rules::RuleSet;
@@ -53,10 +53,15 @@ impl Checker {
 
     /// Cleans and checks a reply. An error is the user's: a rule or pattern that cannot be evaluated.
     pub fn check(&self, raw: &str, facts: Facts<'_>) -> Result<Report> {
-        match cleanup::clean(raw, &|value| self.schema.fits(value)) {
+        match self.read(raw) {
             Ok(cleaned) => self.report(cleaned.document, cleaned.edits, facts),
             Err(fault) => Ok(Report::unparsed(fault.into_issue())),
         }
+    }
+
+    /// The answer in a reply, not yet checked.
+    pub fn read(&self, raw: &str) -> Result<Cleaned, Box<Fault>> {
+        cleanup::clean(raw, &|value| self.schema.fits(value))
     }
 
     pub fn check_without_cleanup(&self, raw: &str, facts: Facts<'_>) -> Result<Report> {
@@ -66,7 +71,12 @@ impl Checker {
         }
     }
 
-    fn report(&self, document: Document, cleanups: Vec<Edit>, facts: Facts<'_>) -> Result<Report> {
+    pub fn report(
+        &self,
+        document: Document,
+        cleanups: Vec<Edit>,
+        facts: Facts<'_>,
+    ) -> Result<Report> {
         let mut locator = Locator::new(&document);
         let mut locate = |path: &Path, with_key| locator.locate(path, with_key);
         let issues = self.check_value(&document.value, facts, &mut locate)?;

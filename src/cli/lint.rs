@@ -5,6 +5,8 @@ use super::{Exit, console, setup};
 use crate::check::{Checker, lint};
 use crate::error::{Error, Part, Result};
 use crate::files::task_file::TaskFile;
+use crate::json::Path;
+use crate::named::Named;
 use crate::provider::api::Api;
 use crate::provider::{Connector, strict};
 use crate::repair::Job;
@@ -28,12 +30,12 @@ pub fn lint(args: &LintArgs) -> Result<Exit> {
     let mut report = LintReport::default();
     report.read_cases(&file, &mut vars);
     report.lint_task(&task, &checker, &vars);
-    if let Some(model) = strict_model(args, &task) {
+    if let Some((model, mode)) = model_and_mode(args, &task) {
         match Connector::new(config).api_of(model)? {
-            Some(api) => report.lint_strict_mode(&checker, api),
+            Some(api) => report.lint_schema_sent(&checker, api, mode),
             None => report
                 .notes
-                .push(Error::new(format!("{model} has no strict mode"))),
+                .push(Error::new(format!("{model} has no {} mode", mode.name()))),
         }
     }
 
@@ -49,16 +51,18 @@ pub fn lint(args: &LintArgs) -> Result<Exit> {
     }
 }
 
-/// The model whose strict mode is to be linted for, if any.
-fn strict_model<'a>(args: &'a LintArgs, task: &'a TaskSpec) -> Option<&'a str> {
-    if let Some(model) = &args.model {
-        return Some(model);
-    }
+/// The model and the mode whose schema is to be linted, if any.
+fn model_and_mode<'a>(args: &'a LintArgs, task: &'a TaskSpec) -> Option<(&'a str, Mode)> {
     let mode = args.mode.unwrap_or(task.settings.mode);
-    if mode != Mode::Strict || task.settings.model.is_empty() {
-        return None;
+    let sends_schema = matches!(mode, Mode::Strict | Mode::Tool);
+    match &args.model {
+        Some(model) if sends_schema => Some((model, mode)),
+        Some(model) => Some((model, Mode::Strict)),
+        None if sends_schema && !task.settings.model.is_empty() => {
+            Some((&task.settings.model, mode))
+        }
+        None => None,
     }
-    Some(&task.settings.model)
 }
 
 #[derive(Default)]
@@ -96,20 +100,25 @@ impl LintReport {
         }
     }
 
-    fn lint_strict_mode(&mut self, checker: &Checker, api: &dyn Api) {
+    fn lint_schema_sent(&mut self, checker: &Checker, api: &dyn Api, mode: Mode) {
         let in_schema = |message: String, pointer: &str| {
             Error::new(message)
                 .within(Part::Schema)
                 .at(checker.schema.locate(pointer))
         };
-        let relaxed = strict::relax(&checker.schema.value, api);
-        if let Some(refusal) = relaxed.refusal {
-            self.findings.push(in_schema(refusal, ""));
-        }
-        for (path, note) in &relaxed.notes {
-            let message = format!("{} in strict mode: {path} {note}", api.name());
-            self.notes.push(in_schema(message, &path.pointer()));
-        }
+        let relaxed = match strict::for_mode(&checker.schema.value, api, mode) {
+            Ok(relaxed) => relaxed.unwrap_or_default(),
+            Err(refusal) => {
+                self.findings.push(in_schema(refusal, ""));
+                return;
+            }
+        };
+        let placed = |(path, remark): &(Path, String)| {
+            let message = format!("{} in {} mode: {path} {remark}", api.name(), mode.name());
+            in_schema(message, &path.pointer())
+        };
+        self.findings.extend(relaxed.warnings.iter().map(placed));
+        self.notes.extend(relaxed.notes.iter().map(placed));
     }
 
     fn json(&self, file: &TaskFile) -> Value {

@@ -20,7 +20,9 @@ pub async fn run(args: RunArgs) -> Result<Exit> {
     let job = setup::job(&file, &config, &args.choice, &args.common)?;
     setup::warn_of_unchecked(&file, &job);
     let mut recorder = Recorder::new(&config, args.common.no_history);
-    let provider = setup::connector(config, &args.common, "").connect(&job.task.settings)?;
+    let connector = setup::connector(config, &args.common, "");
+    let provider = connector.connect(&job.task.settings)?;
+    setup::warn_of_schema_sent(&connector, &job);
 
     let mut case = match setup::case(&file, &args.input)? {
         Some(case) => case,
@@ -84,7 +86,7 @@ async fn drive(mut state: Loop, provider: &Provider, args: &RunArgs) -> Result<R
 
 fn tell_relaxation(notes: &[String]) {
     console::note(format!(
-        "the schema was relaxed for strict mode; replies are checked against the original\n  {}",
+        "the schema was rewritten for the provider; replies are checked against the original\n  {}",
         notes.join("\n  ")
     ));
 }

@@ -1,12 +1,13 @@
 //! From arguments to what the engine takes.
 
+use super::args::{ChoiceArgs, Common, InputArgs};
 use super::console;
 use crate::check::lint;
-use super::args::{ChoiceArgs, Common, InputArgs};
 use crate::error::{Result, bail};
 use crate::files::task_file::TaskFile;
 use crate::files::{self, cases::loose_value};
-use crate::provider::{BaseUrl, Connector, split_model};
+use crate::named::Named;
+use crate::provider::{BaseUrl, Connector, split_model, strict};
 use crate::repair::Job;
 use crate::task::config::Config;
 use crate::task::{Case, Vars};
@@ -62,6 +63,20 @@ pub fn warn_of_unchecked(file: &TaskFile, job: &Job) {
     if warnings.len() > MOST_TOLD {
         let more = warnings.len() - MOST_TOLD;
         console::warning(format!("and {more} more; `reask lint` lists them all"));
+    }
+}
+
+/// Tells, before any call, what the schema that this mode sends does not let the model write.
+pub fn warn_of_schema_sent(connector: &Connector, job: &Job) {
+    let settings = &job.task.settings;
+    let schema = &job.checker.schema.value;
+    // A model or a schema that cannot be used at all is an error of the call.
+    if let Ok(Some(api)) = connector.api_of(&settings.model)
+        && let Ok(Some(relaxed)) = strict::for_mode(schema, api, settings.mode)
+    {
+        for warning in strict::summary(&relaxed.warnings) {
+            console::warning(format!("in {} mode, {warning}", settings.mode.name()));
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 pub mod cleanup;
 mod compare;
 pub mod diff;
+pub mod outline;
 mod path;
 pub mod schema_tree;
 mod spans;

@@ -24,6 +24,11 @@ pub struct Spans {
 }
 
 impl Spans {
+    /// The value, with its key if it has one.
+    pub fn member(&self) -> Span {
+        Span::new(self.member_start, self.value.end)
+    }
+
     pub fn remap(&mut self, offset: &impl Fn(usize) -> usize) {
         self.value = Span::new(offset(self.value.start), offset(self.value.end));
         self.member_start = offset(self.member_start);
@@ -55,8 +60,7 @@ impl<'d> Locator<'d> {
 
     /// The same, with its key.
     pub fn member(&mut self, path: &Path) -> Span {
-        let spans = self.find(path);
-        Span::new(spans.member_start, spans.value.end)
+        self.find(path).member()
     }
 
     pub fn locate(&mut self, path: &Path, with_key: bool) -> Span {

@@ -7,7 +7,7 @@ use super::reader::{RECORDED_BYTES, Reader, causes, silent, withheld};
 use super::{Notify, Progress, strict};
 use crate::error::{Error, Result};
 use crate::repair::{Call, Finish, Reply, Retry, Trace, Wire};
-use crate::task::settings::{Mode, Settings};
+use crate::task::settings::Settings;
 use crate::text;
 use reqwest::header::HeaderMap;
 use reqwest::{Client, Response, Url};
@@ -132,20 +132,14 @@ impl Http {
         call: &'c Call,
         trace: &mut Trace,
     ) -> Result<Cow<'c, Value>, String> {
-        match call.request.mode {
-            Mode::Strict => {
-                let relaxed = strict::relax(&call.schema, self.endpoint.api).usable()?;
-                trace.relaxed = relaxed.summary();
-                trace.null_means_absent = relaxed.null_means_absent;
-                Ok(Cow::Owned(relaxed.schema))
-            }
-            Mode::Tool if call.schema["type"] != "object" => {
-                let problem = "tool mode needs a schema of `\"type\": \"object\"`; wrap it in \
-                               one, or use another mode";
-                Err(problem.into())
-            }
-            Mode::Tool | Mode::Json | Mode::Prompt => Ok(Cow::Borrowed(&call.schema)),
-        }
+        let Some(relaxed) = strict::for_mode(&call.schema, self.endpoint.api, call.request.mode)?
+        else {
+            return Ok(Cow::Borrowed(&call.schema));
+        };
+        trace.relaxed = strict::summary(&relaxed.notes);
+        trace.schema_warnings = strict::summary(&relaxed.warnings);
+        trace.stand_ins = relaxed.stand_ins;
+        Ok(Cow::Owned(relaxed.schema))
     }
 
     fn hold_all_calls(&self, wait: Duration) {

@@ -69,7 +69,7 @@ pub(super) fn replay(
     };
     trace.ms = saved.ms;
     trace.retries = saved.retries.clone();
-    trace.null_means_absent = saved.null_means_absent;
+    trace.stand_ins = saved.stand_ins();
     let mut reply = saved.own_reply();
     // A record that says only how it ended must not have its last reply accepted.
     let is_last = call.number + 1 == run.attempts.len();

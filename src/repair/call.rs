@@ -2,6 +2,7 @@
 //! a trace of the call.
 
 use super::{Message, ToolTurn};
+use crate::json::outline::StandIns;
 use crate::task::settings::{Mode, Settings};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -108,8 +109,9 @@ pub struct Trace {
     pub default_limit: Option<u32>,
     /// How the schema sent in strict mode differs from the task's.
     pub relaxed: Vec<String>,
-    /// Whether the provider was told to write null for an optional key that it leaves out.
-    pub null_means_absent: bool,
+    /// What the model cannot write under that schema, or the provider may refuse in it.
+    pub schema_warnings: Vec<String>,
+    pub stand_ins: StandIns,
     /// As much of the reply as has come.
     pub received: Reply,
     pub retries: Vec<Retry>,

@@ -5,8 +5,9 @@ use crate::check::Report;
 use crate::check::damage::{self, Damage};
 use crate::error::Result;
 use crate::issue::{Issue, IssueKind, Span, Stage};
-use crate::json::cleanup::{Edit, EditKind};
-use crate::json::{Document, Locator, Path, Step, schema_tree as tree};
+use crate::json::Path;
+use crate::json::cleanup::{Cleaned, Edit, Fault};
+use crate::json::outline::{NullKeys, StandIns};
 use crate::task::settings::OnDamage;
 use serde_json::Value;
 use std::collections::HashSet;
@@ -38,7 +39,7 @@ pub struct Subject<'s> {
     pub text: &'s str,
     pub finish: Finish,
     pub patch_paths: &'s [String],
-    pub null_means_absent: bool,
+    pub stand_ins: StandIns,
 }
 
 impl<'s> Subject<'s> {
@@ -47,7 +48,7 @@ impl<'s> Subject<'s> {
             text: &attempt.raw,
             finish: attempt.finish,
             patch_paths: &attempt.patch_paths,
-            null_means_absent: attempt.null_means_absent,
+            stand_ins: attempt.stand_ins(),
         }
     }
 }
@@ -99,59 +100,46 @@ impl Loop {
     }
 
     fn judge_whole(&self, subject: Subject<'_>) -> Result<Verdict> {
-        let report = self.job.checker.check(subject.text, self.facts())?;
-        if subject.null_means_absent
-            && !report.issues.is_empty()
-            && let Some(document) = &report.document
-        {
-            return self.without_stand_in_nulls(document, &report);
-        }
-        Ok(report.into())
-    }
-
-    /// A provider that has no optional keys was sent them as nullable. Each null that stands
-    /// for "absent" is taken out again, as a recorded edit, and the rest is checked anew.
-    fn without_stand_in_nulls(&self, document: &Document, report: &Report) -> Result<Verdict> {
         let checker = &self.job.checker;
-        let mut value = document.value.clone();
-        let mut cleanups = report.cleanups.clone();
-        let mut locator = Locator::new(document);
-        for issue in &report.issues {
-            let path = Path::from_pointer(&issue.path, &document.value);
-            if issue.stage == Stage::Schema
-                && path.get(&value) == Some(&Value::Null)
-                && let Some((Step::Key(key), parent)) = path.0.split_last()
-                && is_optional(&checker.schema.value, parent, key)
-                && let Some(Value::Object(members)) =
-                    value.pointer_mut(&Path(parent.to_vec()).pointer())
-            {
-                members.shift_remove(key);
-                cleanups.push(Edit {
-                    kind: EditKind::StandInNull,
-                    span: locator.member(&path),
-                });
-            }
-        }
-        let mut locate = |path: &Path, with_key| locator.locate(path, with_key);
-        Ok(Verdict {
-            cleanups,
-            issues: checker.check_value(&value, self.facts(), &mut locate)?,
-            damage: Vec::new(),
-            value: Some(value),
+        let reply = checker.read(subject.text);
+        judge_restored(reply, subject.stand_ins, &checker.schema.value, |reply| {
+            let report = checker.report(reply.document, reply.edits, self.facts())?;
+            Ok(report.into())
         })
     }
 }
 
-/// Whether the schema lets the object at `parent` leave out `key`.
-fn is_optional(root: &Value, parent: &[Step], key: &str) -> bool {
-    let mut schemas = vec![root];
-    for step in parent {
-        schemas = tree::descend(root, schemas, step);
+/// Turns back what stood in for parts of `schema` in strict mode, and hands the result to `judge`.
+pub(super) fn judge_restored(
+    reply: Result<Cleaned, Box<Fault>>,
+    stand_ins: StandIns,
+    schema: &Value,
+    judge: impl Fn(Cleaned) -> Result<Verdict>,
+) -> Result<Verdict> {
+    let judge_read = |read: Result<Cleaned, Box<Fault>>| match read {
+        Ok(cleaned) => judge(cleaned),
+        Err(fault) => Ok(Verdict {
+            issues: vec![fault.into_issue()],
+            ..Verdict::default()
+        }),
+    };
+    let reply = match reply {
+        Ok(reply) if stand_ins != StandIns::default() => reply,
+        as_it_is => return judge_read(as_it_is),
+    };
+    let verdict = judge_read(stand_ins.restore(schema, &reply, NullKeys::Keep))?;
+    let breaks_schema = |verdict: &Verdict| {
+        let mut stages = verdict.issues.iter().map(|issue| issue.stage);
+        stages.any(|stage| stage <= Stage::Schema)
+    };
+    // A key may be allowed to be null, and yet have to be absent, as under `oneOf`.
+    if stand_ins.null_means_absent && breaks_schema(&verdict) {
+        let without_nulls = judge_read(stand_ins.restore(schema, &reply, NullKeys::Remove))?;
+        if !breaks_schema(&without_nulls) {
+            return Ok(without_nulls);
+        }
     }
-    tree::alternatives(root, schemas).into_iter().any(|schema| {
-        let mut required = schema["required"].as_array().into_iter().flatten();
-        schema["properties"].get(key).is_some() && !required.any(|name| name == key)
-    })
+    Ok(verdict)
 }
 
 fn damage_as_issues(damage: &[Damage], baseline: Baseline<'_>, whole: Span) -> Vec<Issue> {

@@ -18,11 +18,13 @@ pub use call::{Ask, Call, Finish, Reply, Request, Retry, Trace, Usage, Wire};
 pub use job::Job;
 pub use judge::Verdict;
 pub use message::{Message, Role, ToolTurn, transcript};
+pub use patch::is_plain_tool_key;
 pub use plan::{Next, Plan};
 pub use record::{Attempt, Origin, Outcome, Run};
 
 use crate::check::Facts;
 use crate::error::Result;
+use crate::json::outline::StandIns;
 use crate::task::settings::{Mode, OnExhausted, Settings};
 use crate::task::{Case, Vars};
 use judge::Subject;
@@ -119,7 +121,7 @@ impl Loop {
             text: &reply.text,
             finish: reply.finish,
             patch_paths: &request.patch_paths,
-            null_means_absent: trace.null_means_absent,
+            stand_ins: trace.stand_ins,
         };
         match self.judge(&self.run.attempts, subject) {
             Ok(verdict) => {
@@ -193,7 +195,7 @@ impl Loop {
             text,
             finish: Finish::Complete,
             patch_paths: &[],
-            null_means_absent: false,
+            stand_ins: StandIns::default(),
         };
         let verdict = self.judge(&[], subject)?;
         Ok(Attempt::without_call(text.into(), verdict))

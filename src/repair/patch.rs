@@ -1,13 +1,17 @@
 //! The `patch` strategy: ask for the failing paths alone, so that nothing else can change.
 
-use super::judge::{Baseline, Subject};
+use super::judge::{Baseline, Subject, judge_restored};
 use super::{Attempt, Loop, Verdict};
 use crate::error::Result;
 use crate::issue::{Issue, IssueKind, Stage};
-use crate::json::{Locator, Path, Step, cleanup, diff, schema_tree as tree};
+use crate::json::cleanup::{self, Cleaned};
+use crate::json::{Locator, Path, Step, diff, schema_tree as tree};
 use crate::limits;
 use crate::prompt::feedback::REMOVE;
+use crate::task::settings::Mode;
 use serde_json::{Map, Value, json};
+
+const LONGEST_TOOL_KEY: usize = 64;
 
 /// The paths to ask for. None if a patch cannot mend this attempt, which then goes back whole.
 pub fn paths(attempt: &Attempt) -> Vec<Path> {
@@ -31,18 +35,27 @@ pub fn paths(attempt: &Attempt) -> Vec<Path> {
 }
 
 /// The schema of the patch itself, for the modes in which the provider enforces one.
-pub fn schema(root: &Value, earlier: &[Attempt], pointers: &[String]) -> Value {
-    let patched = Baseline::among(earlier).map_or(&Value::Null, |baseline| baseline.value);
+pub fn schema(root: &Value, baseline: Baseline<'_>, pointers: &[String], mode: Mode) -> Value {
     let mut properties = Map::new();
-    for pointer in pointers {
-        let path = Path::from_pointer(pointer, patched);
+    for (position, pointer) in pointers.iter().enumerate() {
+        let path = Path::from_pointer(pointer, baseline.value);
         let mut schemas = vec![root];
         for step in &path.0 {
             schemas = tree::descend(root, schemas, step);
         }
         let mut choices: Vec<Value> = schemas.into_iter().cloned().collect();
+        let must_go = |issue: &Issue| issue.may_remove && issue.path == *pointer;
+        if choices.is_empty() && !baseline.issues.iter().any(must_go) {
+            choices.push(json!({}));
+        }
         choices.push(json!({"type": "string", "enum": [REMOVE]}));
-        properties.insert(path.to_string(), json!({"anyOf": choices}));
+        let mut property = json!({"anyOf": choices});
+        let mut name = path.to_string();
+        if mode == Mode::Tool && !is_plain_tool_key(&name) {
+            property["description"] = format!("The new value of {name}").into();
+            name = tool_key(position, &path);
+        }
+        properties.insert(name, property);
     }
     let mut schema = json!({
         "type": "object",
@@ -50,12 +63,54 @@ pub fn schema(root: &Value, earlier: &[Attempt], pointers: &[String]) -> Value {
         "properties": properties,
         "additionalProperties": false,
     });
-    for keyword in ["$defs", "definitions"] {
-        if let Some(definitions) = root.get(keyword) {
-            schema[keyword] = definitions.clone();
+    if point_into_whole(&mut schema) {
+        let mut whole = root.clone();
+        point_into_whole(&mut whole);
+        if let Some(members) = whole.as_object_mut() {
+            // These would make it a document of its own.
+            members.retain(|keyword, _| !matches!(keyword.as_str(), "$id" | "id" | "$schema"));
         }
+        schema["$defs"] = json!({"whole": whole});
     }
     schema
+}
+
+/// Makes each reference point into the task's schema under `$defs`. Returns whether there is one.
+fn point_into_whole(node: &mut Value) -> bool {
+    let mut has_reference = false;
+    if let Some(Value::String(reference)) = node.get_mut("$ref") {
+        has_reference = true;
+        if reference == "#" || reference.starts_with("#/") {
+            reference.replace_range(..1, "#/$defs/whole");
+        }
+    }
+    // Not only subschemas, since a reference may lead anywhere, as to OpenAPI's `components`.
+    let children: Vec<&mut Value> = match node {
+        Value::Array(items) => items.iter_mut().collect(),
+        Value::Object(members) => members.values_mut().collect(),
+        _ => Vec::new(),
+    };
+    for child in children {
+        has_reference |= point_into_whole(child);
+    }
+    has_reference
+}
+
+/// Whether every provider allows this key at the root of a tool's schema.
+pub fn is_plain_tool_key(key: &str) -> bool {
+    (1..=LONGEST_TOOL_KEY).contains(&key.len()) && key.chars().all(is_plain_in_tool_key)
+}
+
+fn is_plain_in_tool_key(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-')
+}
+
+/// `1-items.0.count`, for the first path that is asked for.
+fn tool_key(position: usize, path: &Path) -> String {
+    let steps: Vec<String> = Path::tokens(&path.pointer()).collect();
+    let key = format!("{}-{}", position + 1, steps.join("."));
+    let plain = key.chars().filter(|c| is_plain_in_tool_key(*c));
+    plain.take(LONGEST_TOOL_KEY).collect()
 }
 
 /// A path that was asked for, and where the reply gives its new value.
@@ -77,17 +132,23 @@ impl Loop {
             .map(|pointer| Path::from_pointer(pointer, baseline.value))
             .collect();
         let is_patch = |value: &Value| !answers_by_name(&asked, value).is_empty();
-        let cleaned = match cleanup::clean(subject.text, &is_patch) {
-            Ok(cleaned) => cleaned,
-            Err(fault) => {
-                return Ok(Verdict {
-                    issues: vec![fault.into_issue()],
-                    ..Verdict::default()
-                });
-            }
-        };
+        let reply = cleanup::clean(subject.text, &is_patch);
+        let root = &self.job.checker.schema.value;
+        // Only strict mode has stand-ins.
+        let sent = schema(root, baseline, subject.patch_paths, Mode::Strict);
+        judge_restored(reply, subject.stand_ins, &sent, |cleaned| {
+            self.judge_merged(baseline, &asked, cleaned)
+        })
+    }
+
+    fn judge_merged(
+        &self,
+        baseline: Baseline<'_>,
+        asked: &[Path],
+        cleaned: Cleaned,
+    ) -> Result<Verdict> {
         let reply = &cleaned.document;
-        let answers = answers(&asked, baseline.value, &reply.value);
+        let answers = answers(asked, baseline.value, &reply.value);
         let merged = merge(baseline, &answers, &reply.value);
         let mut locator = Locator::new(reply);
         let mut locate = |path: &Path, with_key| match place_in_reply(&answers, path) {
@@ -123,12 +184,17 @@ fn answers<'a>(asked: &'a [Path], before: &Value, reply: &Value) -> Vec<Answer<'
     answers
 }
 
-/// The reply's keys that name an asked path, in either spelling.
+/// The reply's keys that name an asked path, in any of its spellings.
 fn answers_by_name<'a>(asked: &'a [Path], reply: &Value) -> Vec<Answer<'a>> {
     let mut answers = Vec::new();
     for key in reply.as_object().into_iter().flat_map(Map::keys) {
         let is_named = |path: &&Path| path.to_string() == *key || path.pointer() == *key;
-        if let Some(path) = asked.iter().find(is_named) {
+        let by_tool_key = || {
+            let mut numbered = asked.iter().enumerate();
+            let (_, path) = numbered.find(|(position, path)| tool_key(*position, path) == *key)?;
+            Some(path)
+        };
+        if let Some(path) = asked.iter().find(is_named).or_else(by_tool_key) {
             answers.push(Answer {
                 asked: path,
                 in_reply: Path::default().key(key),

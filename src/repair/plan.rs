@@ -1,5 +1,6 @@
 //! What to ask next, and the request that asks it.
 
+use super::judge::Baseline;
 use super::{Ask, Attempt, Call, Finish, Loop, Message, Outcome, Request, Role, patch};
 use crate::error::Result;
 use crate::json::Path;
@@ -148,12 +149,11 @@ impl Loop {
             _ => self.settings.mode,
         };
         let mut schema = Arc::clone(&self.job.checker.schema.value);
-        if !plan.patch_paths.is_empty() && matches!(mode, Mode::Strict | Mode::Tool) {
-            schema = Arc::new(patch::schema(
-                &schema,
-                &self.run.attempts,
-                &plan.patch_paths,
-            ));
+        if !plan.patch_paths.is_empty()
+            && matches!(mode, Mode::Strict | Mode::Tool)
+            && let Some(baseline) = Baseline::among(&self.run.attempts)
+        {
+            schema = Arc::new(patch::schema(&schema, baseline, &plan.patch_paths, mode));
         }
         Call {
             request: Request {

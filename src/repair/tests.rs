@@ -271,7 +271,10 @@ fn a_null_that_stands_for_an_absent_key_is_taken_out_on_the_record() {
     let raw = r#"{"tasks": [{"title": "見積", "priority": "low", "note": null}]}"#;
     let call = state.call(state.plan().unwrap());
     let trace = Trace {
-        null_means_absent: true,
+        stand_ins: StandIns {
+            null_means_absent: true,
+            maps_as_pairs: false,
+        },
         ..Trace::default()
     };
     state

@@ -26,7 +26,7 @@ mark{background:#f443;color:inherit;text-decoration:underline wavy #e33}\
 
 pub fn markdown(run: &Run) -> String {
     let mut paragraphs = Vec::new();
-    for block in Outline::of(run).blocks {
+    for block in ReportBlocks::of(run).blocks {
         paragraphs.push(match block {
             Block::Heading { level, title } => format!("{} {title}\n", "#".repeat(level)),
             Block::Literal { text, .. } => fenced(&text),
@@ -37,7 +37,7 @@ pub fn markdown(run: &Run) -> String {
 
 pub fn html(runs: &[Run]) -> String {
     let mut page = String::from(HTML_HEAD);
-    for block in runs.iter().flat_map(|run| Outline::of(run).blocks) {
+    for block in runs.iter().flat_map(|run| ReportBlocks::of(run).blocks) {
         page += &match block {
             Block::Heading { level, title } => format!("<h{level}>{title}</h{level}>\n"),
             Block::Literal { text, marks } => format!("<pre>\n{}</pre>\n", marked(&text, marks)),
@@ -84,11 +84,11 @@ enum Block {
 
 /// What a report says, in no format yet.
 #[derive(Default)]
-struct Outline {
+struct ReportBlocks {
     blocks: Vec<Block>,
 }
 
-impl Outline {
+impl ReportBlocks {
     fn of(run: &Run) -> Self {
         let mut outline = Self::default();
         outline.heading(1, "reask run");

@@ -9,6 +9,10 @@ pub fn describe(call: &Attempt) -> String {
     let retries: Vec<String> = call.retries.iter().map(diagnostics::retry).collect();
     let mut out = format!("{}\n\n", figures(call).join(" · "));
     out += &section("Transport retries", &retries.join("\n"));
+    out += &section(
+        "Warnings about the schema sent",
+        &call.schema_warnings.join("\n"),
+    );
     out += &section("Relaxed for strict mode", &call.relaxed.join("\n"));
     out += &section("Reasoning", &call.reasoning);
     out += &section("Request", &request(call));

@@ -20,6 +20,7 @@ pub fn connect(args: &EvalArgs, files: &[TaskFile], config: Config) -> Result<Ve
             if index == 0 {
                 setup::warn_of_unchecked(file, &job);
             }
+            setup::warn_of_schema_sent(&connector, &job);
             let mut settings = job.task.settings.clone();
             // So that a model with no price is refused under either cap on cost.
             settings.max_cost = settings.max_cost.or(args.budget.budget_cost);

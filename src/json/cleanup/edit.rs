@@ -11,7 +11,7 @@ pub struct Edit {
 }
 
 impl Edit {
-    pub(super) fn new(kind: EditKind, span: Span) -> Self {
+    pub(in crate::json) fn new(kind: EditKind, span: Span) -> Self {
         Self { kind, span }
     }
 }
@@ -41,6 +41,7 @@ pub enum EditKind {
     NumberForm,
     DoubleEncoded,
     StandInNull,
+    MapAsPairs,
 }
 
 impl EditKind {
@@ -59,6 +60,7 @@ impl EditKind {
             Self::InvisibleSpace => "invisible space",
             Self::DoubledBrace => "doubled brace",
             Self::StandInNull => "null for an absent key",
+            Self::MapAsPairs => "map written as pairs",
             Self::MissingComma => "missing comma",
             Self::Quotes => "non-JSON quotes",
             Self::FullWidth => "full-width punctuation",
@@ -96,7 +98,8 @@ impl EditKind {
             | Self::InvalidEscape
             | Self::InnerQuote
             | Self::NumberForm
-            | Self::DoubleEncoded => false,
+            | Self::DoubleEncoded
+            | Self::MapAsPairs => false,
         }
     }
 }

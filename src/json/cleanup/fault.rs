@@ -14,7 +14,11 @@ pub struct Fault {
 }
 
 impl Fault {
-    pub(super) fn new(kind: FaultKind, span: Span, message: impl Into<String>) -> Box<Self> {
+    pub(in crate::json) fn new(
+        kind: FaultKind,
+        span: Span,
+        message: impl Into<String>,
+    ) -> Box<Self> {
         Box::new(Self {
             kind,
             span,

@@ -5,7 +5,8 @@ use super::writing::{
     TOOL_DESCRIPTION, Turn, plain_message, set, split_system, turns, weaken_tool_choice,
 };
 use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns};
-use crate::provider::strict::{self, Objects, StrictRules, keywords};
+use crate::provider::strict::{self, Objects, StrictRules, keywords, size::Measure};
+use crate::repair::is_plain_tool_key;
 use crate::repair::{Finish, Reply, TOOL_NAME};
 use crate::task::settings::Mode;
 use serde_json::{Value, json};
@@ -57,8 +58,19 @@ impl Api for Anthropic {
             objects: Objects::Closed,
             accepts,
             refusal,
-            has_const: true,
+            allows_recursion: false,
+            limits: &[(Measure::OptionalKeys, 24), (Measure::Unions, 16)],
         }
+    }
+
+    fn tool_key_problem(&self, key: &str) -> Option<&'static str> {
+        if is_plain_tool_key(key) {
+            return None;
+        }
+        Some(
+            "Anthropic refuses a tool with this key, which is not 1 to 64 ASCII letters, digits, \
+             `_`, `.` or `-`; rename it, or use strict or prompt mode",
+        )
     }
 
     fn path(&self, _: &Draft<'_>) -> String {
@@ -216,7 +228,7 @@ fn as_sent_back(block: &Value) -> Value {
 fn accepts(keyword: &str, value: &Value) -> bool {
     match keyword {
         "minItems" => value.as_u64().is_some_and(|bound| bound <= 1),
-        "enum" => keywords::lists_scalars(value),
+        "enum" => true,
         "pattern" => keywords::is_plain_pattern(text(value)),
         "format" => value == "uri" || keywords::COMMON_FORMATS.contains(&text(value)),
         _ => false,

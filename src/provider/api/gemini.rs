@@ -55,7 +55,8 @@ impl Api for Gemini {
             objects: Objects::AsWritten,
             accepts,
             refusal: |_| None,
-            has_const: false,
+            allows_recursion: true,
+            limits: &[],
         }
     }
 

@@ -71,6 +71,11 @@ pub trait Api: Sync {
 
     fn strict_rules(&self) -> StrictRules;
 
+    /// Why a tool may not have this key at its root.
+    fn tool_key_problem(&self, _key: &str) -> Option<&'static str> {
+        None
+    }
+
     fn path(&self, draft: &Draft<'_>) -> String;
 
     /// Of a draft that its abilities allow.

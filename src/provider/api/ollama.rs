@@ -34,10 +34,11 @@ impl Api for Ollama {
 
     fn strict_rules(&self) -> StrictRules {
         StrictRules {
-            objects: Objects::AsWritten,
+            objects: Objects::ClosedByDefault,
             accepts,
             refusal: |_| None,
-            has_const: true,
+            allows_recursion: true,
+            limits: &[],
         }
     }
 
@@ -140,7 +141,7 @@ fn accepts(keyword: &str, value: &Value) -> bool {
         "prefixItems" | "minimum" | "maximum" => true,
         "minLength" | "maxLength" | "minItems" | "maxItems" => true,
         "exclusiveMinimum" | "exclusiveMaximum" => value.is_number(),
-        "enum" => keywords::lists_scalars(value),
+        "enum" => true,
         "pattern" => keywords::is_plain_pattern(text(value)),
         "format" => matches!(text(value), "date-time" | "time" | "date" | "uuid"),
         _ => false,

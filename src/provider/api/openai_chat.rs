@@ -41,7 +41,8 @@ impl Api for Chat {
             objects: Objects::ClosedAndRequired,
             accepts,
             refusal: |_| None,
-            has_const: true,
+            allows_recursion: true,
+            limits: super::openai_responses::STRICT_LIMITS,
         }
     }
 

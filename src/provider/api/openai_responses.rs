@@ -3,6 +3,7 @@
 use super::reading::{ToolCall, items, keep, push, slot, text, usage, with_calls};
 use super::writing::{TOOL_DESCRIPTION, Turn, plain_message, set, split_system, turns};
 use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns, openai_chat};
+use crate::provider::strict::size::{self, Measure};
 use crate::provider::strict::{self, Objects, StrictRules, keywords};
 use crate::repair::{Finish, Reply, TOOL_NAME};
 use crate::task::settings::Mode;
@@ -28,7 +29,8 @@ impl Api for Responses {
             objects: Objects::ClosedAndRequired,
             accepts,
             refusal,
-            has_const: true,
+            allows_recursion: true,
+            limits: STRICT_LIMITS,
         }
     }
 
@@ -164,12 +166,26 @@ fn output<'v>(whole: &'v Value, kind: &'static str) -> impl Iterator<Item = &'v 
     items(&whole["output"]).filter(move |item| item["type"] == kind)
 }
 
+const MOST_ENUM_VALUES: usize = 1000;
+
+pub(super) const STRICT_LIMITS: &[(Measure, usize)] = &[
+    (Measure::Properties, 5000),
+    (Measure::Levels, 10),
+    (Measure::EnumValues, MOST_ENUM_VALUES),
+    (Measure::Characters, 120_000),
+];
+
+fn is_small_enum(options: &Value) -> bool {
+    let count = items(options).count();
+    count <= 250 || (count <= MOST_ENUM_VALUES && size::characters(options) <= 15_000)
+}
+
 pub(super) fn accepts(keyword: &str, value: &Value) -> bool {
     match keyword {
         "minimum" | "maximum" | "multipleOf" => true,
         "minLength" | "maxLength" | "minItems" | "maxItems" => true,
         "exclusiveMinimum" | "exclusiveMaximum" => value.is_number(),
-        "enum" => keywords::lists_scalars(value),
+        "enum" => is_small_enum(value),
         "pattern" => keywords::is_plain_pattern(text(value)),
         "format" => keywords::COMMON_FORMATS.contains(&text(value)),
         _ => false,

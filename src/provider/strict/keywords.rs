@@ -14,18 +14,13 @@ pub const COMMON_FORMATS: &[&str] = &[
     "uuid",
 ];
 
-/// Whether every strict mode takes this keyword.
-pub(super) fn is_universal(keyword: &str, value: &Value) -> bool {
-    match keyword {
-        "type" | "properties" | "required" | "additionalProperties" | "anyOf" | "const" => true,
-        "$ref" | "$defs" | "definitions" | "title" | "description" => true,
-        "items" => value.is_object(),
-        _ => false,
-    }
+/// Whether a keyword can be copied as it is, with no reference inside to lose its target.
+pub(super) fn holds_no_schema(keyword: &str, value: &Value) -> bool {
+    !value.is_object() && !keyword.starts_with('$')
 }
 
 /// Whether an `enum` holds no array and no object.
-pub fn lists_scalars(options: &Value) -> bool {
+pub(super) fn lists_scalars(options: &Value) -> bool {
     let mut options = options.as_array().into_iter().flatten();
     options.all(|option| !option.is_array() && !option.is_object())
 }

@@ -4,6 +4,7 @@ use super::lazy::LazyValue;
 use crate::check::damage::Damage;
 use crate::issue::{Issue, Stage};
 use crate::json::cleanup::Edit;
+use crate::json::outline::StandIns;
 use crate::repair::{
     Ask, Finish, Message, Reply, Request, Retry, ToolTurn, Trace, Usage, Verdict, Wire,
 };
@@ -52,6 +53,10 @@ pub struct Attempt {
     pub(crate) relaxed: Vec<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) null_means_absent: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) maps_as_pairs: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) schema_warnings: Vec<String>,
     pub(crate) finish: Finish,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) stop_reason: String,
@@ -84,7 +89,9 @@ impl Attempt {
 
             request: trace.body,
             relaxed: trace.relaxed,
-            null_means_absent: trace.null_means_absent,
+            null_means_absent: trace.stand_ins.null_means_absent,
+            maps_as_pairs: trace.stand_ins.maps_as_pairs,
+            schema_warnings: trace.schema_warnings,
             retries: trace.retries,
             wire: trace.wire,
             ms: trace.ms,
@@ -147,6 +154,13 @@ impl Attempt {
             tool_turn: self.tool_turn.clone(),
             usage: self.usage,
             continued_at: None,
+        }
+    }
+
+    pub(crate) fn stand_ins(&self) -> StandIns {
+        StandIns {
+            null_means_absent: self.null_means_absent,
+            maps_as_pairs: self.maps_as_pairs,
         }
     }
 

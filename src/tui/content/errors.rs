@@ -62,6 +62,9 @@ fn against_expect(run: &Run) -> Option<String> {
 
 fn notes(attempt: &Attempt) -> Vec<String> {
     let mut notes = Vec::new();
+    for warning in &attempt.schema_warnings {
+        notes.push(format!("⚠ Schema sent: {warning}"));
+    }
     if !attempt.cleanups.is_empty() {
         notes.push(format!("~ Cleanup: {}", attempt.cleanup_summary()));
     }
