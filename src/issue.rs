@@ -89,6 +89,7 @@ named_enum!(
         MissingValue = "missing_value",
         NoJson = "no_json",
         NonFinite = "non_finite",
+        NotAnswer = "not_answer",
         NotJson = "not_json",
         Placeholder = "placeholder",
         ReasoningOnly = "reasoning_only",

@@ -12,7 +12,7 @@ pub use context::{Facts, Locate};
 
 use crate::error::Result;
 use crate::issue::Issue;
-use crate::json::cleanup::{self, Cleaned, Edit, Fault};
+use crate::json::cleanup::{self, Asked, Cleaned, Edit, Fault, Sought};
 use crate::json::{Document, Locator, Path};
 use crate::task::TaskSpec;
 use rules::RuleSet;
@@ -24,6 +24,8 @@ use serde_json::Value;
 pub struct Report {
     pub cleanups: Vec<Edit>,
     pub issues: Vec<Issue>,
+    /// What speaks against a value that passed.
+    pub warnings: Vec<Issue>,
     /// Present if the reply parsed, valid or not.
     pub document: Option<Document>,
 }
@@ -42,46 +44,54 @@ impl Report {
 pub struct Checker {
     pub schema: Schema,
     pub rules: RuleSet,
+    pub asked: Asked,
 }
 
 impl Checker {
     pub fn new(task: &TaskSpec) -> Result<Self> {
         let schema = Schema::new(task)?;
         let rules = RuleSet::new(&task.rules, &schema.value)?;
-        Ok(Self { schema, rules })
+        let asked = Asked::by(&schema.value);
+        Ok(Self {
+            schema,
+            rules,
+            asked,
+        })
     }
 
     /// Cleans and checks a reply. An error is the user's: a rule or pattern that cannot be evaluated.
     pub fn check(&self, raw: &str, facts: Facts<'_>) -> Result<Report> {
-        match self.read(raw) {
-            Ok(cleaned) => self.report(cleaned.document, cleaned.edits, facts),
+        match self.read(raw, None) {
+            Ok(cleaned) => self.report(cleaned, facts),
             Err(fault) => Ok(Report::unparsed(fault.into_issue())),
         }
     }
 
-    /// The answer in a reply, not yet checked.
-    pub fn read(&self, raw: &str) -> Result<Cleaned, Box<Fault>> {
-        cleanup::clean(raw, &|value| self.schema.fits(value))
+    /// The answer in a reply, not yet checked. `tool` was to be called, if text came instead.
+    pub fn read(&self, raw: &str, tool: Option<&str>) -> Result<Cleaned, Box<Fault>> {
+        let sought = Sought {
+            fits: &|value| self.schema.fits(value),
+            asked: &self.asked,
+            tool,
+        };
+        cleanup::clean_for(raw, sought)
     }
 
     pub fn check_without_cleanup(&self, raw: &str, facts: Facts<'_>) -> Result<Report> {
         match cleanup::strict(raw) {
-            Ok(document) => self.report(document, Vec::new(), facts),
+            Ok(document) => self.report(Cleaned::new(document, Vec::new()), facts),
             Err(fault) => Ok(Report::unparsed(fault.into_issue())),
         }
     }
 
-    pub fn report(
-        &self,
-        document: Document,
-        cleanups: Vec<Edit>,
-        facts: Facts<'_>,
-    ) -> Result<Report> {
+    pub fn report(&self, reply: Cleaned, facts: Facts<'_>) -> Result<Report> {
+        let document = reply.document;
         let mut locator = Locator::new(&document);
         let mut locate = |path: &Path, with_key| locator.locate(path, with_key);
         let issues = self.check_value(&document.value, facts, &mut locate)?;
         Ok(Report {
-            cleanups,
+            cleanups: reply.edits,
+            warnings: warnings(reply.warning, &issues),
             issues,
             document: Some(document),
         })
@@ -101,5 +111,13 @@ impl Checker {
         // In reading order, with a missing key after the members of its object.
         issues.sort_by_key(|issue| issue.span.end);
         Ok(issues)
+    }
+}
+
+/// Cleanup's warning about a value. Beside `issues` it would be noise, since the value is not output.
+pub fn warnings(warning: Option<Box<Fault>>, issues: &[Issue]) -> Vec<Issue> {
+    match warning {
+        Some(fault) if issues.is_empty() => vec![fault.into_issue()],
+        _ => Vec::new(),
     }
 }

@@ -36,7 +36,8 @@ pub fn check(args: &CheckArgs) -> Result<(Exit, Run)> {
     let run = checked.map_err(place)?;
 
     for attempt in &run.attempts {
-        if !attempt.issues.is_empty() || !attempt.cleanups.is_empty() {
+        let has_findings = !attempt.issues.is_empty() || !attempt.warnings.is_empty();
+        if has_findings || !attempt.cleanups.is_empty() {
             console::report(diagnostics::attempt(attempt, &shown_name(path)));
         }
         if !has_input && broke_rule_on_input(attempt, &job.task) {

@@ -1,6 +1,6 @@
 //! The verdict on one reply, given the attempts before it.
 
-use super::{Attempt, Finish, Loop};
+use super::{Attempt, Finish, Loop, TOOL_NAME, ToolTurn};
 use crate::check::Report;
 use crate::check::damage::{self, Damage};
 use crate::error::Result;
@@ -8,7 +8,7 @@ use crate::issue::{Issue, IssueKind, Span, Stage};
 use crate::json::Path;
 use crate::json::cleanup::{Cleaned, Edit, Fault};
 use crate::json::outline::{NullKeys, StandIns};
-use crate::task::settings::OnDamage;
+use crate::task::settings::{Mode, OnDamage};
 use serde_json::Value;
 use std::collections::HashSet;
 
@@ -17,6 +17,7 @@ use std::collections::HashSet;
 pub struct Verdict {
     pub cleanups: Vec<Edit>,
     pub issues: Vec<Issue>,
+    pub warnings: Vec<Issue>,
     pub damage: Vec<Damage>,
     /// The value that was checked, valid or not: after cleanup, and after merging a patch.
     pub value: Option<Value>,
@@ -27,6 +28,7 @@ impl From<Report> for Verdict {
         Self {
             cleanups: report.cleanups,
             issues: report.issues,
+            warnings: report.warnings,
             damage: Vec::new(),
             value: report.document.map(|document| document.value),
         }
@@ -40,6 +42,8 @@ pub struct Subject<'s> {
     pub finish: Finish,
     pub patch_paths: &'s [String],
     pub stand_ins: StandIns,
+    /// The tool that was to be called, if text came instead.
+    pub missed_tool: Option<&'static str>,
 }
 
 impl<'s> Subject<'s> {
@@ -49,8 +53,13 @@ impl<'s> Subject<'s> {
             finish: attempt.finish,
             patch_paths: &attempt.patch_paths,
             stand_ins: attempt.stand_ins(),
+            missed_tool: missed_tool(attempt.mode, attempt.tool_turn.as_ref()),
         }
     }
+}
+
+pub fn missed_tool(mode: Option<Mode>, call: Option<&ToolTurn>) -> Option<&'static str> {
+    (mode == Some(Mode::Tool) && call.is_none()).then_some(TOOL_NAME)
 }
 
 /// What a repair is measured against.
@@ -101,9 +110,9 @@ impl Loop {
 
     fn judge_whole(&self, subject: Subject<'_>) -> Result<Verdict> {
         let checker = &self.job.checker;
-        let reply = checker.read(subject.text);
+        let reply = checker.read(subject.text, subject.missed_tool);
         judge_restored(reply, subject.stand_ins, &checker.schema.value, |reply| {
-            let report = checker.report(reply.document, reply.edits, self.facts())?;
+            let report = checker.report(reply, self.facts())?;
             Ok(report.into())
         })
     }

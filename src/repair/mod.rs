@@ -122,6 +122,7 @@ impl Loop {
             finish: reply.finish,
             patch_paths: &request.patch_paths,
             stand_ins: trace.stand_ins,
+            missed_tool: judge::missed_tool(Some(request.mode), reply.tool_turn.as_ref()),
         };
         match self.judge(&self.run.attempts, subject) {
             Ok(verdict) => {
@@ -196,6 +197,7 @@ impl Loop {
             finish: Finish::Complete,
             patch_paths: &[],
             stand_ins: StandIns::default(),
+            missed_tool: None,
         };
         let verdict = self.judge(&[], subject)?;
         Ok(Attempt::without_call(text.into(), verdict))

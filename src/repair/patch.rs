@@ -2,9 +2,10 @@
 
 use super::judge::{Baseline, Subject, judge_restored};
 use super::{Attempt, Loop, Verdict};
+use crate::check;
 use crate::error::Result;
 use crate::issue::{Issue, IssueKind, Stage};
-use crate::json::cleanup::{self, Cleaned};
+use crate::json::cleanup::{self, Cleaned, Sought};
 use crate::json::{Locator, Path, Step, diff, schema_tree as tree};
 use crate::limits;
 use crate::prompt::feedback::REMOVE;
@@ -132,7 +133,12 @@ impl Loop {
             .map(|pointer| Path::from_pointer(pointer, baseline.value))
             .collect();
         let is_patch = |value: &Value| !answers_by_name(&asked, value).is_empty();
-        let reply = cleanup::clean(subject.text, &is_patch);
+        let sought = Sought {
+            fits: &is_patch,
+            asked: &self.job.checker.asked.as_patch(),
+            tool: subject.missed_tool,
+        };
+        let reply = cleanup::clean_for(subject.text, sought);
         let root = &self.job.checker.schema.value;
         // Only strict mode has stand-ins.
         let sent = schema(root, baseline, subject.patch_paths, Mode::Strict);
@@ -161,6 +167,7 @@ impl Loop {
             .check_value(&merged, self.facts(), &mut locate)?;
         Ok(Verdict {
             cleanups: cleaned.edits,
+            warnings: check::warnings(cleaned.warning, &issues),
             issues,
             damage: Vec::new(),
             value: Some(merged),

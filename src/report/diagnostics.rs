@@ -87,6 +87,10 @@ pub fn attempt(attempt: &Attempt, name: &str) -> Vec<Diagnostic> {
             text,
         ));
     }
+    for warning in &attempt.warnings {
+        let lines = format!("{warning}\n{}", excerpt(name, &attempt.raw, warning.span));
+        found.push(Diagnostic::warning(lines.trim_end_matches('\n')));
+    }
     for damage in attempt.damage.iter().take(FEEDBACK_ERRORS) {
         let text = format!(
             "{} {}, and no error asked for that",

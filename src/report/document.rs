@@ -119,6 +119,7 @@ impl ReportBlocks {
         self.marked_section(3, "Raw output", call.raw.clone(), marks);
         self.section(3, "Cleanup", call.cleanup_summary());
         self.section(3, "Errors", lines(&call.issues, ToString::to_string));
+        self.section(3, "Warnings", lines(&call.warnings, ToString::to_string));
         let damage = lines(&call.damage, |one| format!("{} {}", one.place, one.message));
         self.section(3, "Damage", damage);
         if let Some(feedback) = &call.feedback {

@@ -87,6 +87,10 @@ fn below_the_limits_nothing_is_quadratic() {
         "{a: b} ",
         "{\"m\": 2} ",
         "{\"m\": 2} {a: b} ",
+        "[[a] {b} ",
+        "[\"a\" b] ",
+        "Input: {\"n\": \"a\"} ",
+        "...done thinking.\n",
         "x",
     ] {
         let ran = check(crate::SCHEMA, &(noise.repeat(300_000) + ANSWER));
@@ -95,6 +99,11 @@ fn below_the_limits_nothing_is_quadratic() {
             "{noise}: {}",
             ran.code
         );
+    }
+    for piece in ["„a\" ", "“a”\n", "\\to $"] {
+        let note = piece.repeat(300_000);
+        let ran = check(crate::SCHEMA, &format!(r#"{{"note": "{note}", "n": 1}}"#));
+        assert!(ran.code == 0 || ran.code == 1, "{piece}: {}", ran.code);
     }
     check(crate::SCHEMA, &("a { b c ".repeat(300_000) + ANSWER)).exits(0);
     let many: String = (0..100_000)

@@ -1,5 +1,6 @@
 //! The real binary, end to end. The ignored tests need outside things, and `.ci/run` runs them.
 
+mod answers;
 mod check;
 mod docs;
 mod eval;

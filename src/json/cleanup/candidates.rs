@@ -1,26 +1,24 @@
 //! One pass over a reply that collects every value which could be the answer.
 
+use super::asked::RootKind;
 use super::chars::{is_space, narrow, opens_container};
 use super::context::Around;
+use super::forms::is_type_name;
 use super::parser::{Parser, Seen};
-use super::wrappers::Wrapper;
-use super::{Cleaned, Edit, EditKind, Fault, Parsed, surroundings, tags};
+use super::wrappers::{self, Wrapper};
+use super::{Cleaned, Edit, EditKind, Fault, Parsed, surroundings};
 use crate::issue::{FaultKind, Span};
-use crate::json::Step;
-use serde_json::Value;
-use std::collections::HashSet;
-
-/// What stands for a value when a model describes a form, as in `{a: number}`.
-const TYPE_NAMES: &[&str] = &["string", "number", "integer", "boolean"];
 
 pub(super) struct Candidates {
     /// At least one.
     pub values: Vec<Cleaned>,
     /// The edits that remove everything around the values.
     pub edits: Vec<Edit>,
+    /// The outermost brackets that were passed over as prose.
+    pub unread: Vec<Span>,
 }
 
-pub(super) fn find(raw: &str) -> Parsed<Candidates> {
+pub(super) fn find(raw: &str, root: RootKind) -> Parsed<Candidates> {
     let starts_like_container = raw
         .trim_start_matches(is_space)
         .starts_with(opens_container);
@@ -28,22 +26,25 @@ pub(super) fn find(raw: &str) -> Parsed<Candidates> {
         return Ok(Candidates {
             values: vec![scalar],
             edits: Vec::new(),
+            unread: Vec::new(),
         });
     }
     let mut scan = Scan::new(raw, 0);
     while let Err(fault) = scan.run() {
         // A broken draft is no fault if it turns out to have been reasoning.
-        let Some(distance) = tags::last_reasoning_end(scan.rest()) else {
-            return Err(fault);
+        let Some(distance) = wrappers::last_reasoning_end(scan.rest()) else {
+            return Err(scan.broken_list.unwrap_or(fault));
         };
         scan.at += distance;
     }
-    scan.finish()
+    scan.finish(root)
 }
 
 /// A bracket in prose that has not been closed.
 struct OpenBracket {
     opener: char,
+    /// Where the text that could not be read began.
+    start: usize,
     /// How many values had been found when it opened.
     values_before: usize,
     /// Set if it began like data, so that leaving it open means a broken value.
@@ -55,10 +56,10 @@ struct Scan<'t> {
     raw: &'t str,
     at: usize,
     values: Vec<Cleaned>,
-    /// The top-level keys of the values. Searching the values each time would be quadratic.
-    keys: HashSet<String>,
-    /// Whether one of the values is a list, kept for the same reason.
-    has_list: bool,
+    unread: Vec<Span>,
+    /// The first list of plain items that broke, such as `["large" or so]`.
+    /// It is prose if an object was asked for and given.
+    broken_list: Option<Box<Fault>>,
     wrappers: Vec<Edit>,
     brackets: Vec<OpenBracket>,
     /// The best account of why nothing was found.
@@ -96,7 +97,13 @@ impl<'t> Scan<'t> {
         Ok(())
     }
 
-    fn finish(mut self) -> Parsed<Candidates> {
+    fn finish(mut self, root: RootKind) -> Parsed<Candidates> {
+        if let Some(fault) = self.broken_list.take() {
+            let has_object = self.values.iter().any(|one| one.value().is_object());
+            if root != RootKind::Object || !has_object {
+                return Err(fault);
+            }
+        }
         for bracket in &mut self.brackets {
             if let Some(fault) = bracket.fault.take() {
                 return Err(fault);
@@ -117,7 +124,11 @@ impl<'t> Scan<'t> {
             let nothing_found = || surroundings::nothing_found(self.raw, &edits);
             return Err(self.near_miss.unwrap_or_else(nothing_found));
         }
-        Ok(Candidates { values, edits })
+        Ok(Candidates {
+            values,
+            edits,
+            unread: self.unread,
+        })
     }
 
     fn skip_wrapper(&mut self, wrapper: Wrapper) -> Parsed<()> {
@@ -153,35 +164,33 @@ impl<'t> Scan<'t> {
                 self.at = parser.at;
                 self.consider(value)
             }
-            Err(fault) if self.is_broken_answer(&fault, parser.seen) => Err(fault),
+            Err(fault) if matches!(fault.kind, FaultKind::CutOff | FaultKind::TooDeep) => {
+                Err(fault)
+            }
             Err(fault) => {
+                if self.holds_data(&fault, parser.seen) {
+                    if parser.seen.key || parser.open_brackets != ['['] {
+                        return Err(fault);
+                    }
+                    self.broken_list.get_or_insert_with(|| fault.clone());
+                }
                 self.skip_as_prose(parser, fault);
                 Ok(())
             }
         }
     }
 
-    /// Whether the text in which the parser met `fault` was meant as the answer.
-    fn is_broken_answer(&self, fault: &Fault, seen: Seen) -> bool {
-        if matches!(fault.kind, FaultKind::CutOff | FaultKind::TooDeep) {
-            return true;
-        }
+    /// Whether the parser had met data, and not only prose or a form, when it met `fault`.
+    fn holds_data(&self, fault: &Fault, seen: Seen) -> bool {
         let is_placeholder = fault.kind == FaultKind::Placeholder;
-        let is_type_name = TYPE_NAMES.contains(&fault.span.of(self.raw));
+        let is_type_name = is_type_name(fault.span.of(self.raw));
         let only_shows_form = !seen.scalar && (is_placeholder || is_type_name);
         if only_shows_form {
             return false;
         }
 
         let stands_for_value = is_placeholder || fault.kind == FaultKind::NonFinite;
-        let has_data = seen.string || (seen.scalar && (seen.key || stands_for_value));
-        // After an example, a broken value with one of its keys is the real answer.
-        let is_like_earlier_value = match fault.reversed_path.last() {
-            Some(Step::Key(key)) => self.keys.contains(key),
-            Some(Step::Index(_)) => self.has_list,
-            None => false,
-        };
-        has_data || (seen.key && is_like_earlier_value)
+        seen.string || (seen.scalar && (seen.key || stands_for_value))
     }
 
     /// Goes on from where `parser` failed, keeping track of the brackets that it left open.
@@ -191,12 +200,15 @@ impl<'t> Scan<'t> {
         if self.near_miss.is_none() && (began_like_data || opens_reply) {
             self.near_miss = Some(fault.clone());
         }
+        let start = self.at;
         self.at = parser.at;
+        self.pass_over(start);
 
         let outermost = self.brackets.len();
         for opener in parser.open_brackets {
             self.brackets.push(OpenBracket {
                 opener,
+                start,
                 values_before: self.values.len(),
                 fault: None,
             });
@@ -207,6 +219,14 @@ impl<'t> Scan<'t> {
         }
     }
 
+    /// Records the text from `start` to here as unread, in place of the parts of it that were.
+    fn pass_over(&mut self, start: usize) {
+        while self.unread.last().is_some_and(|part| part.start >= start) {
+            self.unread.pop();
+        }
+        self.unread.push(Span::new(start, self.at));
+    }
+
     fn began_like_data(&self, fault: &Fault, seen: Seen) -> bool {
         let after_fault = self.raw[fault.span.end..].chars().next().map(narrow);
         let ends_like_entry = matches!(after_fault, Some(',' | '"'));
@@ -214,7 +234,7 @@ impl<'t> Scan<'t> {
             fault.kind,
             FaultKind::Placeholder | FaultKind::NonFinite | FaultKind::BadNumber
         );
-        seen.key || seen.scalar || ends_like_entry || is_bad_value
+        seen.key || seen.scalar || seen.string || ends_like_entry || is_bad_value
     }
 
     /// The string whose quote comes next, if it holds a whole array or object.
@@ -252,12 +272,6 @@ impl<'t> Scan<'t> {
         if self.brackets.is_empty() && around.is_fragment(value) {
             return Err(Fault::fragment(found.span()));
         }
-
-        match value {
-            Value::Object(members) => self.keys.extend(members.keys().cloned()),
-            Value::Array(_) => self.has_list = true,
-            _ => {}
-        }
         self.values.push(found);
         Ok(())
     }
@@ -294,6 +308,7 @@ impl<'t> Scan<'t> {
             let message = "closes a bracket that was never opened; give one whole JSON value";
             return Err(Fault::new(FaultKind::Fragment, closer, message));
         };
+        self.pass_over(bracket.start);
         // The values inside the brackets are only pieces of what could not be read.
         if let Some(first_inside) = self.values.get(bracket.values_before) {
             self.near_miss

@@ -1,6 +1,6 @@
 //! Objects, arrays and Python's tuples, and the commas between their entries.
 
-use super::chars::{narrow, opens_string};
+use super::chars::{is_space, narrow, opens_string};
 use super::parser::Parser;
 use super::quotes::starts_with_key;
 use super::string::StringRole;
@@ -27,6 +27,11 @@ impl Parser<'_> {
         let start = self.at;
         self.enter('{')?;
         // Format strings spell a brace as two, and models copy them.
+        // A server that starts the reply for the model may repeat the first, on a line of its own.
+        let is_outermost = self.open_brackets.len() == 1;
+        if is_outermost && self.rest().trim_start_matches(is_space).starts_with('{') {
+            self.skip_space();
+        }
         let is_doubled = self.peek() == Some('{');
         if is_doubled {
             self.enter('{')?;
@@ -42,14 +47,32 @@ impl Parser<'_> {
         self.leave();
 
         if is_doubled {
-            if self.peek() != Some('}') {
-                return Err(self.unexpected("a second } to match {{"));
-            }
-            self.skip_as(EditKind::DoubledBrace, "}".len());
-            self.leave();
+            self.close_doubled_brace(start)?;
         }
         self.object_capacity = members.len().min(MOST_RESERVED_MEMBERS);
         Ok(self.document_from(start, Value::Object(members), children))
+    }
+
+    /// Takes the second `}` of the object at `start`. The outermost object may do without.
+    fn close_doubled_brace(&mut self, start: usize) -> Parsed<()> {
+        let is_outermost = self.open_brackets.len() == 1;
+        let written = &self.text[start..self.at];
+        let after = self.rest().trim_start_matches(is_space);
+        if is_outermost && after.starts_with('}') {
+            self.skip_space();
+        }
+        if self.peek() == Some('}') {
+            self.skip_as(EditKind::DoubledBrace, "}".len());
+        } else {
+            // `{{"a": {"b": 1}}` may be a format string that was cut off after a member.
+            let may_be_cut = written.starts_with("{{") && written.ends_with("}}");
+            let goes_on = after.starts_with(|c| matches!(narrow(c), ',' | '{') || opens_string(c));
+            if !is_outermost || may_be_cut || goes_on {
+                return Err(self.unexpected("a second } to match {{"));
+            }
+        }
+        self.leave();
+        Ok(())
     }
 
     /// Adds one member to an object, and reads the separator after it.

@@ -64,6 +64,11 @@ impl<'t> Around<'t> {
         ends_with_copula(before) || before.ends_with(" be")
     }
 
+    /// Whether the value stands as an answer would: announced, or on a line of its own.
+    pub fn is_set_apart(self) -> bool {
+        self.is_introduced() || self.is_stated() || (self.opens_line() && self.ends_line())
+    }
+
     /// Whether `value` is in a sentence and only shows a form, as `{"name": "..."}` does.
     pub fn is_template(self, value: &Value) -> bool {
         let Some(members) = value.as_object() else {

@@ -42,6 +42,8 @@ pub enum EditKind {
     DoubleEncoded,
     StandInNull,
     MapAsPairs,
+    ToolCall,
+    MissingList,
 }
 
 impl EditKind {
@@ -61,6 +63,8 @@ impl EditKind {
             Self::DoubledBrace => "doubled brace",
             Self::StandInNull => "null for an absent key",
             Self::MapAsPairs => "map written as pairs",
+            Self::ToolCall => "tool call as text",
+            Self::MissingList => "items without their list",
             Self::MissingComma => "missing comma",
             Self::Quotes => "non-JSON quotes",
             Self::FullWidth => "full-width punctuation",
@@ -88,6 +92,7 @@ impl EditKind {
             | Self::Comment
             | Self::InvisibleSpace
             | Self::DoubledBrace
+            | Self::ToolCall
             | Self::StandInNull => true,
             Self::MissingComma
             | Self::Quotes
@@ -99,6 +104,7 @@ impl EditKind {
             | Self::InnerQuote
             | Self::NumberForm
             | Self::DoubleEncoded
+            | Self::MissingList
             | Self::MapAsPairs => false,
         }
     }

@@ -1,34 +1,47 @@
 //! Finds the answer in a reply and mends its form. It never invents, drops or alters data:
 //! wherever a text has two readings, the reply is refused.
 //!
-//! [`clean`] works in three steps:
+//! [`clean_for`] works in five steps:
 //!
 //! 1. `candidates` scans the reply once. It skips `wrappers`, hands each opening bracket to the
 //!    `parser`, and asks `context` whether the value found there could be the answer.
-//! 2. `encoded` unwraps any candidate that is JSON inside a string.
-//! 3. `choice` picks the answer among the candidates.
+//! 2. `broken` refuses the reply if brackets that could not be read hold another answer.
+//! 3. `encoded` and `calls` unwrap each candidate, and `records` makes a list of loose items.
+//! 4. `choice` picks the answer among the candidates.
+//! 5. `doubt` looks for signs that this value is not what the model meant.
 
+mod asked;
+mod broken;
+mod calls;
 mod candidates;
+mod captions;
 mod chars;
 mod choice;
 mod containers;
 mod context;
+mod doubt;
 mod edit;
 mod encoded;
 mod escape;
 mod fault;
+mod forms;
+mod garbled;
+mod impostors;
 mod number;
 mod parser;
 mod quotes;
+mod records;
 mod string;
 mod surroundings;
 mod tags;
 #[cfg(test)]
 mod tests;
+mod thousands;
 mod trivia;
 mod unexpected;
 mod wrappers;
 
+pub use asked::{Asked, Sought};
 pub use edit::{Edit, EditKind};
 pub use fault::Fault;
 
@@ -47,9 +60,20 @@ type Parsed<T> = Result<T, Box<Fault>>;
 pub struct Cleaned {
     pub document: Document,
     pub edits: Vec<Edit>,
+    /// What speaks against the value, though not enough to refuse it.
+    pub warning: Option<Box<Fault>>,
 }
 
 impl Cleaned {
+    /// With no warning.
+    pub fn new(document: Document, edits: Vec<Edit>) -> Self {
+        Self {
+            document,
+            edits,
+            warning: None,
+        }
+    }
+
     fn value(&self) -> &Value {
         &self.document.value
     }
@@ -69,21 +93,43 @@ impl Cleaned {
 
 /// Reads the one answer in `raw`. Among several values, `fits` picks.
 pub fn clean(raw: &str, fits: &dyn Fn(&Value) -> bool) -> Parsed<Cleaned> {
+    let sought = Sought {
+        fits,
+        asked: &Asked::default(),
+        tool: None,
+    };
+    clean_for(raw, sought)
+}
+
+/// The same, knowing more of what was asked.
+pub fn clean_for(raw: &str, sought: Sought<'_>) -> Parsed<Cleaned> {
     if raw.len() > limits::TEXT_BYTES {
         let megabytes = limits::TEXT_BYTES >> 20;
         let message = format!("is larger than the limit of {megabytes} MB");
         return Err(Fault::new(FaultKind::TooLarge, Span::default(), message));
     }
-    if let Some(cleaned) = encoded::decode_without_quotes(raw, fits) {
-        return Ok(cleaned);
-    }
+    let mut answer = match encoded::decode_without_quotes(raw, sought.fits) {
+        Some(cleaned) => cleaned,
+        None => find_answer(raw, sought)?,
+    };
+    answer.warning = doubt::weigh(raw, &answer, sought)?;
+    Ok(answer)
+}
 
-    let Candidates { values, mut edits } = candidates::find(raw)?;
-    let mut values: Vec<Cleaned> = values
+fn find_answer(raw: &str, sought: Sought<'_>) -> Parsed<Cleaned> {
+    let Candidates {
+        values,
+        mut edits,
+        unread,
+    } = candidates::find(raw, sought.asked.root)?;
+    broken::refuse(raw, &unread, &values, sought.asked)?;
+    let values = values
         .into_iter()
-        .map(|candidate| encoded::decode(raw, candidate, fits))
-        .collect();
-    let chosen = choice::choose(&values, fits)?;
+        .map(|candidate| encoded::decode(raw, candidate, sought.fits))
+        .map(|candidate| calls::unwrap(raw, candidate, sought))
+        .collect::<Parsed<Vec<Cleaned>>>()?;
+    let mut values = records::join(raw, values, &edits, sought)?;
+    let chosen = choice::choose(raw, &values, sought)?;
     let answer = values.swap_remove(chosen);
 
     for other in &values {
@@ -96,10 +142,7 @@ pub fn clean(raw: &str, fits: &dyn Fn(&Value) -> bool) -> Parsed<Cleaned> {
     }
     edits.extend(answer.edits);
     edits.sort_by_key(|edit| edit.span.start);
-    Ok(Cleaned {
-        document: answer.document,
-        edits,
-    })
+    Ok(Cleaned::new(answer.document, edits))
 }
 
 /// Reads `text` as JSON and nothing else: whatever cleanup would mend is the fault.

@@ -78,7 +78,7 @@ impl<'t> Parser<'t> {
     pub fn cleaned(&mut self) -> Parsed<Cleaned> {
         let document = self.value()?;
         let edits = std::mem::take(&mut self.edits);
-        Ok(Cleaned { document, edits })
+        Ok(Cleaned::new(document, edits))
     }
 
     pub fn value(&mut self) -> Parsed<Document> {

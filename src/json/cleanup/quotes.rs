@@ -1,13 +1,15 @@
 //! Tells the quote that ends a string from one that a model left unescaped inside it.
 
 use super::chars::{closing_quote, is_space, is_word, narrow, opens_string};
-use super::number;
 use super::parser::Parser;
 use super::string::{OpenString, StringRole};
 use super::trivia::starts_comment;
+use super::{EditKind, number};
 
 /// How far to look past a quote to judge it. The bound keeps the scan linear.
 const LOOKAHEAD_BYTES: usize = 256;
+
+const MOST_INCH_DIGITS: usize = 2;
 
 const LITERALS: &[&str] = &["true", "false", "null", "True", "False", "None"];
 
@@ -59,6 +61,67 @@ impl QuoteInText {
 }
 
 impl Parser<'_> {
+    /// Whether the closer that comes next is followed as in tidy JSON, which needs no judging.
+    #[inline]
+    pub fn is_at_plain_end(&self, string: &OpenString) -> bool {
+        let [b'"', after @ ..] = &self.text.as_bytes()[self.at..] else {
+            return false;
+        };
+        let is_followed_so = match after.trim_ascii_start() {
+            [b':', ..] => string.role == StringRole::Key,
+            [b'}' | b']', ..] => true,
+            [b',', next @ ..] => next.trim_ascii_start().starts_with(b"\""),
+            _ => false,
+        };
+        is_followed_so && string.open_quotations == 0
+    }
+
+    /// Ends `string` at the curly quote just copied, as in `"quince”,`, if the `special` character
+    /// that comes next shows that its plain closer is not coming. Returns whether it did.
+    pub fn end_at_curly_quote(&mut self, special: char, string: &mut OpenString) -> bool {
+        let is_plain_value = string.opener == '"' && string.role == StringRole::Value;
+        if !is_plain_value || string.open_quotations > 0 || !matches!(special, '\n' | '\r' | '"') {
+            return false;
+        }
+        let with_quote = without_comma(&string.decoded);
+        let Some(text) = with_quote.strip_suffix(['”', '“']) else {
+            return false;
+        };
+        let has_comma = string.decoded[with_quote.len()..].contains(',');
+        let after_quote = without_comma(&self.text[..self.at]);
+        // The quote may have been written as an escape.
+        if !after_quote.ends_with(['”', '“']) || has_open_curly_quote(text) || may_be_inches(text)
+        {
+            return false;
+        }
+        let is_certain = if special == '"' {
+            has_comma && self.is_at_quoted_key(self.rest())
+        } else {
+            self.next_line_goes_on(has_comma)
+        };
+        if is_certain {
+            string.decoded.truncate(text.len());
+            self.at = after_quote.len();
+            self.edited(EditKind::Quotes, self.at - '”'.len_utf8());
+        }
+        is_certain
+    }
+
+    /// Whether the next line closes the container, or holds its next entry.
+    fn next_line_goes_on(&self, has_comma: bool) -> bool {
+        let line = lookahead(self.rest()).trim_start_matches(is_space);
+        if self.is_directly_in('{') {
+            return line.starts_with('}') || self.is_at_quoted_key(line);
+        }
+        let item = line.strip_prefix('"');
+        let is_item = has_comma && item.is_some_and(|item| item.starts_with(char::is_alphanumeric));
+        self.is_directly_in('[') && (line.starts_with(']') || is_item)
+    }
+
+    fn is_at_quoted_key(&self, text: &str) -> bool {
+        self.is_directly_in('{') && text.starts_with('"') && starts_with_key(text)
+    }
+
     /// Judges the quote just read. In valid JSON the first unescaped one always ends the string.
     pub fn judge_quote(&self, quote: char, string: &mut OpenString) -> QuoteMeaning {
         if quote != string.closer {
@@ -92,6 +155,11 @@ impl Parser<'_> {
         }
         if string.role == StringRole::Key || !self.is_in_container() {
             return QuoteMeaning::End;
+        }
+        // German opens a quotation with „, and models close it with a plain quote.
+        let closes_curly = quote.quote == '"' && has_open_curly_quote(&string.decoded);
+        if closes_curly && quote.may_close_quotation() && !self.could_end(string) {
+            return QuoteMeaning::Unescaped;
         }
         if quote.may_open_quotation() && !self.could_end(string) {
             string.open_quotations += 1;
@@ -174,6 +242,29 @@ impl Parser<'_> {
     fn is_directly_in(&self, bracket: char) -> bool {
         self.open_brackets.last() == Some(&bracket)
     }
+}
+
+/// Whether the last double quote in `text` opens a quotation, as `“` does unless it closes a `„`.
+fn has_open_curly_quote(text: &str) -> bool {
+    let mut quotes = text.rmatches(['„', '“', '”', '"']);
+    match quotes.next() {
+        Some("„") => true,
+        Some("“") => quotes.next() != Some("„"),
+        _ => false,
+    }
+}
+
+/// Whether `text` ends with a small number of its own, after which `”` may be a unit.
+fn may_be_inches(text: &str) -> bool {
+    let lead = text.trim_end_matches(|c: char| c.is_ascii_digit());
+    let digits = text.len() - lead.len();
+    (1..=MOST_INCH_DIGITS).contains(&digits) && (lead.is_empty() || lead.ends_with([' ', '.', 'x']))
+}
+
+/// Without the comma that `text` ends with, and the spaces after it.
+fn without_comma(text: &str) -> &str {
+    let text = text.trim_end_matches(' ');
+    text.strip_suffix(',').unwrap_or(text)
 }
 
 /// Whether `text` begins with a key and its colon.

@@ -62,6 +62,13 @@ impl Parser<'_> {
                 }
                 return Err(Fault::cut_off(self.text, start));
             };
+            if special == string.closer && self.is_at_plain_end(&string) {
+                self.at += special.len_utf8();
+                break;
+            }
+            if self.end_at_curly_quote(special, &mut string) {
+                break;
+            }
             let special_start = self.at;
             self.at += special.len_utf8();
             if special == '\\' {

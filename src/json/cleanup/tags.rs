@@ -14,11 +14,23 @@ const REASONING_TAGS: &[&str] = &[
     "reflection",
     "scratchpad",
     "analysis",
-    "seed:think",
     "inner_monologue",
     "思考",
     "推論",
 ];
+
+/// These also mark reasoning as part of a name, as in `<thought_process>`.
+const REASONING_WORDS: &[&str] = &[
+    "think",
+    "thinking",
+    "thought",
+    "thoughts",
+    "reasoning",
+    "scratchpad",
+];
+
+/// With one of these, such a name is a switch or a lone mark, as `<no_think>` is.
+const SWITCH_WORDS: &[&str] = &["no", "off", "end", "mode", "budget", "effort"];
 
 /// An element named with one of these is the whole answer, whatever is beside it.
 const ANSWER_WORDS: &[&str] = &[
@@ -60,9 +72,16 @@ impl<'t> Tag<'t> {
     }
 
     pub fn is_reasoning(&self) -> bool {
-        REASONING_TAGS
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(self.name))
+        // Makers put a namespace first, as in `<mm:think>`.
+        let name = self.name.rsplit(':').next().unwrap_or(self.name);
+        if is_among(name, REASONING_TAGS) {
+            return true;
+        }
+        let has = |words: &[&str]| name.split(['_', '-']).any(|word| is_among(word, words));
+        has(REASONING_WORDS)
+            && !has(SWITCH_WORDS)
+            && name.chars().all(is_word)
+            && !self.names_the_answer()
     }
 
     fn names_the_answer(&self) -> bool {
@@ -76,23 +95,14 @@ impl<'t> Tag<'t> {
     }
 }
 
+fn is_among(word: &str, words: &[&str]) -> bool {
+    words.iter().any(|other| other.eq_ignore_ascii_case(word))
+}
+
 /// Where the first tag that closes `name` ends.
 pub(super) fn end_of_element(text: &str, name: &str) -> Option<usize> {
     let (at, tag) = closing_tags(text).find(|(_, tag)| tag.name.eq_ignore_ascii_case(name))?;
     Some(at + tag.length)
-}
-
-/// Where the last closing reasoning tag that ends its line begins.
-/// One in a JSON string rarely ends its line.
-pub(super) fn last_reasoning_end(text: &str) -> Option<usize> {
-    let mut last = None;
-    for (at, tag) in closing_tags(text) {
-        let ends_line = text[at + tag.length..].starts_with(['\n', '\r']);
-        if tag.is_reasoning() && ends_line {
-            last = Some(at);
-        }
-    }
-    last
 }
 
 /// Whether a value lies as the list does in `<name>Al</name><tags>[…]</tags>`.
@@ -126,7 +136,7 @@ fn starts_with_data_element(text: &str) -> bool {
 }
 
 /// Each closing tag in `text`, with where it begins.
-fn closing_tags(text: &str) -> impl Iterator<Item = (usize, Tag<'_>)> {
+pub(super) fn closing_tags(text: &str) -> impl Iterator<Item = (usize, Tag<'_>)> {
     text.match_indices("</")
         .filter_map(|(at, _)| Some((at, Tag::starting(&text[at..])?)))
 }

@@ -196,7 +196,7 @@ fn strict_reading_names_what_cleanup_would_mend() {
 
 const PIECES: &[&str] = &[
     "a", "b c", "日本", "🍵", "\"", "'", "\\", "\n", ",", ":", "{", "}", "[", "]", "//", "/*",
-    "```", "<think>", "</think>", "，", "“", "”", "None", "...", " ", "1",
+    "```", "<think>", "</think>", "，", "“", "”", "„", "None", "...", " ", "1",
 ];
 
 fn random_text(rng: &mut Rng) -> String {
@@ -300,7 +300,7 @@ fn disfigure(value: &Value, rng: &mut Rng) -> String {
             let escaped = text.replace('\\', "\\\\");
             match rng.usize(..4) {
                 0 => format!("'{}'", escaped.replace('\'', "\\'")),
-                1 if !text.contains(['“', '”', '"']) => format!("“{escaped}”"),
+                1 if !text.contains(['“', '”', '„', '"']) => format!("“{escaped}”"),
                 2 => format!("\"{}\"", escaped.replace('"', "\\\"")),
                 _ => value.to_string(),
             }

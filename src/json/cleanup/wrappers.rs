@@ -9,6 +9,9 @@ const LONGEST_TOKEN_BYTES: usize = 64;
 /// What is left of gpt-oss's channel marks once special tokens are stripped.
 const STRIPPED_FINAL_CHANNEL: &str = "assistantfinal";
 
+/// What a model's command line prints after the reasoning. Its opener is easily lost in copying.
+const DONE_THINKING: &str = "...done thinking.";
+
 const CDATA_TOKENS: &[&str] = &["<![CDATA[", "]]>"];
 
 /// The ways to mark reasoning, other than XML tags.
@@ -18,7 +21,7 @@ const REASONING_MARKS: &[ReasoningMarks] = &[
     ReasoningMarks::new("<|begin_of_thought|>", &["<|end_of_thought|>"]),
     ReasoningMarks::new("<|START_THINKING|>", &["<|END_THINKING|>"]),
     ReasoningMarks::new("<details type=\"reasoning\"", &["</details>"]),
-    ReasoningMarks::new("Thinking...\n", &["...done thinking."]),
+    ReasoningMarks::new("Thinking...\n", &[DONE_THINKING]),
     ReasoningMarks::new("[THINK]", &["[/THINK]"]),
     ReasoningMarks::new("◁think▷", &["◁/think▷"]),
     ReasoningMarks::new("```thinking", &["\n```"]),
@@ -33,6 +36,7 @@ const LONE_CLOSERS: &[&str] = &[
     "<|END_THINKING|>",
     "[/THINK]",
     "◁/think▷",
+    DONE_THINKING,
 ];
 
 /// What starts a reasoning block, and what may end it.
@@ -81,7 +85,7 @@ impl Wrapper {
             return Some(Self::token(length));
         }
         // This runs at every character of prose, and all that follows begins with one of these.
-        if !text.starts_with(['<', '[', '`', '~', '◁', 'T']) {
+        if !text.starts_with(['<', '[', '`', '~', '◁', 'T']) && !text.starts_with(DONE_THINKING) {
             return None;
         }
         for marks in REASONING_MARKS {
@@ -125,6 +129,22 @@ impl Wrapper {
             None => Self::UnclosedReasoning,
         }
     }
+}
+
+/// Where the last mark that closes reasoning and ends its line begins.
+/// One in a JSON string rarely ends its line.
+pub(super) fn last_reasoning_end(text: &str) -> Option<usize> {
+    let tags = tags::closing_tags(text)
+        .filter(|(_, tag)| tag.is_reasoning())
+        .map(|(at, tag)| (at, tag.length));
+    let others = LONE_CLOSERS
+        .iter()
+        .flat_map(|closer| text.match_indices(closer))
+        .map(|(at, closer)| (at, closer.len()));
+    tags.chain(others)
+        .filter(|(at, length)| text[at + length..].starts_with(['\n', '\r']))
+        .map(|(at, _)| at)
+        .max()
 }
 
 /// The length of the first of `prefixes` that `text` begins with.

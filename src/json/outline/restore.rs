@@ -58,7 +58,11 @@ impl StandIns {
         let document = restorer.restore(Some(Outline::ROOT), root)?;
         let mut edits = restorer.edits;
         edits.sort_by_key(|edit| edit.span.start);
-        Ok(Cleaned { document, edits })
+        Ok(Cleaned {
+            document,
+            edits,
+            warning: reply.warning.clone(),
+        })
     }
 }
 

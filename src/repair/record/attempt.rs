@@ -30,6 +30,8 @@ pub struct Attempt {
     pub raw: String,
     pub(crate) cleanups: Vec<Edit>,
     pub issues: Vec<Issue>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) warnings: Vec<Issue>,
     pub(crate) damage: Vec<Damage>,
     /// The text sent back after this attempt.
     pub feedback: Option<String>,
@@ -107,6 +109,7 @@ impl Attempt {
 
             cleanups: verdict.cleanups,
             issues: verdict.issues,
+            warnings: verdict.warnings,
             damage: verdict.damage,
             parsed: verdict.value.into(),
 
@@ -137,6 +140,7 @@ impl Attempt {
         Self {
             cleanups: verdict.cleanups,
             issues: verdict.issues,
+            warnings: verdict.warnings,
             damage: verdict.damage,
             parsed: verdict.value.into(),
             ..self

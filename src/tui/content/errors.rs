@@ -24,6 +24,9 @@ pub fn describe(app: &App) -> String {
         lines.push(line.replace('\n', " "));
     }
     lines.extend(ending(app, attempt, run));
+    for warning in &attempt.warnings {
+        lines.push(format!("⚠ Doubtful: {} {}", warning.place, warning.message));
+    }
     for damage in &attempt.damage {
         lines.push(format!("⚠ Damage: {} {}", damage.place, damage.message));
     }

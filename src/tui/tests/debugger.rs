@@ -277,3 +277,11 @@ async fn a_result_is_corrected_in_review() {
     rig.press(&format!("<Enter><C-a>{GOOD}<Esc>C"), "Run 1 is corrected")
         .await;
 }
+
+#[tokio::test]
+async fn a_doubt_about_a_valid_value_is_shown() {
+    let reply = r#"{"title": "M\u0000ller", "size": "S", "n": 1}"#;
+    let mut rig = Rig::new(Server::replying(&[reply]), "openai:m");
+    rig.press("<F5>", "1 ✓ valid ⚠ doubtful").await;
+    assert!(rig.screen().contains("Doubtful: title has the control"));
+}

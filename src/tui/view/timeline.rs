@@ -127,6 +127,9 @@ fn attempt_chip(runs: &Runs, branch: usize, index: usize) -> Option<Chip> {
         _ => attempt.label(),
     };
     let mut text = format!("{} {verdict}", index + 1);
+    if !attempt.warnings.is_empty() {
+        text += " ⚠ doubtful";
+    }
     if !attempt.damage.is_empty() {
         text += " ⚠ damage";
     }
