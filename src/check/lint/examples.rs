@@ -3,9 +3,10 @@
 use super::mistakes::SchemaMistakes;
 use crate::check::schema::Schema;
 use crate::issue::Span;
-use crate::json::Path;
+use crate::json::{Path, schema_tree as tree};
 use crate::task::TaskSpec;
-use serde_json::Value;
+use serde_json::{Map, Value};
+use std::collections::HashSet;
 
 pub fn lint(
     task: &TaskSpec,
@@ -40,10 +41,29 @@ fn check_each(examples: &[Value], schema: &Schema, path: &Path, mistakes: &mut S
 /// `node` as a schema of its own, with the definitions that it may refer to.
 fn compile_alone(task: &TaskSpec, root: &Value, node: &Value) -> Option<Schema> {
     let mut members = node.as_object()?.clone();
-    for keyword in ["$schema", "$defs", "definitions"] {
-        if let Some(value) = root.get(keyword) {
-            members.insert(keyword.into(), value.clone());
+    if let Some(draft) = root.get("$schema") {
+        members.insert("$schema".into(), draft.clone());
+    }
+    for keyword in ["$defs", "definitions"] {
+        let Value::Object(definitions) = &root[keyword] else {
+            continue;
+        };
+        // Compiling them all for each example would take quadratic time.
+        let reached = reached_from(root, node);
+        if reached.is_empty() {
+            continue;
         }
+        let mut needed = Map::new();
+        for (name, definition) in definitions {
+            let mut is_needed = false;
+            tree::walk(definition, &mut |_, part| {
+                is_needed |= reached.contains(&std::ptr::from_ref(part));
+            });
+            if is_needed {
+                needed.insert(name.clone(), definition.clone());
+            }
+        }
+        members.insert(keyword.into(), needed.into());
     }
     let alone = TaskSpec {
         schema: Value::Object(members).to_string(),
@@ -51,4 +71,21 @@ fn compile_alone(task: &TaskSpec, root: &Value, node: &Value) -> Option<Schema> 
         ..TaskSpec::default()
     };
     Schema::new(&alone).ok()
+}
+
+/// The addresses of the subschemas that references lead to, from `node` on.
+fn reached_from(root: &Value, node: &Value) -> HashSet<*const Value> {
+    let mut reached = HashSet::new();
+    let mut pending = vec![node];
+    while let Some(next) = pending.pop() {
+        tree::walk(next, &mut |_, part| {
+            if let Some(reference) = part["$ref"].as_str()
+                && let Some(target) = tree::target(root, reference)
+                && reached.insert(std::ptr::from_ref(target))
+            {
+                pending.push(target);
+            }
+        });
+    }
+    reached
 }
