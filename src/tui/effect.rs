@@ -81,6 +81,8 @@ pub enum DiskDone {
         texts: TabTexts,
         then: AfterSave,
     },
+    /// With the path of the config that now names it.
+    ModelRemembered(PathBuf),
     Exported(PathBuf),
     ExportWouldReplace(Export),
     BranchStored(BranchId, Box<Run>),

@@ -11,6 +11,7 @@ use crate::tui::commands;
 use crate::tui::effect::{DiskJob, Effect};
 use crate::tui::parts::{Choice, Dialog};
 use crate::tui::tabs::{Pane, Tab};
+use std::path::Path;
 
 const PREVIEW_COLUMNS: usize = 2000;
 
@@ -148,6 +149,13 @@ pub fn use_model(app: &mut App, model: String, then: AfterModel) {
         AfterModel::Go(pace) => running::go(app, pace),
         AfterModel::RunCases => cases::run_all(app),
     }
+}
+
+pub fn report_default_model(app: &mut App, config: &Path) {
+    app.say(format!(
+        "Saved as the default model in {}.",
+        config.display()
+    ));
 }
 
 fn ask_mode(app: &mut App) {

@@ -109,6 +109,7 @@ fn take_from_disk(app: &mut App, done: DiskDone) {
             texts,
             then,
         } => saving::finish(app, *saved, opened, texts, then),
+        DiskDone::ModelRemembered(path) => choosing::report_default_model(app, &path),
         DiskDone::Exported(path) => sharing::report_export(app, &path),
         DiskDone::ExportWouldReplace(export) => sharing::ask_to_replace(app, export),
         DiskDone::BranchStored(id, run) => app.runs.note_stored(id, &run),

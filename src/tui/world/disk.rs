@@ -84,7 +84,7 @@ impl Disk {
             }
             DiskJob::RememberModel(model) => {
                 files::config::remember_model(&self.config.path, &model)?;
-                Ok(DiskDone::Nothing)
+                Ok(DiskDone::ModelRemembered(self.config.path.clone()))
             }
             DiskJob::Export(export) if export.path.exists() => {
                 Ok(DiskDone::ExportWouldReplace(export))
