@@ -14,6 +14,7 @@ mod local;
 mod providers;
 mod run;
 mod server;
+mod strict;
 mod suites;
 #[cfg(unix)]
 mod terminal;

@@ -243,8 +243,9 @@ fn spellings(root: &Value, node: &Value, value: &Value) -> Vec<Value> {
     let Some(kind) = node["type"].as_str() else {
         return vec![value.clone()];
     };
+    let is_pairs = kind == "array" && node.get("description").is_some();
     match value {
-        Value::Array(items) if kind == "array" && node.get("description").is_none() => {
+        Value::Array(items) if kind == "array" && !is_pairs => {
             let mut lists = vec![Vec::new()];
             for (position, item) in items.iter().enumerate() {
                 let schema = node["prefixItems"].get(position).unwrap_or(&node["items"]);
@@ -252,7 +253,7 @@ fn spellings(root: &Value, node: &Value, value: &Value) -> Vec<Value> {
             }
             lists.into_iter().map(Value::from).collect()
         }
-        Value::Object(members) if node.get("description").is_some() => {
+        Value::Object(members) if is_pairs => {
             if members.is_empty() && node.get("minItems").is_some() {
                 return Vec::new();
             }
