@@ -7,6 +7,8 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 pub const BYTES_COPIED_PER_STEP: usize = 16;
+/// Wording an error is slow, and a loop may pass over many.
+pub const STEPS_PER_ERROR: usize = 50;
 const BYTES_SEARCHED_PER_STEP: usize = 1024;
 const STEPS_PER_ITEM: usize = 3;
 const STEPS_PER_MEMBER: usize = 6;

@@ -1,6 +1,6 @@
 //! Runs a rule's tree over JSON values, counting its cost.
 
-use super::cost::{self, StepMeter};
+use super::cost::{STEPS_PER_ERROR, StepMeter};
 use super::errors::{Evaluated, mistake, unknown_syntax};
 use super::functions::Function;
 use super::operators::Operator;
@@ -193,7 +193,7 @@ impl<'v> Evaluator<'v> {
                 let key = self.evaluate(key, scope)?;
                 child(container, &key)
             }
-            (cel_name::IN, [item, list]) if nodes::is_variable(list, "earlier") => {
+            (cel_name::IN, [item, list]) if is_earlier(list, scope) => {
                 let item = self.evaluate(item, scope)?;
                 Ok(boolean(self.is_in_earlier(&item)))
             }
@@ -238,11 +238,6 @@ impl<'v> Evaluator<'v> {
         if let Some(function) = Function::from_name(name) {
             return function.apply(&arguments, &self.meter, &self.patterns);
         }
-        // Parsing takes a name such as `_f` for an operator, so it is checked like arithmetic.
-        self.meter.spend_on(&arguments, cost::of_reading)?;
-        for argument in arguments {
-            values::decimal(argument)?;
-        }
         Err(mistake(format!("rules do not have `{name}`")))
     }
 
@@ -269,6 +264,9 @@ impl<'v> Evaluator<'v> {
         outer: Scope<'_>,
     ) -> Evaluated<Value> {
         let mut total = self.evaluate(&each.accu_init, outer)?.into_owned();
+        // Of `all` and `exists`: the answer unless some item decides otherwise.
+        let undecided = total.as_bool();
+        let mut first_error = None;
         for item in items {
             let with_item = LoopVariable {
                 name: &each.iter_var,
@@ -289,11 +287,22 @@ impl<'v> Evaluator<'v> {
                 if let Value::Array(list) = &mut total {
                     list.extend(added);
                 }
-            } else {
-                total = self.evaluate(&each.loop_step, scope)?.into_owned();
+                continue;
+            }
+            match self.evaluate(&each.loop_step, scope).map(Cow::into_owned) {
+                Ok(next) => total = next,
+                // As with `&&` and `||`, a later item may still decide.
+                Err(cause) if undecided.is_some() => {
+                    self.meter.spend(STEPS_PER_ERROR)?;
+                    first_error.get_or_insert(cause);
+                }
+                Err(cause) => return Err(cause),
             }
         }
-        Ok(total)
+        match first_error {
+            Some(cause) if total.as_bool() == undecided => Err(cause),
+            _ => Ok(total),
+        }
     }
 
     /// What one step of `map` or `filter` adds. Evaluating `total + [item]` would copy the list each time.
@@ -326,6 +335,11 @@ fn loop_variable<'s>(name: &str, mut scope: Scope<'s>) -> Option<&'s Value> {
         scope = variable.outer;
     }
     None
+}
+
+/// Whether `node` is the rule's own `earlier`, which a loop's variable may hide.
+fn is_earlier(node: &IdedExpr, scope: Scope<'_>) -> bool {
+    nodes::is_variable(node, "earlier") && loop_variable("earlier", scope).is_none()
 }
 
 /// The items of a list, or the keys of an object.

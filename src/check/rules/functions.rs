@@ -1,14 +1,13 @@
 //! The functions that a rule can call. `x.f(y)` is `f(x, y)`.
 
+use super::conversions;
 use super::cost::{self, BYTES_COPIED_PER_STEP, StepMeter};
 use super::errors::{Evaluated, mistake, unknown_syntax};
 use super::patterns::PatternCache;
 use super::values::{decimal, holds, huge_result, list, number, order, plain, string};
-use crate::json::{brief, canonical};
+use crate::json::canonical;
 use crate::named::{Named, named_enum};
 use crate::text;
-use jiff::tz::Offset;
-use jiff::{SignedDuration, Timestamp};
 use rust_decimal::{Decimal, RoundingStrategy};
 use serde_json::Value;
 use std::cmp::Ordering;
@@ -29,7 +28,10 @@ named_enum!(Function {
     Floor = "floor",
     Ceil = "ceil",
     Int = "int",
+    Uint = "uint",
     Double = "double",
+    Bool = "bool",
+    Dyn = "dyn",
     String = "string",
     Contains = "contains",
     StartsWith = "startsWith",
@@ -101,9 +103,15 @@ impl Function {
             (Self::Round, [value, places]) => round(decimal(value)?, decimal(places)?),
             (Self::Floor, [value]) => number(decimal(value)?.floor()),
             (Self::Ceil, [value]) => number(decimal(value)?.ceil()),
-            (Self::Int, [value]) => number(to_decimal(value)?.trunc()),
-            (Self::Double, [value]) => number(to_decimal(value)?),
-            (Self::String, [value]) => Ok(plain(value).into()),
+
+            (Self::Int, [value]) => number(conversions::to_int(value)?),
+            (Self::Uint, [value]) => number(conversions::to_uint(value)?),
+            (Self::Double, [value]) => number(conversions::to_double(value)?),
+            (Self::Bool, [value]) => Ok(conversions::to_bool(value)?.into()),
+            (Self::String, [value]) => Ok(conversions::to_text(value).into()),
+            (Self::Timestamp, [value]) => conversions::to_timestamp(value),
+            (Self::Duration, [value]) => conversions::to_duration(value),
+            (Self::Dyn, [value]) => Ok((*value).clone()),
 
             _ => self.apply_to_texts(arguments, meter, patterns),
         }
@@ -128,8 +136,6 @@ impl Function {
             (Self::LowerAscii, [text]) => Ok(text.to_ascii_lowercase().into()),
             (Self::UpperAscii, [text]) => Ok(text.to_ascii_uppercase().into()),
             (Self::Trim, [text]) => Ok(text.trim().into()),
-            (Self::Timestamp, [text]) => timestamp(text),
-            (Self::Duration, [text]) => duration(text),
             _ => Err(unknown_syntax()),
         }
     }
@@ -195,20 +201,6 @@ fn round(value: Decimal, places: Decimal) -> Evaluated<Value> {
     number(value.round_dp_with_strategy(places, RoundingStrategy::MidpointAwayFromZero))
 }
 
-/// A number, or the number that a string spells.
-fn to_decimal(value: &Value) -> Evaluated<Decimal> {
-    let Value::String(text) = value else {
-        return decimal(value);
-    };
-    match text.trim().parse() {
-        Ok(parsed) => decimal(&Value::Number(parsed)),
-        Err(_) => Err(mistake(format!(
-            "{} does not hold a number; test it with matches() first",
-            brief(value)
-        ))),
-    }
-}
-
 fn split(text: &str, separator: &str, meter: &StepMeter) -> Evaluated<Value> {
     meter.spend(STEPS_PER_SPLIT * text.matches(separator).count())?;
     if separator.is_empty() {
@@ -220,32 +212,4 @@ fn split(text: &str, separator: &str, meter: &StepMeter) -> Evaluated<Value> {
 fn replace(text: &str, from: &str, to: &str, meter: &StepMeter) -> Evaluated<Value> {
     meter.spend(text.matches(from).count() * to.len() / BYTES_COPIED_PER_STEP)?;
     Ok(text.replace(from, to).into())
-}
-
-/// Seconds since 1970. A date or time without an offset is in UTC.
-fn timestamp(text: &str) -> Evaluated<Value> {
-    let in_utc = || Offset::UTC.to_timestamp(text.parse()?);
-    match text.parse::<Timestamp>().or_else(|_| in_utc()) {
-        Ok(time) => seconds(time.as_nanosecond()),
-        Err(_) => Err(mistake(format!(
-            "\"{}\" is not a date as YYYY-MM-DD or a time as in RFC 3339; \
-             give it a `format` in the schema",
-            text::clip(text, 40)
-        ))),
-    }
-}
-
-fn duration(text: &str) -> Evaluated<Value> {
-    match text.parse::<SignedDuration>() {
-        Ok(duration) => seconds(duration.as_nanos()),
-        Err(_) => Err(mistake(format!(
-            "\"{}\" is not a duration; write it as \"72h\" or \"1h30m\"",
-            text::clip(text, 40)
-        ))),
-    }
-}
-
-fn seconds(nanoseconds: i128) -> Evaluated<Value> {
-    let seconds = Decimal::try_from_i128_with_scale(nanoseconds, 9).map_err(|_| huge_result())?;
-    number(seconds.normalize())
 }

@@ -1,6 +1,7 @@
 //! Business rules in CEL. The `cel` crate parses them, and `evaluate` runs them, because that
 //! crate computes in binary floats, where `19.99 - 5.00` is not `14.99`, and has no cost limit.
 
+mod conversions;
 mod cost;
 mod errors;
 mod evaluate;

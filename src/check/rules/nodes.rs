@@ -16,7 +16,8 @@ pub fn string_literal(node: &IdedExpr) -> Option<&str> {
 
 /// Whether a call is to a name such as `size`, and not to an operator such as `_+_`.
 pub fn is_function(call: &CallExpr) -> bool {
-    call.func_name.starts_with(char::is_alphabetic)
+    let is_in_name = |c: char| c.is_alphanumeric() || c == '_' || c == '.';
+    call.func_name.chars().all(is_in_name)
 }
 
 /// The arguments of a call, starting with the one before the dot.

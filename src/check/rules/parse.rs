@@ -137,7 +137,8 @@ impl<'t> TreeInspector<'t> {
                 }
             }
             Expr::Select(select) => {
-                if nodes::is_variable(&select.operand, "output") {
+                if nodes::is_variable(&select.operand, "output") && !self.bound.contains(&"output")
+                {
                     self.reads.fields.insert(select.field.clone());
                 }
                 self.visit(&select.operand, below)?;

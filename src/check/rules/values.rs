@@ -34,7 +34,7 @@ pub fn decimal(value: &Value) -> Evaluated<Decimal> {
     exact_decimal(number.as_str()).ok_or_else(|| Unevaluable::HugeNumber(brief(value)))
 }
 
-fn exact_decimal(digits: &str) -> Option<Decimal> {
+pub fn exact_decimal(digits: &str) -> Option<Decimal> {
     let Some((mantissa, _exponent)) = digits.split_once(['e', 'E']) else {
         return Decimal::from_str_exact(digits).ok();
     };
