@@ -246,9 +246,13 @@ pub struct EvalArgs {
     /// One or more tasks, compared on the same cases
     #[arg(required = true)]
     pub task: Vec<String>,
-    /// JSON Lines, a JSON array, CSV, TSV, or a folder of text files [default: the first task's]
+    /// JSON Lines, a JSON array, CSV, TSV, a workbook, or a folder of text files [default: the
+    /// first task's]
     #[arg(long, value_name = "FILE")]
     pub cases: Option<PathBuf>,
+    /// The sheet of the workbook, if several hold cases
+    #[arg(long, value_name = "NAME")]
+    pub sheet: Option<String>,
     /// The encoding of the cases, such as shift_jis
     #[arg(long, default_value = "utf-8")]
     pub encoding: String,

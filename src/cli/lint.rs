@@ -4,6 +4,7 @@ use super::args::LintArgs;
 use super::{Exit, console, setup};
 use crate::check::{Checker, lint};
 use crate::error::{Error, Part, Result};
+use crate::files::cases::unscored_columns;
 use crate::files::task_file::TaskFile;
 use crate::json::Path;
 use crate::named::Named;
@@ -82,12 +83,18 @@ impl LintReport {
                 return;
             }
         };
+        let mut read = Vec::new();
         for case in cases.take(CASES_READ) {
             match case {
-                Ok(case) => vars.extend(case.vars),
+                Ok(case) => read.push(case),
                 Err(error) => self.findings.push(error),
             }
         }
+        for case in &read {
+            case.declare_vars(vars);
+        }
+        let unscored = unscored_columns(read.iter(), &|| file.vars_in_use());
+        self.notes.extend(unscored.map(Error::new));
     }
 
     fn lint_task(&mut self, task: &TaskSpec, checker: &Checker, vars: &Vars) {

@@ -26,13 +26,13 @@ pub fn vars(assignments: &[String]) -> Result<Vars> {
     let mut vars = Vars::new();
     for assignment in assignments {
         let (name, value) = match assignment.split_once('=') {
-            Some((name, value)) if !name.trim().is_empty() => (name, value),
+            Some((name, value)) if !name.trim().is_empty() => (name.trim(), value),
             _ => bail!("--var {assignment} is not NAME=VALUE; write it as in --var limit=50"),
         };
         if RESERVED_VARS.contains(&name) {
             bail!("`{name}` is reask's own variable; give the var another name");
         }
-        vars.insert(name.trim().into(), loose_value(value));
+        vars.insert(name.into(), loose_value(value));
     }
     Ok(vars)
 }

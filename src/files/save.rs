@@ -128,6 +128,7 @@ impl SavePlan {
             id,
             input: task.input.clone(),
             vars: task.case.vars.clone(),
+            blank: task.case.blank.clone(),
             expect: None,
         })
     }
@@ -166,6 +167,12 @@ impl EditedTask {
     /// Returns the files that it wrote.
     fn write_in_place(&mut self, added: &[Case]) -> Result<Vec<PathBuf>> {
         let named = TaskTable::parse(&self.edited.source)?.cases;
+        if let Some(named) = &named
+            && !added.is_empty()
+        {
+            // Before any file is written, so that a refusal leaves no half of a save.
+            cases::require_savable(&self.on_disk.folder().join(named))?;
+        }
         if named.is_none() && !added.is_empty() {
             self.set_key("cases", CASES_FILE)?;
         }

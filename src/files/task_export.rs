@@ -92,7 +92,11 @@ fn toml_value(value: &Value) -> Option<toml_edit::Value> {
         Value::Bool(flag) => (*flag).into(),
         Value::Number(number) => match number.as_i64() {
             Some(whole) => whole.into(),
-            None => number.as_f64()?.into(),
+            // Parsed from its digits, so that 3.10 stays 3.10.
+            None => match number.as_str().parse() {
+                Ok(written) => written,
+                Err(_) => number.as_f64()?.into(),
+            },
         },
         Value::String(text) => text.into(),
         Value::Array(items) => {

@@ -2,13 +2,15 @@
 
 pub use super::task_table::TaskTable;
 
-use super::cases::{self, CaseStream};
+use super::cases::{self, CaseOptions, CaseStream};
 use super::{locate, read_text, samples, schema_files, stem, task_export, task_text};
+use crate::check::rules::RuleSet;
 use crate::error::{Error, Part, Result, bail};
+use crate::prompt::template::Template;
 use crate::task::TaskSpec;
 use crate::task::config::Config;
 use crate::text;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
@@ -26,6 +28,8 @@ pub struct TaskFile {
     pub schema: String,
     pub schema_files: BTreeMap<String, String>,
     pub cases_path: Option<PathBuf>,
+    /// Of a workbook of cases.
+    pub sheet: Option<String>,
 }
 
 impl TaskFile {
@@ -71,6 +75,7 @@ impl TaskFile {
             .map_err(|error| locate(&error, &file.path, &file.source))?;
         file.schema_path = file.folder().join(&table.schema);
         file.cases_path = table.cases.map(|cases| file.folder().join(cases));
+        file.sheet = table.sheet;
         if table.schema.trim_start().starts_with('{') {
             bail!(
                 "{}: `schema` must name a file; save the schema as schema.json beside the task, \
@@ -108,6 +113,7 @@ impl TaskFile {
             schema: task.schema.clone(),
             schema_files: task.schema_files.clone(),
             cases_path: None,
+            sheet: None,
         }
     }
 
@@ -141,11 +147,19 @@ impl TaskFile {
             name: self.name.clone(),
             schema: self.schema.clone(),
             schema_files: self.schema_files.clone(),
-            ..table.into_task(config)?
+            ..table.into_task(&self.source, config)?
         })
     }
 
     pub fn cases(&self, encoding: &'static encoding_rs::Encoding) -> Result<CaseStream> {
+        self.cases_with(&CaseOptions {
+            encoding,
+            sheet: self.sheet.as_deref(),
+            vars_in_use: &|| self.vars_in_use(),
+        })
+    }
+
+    pub fn cases_with(&self, options: &CaseOptions<'_>) -> Result<CaseStream> {
         let Some(path) = &self.cases_path else {
             return Ok(Box::new(std::iter::empty()));
         };
@@ -153,7 +167,18 @@ impl TaskFile {
             let text = Cursor::new(self.read_part(path)?);
             return Ok(cases::from_json(Box::new(text), path));
         }
-        cases::open(path, encoding)
+        cases::open(path, options)
+    }
+
+    /// The names that the task's templates and rules read.
+    pub fn vars_in_use(&self) -> Result<BTreeSet<String>> {
+        let task = self.task(&Config::default())?;
+        let any_schema = serde_json::json!({});
+        let mut names = RuleSet::new(&task.rules, &any_schema)?.vars_read();
+        for source in [task.system, task.prompt, task.feedback.unwrap_or_default()] {
+            names.extend(Template::new(&source)?.variables().cloned());
+        }
+        Ok(names)
     }
 
     /// `error` with its file, line and column, and that line shown.

@@ -10,6 +10,7 @@ use crate::task::settings::{ModelLayer, RepairLayer};
 use crate::task::{Rule, SchemaStyle, TaskSpec};
 use serde::Deserialize;
 use serde_json::Value;
+use toml::de::{DeTable, DeValue};
 
 const VERSION: u32 = 1;
 /// An unknown key that holds one of these is taken for a try at setting up a connection.
@@ -26,6 +27,7 @@ pub struct TaskTable {
     prompt: String,
     pub schema: String,
     pub cases: Option<String>,
+    pub sheet: Option<String>,
     schema_style: Option<SchemaStyle>,
     assert_formats: Option<bool>,
     max_input_chars: Option<usize>,
@@ -46,10 +48,16 @@ impl TaskTable {
     }
 
     /// The task over the user's config, less its name and its schema, which other files give.
-    pub(super) fn into_task(self, config: &Config) -> Result<TaskSpec> {
+    pub(super) fn into_task(self, source: &str, config: &Config) -> Result<TaskSpec> {
         let mut settings = config.settings();
         settings.apply(&self.model, &self.repair);
-        let Value::Object(vars) = json::from_toml(&self.vars.into()) else {
+        let mut vars = json::from_toml(&self.vars.into());
+        if let Ok(document) = DeTable::parse(source)
+            && let Some(written) = document.get_ref().get("vars")
+        {
+            restore_digits(&mut vars, written.get_ref());
+        }
+        let Value::Object(vars) = vars else {
             bail!("[vars] must be a table")
         };
         Ok(TaskSpec {
@@ -65,6 +73,33 @@ impl TaskTable {
             settings,
             ..TaskSpec::default()
         })
+    }
+}
+
+/// TOML reads `3.10` as a float, which has forgotten its last digit.
+fn restore_digits(value: &mut Value, written: &DeValue<'_>) {
+    match (value, written) {
+        (Value::Number(number), DeValue::Float(float)) => {
+            let digits = float.as_str().trim_start_matches('+');
+            if !digits.contains(['e', 'E'])
+                && let Ok(exact) = digits.parse()
+            {
+                *number = exact;
+            }
+        }
+        (Value::Array(items), DeValue::Array(written)) => {
+            for (item, written) in items.iter_mut().zip(written.iter()) {
+                restore_digits(item, written.get_ref());
+            }
+        }
+        (Value::Object(members), DeValue::Table(written)) => {
+            for (key, member) in members {
+                if let Some(written) = written.get(key.as_str()) {
+                    restore_digits(member, written.get_ref());
+                }
+            }
+        }
+        _ => {}
     }
 }
 

@@ -41,6 +41,10 @@ impl Feedback {
         Ok(Self { template })
     }
 
+    pub fn template(&self) -> Option<&Template> {
+        self.template.as_ref()
+    }
+
     /// Finds undefined variables before a call is spent.
     pub fn require(&self, vars: &Vars) -> Result<()> {
         let Some(template) = &self.template else {
@@ -78,7 +82,7 @@ impl Feedback {
             "more" => Some(more.into()),
             "paths" => Some(paths.to_vec().into()),
             "attempt" => Some(attempt.into()),
-            _ => vars.get(name).map(template::value),
+            _ => vars.get(name).map(template::variable),
         };
         let mut text = template.render(&lookup, &Vec::new).map_err(in_settings)?;
         // Without these the model could not act on it.

@@ -35,7 +35,7 @@ impl Opening {
         let lookup = |name: &str| match name {
             "input" => Some(input.into()),
             "schema" => Some(self.schema.as_str().into()),
-            _ => vars.get(name).map(template::value),
+            _ => vars.get(name).map(template::variable),
         };
         let known = || {
             let names = template::known_names(&VARIABLES, vars);
@@ -56,6 +56,10 @@ impl Opening {
             append_paragraph(&mut user, &self.schema);
         }
         Ok((system, user))
+    }
+
+    pub fn templates(&self) -> [&Template; 2] {
+        [&self.system, &self.prompt]
     }
 
     fn places(&self, variable: &str) -> bool {

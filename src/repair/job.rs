@@ -51,7 +51,7 @@ impl Job {
         let mut vars = self.task.vars.clone();
         vars.extend(case.vars.clone());
         match self.checker.rules.undefined(&vars).into_iter().next() {
-            Some(error) => Err(error),
+            Some(error) => Err(self.blank_in_rules(case, &vars).unwrap_or(error)),
             None => Ok(vars),
         }
     }

@@ -7,7 +7,7 @@
 
 use crate::json::canonical;
 use crate::task::settings::Settings;
-use crate::task::{Case, Rule, TaskSpec};
+use crate::task::{Case, Rule, TaskSpec, Vars};
 use crate::text;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -29,6 +29,7 @@ impl KeyMaker {
             id: _,
             input,
             vars,
+            blank: _,
             expect: _,
         } = case;
         let case = json!([input, canonical(&vars.clone().into()), sample]);
@@ -63,12 +64,27 @@ fn hashed_task(task: &TaskSpec) -> Value {
     list.always("schema_style", schema_style);
     list.always("assert_formats", assert_formats);
     list.unless_default("max_input_chars", max_input_chars);
-    list.unless_default("vars", vars);
+    list.unless_default("vars", &hashed_vars(vars));
     list.unless_default("rules", &rules);
     list.unless_default("feedback", feedback);
     list.unless_default("default", default);
     list.always("settings", hashed_settings(settings));
     list.0.into()
+}
+
+/// Version 1 read a task's decimals as floats, and so hashed `19.90` as `19.9`.
+fn hashed_vars(vars: &Vars) -> Vars {
+    let hashed = |(name, value): (&String, &Value)| (name.clone(), with_floats(value));
+    vars.iter().map(hashed).collect()
+}
+
+fn with_floats(value: &Value) -> Value {
+    match value {
+        Value::Number(number) if number.is_f64() => json!(number.as_f64()),
+        Value::Array(items) => items.iter().map(with_floats).collect(),
+        Value::Object(members) => hashed_vars(members).into(),
+        other => other.clone(),
+    }
 }
 
 fn hashed_rule(rule: &Rule) -> Value {

@@ -1,6 +1,7 @@
 //! The repair loop as a pure state machine: it plans a call, is handed the reply, and judges it.
 //! Every front end drives this one type, so they cannot disagree.
 
+mod blanks;
 mod call;
 mod continuation;
 mod job;
@@ -47,14 +48,16 @@ pub struct Loop {
 
 impl Loop {
     /// Finds every mistake that can be found without spending a call.
-    pub fn new(job: Arc<Job>, case: Case) -> Result<Self> {
+    pub fn new(job: Arc<Job>, mut case: Case) -> Result<Self> {
         job.require_input_fits(&case.input)?;
-        let vars = job.vars(&case)?;
+        let key = job.key(&case, 0);
+        let mut vars = job.vars(&case)?;
+        job.fill_blanks(&mut case, &mut vars)?;
         job.feedback.require(&vars)?;
         let (system, user) = job.opening.render(&case.input, &vars)?;
         job.require_valid_default(&case.input, &vars)?;
         let run = Run {
-            key: job.key(&case, 0),
+            key,
             ..Run::begin(Arc::clone(&job.task), case)
         };
         Ok(Self {

@@ -12,6 +12,9 @@ pub struct Case {
     pub input: String,
     #[serde(skip_serializing_if = "Vars::is_empty")]
     pub vars: Vars,
+    /// The vars whose cells a table left blank.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub blank: Vec<String>,
     #[serde(
         skip_serializing_if = "Option::is_none",
         deserialize_with = "crate::json::present"
@@ -24,6 +27,14 @@ impl Case {
         Self {
             input: input.into(),
             ..Self::default()
+        }
+    }
+
+    /// Lays this case's vars over `vars` for a lint, to which a blank cell is a var that exists.
+    pub fn declare_vars(&self, vars: &mut Vars) {
+        vars.extend(self.vars.clone());
+        for name in &self.blank {
+            vars.entry(name).or_insert("".into());
         }
     }
 }
@@ -41,7 +52,7 @@ pub fn unused_id(cases: &[Case]) -> String {
 }
 
 /// Inputs that often break a task, made from an ordinary one.
-pub fn edge_cases(sample: &str, max_input_chars: Option<usize>, vars: &Vars) -> Vec<Case> {
+pub fn edge_cases(sample: &str, max_input_chars: Option<usize>, ordinary: &Case) -> Vec<Case> {
     const USUAL_LENGTH: usize = 20_000;
     const LONGEST: usize = 200_000;
 
@@ -55,7 +66,8 @@ pub fn edge_cases(sample: &str, max_input_chars: Option<usize>, vars: &Vars) -> 
     let case = |id: &str, input: String| Case {
         id: id.into(),
         input,
-        vars: vars.clone(),
+        vars: ordinary.vars.clone(),
+        blank: ordinary.blank.clone(),
         expect: None,
     };
     vec![

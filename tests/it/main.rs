@@ -2,6 +2,7 @@
 
 mod answers;
 mod check;
+mod data;
 mod docs;
 mod eval;
 mod history;

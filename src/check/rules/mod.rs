@@ -29,6 +29,7 @@ use parse::Expression;
 use selector::Selected;
 use serde_json::Value;
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 /// What every rule can name, beside the vars.
 const VARIABLES: [&str; 6] = ["value", "output", "input", "parent", "index", "earlier"];
@@ -54,6 +55,20 @@ impl RuleSet {
             .iter()
             .flat_map(|rule| rule.undefined(&known))
             .collect()
+    }
+
+    /// The names that the rules and their messages would take from the vars.
+    pub fn vars_read(&self) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        for rule in &self.0 {
+            names.extend(rule.expression.reads.variables.iter().cloned());
+            if let Some(message) = &rule.message {
+                names.extend(message.variables().cloned());
+            }
+        }
+        // Only `parent` and `index` give way to a var.
+        names.retain(|name| !matches!(name.as_str(), "value" | "output" | "input" | "earlier"));
+        names
     }
 
     /// An error for each `output.NAME` that the schema does not have.
@@ -194,7 +209,7 @@ impl CompiledRule {
         };
         let bind = |name: &str| {
             let value = evaluator.variable(name).ok()?;
-            Some(template::value(&value))
+            Some(template::variable(&value))
         };
         let lookup = |name: &str| {
             if name != "output" {

@@ -3,10 +3,11 @@
 use crate::cli::args::EvalArgs;
 use crate::cli::setup;
 use crate::error::{Result, bail};
-use crate::files::cases::{self, CaseStream};
+use crate::files::cases::{self, CaseOptions, CaseStream};
 use crate::files::{self, task_file::TaskFile};
-use crate::task::Vars;
+use crate::task::{Case, Vars};
 use encoding_rs::Encoding;
+use std::collections::BTreeSet;
 use std::io::{self, Read};
 use std::path::Path;
 use tempfile::{NamedTempFile, TempPath};
@@ -14,7 +15,9 @@ use tempfile::{NamedTempFile, TempPath};
 /// Cases that can be read any number of times.
 pub struct EvalInput<'a> {
     home: CaseHome<'a>,
+    tasks: &'a [TaskFile],
     encoding: &'static Encoding,
+    sheet: Option<&'a str>,
     vars: Vars,
 }
 
@@ -23,11 +26,15 @@ enum CaseHome<'a> {
     Given(&'a Path),
     /// A pipe can be read only once.
     CopyOfPipe(TempPath),
+    /// A workbook is slow to unpack, and is read whole in any case.
+    Unpacked(Vec<Result<Case>>),
 }
 
 impl<'a> EvalInput<'a> {
-    /// Without `--cases`, the cases are those of `task`.
-    pub fn new(args: &'a EvalArgs, task: &'a TaskFile) -> Result<Self> {
+    /// Without `--cases`, the cases are those of the first task.
+    pub fn new(args: &'a EvalArgs, tasks: &'a [TaskFile]) -> Result<Self> {
+        // clap requires at least one task.
+        let task = &tasks[0];
         let encoding = encoding_named(&args.encoding)?;
         let home = match &args.cases {
             None => CaseHome::Task(task),
@@ -37,26 +44,68 @@ impl<'a> EvalInput<'a> {
                 CaseHome::CopyOfPipe(copy.map_err(|error| files::cannot_read(path, &error))?)
             }
         };
-        Ok(Self {
+        let mut sheet = args.sheet.as_deref();
+        if args.cases.is_none() {
+            sheet = sheet.or(task.sheet.as_deref());
+        }
+        let mut input = Self {
             home,
+            tasks,
             encoding,
+            sheet,
             vars: setup::vars(&args.common.vars)?,
-        })
+        };
+        if input.path().is_some_and(cases::is_workbook) {
+            input.home = CaseHome::Unpacked(input.as_written()?.collect());
+        }
+        Ok(input)
+    }
+
+    fn path(&self) -> Option<&Path> {
+        match &self.home {
+            CaseHome::Task(task) => task.cases_path.as_deref(),
+            CaseHome::Given(path) => Some(path),
+            CaseHome::CopyOfPipe(path) => Some(path),
+            CaseHome::Unpacked(_) => None,
+        }
     }
 
     /// From the first, each with the `--var` flags laid over its own vars.
     pub fn cases(&self) -> Result<CaseStream> {
-        let cases = match &self.home {
-            CaseHome::Task(task) => task.cases(self.encoding)?,
-            CaseHome::Given(path) => cases::open(path, self.encoding)?,
-            CaseHome::CopyOfPipe(path) => cases::open(path, self.encoding)?,
-        };
+        let cases = self.as_written()?;
         let vars = self.vars.clone();
         Ok(Box::new(cases.map(move |case| {
             let mut case = case?;
             case.vars.extend(vars.clone());
             Ok(case)
         })))
+    }
+
+    fn as_written(&self) -> Result<CaseStream> {
+        let options = CaseOptions {
+            encoding: self.encoding,
+            sheet: self.sheet,
+            vars_in_use: &|| self.vars_in_use(),
+        };
+        match &self.home {
+            CaseHome::Task(task) => task.cases_with(&options),
+            CaseHome::Given(path) => cases::open(path, &options),
+            CaseHome::CopyOfPipe(path) => cases::open(path, &options),
+            CaseHome::Unpacked(cases) => Ok(Box::new(cases.clone().into_iter())),
+        }
+    }
+
+    fn vars_in_use(&self) -> Result<BTreeSet<String>> {
+        let mut names = BTreeSet::new();
+        for task in self.tasks {
+            names.extend(task.vars_in_use()?);
+        }
+        Ok(names)
+    }
+
+    pub fn unscored_columns(&self) -> Result<Option<String>> {
+        let cases = self.as_written()?.flatten();
+        Ok(cases::unscored_columns(cases, &|| self.vars_in_use()))
     }
 
     pub fn has_expect(&self) -> Result<bool> {

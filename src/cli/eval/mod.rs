@@ -30,8 +30,10 @@ pub async fn eval(args: &EvalArgs) -> Result<Exit> {
     for task in &args.task {
         files.push(TaskFile::open(task)?);
     }
-    // clap requires at least one task.
-    let input = EvalInput::new(args, &files[0])?;
+    let input = EvalInput::new(args, &files)?;
+    if let Some(warning) = input.unscored_columns()? {
+        console::warning(warning);
+    }
     if args.min_correct.is_some() && !input.has_expect()? {
         bail!(
             "--min-correct needs cases with an `expect`, and none has one; add some, or use \

@@ -35,6 +35,10 @@ pub fn parse_case(text: &str, number: usize) -> Result<Case, String> {
                 has_input = true;
             }
             ("vars", Value::Object(vars)) => case.vars = vars,
+            ("blank", names) => {
+                case.blank = serde_json::from_value(names)
+                    .map_err(|_| "`blank` must be a list of the names of vars")?;
+            }
             ("expect", value) => case.expect = Some(value),
             (name @ ("id" | "input"), _) => {
                 return Err(format!("`{name}` must be a string; put it in quotes"));

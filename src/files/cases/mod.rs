@@ -1,47 +1,48 @@
 //! Cases, read one at a time so that a file of any length fits in memory.
 
+mod answers;
 mod cell;
+mod columns;
 mod folder;
 mod json;
 mod quotes;
 mod reading;
+mod sheet;
 mod splitter;
 mod table;
+mod workbook;
 mod writing;
 
+pub use answers::unscored_columns;
 pub use cell::loose_value;
 pub use json::read as from_json;
-pub use reading::CaseStream;
-pub use writing::save;
+pub use reading::{CaseOptions, CaseStream};
+pub use workbook::is_workbook;
+pub use writing::{require_savable, save};
 
 use super::cannot_read;
-use crate::error::{Result, bail};
+use crate::error::Result;
 use encoding_rs::Encoding;
 use reading::DecodedText;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
-
-/// JSON Lines, a JSON array, CSV, TSV, or a folder of text files.
-pub fn open(path: &Path, encoding: &'static Encoding) -> Result<CaseStream> {
+/// JSON Lines, a JSON array, CSV, TSV, a workbook, or a folder of text files.
+pub fn open(path: &Path, options: &CaseOptions<'_>) -> Result<CaseStream> {
     if path.is_dir() {
-        return folder::read(path, encoding);
+        return folder::read(path, options.encoding);
     }
-    let mut source = decode(path, encoding)?;
+    if is_workbook(path) {
+        return workbook::read(path, options);
+    }
+    let mut source = decode(path, options.encoding)?;
     let start = source
         .fill_buf()
         .map_err(|error| cannot_read(path, &error))?;
-    if start.starts_with(ZIP_SIGNATURE) {
-        bail!(
-            "{} is a workbook or an archive; save it as CSV UTF-8",
-            path.display()
-        );
-    }
     if is_json(path, start) {
         Ok(json::read(source, path))
     } else {
-        table::read(source, path)
+        table::read(source, path, options)
     }
 }
 
@@ -72,7 +73,12 @@ mod tests {
     fn read(name: &str, bytes: &[u8], encoding: &'static Encoding) -> Vec<Result<Case, String>> {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join(name), bytes).unwrap();
-        let cases = open(&folder.path().join(name), encoding)
+        let options = CaseOptions {
+            encoding,
+            sheet: None,
+            vars_in_use: &|| Ok(Default::default()),
+        };
+        let cases = open(&folder.path().join(name), &options)
             .unwrap_or_else(|error| Box::new(std::iter::once(Err(error))));
         cases
             .map(|case| case.map_err(|error| error.message.rsplit(name).next().unwrap().into()))
@@ -81,7 +87,7 @@ mod tests {
 
     #[test]
     fn files_as_people_save_them_give_the_same_cases() {
-        let jsonl = "{\"id\": \"a\", \"input\": \"見積, \\\"至急\\\"\\n二行目\", \"vars\": {\"day\": \"2026-03-02\", \"limit\": 50}, \"expect\": {\"n\": 1}}\n{\"id\": \"b\", \"input\": \"\"}\n";
+        let jsonl = "{\"id\": \"a\", \"input\": \"見積, \\\"至急\\\"\\n二行目\", \"vars\": {\"day\": \"2026-03-02\", \"limit\": 50}, \"expect\": {\"n\": 1}}\n{\"id\": \"b\", \"input\": \"\", \"blank\": [\"day\", \"limit\"]}\n";
         let clean = read("c.jsonl", jsonl.as_bytes(), encoding_rs::UTF_8);
         assert_eq!(clean.iter().flatten().count(), 2);
         let csv = "id,input,day,limit,expect\na,\"見積, \"\"至急\"\"\n二行目\",2026-03-02,50,\"{\"\"n\"\": 1}\"\nb,,,,\n";
@@ -186,6 +192,7 @@ mod tests {
             ("input,Input\n", "twice"),
             ("input;n\nx;1.200\n", "thousands or decimals"),
             ("input,n\nx,\"1,200\"\n", "thousands or decimals"),
+            ("input,n\nx,#DIV/0!\n", "holds the error"),
             ("id,input,n\nTotal,,9\n", "totals"),
             ("input,day\nx,3/4/2026\n", "day or the month"),
             ("id,input\n1,\"x\n2,y\n", "never closed"),

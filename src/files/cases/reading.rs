@@ -3,6 +3,8 @@
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::task::Case;
+use encoding_rs::Encoding;
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::BufRead;
 use std::path::Path;
@@ -12,6 +14,16 @@ pub type CaseStream = Box<dyn Iterator<Item = Result<Case>> + Send>;
 
 /// A file's text, already decoded to UTF-8.
 pub type DecodedText = Box<dyn BufRead + Send>;
+
+/// The vars that the task's templates and rules read. It compiles them, so it is asked at need.
+pub type VarsInUse<'t> = &'t dyn Fn() -> Result<BTreeSet<String>>;
+
+/// What a file of cases does not say about itself.
+pub struct CaseOptions<'o> {
+    pub encoding: &'static Encoding,
+    pub sheet: Option<&'o str>,
+    pub vars_in_use: VarsInUse<'o>,
+}
 
 /// A case goes by its number in the file until it gives an id.
 pub fn numbered_case(number: usize) -> Case {
@@ -31,7 +43,7 @@ pub fn require_decoded(text: &str) -> Result<(), &'static str> {
     if text.contains([char::REPLACEMENT_CHARACTER, '\0']) {
         return Err(
             "the text is not in the expected encoding; save it as UTF-8, or pass --encoding \
-             (such as shift_jis)",
+             (such as shift_jis) to `reask eval`",
         );
     }
     Ok(())

@@ -1,7 +1,8 @@
 //! Saves cases among those that a file already holds.
 
 use super::json::parse_case;
-use crate::error::{Result, bail};
+use super::workbook::is_workbook;
+use crate::error::{Error, Result, bail};
 use crate::files::{read_text, write_atomically};
 use crate::task::Case;
 use std::path::Path;
@@ -9,13 +10,10 @@ use std::path::Path;
 /// Writes cases to a JSON Lines file. Each replaces the one with its id, or is added at the end.
 /// Only a case among `seen` may be replaced.
 pub fn save(path: &Path, cases: &[Case], seen: &[Case]) -> Result<()> {
+    require_savable(path)?;
     let mut lines = filled_lines(path)?;
-    let Some(held) = case_of_each_line(path, &lines) else {
-        bail!(
-            "cases can be saved only to a .jsonl file of one case a line, and {} is not one; \
-             edit it by hand",
-            path.display()
-        );
+    let Some(held) = case_of_each_line(&lines) else {
+        return Err(not_savable(path));
     };
     for case in cases {
         let line = serde_json::to_string(case).unwrap_or_default();
@@ -33,6 +31,26 @@ pub fn save(path: &Path, cases: &[Case], seen: &[Case]) -> Result<()> {
     write_atomically(path, &(lines.join("\n") + "\n"))
 }
 
+/// A table or a workbook holds more than its cases, and writing it anew would lose the rest.
+pub fn require_savable(path: &Path) -> Result<()> {
+    if path
+        .extension()
+        .is_none_or(|extension| extension != "jsonl")
+        || is_workbook(path)
+    {
+        return Err(not_savable(path));
+    }
+    Ok(())
+}
+
+fn not_savable(path: &Path) -> Error {
+    Error::new(format!(
+        "cases can be saved only to a .jsonl file of one case a line, and {} is not one; add the \
+         case there yourself, or use \"Save a copy of the task\"",
+        path.display()
+    ))
+}
+
 fn filled_lines(path: &Path) -> Result<Vec<String>> {
     if !path.is_file() {
         return Ok(Vec::new());
@@ -42,11 +60,8 @@ fn filled_lines(path: &Path) -> Result<Vec<String>> {
     Ok(lines.map(String::from).collect())
 }
 
-/// Nothing unless the file is JSON Lines, by its name and in every line.
-fn case_of_each_line(path: &Path, lines: &[String]) -> Option<Vec<Case>> {
-    if path.extension()? != "jsonl" {
-        return None;
-    }
+/// Nothing unless each line is one case.
+fn case_of_each_line(lines: &[String]) -> Option<Vec<Case>> {
     let mut cases = Vec::new();
     for (line, number) in lines.iter().zip(1..) {
         cases.push(parse_case(line, number).ok()?);

@@ -109,6 +109,7 @@ impl Run {
             id,
             input,
             vars,
+            blank: _,
             expect,
         } = case;
         Self {
@@ -170,6 +171,7 @@ impl Run {
             id: self.id.clone(),
             input: self.input.clone(),
             vars: self.vars.clone(),
+            blank: Vec::new(),
             expect: self.expect.clone(),
         }
     }

@@ -60,3 +60,18 @@ async fn a_paste_replaces_a_selection_that_is_longer_than_the_pane() {
     let input = rig.bench.app.buffers[crate::tui::tabs::Tab::Input].text();
     assert_eq!(input, "PP");
 }
+
+#[tokio::test]
+async fn a_workbook_gives_its_cases_and_is_never_written() {
+    let workbook = include_bytes!("../../../tests/data/workbooks/kept.xlsx");
+    let mut rig = Rig::replying(&[GOOD]);
+    std::fs::write(rig.path("order/cases.xlsx"), workbook).unwrap();
+    let task = TASK.replace("cases.jsonl", "cases.xlsx");
+    crate::files::write_atomically(rig.path("order/task.toml").as_ref(), &task).unwrap();
+    rig.press("", "Reloaded").await;
+    assert_eq!(rig.bench.app.workspace.cases()[2].input, "third");
+    rig.press("<Right><Enter><C-a>one<C-s>", "only to a .jsonl")
+        .await;
+    let after = std::fs::read(rig.path("order/cases.xlsx")).unwrap();
+    assert_eq!(after, workbook);
+}

@@ -101,7 +101,7 @@ fn add_edge_cases(app: &mut App) {
     let workspace = &app.workspace;
     let limit = workspace.job().and_then(|job| job.task.max_input_chars);
     let sample = app.buffers[Tab::Input].text();
-    let mut added = edge_cases(sample, limit, &workspace.case().vars);
+    let mut added = edge_cases(sample, limit, workspace.case());
     added.retain(|edge| workspace.cases().iter().all(|known| known.id != edge.id));
     let notice = format!("Added {}.", text::count(added.len(), "edge case"));
     let request = SaveRequest {

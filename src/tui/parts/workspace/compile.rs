@@ -91,7 +91,7 @@ impl Workspace {
     fn prepare_run(&mut self, job: Arc<Job>, buffers: &Buffers) {
         let case = self.current_case(buffers);
         let mut vars = job.task.vars.clone();
-        vars.extend(case.vars.clone());
+        case.declare_vars(&mut vars);
         let mut findings = lint::lint(&job.task, &job.checker, &vars);
         match Loop::new(Arc::clone(&job), case) {
             Ok(unsent) => self.compiled = Compiled::Ready(Box::new(unsent)),

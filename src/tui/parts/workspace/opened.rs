@@ -1,5 +1,6 @@
 //! A task as read from disk.
 
+use crate::files::cases::unscored_columns;
 use crate::files::task_file::TaskFile;
 use crate::files::task_text;
 use crate::task::Case;
@@ -49,6 +50,9 @@ impl Opened {
                 Err(error) if opened.warning.is_none() => opened.warning = Some(error.to_string()),
                 Err(_) => {}
             }
+        }
+        if opened.warning.is_none() {
+            opened.warning = unscored_columns(opened.cases.iter(), &|| opened.file.vars_in_use());
         }
         opened
     }

@@ -1,12 +1,21 @@
 //! Jinja templates that print values as JSON.
 
+mod mentions;
+mod spelling;
+#[cfg(test)]
+mod tests;
+
+pub use spelling::variable;
+
 use crate::error::{Error, Result};
 use crate::issue::Span;
 use crate::task::Vars;
 use crate::{limits, text};
+use mentions::VarUsage;
 use minijinja::value::ValueKind;
-use minijinja::{Environment, ErrorKind, UndefinedBehavior};
+use minijinja::{Environment, ErrorKind, State, UndefinedBehavior};
 use serde_json::{Number, Value};
+use spelling::{Digits, TemplateContext};
 use std::collections::BTreeSet;
 
 /// A value as a template sees it.
@@ -15,10 +24,12 @@ pub type Binding = minijinja::Value;
 /// What the one template in each environment is called.
 const NAME: &str = "template";
 
-/// What may follow a variable that need not be set, without its spaces.
-const FALLBACKS: &[&str] = &["|default", "isdefined", "isnotdefined", "isundefined"];
-/// How far after a variable one of those is looked for.
-const FALLBACK_CHARS: usize = 20;
+/// What a template needs of a variable that is not set.
+pub enum VarNeed {
+    Nothing,
+    Text,
+    Number,
+}
 
 #[derive(Debug)]
 pub struct Template {
@@ -51,6 +62,22 @@ impl Template {
         self.variables.contains(name)
     }
 
+    pub fn variables(&self) -> impl Iterator<Item = &String> {
+        self.variables.iter()
+    }
+
+    pub fn need_of(&self, name: &str) -> VarNeed {
+        let mentions = mentions::find(&self.source, name);
+        let is = |usage| mentions.iter().any(|mention| mention.usage == usage);
+        if !self.uses(name) || is(VarUsage::Defaulted) {
+            VarNeed::Nothing
+        } else if is(VarUsage::Computed) && !is(VarUsage::Tested) {
+            VarNeed::Number
+        } else {
+            VarNeed::Text
+        }
+    }
+
     /// An error for each variable that is used, not `known`, and not given a fallback.
     pub fn undefined(&self, known: &[&str]) -> Vec<Error> {
         let mut errors = Vec::new();
@@ -58,39 +85,19 @@ impl Template {
             if known.contains(&name.as_str()) {
                 continue;
             }
-            let uses = self.uses_of(name);
-            if uses.iter().any(|span| self.has_fallback(*span)) {
+            let mentions = mentions::find(&self.source, name);
+            let mut usages = mentions.iter().map(|mention| mention.usage);
+            if usages.any(|usage| matches!(usage, VarUsage::Defaulted | VarUsage::Tested)) {
                 continue;
             }
             let advice = text::suggest(name, known);
             let message = format!(
                 "the template variable `{name}` is not set under [vars] or by --var; {advice}"
             );
-            errors.push(Error::new(message).at(uses.first().copied()));
+            let first = mentions.first().map(|mention| mention.span);
+            errors.push(Error::new(message).at(first));
         }
         errors
-    }
-
-    /// Where `name` stands inside `{{ }}` or `{% %}`.
-    fn uses_of(&self, name: &str) -> Vec<Span> {
-        let mut uses = Vec::new();
-        for (at, _) in self.source.match_indices(name) {
-            let before = &self.source[..at];
-            let last_opening = before.rfind("{{").max(before.rfind("{%"));
-            let last_closing = before.rfind("}}").max(before.rfind("%}"));
-            if last_opening > last_closing {
-                uses.push(Span::new(at, at + name.len()));
-            }
-        }
-        uses
-    }
-
-    /// Whether the variable at `span` is tested or given a default there.
-    fn has_fallback(&self, span: Span) -> bool {
-        let is_condition = self.source[..span.start].ends_with("if ");
-        let after = self.source[span.end..].chars().take(FALLBACK_CHARS);
-        let after: String = after.filter(|c| *c != ' ').collect();
-        is_condition || FALLBACKS.iter().any(|fallback| after.starts_with(fallback))
     }
 
     /// Renders with the values that `lookup` gives. Only the names in use are looked up.
@@ -107,7 +114,10 @@ impl Template {
             }
         }
         let compiled = self.environment.get_template(NAME).map_err(explain)?;
-        let error = match compiled.render(Binding::from_pairs(context)) {
+        let fill =
+            |context: &TemplateContext<'_>| compiled.render(Binding::from_pairs(context.clone()));
+        spelling::choose_forms(&mut context, &|context| fill(context).ok());
+        let error = match fill(&context) {
             Ok(text) => return Ok(text),
             Err(error) => error,
         };
@@ -134,12 +144,13 @@ fn environment() -> Environment<'static> {
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
     environment.set_fuel(Some(limits::TEMPLATE_STEPS));
+    environment.set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
     // The default prints `True` and `None`, which would show a model invalid JSON.
-    environment.set_formatter(|output, _, value| {
+    environment.set_formatter(|output, state, value| {
         match value.as_str() {
             Some(text) => output.write_str(text)?,
             None if value.is_undefined() => {}
-            None => output.write_str(&as_json(value))?,
+            None => output.write_str(&as_json(value, state))?,
         }
         Ok(())
     });
@@ -157,51 +168,66 @@ fn explain(error: minijinja::Error) -> Error {
             "the template does not parse: {detail}; \
              put literal braces between {{% raw %}} and {{% endraw %}}"
         ),
+        ErrorKind::UnknownMethod => format!(
+            "the template cannot be filled in: {detail}; use a filter, as in `input | trim`"
+        ),
         kind => format!("the template cannot be filled in: {kind} {detail}"),
     };
     Error::new(message.trim_end()).at(error.range().map(Span::from))
 }
 
-/// A JSON value as a template sees it.
+/// A JSON value as a template sees it, with floats for its decimals.
 pub fn value(json: &Value) -> Binding {
+    value_with(json, &mut |_, float| float.into())
+}
+
+/// `decimal` binds each number that is not a whole one.
+fn value_with(json: &Value, decimal: &mut dyn FnMut(&Number, f64) -> Binding) -> Binding {
     match json {
         Value::Null => Binding::from(()),
         Value::Bool(flag) => (*flag).into(),
-        Value::Number(number) => number_binding(number),
+        Value::Number(number) => {
+            if let Some(integer) = number.as_i128() {
+                integer.into()
+            } else if let Some(float) = number.as_f64() {
+                decimal(number, float)
+            } else {
+                number.as_str().into()
+            }
+        }
         Value::String(text) => text.as_str().into(),
-        Value::Array(items) => items.iter().map(value).collect::<Vec<_>>().into(),
+        Value::Array(items) => {
+            let items = items.iter().map(|item| value_with(item, decimal));
+            items.collect::<Vec<_>>().into()
+        }
         Value::Object(members) => Binding::from_pairs(
             members
                 .iter()
-                .map(|(key, member)| (key.as_str(), value(member))),
+                .map(|(key, member)| (key.as_str(), value_with(member, decimal))),
         ),
     }
 }
 
-fn number_binding(number: &Number) -> Binding {
-    if let Some(integer) = number.as_i128() {
-        integer.into()
-    } else if let Some(float) = number.as_f64() {
-        float.into()
-    } else {
-        number.as_str().into()
+fn as_json(value: &Binding, state: &State<'_, '_>) -> String {
+    if let Some(Digits(digits)) = value.downcast_object_ref() {
+        return digits.clone();
     }
-}
-
-fn as_json(value: &Binding) -> String {
     match value.kind() {
         ValueKind::None | ValueKind::Undefined => "null".into(),
         ValueKind::Bool => value.is_true().to_string(),
-        ValueKind::Number => value.to_string(),
+        ValueKind::Number => {
+            let printed = value.to_string();
+            spelling::look_up(state, &printed).unwrap_or(printed)
+        }
         ValueKind::Seq | ValueKind::Iterable => {
-            let items: Vec<String> = entries(value).map(|item| as_json(&item)).collect();
+            let items: Vec<String> = entries(value).map(|item| as_json(&item, state)).collect();
             format!("[{}]", items.join(", "))
         }
         ValueKind::Map => {
             let mut members = Vec::new();
             for key in entries(value) {
                 let member = value.get_item(&key).unwrap_or_default();
-                members.push(format!("{}: {}", quoted(&key), as_json(&member)));
+                members.push(format!("{}: {}", quoted(&key), as_json(&member, state)));
             }
             format!("{{{}}}", members.join(", "))
         }
