@@ -93,9 +93,11 @@ named_enum!(
         NotJson = "not_json",
         Placeholder = "placeholder",
         ReasoningOnly = "reasoning_only",
+        Rejected = "rejected",
         TooDeep = "too_deep",
         TooLarge = "too_large",
         Unexpected = "unexpected",
+        WrongCall = "wrong_call",
     }
 );
 

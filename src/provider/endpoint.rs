@@ -9,7 +9,7 @@ use crate::task::config::EndpointConfig;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Url;
 use reqwest::header::HeaderMap;
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv6Addr};
 
 pub const HIDDEN: &str = "[key hidden]";
 /// Local servers take any word as a key, and a word may well occur in a reply.
@@ -84,7 +84,12 @@ impl Endpoint {
         if let Some(key) = &key
             && let Some(variable) = key_variable
         {
-            let name = config.key_header.as_deref().unwrap_or(defaults.key_header);
+            let usual_header = if defaults.token_variable == Some(variable) {
+                "authorization"
+            } else {
+                defaults.key_header
+            };
+            let name = config.key_header.as_deref().unwrap_or(usual_header);
             headers.add_key(name, key, variable)?;
         }
         let usual_limit_field = api.limit_field(base.host_str().unwrap_or_default());
@@ -188,6 +193,7 @@ fn usual_key_variable(defaults: &Defaults, environment: Environment) -> Option<&
     let names = defaults.key_variables;
     let set = names
         .iter()
+        .chain(&defaults.token_variable)
         .find(|name| variable(environment, name).is_some());
     set.or(names.last()).copied()
 }
@@ -214,19 +220,30 @@ fn keyless_headers(defaults: &Defaults, config: &EndpointConfig) -> Result<Heade
 }
 
 fn parse_url(text: &str, defaults: &Defaults) -> Result<Url> {
-    let has_scheme = text.contains("://");
     let Some(usual_port) = defaults.bare_host_port else {
         return parse_http_url(text);
     };
-    if has_scheme {
-        return parse_http_url(text);
+    if let Some((scheme, address)) = text.split_once("://") {
+        return parse_http_url(&format!("{scheme}://{}", with_host(address)));
     }
-    let mut url = parse_http_url(&format!("http://{text}"))?;
+    let mut url = parse_http_url(&format!("http://{}", with_host(text)))?;
     // A parsed URL does not show port 80, since that is http's own.
-    if url.port().is_none() && !text.ends_with(":80") {
+    let host_and_port = text.split('/').next().unwrap_or_default();
+    if url.port().is_none() && !host_and_port.ends_with(":80") {
         let _ = url.set_port(Some(usual_port));
     }
     Ok(url)
+}
+
+/// An address as a URL has it. A port alone means this machine.
+fn with_host(address: &str) -> String {
+    if address.parse::<Ipv6Addr>().is_ok() {
+        format!("[{address}]")
+    } else if address.starts_with(':') {
+        format!("127.0.0.1{address}")
+    } else {
+        address.into()
+    }
 }
 
 fn parse_http_url(text: &str) -> Result<Url> {
@@ -285,6 +302,20 @@ mod tests {
                 .headers
                 .contains_key("authorization")
         );
+    }
+
+    #[test]
+    fn an_address_may_leave_out_its_scheme_host_or_port() {
+        let defaults = api::named("ollama").unwrap().defaults();
+        for (address, url) in [
+            (":8123", "http://127.0.0.1:8123/"),
+            ("http://:8123", "http://127.0.0.1:8123/"),
+            ("::1", "http://[::1]:11434/"),
+            ("box:80/llm", "http://box/llm"),
+            ("https://box", "https://box/"),
+        ] {
+            assert_eq!(parse_url(address, &defaults).unwrap().as_str(), url);
+        }
     }
 
     #[test]

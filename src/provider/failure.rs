@@ -1,9 +1,10 @@
 //! Why a call gave no reply, and whether sending it again can help.
 
 use super::api::{self, APIS, ErrorSigns};
+use super::complaint::Complaint;
+use super::wait;
 use crate::text::clip;
 use reqwest::header::HeaderMap;
-use serde_json::Value;
 use std::time::Duration;
 
 /// A server that asks for a longer wait than this is treated as saying no.
@@ -12,12 +13,17 @@ const LONGEST_WAIT: Duration = Duration::from_secs(120);
 const OVERFLOW_ADVICE: &str = "The request does not fit the model's context; shorten the input, \
     lower max_tokens, use --strategy regenerate, or give the server a larger context";
 
+const NO_RETRY_ADVICE: &str = "The server says not to send it again (x-should-retry); see the \
+    provider's status page and your limits there";
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Failure {
     pub message: String,
     pub kind: FailureKind,
     /// The wait that the server asked for.
     pub wait: Option<Duration>,
+    /// What the server found wrong with the request, which might go through in a simpler form.
+    pub(super) objection: Option<Box<Complaint>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,8 +39,8 @@ pub enum FailureKind {
 }
 
 /// What lies behind an error from a server.
-#[derive(Clone, Copy)]
-enum Cause {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause {
     SpentQuota,
     NoCredit,
     BadKey,
@@ -54,6 +60,7 @@ impl Failure {
             message: message.into(),
             kind,
             wait: None,
+            objection: None,
         }
     }
 
@@ -69,11 +76,11 @@ impl Failure {
                 "the reply ended without its final event",
             );
         }
-        if signs(|signs| signs.overflow_stops).any(|stop| stop == reason) {
+        if signs(|signs| signs.overflow_stops).any(|stop| *stop == reason) {
             let message = format!("the model stopped with `{reason}`. {OVERFLOW_ADVICE}");
             return Self::new(FailureKind::Request, message);
         }
-        if signs(|signs| signs.passing_stops).any(|stop| stop == reason) {
+        if signs(|signs| signs.passing_stops).any(|stop| *stop == reason) {
             let message = format!("the provider gave up on the reply (`{reason}`)");
             return Self::new(FailureKind::Passing, message);
         }
@@ -89,27 +96,39 @@ impl Failure {
     pub fn from_response(
         status: Option<u16>,
         headers: &HeaderMap,
-        body: &str,
+        complaint: Complaint,
         key_variable: Option<&str>,
     ) -> Self {
-        let parsed: Value = body.parse().unwrap_or_default();
-        let error = error_of(&parsed).unwrap_or(&parsed);
-        let cause = Cause::of(status, headers, error, &body.to_lowercase());
+        let cause = Cause::of(status, &complaint);
+        let mut kind = cause.kind();
+        let mut advice = cause.advice(key_variable);
+        // The headers of a 200 were sent before the error was known.
+        let retry_hint = status.and(headers.get("x-should-retry"));
+        match (retry_hint.map(|hint| hint.as_bytes()), kind) {
+            (Some(b"true"), FailureKind::Request | FailureKind::Account) => {
+                kind = FailureKind::Passing;
+            }
+            (Some(b"false"), FailureKind::Passing) => {
+                kind = FailureKind::Request;
+                advice = NO_RETRY_ADVICE.into();
+            }
+            (Some(b"false"), FailureKind::RateLimit) => {
+                kind = FailureKind::Account;
+                advice = NO_RETRY_ADVICE.into();
+            }
+            _ => {}
+        }
         let source = match status {
             Some(status) => format!("HTTP {status}"),
             None => "error in the reply".into(),
         };
-        let words = clip(servers_words(error).unwrap_or(body).trim(), 400);
-        let message = format!(
-            "{source}: {}. {}",
-            words.trim_end_matches('.'),
-            cause.advice(key_variable)
-        );
-        let failure = Self {
-            message: message.trim_end_matches(['.', ' ', ':']).into(),
-            kind: cause.kind(),
-            wait: asked_wait(headers, error),
-        };
+        let message = format!("{source}: {}. {advice}", clip(&complaint.words(), 400));
+        let mut failure = Self::new(kind, message.trim_end_matches(['.', ' ', ':']));
+        failure.wait = wait::asked(headers, complaint.errors());
+        // A gateway answers 404 when none of its providers takes a field.
+        if matches!(cause, Cause::BadRequest | Cause::NotFound) {
+            failure.objection = Some(Box::new(complaint));
+        }
         if failure.can_retry()
             && let Some(wait) = failure.wait
             && wait > LONGEST_WAIT
@@ -136,45 +155,36 @@ impl Failure {
 }
 
 /// One kind of sign, from every API: a gateway passes on the errors of the vendors behind it.
-fn signs(kind: fn(ErrorSigns) -> &'static [&'static str]) -> impl Iterator<Item = &'static str> {
-    APIS.iter()
-        .copied()
-        .flat_map(move |api| kind(api.error_signs()))
-        .copied()
+fn signs<T: 'static>(kind: fn(ErrorSigns) -> &'static [T]) -> impl Iterator<Item = &'static T> {
+    APIS.iter().flat_map(move |api| kind(api.error_signs()))
+}
+
+/// The status that an error inside a 200 stands for.
+fn implied_status(complaint: &Complaint) -> u16 {
+    if let Some(status) = complaint.status() {
+        return status;
+    }
+    signs(|signs| signs.statuses)
+        .find(|(code, _)| complaint.has_code(code))
+        .map_or(500, |(_, status)| *status)
 }
 
 impl Cause {
-    fn of(status: Option<u16>, headers: &HeaderMap, error: &Value, lowered_body: &str) -> Self {
-        let shows = |kind| signs(kind).any(|sign| lowered_body.contains(sign));
-        if shows(|signs| signs.spent_quota) {
-            return Self::SpentQuota;
+    fn of(status: Option<u16>, complaint: &Complaint) -> Self {
+        let status = status.unwrap_or_else(|| implied_status(complaint));
+        let shown = signs(|signs| signs.causes)
+            .filter(|(sign, _)| complaint.shows(*sign, status))
+            .min_by_key(|(sign, _)| sign.is_in_words());
+        if let Some((_, cause)) = shown {
+            return *cause;
         }
-        if shows(|signs| signs.context_overflow) {
-            return Self::ContextOverflow;
-        }
-        let code = error["code"]
-            .as_u64()
-            .and_then(|code| u16::try_from(code).ok());
-        let status = match status.or(code) {
-            Some(status) => status,
-            None if shows(|signs| signs.rate_limit) => 429,
-            None if shows(|signs| signs.unauthorised) => 401,
-            None if shows(|signs| signs.bad_request) => 400,
-            None => 500,
-        };
-        let forbids_retry = headers
-            .get("x-should-retry")
-            .is_some_and(|value| value == "false");
         match status {
             300..=399 => Self::Redirect,
-            400 if shows(|signs| signs.bad_key) => Self::BadKey,
-            403 if shows(|signs| signs.moderation) => Self::Moderation,
             401 | 403 => Self::BadKey,
             402 => Self::NoCredit,
             404 => Self::NotFound,
             429 => Self::RateLimit,
-            500 if shows(|signs| signs.unusable_schema) => Self::UnusableSchema,
-            408 | 409 | 500.. if !forbids_retry => Self::Outage,
+            408 | 409 | 500.. => Self::Outage,
             _ => Self::BadRequest,
         }
     }
@@ -222,98 +232,13 @@ impl Cause {
     }
 }
 
-/// The error that a body or a stream event reports, in any provider's shape.
-pub fn error_of(body: &Value) -> Option<&Value> {
-    let body = body.get(0).unwrap_or(body);
-    for error in [
-        &body["error"],
-        &body["response"]["error"],
-        &body["choices"][0]["error"],
-    ] {
-        if !error.is_null() {
-            return Some(error);
-        }
-    }
-    if body["type"] == "error" {
-        Some(body)
-    } else {
-        None
-    }
-}
-
-fn servers_words(error: &Value) -> Option<&str> {
-    [error, &error["message"], &error["detail"]]
-        .into_iter()
-        .find_map(Value::as_str)
-}
-
-fn asked_wait(headers: &HeaderMap, error: &Value) -> Option<Duration> {
-    let header = |name: &str| headers.get(name)?.to_str().ok();
-    if let Some(ms) = header("retry-after-ms").and_then(parse_number) {
-        return seconds(ms / 1000.0);
-    }
-    if let Some(value) = header("retry-after")
-        && let Some(wait) = parse_seconds(value).or_else(|| time_until(value))
-    {
-        return Some(wait);
-    }
-    APIS.iter().find_map(|api| api.wait_in_error(error))
-}
-
-fn time_until(date: &str) -> Option<Duration> {
-    let then = jiff::fmt::rfc2822::parse(date).ok()?.timestamp();
-    seconds(jiff::Timestamp::now().duration_until(then).as_secs_f64())
-}
-
-pub fn parse_seconds(text: &str) -> Option<Duration> {
-    seconds(parse_number(text)?)
-}
-
-fn parse_number(text: &str) -> Option<f64> {
-    text.trim().parse().ok()
-}
-
-fn seconds(count: f64) -> Option<Duration> {
-    Duration::try_from_secs_f64(count.clamp(0.0, 1e9)).ok()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn failure(status: u16, header: (&'static str, &str), body: &str) -> Failure {
-        Failure::from_response(
-            Some(status),
-            &HeaderMap::from_iter([(header.0.parse().unwrap(), header.1.parse().unwrap())]),
-            body,
-            None,
-        )
-    }
-
-    #[test]
-    fn the_servers_wait_is_read_in_every_spelling() {
-        for (header, body, ms) in [
-            (("retry-after", "2"), "", 2000),
-            (("retry-after", "0.5"), "", 500),
-            (("retry-after-ms", "30"), "", 30),
-            (("retry-after", "Wed, 21 Oct 2015 07:28:00 GMT"), "", 0),
-            (
-                ("x", ""),
-                r#"{"error": {"details": [{"retryDelay": "20s"}]}}"#,
-                20_000,
-            ),
-        ] {
-            assert_eq!(
-                failure(429, header, body).backoff(0),
-                Duration::from_millis(ms)
-            );
-        }
-        assert!(!failure(429, ("retry-after", "3600"), "").can_retry());
-    }
-
     #[test]
     fn backoff_doubles_with_jitter() {
-        let failure = failure(503, ("x", ""), "");
+        let failure = Failure::new(FailureKind::Passing, "");
         assert!((375..=500).contains(&failure.backoff(0).as_millis()));
         assert!((1500..=2000).contains(&failure.backoff(2).as_millis()));
         assert!(failure.backoff(20).as_millis() <= 8000);

@@ -1,6 +1,7 @@
 //! The places that replies come from.
 
 pub mod api;
+mod complaint;
 mod connector;
 mod endpoint;
 mod failure;
@@ -11,6 +12,8 @@ mod local;
 mod reader;
 mod stream;
 pub mod strict;
+mod surrogates;
+mod wait;
 mod without_http;
 
 pub use connector::{BaseUrl, Connector, split_model};

@@ -1,12 +1,14 @@
 //! Reads one response within the limits on time and size.
 
 use super::api::Api;
+use super::complaint::error_of;
 use super::endpoint::Endpoint;
-use super::failure::{Failure, FailureKind, error_of};
+use super::failure::{Failure, FailureKind};
 use super::stream::{Frame, Framer};
 use super::{Notify, Progress};
 use crate::limits;
 use crate::repair::Finish;
+use crate::text::clip;
 use reqwest::Response;
 use serde_json::Value;
 use std::ops::Deref;
@@ -61,7 +63,8 @@ impl<'e> Reader<'e> {
         while let Some(chunk) = self.chunk(response, 2 * limits::TEXT_BYTES).await? {
             self.body.extend_from_slice(&chunk);
         }
-        serde_json::from_slice(&self.body).map_err(|_| unreadable())
+        serde_json::from_slice(&self.body)
+            .map_err(|_| unreadable(self.endpoint, &String::from_utf8_lossy(&self.body)))
     }
 
     /// Gathers events into the shape of a whole reply, and their text into `text` as it comes.
@@ -81,10 +84,10 @@ impl<'e> Reader<'e> {
                     self.record(chunk);
                     framer.push(chunk)
                 }
-                None => std::mem::take(&mut framer).finish(),
+                None => framer.finish(),
             };
             for frame in frames {
-                if let Some(reply) = gathered.add(self.endpoint.api, frame)? {
+                if let Some(reply) = gathered.add(self.endpoint, frame)? {
                     return Ok(reply);
                 }
             }
@@ -97,6 +100,9 @@ impl<'e> Reader<'e> {
                 let _ = timeout(Duration::from_millis(20), response.chunk()).await;
             }
             if gathered.has_ended || chunk.is_none() {
+                if framer.is_inside_character() {
+                    return Err(half_a_character());
+                }
                 return Ok(gathered.whole);
             }
         }
@@ -144,9 +150,10 @@ struct Gathered {
 impl Gathered {
     /// Returns an event that stands for the whole reply: an error, or the answer of a server
     /// that ignored `stream`.
-    fn add(&mut self, api: &dyn Api, frame: Frame) -> Result<Option<Value>, Failure> {
+    fn add(&mut self, endpoint: &Endpoint, frame: Frame) -> Result<Option<Value>, Failure> {
+        let api = endpoint.api;
         match frame {
-            Frame::Unreadable => return Err(unreadable()),
+            Frame::Unreadable(data) => return Err(unreadable(endpoint, &data)),
             Frame::Done => self.has_ended = true,
             Frame::Event(event) => {
                 let is_first = self.whole.is_null();
@@ -167,7 +174,7 @@ fn is_whole_reply(api: &dyn Api, event: &Value) -> bool {
         return false;
     }
     let reply = api.read(event);
-    reply.finish != Finish::Unfinished && !reply.text.is_empty()
+    reply.finish != Finish::Unfinished && (!reply.text.is_empty() || reply.slip.is_some())
 }
 
 /// The length of `text` without an end that may grow into `key`.
@@ -209,10 +216,20 @@ pub fn silent(silence: Duration) -> Failure {
     )
 }
 
-fn unreadable() -> Failure {
+fn unreadable(endpoint: &Endpoint, data: &str) -> Failure {
+    let shown = endpoint.hide_in_error(data);
+    let words: Vec<&str> = shown.split_whitespace().take(100).collect();
+    let message = format!(
+        "the server's answer is not this API's JSON (`{}`); check the base URL",
+        clip(&words.join(" "), 200)
+    );
+    Failure::new(FailureKind::Passing, message)
+}
+
+fn half_a_character() -> Failure {
     Failure::new(
         FailureKind::Passing,
-        "the server's answer is not this API's JSON; check the base URL",
+        "the stream held only half of a character (a lone UTF-16 surrogate); try --no-stream",
     )
 }
 

@@ -1,8 +1,9 @@
 //! Splits a streamed body into JSON events, whether it is server-sent events or one JSON a line.
 
-use serde_json::Value;
+use super::surrogates::Halves;
+use serde_json::{Value, json};
 
-const IGNORED_FIELDS: [&[u8]; 4] = [b"event:", b"id:", b"retry:", b":"];
+const IGNORED_FIELDS: [&[u8]; 3] = [b"id:", b"retry:", b":"];
 
 #[derive(Default)]
 pub struct Framer {
@@ -11,6 +12,9 @@ pub struct Framer {
     data: Vec<u8>,
     /// Lines that are no event: a bare error, or the body of a server that does not stream.
     stray: Vec<u8>,
+    /// Whether the event under way is named `error`, whatever its data looks like.
+    is_error: bool,
+    halves: Halves,
 }
 
 #[derive(Debug, PartialEq)]
@@ -18,7 +22,7 @@ pub enum Frame {
     Event(Value),
     Done,
     /// Dropping it would leave a hole in the reply.
-    Unreadable,
+    Unreadable(String),
 }
 
 impl Framer {
@@ -34,13 +38,18 @@ impl Framer {
     }
 
     /// What was left when the body ended.
-    pub fn finish(mut self) -> Vec<Frame> {
+    pub fn finish(&mut self) -> Vec<Frame> {
         // One line break ends the last line, and another the last event.
         let mut frames = self.push(b"\n\n");
         if !self.stray.is_empty() {
-            frames.push(parse(&self.stray));
+            frames.push(parse(&self.stray, &mut self.halves));
         }
         frames
+    }
+
+    /// Whether the events so far lack the second half of a character.
+    pub fn is_inside_character(&self) -> bool {
+        !self.halves.is_empty()
     }
 
     fn end_line(&mut self) -> Option<Frame> {
@@ -52,12 +61,20 @@ impl Framer {
         if line.is_empty() {
             return self.end_event();
         }
+        if let Some(error) = line.strip_prefix(b"error:") {
+            return Some(as_error(parse(error, &mut self.halves)));
+        }
+        if let Some(name) = line.strip_prefix(b"event:") {
+            let earlier = self.take_whole_event();
+            self.is_error = name.trim_ascii() == b"error";
+            return earlier;
+        }
         if IGNORED_FIELDS.iter().any(|field| line.starts_with(field)) {
             return None;
         }
         if self.stray.is_empty()
             && line.starts_with(b"{")
-            && let Frame::Event(event) = parse(line)
+            && let Frame::Event(event) = parse(line, &mut self.halves)
         {
             return Some(Frame::Event(event));
         }
@@ -66,42 +83,73 @@ impl Framer {
         None
     }
 
-    /// Returns the event before this line if it is whole, since some servers leave out the blank
-    /// line between events.
     fn add_data(&mut self, data: &[u8]) -> Option<Frame> {
-        let earlier = match parse(&self.data) {
-            Frame::Unreadable => None,
-            whole => {
-                self.data.clear();
-                Some(whole)
-            }
-        };
+        let earlier = self.take_whole_event();
         self.data.extend_from_slice(data);
         self.data.push(b'\n');
         earlier
     }
 
+    /// Some servers leave out the blank line between events.
+    fn take_whole_event(&mut self) -> Option<Frame> {
+        match parse(&self.data, &mut self.halves) {
+            Frame::Unreadable(_) => None,
+            whole => Some(self.close(whole)),
+        }
+    }
+
     fn end_event(&mut self) -> Option<Frame> {
-        let data = std::mem::take(&mut self.data);
-        if data.trim_ascii().is_empty() {
-            None
+        if self.data.trim_ascii().is_empty() {
+            self.data.clear();
+            self.is_error = false;
+            return None;
+        }
+        let frame = parse(&self.data, &mut self.halves);
+        Some(self.close(frame))
+    }
+
+    fn close(&mut self, frame: Frame) -> Frame {
+        self.data.clear();
+        if std::mem::take(&mut self.is_error) {
+            as_error(frame)
         } else {
-            Some(parse(&data))
+            frame
         }
     }
 }
 
-fn parse(data: &[u8]) -> Frame {
-    if data.trim_ascii() == b"[DONE]" {
+/// `halves` changes only if the data is an event, since part of one may be tried first.
+fn parse(data: &[u8], halves: &mut Halves) -> Frame {
+    let data = data.trim_ascii();
+    if data == b"[DONE]" {
         return Frame::Done;
     }
-    serde_json::from_slice(data).map_or(Frame::Unreadable, Frame::Event)
+    match serde_json::from_slice(data) {
+        Ok(event) => return Frame::Event(event),
+        Err(error) if error.is_eof() => {}
+        Err(_) => {
+            let mut waiting = halves.clone();
+            if let Ok(event) = serde_json::from_slice(&waiting.rejoin(data)) {
+                *halves = waiting;
+                return Frame::Event(event);
+            }
+        }
+    }
+    Frame::Unreadable(String::from_utf8_lossy(data).into())
+}
+
+/// Gives the usual shape to an error that only its field or its event's name marks as one.
+fn as_error(frame: Frame) -> Frame {
+    match frame {
+        Frame::Event(event) if event["error"].is_null() => Frame::Event(json!({"error": event})),
+        Frame::Unreadable(words) => Frame::Event(json!({"error": words})),
+        other => other,
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use serde_json::json;
 
     #[test]
     fn frames_are_the_same_wherever_the_body_is_split() {
@@ -123,7 +171,7 @@ mod tests {
                 [
                     Frame::Event(json!({"a": "日本"})),
                     Frame::Event(json!({"b": 1})),
-                    Frame::Unreadable,
+                    Frame::Unreadable("{bad".into()),
                     Frame::Done,
                     Frame::Event(json!({"error": 1}))
                 ]

@@ -1,7 +1,7 @@
 //! What passes between the loop and a provider: a request goes out, and a reply comes back with
 //! a trace of the call.
 
-use super::{Message, ToolTurn};
+use super::{Message, Slip, ToolTurn};
 use crate::json::outline::StandIns;
 use crate::task::settings::{Mode, Settings};
 use serde::{Deserialize, Serialize};
@@ -56,6 +56,7 @@ pub struct Reply {
     pub stop_reason: String,
     pub reasoning: String,
     pub tool_turn: Option<ToolTurn>,
+    pub slip: Option<Slip>,
     pub usage: Option<Usage>,
     /// Where this call's part of `text` begins, after the cut-off text that it continues.
     pub continued_at: Option<usize>,
@@ -69,6 +70,7 @@ impl Reply {
             stop_reason: String::new(),
             reasoning: String::new(),
             tool_turn: None,
+            slip: None,
             usage: None,
             continued_at: None,
         }

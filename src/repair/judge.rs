@@ -1,12 +1,12 @@
 //! The verdict on one reply, given the attempts before it.
 
-use super::{Attempt, Finish, Loop, TOOL_NAME, ToolTurn};
+use super::{Attempt, Finish, Loop, Slip, TOOL_NAME, ToolTurn};
 use crate::check::Report;
 use crate::check::damage::{self, Damage};
 use crate::error::Result;
 use crate::issue::{Issue, IssueKind, Span, Stage};
 use crate::json::Path;
-use crate::json::cleanup::{Cleaned, Edit, Fault};
+use crate::json::cleanup::{Cleaned, Edit, EditKind, Fault};
 use crate::json::outline::{NullKeys, StandIns};
 use crate::task::settings::{Mode, OnDamage};
 use serde_json::Value;
@@ -40,6 +40,7 @@ impl From<Report> for Verdict {
 pub struct Subject<'s> {
     pub text: &'s str,
     pub finish: Finish,
+    pub slip: Option<&'s Slip>,
     pub patch_paths: &'s [String],
     pub stand_ins: StandIns,
     /// The tool that was to be called, if text came instead.
@@ -51,6 +52,7 @@ impl<'s> Subject<'s> {
         Self {
             text: &attempt.raw,
             finish: attempt.finish,
+            slip: attempt.slip.as_ref(),
             patch_paths: &attempt.patch_paths,
             stand_ins: attempt.stand_ins(),
             missed_tool: missed_tool(attempt.mode, attempt.tool_turn.as_ref()),
@@ -89,6 +91,26 @@ impl Loop {
         if subject.finish != Finish::Complete {
             return Ok(Verdict::default());
         }
+        if let Some(slip) = subject.slip
+            && let Some(issue) = slip.issue(subject.text, self.settings.mode)
+        {
+            return Ok(Verdict {
+                issues: vec![issue],
+                ..Verdict::default()
+            });
+        }
+        let mut verdict = self.judge_text(earlier, subject)?;
+        if subject.slip == Some(&Slip::AnswerAsReasoning) {
+            let edit = Edit {
+                kind: EditKind::AnswerAsReasoning,
+                span: Span::new(0, subject.text.len()),
+            };
+            verdict.cleanups.insert(0, edit);
+        }
+        Ok(verdict)
+    }
+
+    fn judge_text(&self, earlier: &[Attempt], subject: Subject<'_>) -> Result<Verdict> {
         let Some(baseline) = Baseline::among(earlier) else {
             return self.judge_whole(subject);
         };

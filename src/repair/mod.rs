@@ -11,6 +11,7 @@ mod message;
 mod patch;
 mod plan;
 mod record;
+mod slip;
 mod stop;
 #[cfg(test)]
 mod tests;
@@ -22,6 +23,7 @@ pub use message::{Message, Role, ToolTurn, transcript};
 pub use patch::is_plain_tool_key;
 pub use plan::{Next, Plan};
 pub use record::{Attempt, Origin, Outcome, Run};
+pub use slip::Slip;
 
 use crate::check::Facts;
 use crate::error::Result;
@@ -123,6 +125,7 @@ impl Loop {
         let subject = Subject {
             text: &reply.text,
             finish: reply.finish,
+            slip: reply.slip.as_ref(),
             patch_paths: &request.patch_paths,
             stand_ins: trace.stand_ins,
             missed_tool: judge::missed_tool(Some(request.mode), reply.tool_turn.as_ref()),
@@ -198,6 +201,7 @@ impl Loop {
         let subject = Subject {
             text,
             finish: Finish::Complete,
+            slip: None,
             patch_paths: &[],
             stand_ins: StandIns::default(),
             missed_tool: None,

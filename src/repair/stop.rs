@@ -52,6 +52,9 @@ impl Loop {
         if let [.., before, last] = self.run.attempts.as_slice()
             && before.raw == last.raw
             && before.finish == Finish::Complete
+            // Of a reply that slipped, the text is not the whole.
+            && before.slip.is_none()
+            && last.slip.is_none()
         {
             let reason = "the model gave the same reply twice running, so the loop stopped; \
                           change the prompt, the strategy or the temperature";

@@ -5,6 +5,7 @@ mod check;
 mod data;
 mod docs;
 mod eval;
+mod failures;
 mod history;
 mod keys;
 mod layers;
@@ -15,6 +16,7 @@ mod local;
 mod providers;
 mod run;
 mod server;
+mod streams;
 mod strict;
 mod suites;
 #[cfg(unix)]

@@ -22,6 +22,7 @@ pub enum EditKind {
     CodeFence,
     Prose,
     Reasoning,
+    AnswerAsReasoning,
     WrapperToken,
     OtherCandidate,
     RepeatedAnswer,
@@ -53,6 +54,7 @@ impl EditKind {
             Self::CodeFence => "code fence",
             Self::Prose => "prose",
             Self::Reasoning => "reasoning block",
+            Self::AnswerAsReasoning => "answer sent as reasoning",
             Self::WrapperToken => "wrapper token",
             Self::OtherCandidate => "other JSON value",
             Self::RepeatedAnswer => "repeated answer",
@@ -95,6 +97,7 @@ impl EditKind {
             | Self::ToolCall
             | Self::StandInNull => true,
             Self::MissingComma
+            | Self::AnswerAsReasoning
             | Self::Quotes
             | Self::FullWidth
             | Self::PythonLiteral

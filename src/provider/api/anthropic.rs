@@ -1,10 +1,14 @@
 //! Anthropic's Messages API.
 
+use super::Sign::{Code, Opening, Phrase};
 use super::reading::{ToolCall, append, item, items, keep, slot, text, usage, with_calls};
 use super::writing::{
     TOOL_DESCRIPTION, Turn, plain_message, set, split_system, turns, weaken_tool_choice,
 };
-use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns};
+use super::{Abilities, Api, CANNOT_RUN, Defaults, Delta, Draft, ErrorSigns};
+use crate::provider::complaint::Complaint;
+use crate::provider::endpoint::url_segment;
+use crate::provider::failure::Cause;
 use crate::provider::strict::{self, Objects, StrictRules, keywords, size::Measure};
 use crate::repair::is_plain_tool_key;
 use crate::repair::{Finish, Reply, TOOL_NAME};
@@ -13,6 +17,7 @@ use serde_json::{Value, json};
 
 pub struct Anthropic;
 
+const MODELS_PATH: &str = "/v1/models?limit=1000";
 /// Where a streamed tool call's input is gathered. It is never sent.
 const STREAMED_INPUT: &str = "partial_json";
 const INPUT_COUNTS: &[&str] = &[
@@ -37,10 +42,11 @@ impl Api for Anthropic {
             url_variable: "ANTHROPIC_BASE_URL",
             bare_host_port: None,
             key_variables: &["ANTHROPIC_API_KEY"],
+            token_variable: Some("ANTHROPIC_AUTH_TOKEN"),
             needs_key: true,
             key_header: "x-api-key",
             headers: &[("anthropic-version", "2026-10-21")],
-            models_path: "/v1/models",
+            models_path: MODELS_PATH,
         }
     }
 
@@ -129,7 +135,10 @@ impl Api for Anthropic {
                 *item(slot(whole, "content"), &event["index"]) = event["content_block"].clone();
             }
             "content_block_delta" => {
-                let block = item(slot(whole, "content"), &event["index"]);
+                // An index that no block has means the latest, as some gateways count from 1.
+                let last = items(&whole["content"]).count().saturating_sub(1) as u64;
+                let index = event["index"].as_u64().unwrap_or(last).min(last);
+                let block = item(slot(whole, "content"), &index.into());
                 append(block, "thinking", &delta["thinking"]);
                 append(block, "signature", &delta["signature"]);
                 let words = append(block, "text", &delta["text"]);
@@ -175,18 +184,47 @@ impl Api for Anthropic {
 
     fn error_signs(&self) -> ErrorSigns {
         ErrorSigns {
-            spent_quota: &["billing_error"],
-            context_overflow: &["prompt is too long", "context_window_exceeded"],
-            rate_limit: &["rate_limit"],
-            unauthorised: &["authentication_error"],
-            bad_request: &["invalid_request"],
+            causes: &[
+                (Code("billing_error"), Cause::SpentQuota),
+                (Code("context_window_exceeded"), Cause::ContextOverflow),
+                // These have the status and the type of any bad request.
+                (Opening("your credit balance is too low"), Cause::SpentQuota),
+                (
+                    Opening("you have reached your specified"),
+                    Cause::SpentQuota,
+                ),
+                (
+                    Opening("this organization has been disabled"),
+                    Cause::BadKey,
+                ),
+                (Opening("prompt is too long"), Cause::ContextOverflow),
+                (
+                    Phrase(CANNOT_RUN, "prompt is too long"),
+                    Cause::ContextOverflow,
+                ),
+            ],
+            statuses: &[
+                ("authentication_error", 401),
+                ("permission_error", 403),
+                ("not_found_error", 404),
+                ("request_too_large", 413),
+            ],
             overflow_stops: &["model_context_window_exceeded"],
             ..ErrorSigns::default()
         }
     }
 
-    fn unforce_tool(&self, body: &mut Value, complaint: &str) -> bool {
-        weaken_tool_choice(body, complaint, json!({"type": "auto"}))
+    /// A model that cannot be forced to call one tool cannot be forced to call any.
+    fn simplify(&self, body: &mut Value, objection: &Complaint) -> Option<&'static str> {
+        weaken_tool_choice(body, objection, None, json!({"type": "auto"}))
+    }
+
+    fn next_models_path(&self, page: &Value) -> Option<String> {
+        if page["has_more"] != true {
+            return None;
+        }
+        let last = url_segment(page["last_id"].as_str()?);
+        Some(format!("{MODELS_PATH}&after_id={last}"))
     }
 }
 
@@ -210,6 +248,7 @@ fn tool_call(block: &Value) -> ToolCall<'_> {
     };
     ToolCall {
         id: &block["id"],
+        name: &block["name"],
         arguments,
     }
 }

@@ -1,11 +1,13 @@
 //! Google's Gemini API.
 
-use super::reading::{ToolCall, item, items, keep, push, slot, text, usage, with_calls};
+use super::Sign::{Code, Opening, Phrase};
+use super::reading::{ToolCall, item, items, keep, push, rejected, slot, text, usage, with_calls};
 use super::writing::{TOOL_DESCRIPTION, Turn, set, split_system, turns};
-use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns};
+use super::{Abilities, Api, CANNOT_RUN, Defaults, Delta, Draft, ErrorSigns};
 use crate::provider::endpoint::url_segment;
-use crate::provider::failure::parse_seconds;
+use crate::provider::failure::Cause;
 use crate::provider::strict::{Objects, StrictRules};
+use crate::provider::wait::parse_seconds;
 use crate::repair::{Finish, Message, Reply, Role, TOOL_NAME};
 use crate::task::settings::Mode;
 use serde_json::{Value, json};
@@ -13,6 +15,9 @@ use std::time::Duration;
 
 pub struct Gemini;
 
+const MODELS_PATH: &str = "/v1/models?pageSize=1000";
+/// The model's slips, which the server keeps to itself.
+const BAD_CALLS: &[&str] = &["MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL"];
 const REFUSALS: &[&str] = &[
     "SAFETY",
     "RECITATION",
@@ -36,10 +41,11 @@ impl Api for Gemini {
             url_variable: "GOOGLE_GEMINI_BASE_URL",
             bare_host_port: None,
             key_variables: &["GOOGLE_API_KEY", "GEMINI_API_KEY"],
+            token_variable: None,
             needs_key: true,
             key_header: "x-goog-api-key",
             headers: &[],
-            models_path: "/v1/models",
+            models_path: MODELS_PATH,
         }
     }
 
@@ -110,7 +116,7 @@ impl Api for Gemini {
         keep(whole, event, &["usageMetadata", "promptFeedback"]);
         let piece = &event["candidates"][0];
         let candidate = item(slot(whole, "candidates"), &0.into());
-        keep(candidate, piece, &["finishReason"]);
+        keep(candidate, piece, &["finishReason", "finishMessage"]);
         for part in parts(piece) {
             push(slot(slot(candidate, "content"), "parts"), part.clone());
         }
@@ -138,10 +144,19 @@ impl Api for Gemini {
             ),
             ..Reply::new(answer(candidate), finish)
         };
+        if BAD_CALLS.contains(&reason) {
+            return Reply {
+                reasoning: reply.reasoning,
+                stop_reason: reply.stop_reason,
+                usage: reply.usage,
+                ..rejected(candidate["finishMessage"].as_str().unwrap_or(reason))
+            };
+        }
         let calls = parts(candidate)
             .filter_map(|part| part.get("functionCall"))
             .map(|call| ToolCall {
                 id: &call["id"],
+                name: &call["name"],
                 arguments: &call["args"],
             });
         with_calls(reply, calls, || candidate["content"]["parts"].clone())
@@ -149,12 +164,26 @@ impl Api for Gemini {
 
     fn error_signs(&self) -> ErrorSigns {
         ErrorSigns {
-            spent_quota: &["perday"],
-            context_overflow: &["input token count"],
-            bad_key: &["api_key_invalid", "api key not valid"],
-            passing_stops: &["MALFORMED_FUNCTION_CALL", "MALFORMED_RESPONSE"],
+            causes: &[
+                (Code("perday"), Cause::SpentQuota),
+                (Code("api_key_invalid"), Cause::BadKey),
+                (Opening("api key not valid"), Cause::BadKey),
+                (
+                    Phrase(CANNOT_RUN, "input token count"),
+                    Cause::ContextOverflow,
+                ),
+            ],
+            passing_stops: &["MALFORMED_RESPONSE"],
             ..ErrorSigns::default()
         }
+    }
+
+    fn next_models_path(&self, page: &Value) -> Option<String> {
+        let token = text(&page["nextPageToken"]);
+        if token.is_empty() {
+            return None;
+        }
+        Some(format!("{MODELS_PATH}&pageToken={}", url_segment(token)))
     }
 
     fn wait_in_error(&self, error: &Value) -> Option<Duration> {

@@ -5,13 +5,19 @@
 //! the errors of all. To add one, write its file and put it in [`APIS`].
 
 mod anthropic;
+mod chat_errors;
+mod chat_stream;
 mod gemini;
 mod ollama;
 mod openai_chat;
 mod openai_responses;
 mod reading;
+#[cfg(test)]
+mod tests;
 mod writing;
 
+use super::complaint::Complaint;
+use super::failure::Cause;
 use super::strict::StrictRules;
 use crate::named::Named;
 use crate::repair::{Message, Reply};
@@ -91,8 +97,8 @@ pub trait Api: Sync {
         ErrorSigns::default()
     }
 
-    /// The reply in an error's body, where the error is really the model's slip or refusal.
-    fn reply_in_error(&self, _body: &Value) -> Option<Reply> {
+    /// The reply in an error, where that is really the model's slip or refusal.
+    fn reply_in_error(&self, _error: &Value) -> Option<Reply> {
         None
     }
 
@@ -101,10 +107,15 @@ pub trait Api: Sync {
         None
     }
 
-    /// Makes a request offer its tool and not force it, if `complaint` is about that.
-    /// Returns whether the body changed.
-    fn unforce_tool(&self, _body: &mut Value, _complaint: &str) -> bool {
-        false
+    /// Drops or weakens a field that reask can do without, if the server objects to it.
+    /// Returns what to tell the user, if the body changed.
+    fn simplify(&self, _body: &mut Value, _objection: &Complaint) -> Option<&'static str> {
+        None
+    }
+
+    /// Where the list of models goes on after this page.
+    fn next_models_path(&self, _page: &Value) -> Option<String> {
+        None
     }
 
     /// Whether these headers are of a server that closes connections that it offered to keep.
@@ -126,6 +137,8 @@ pub struct Defaults {
     pub bare_host_port: Option<u16>,
     /// In order of precedence.
     pub key_variables: &'static [&'static str],
+    /// Read if none of those is set, and sent as a bearer token.
+    pub token_variable: Option<&'static str>,
     /// Whether the server at `url` refuses a call that has no key.
     pub needs_key: bool,
     pub key_header: &'static str,
@@ -175,24 +188,40 @@ pub fn body_for(api: &dyn Api, draft: &Draft<'_>) -> Result<Value, String> {
 }
 
 /// How an API's errors show their cause, where the status does not.
-/// All but the stop reasons are looked for in the error's body, in lower case.
 #[derive(Default)]
 pub struct ErrorSigns {
-    pub spent_quota: &'static [&'static str],
-    pub context_overflow: &'static [&'static str],
-    pub bad_key: &'static [&'static str],
-    pub moderation: &'static [&'static str],
-    /// A schema that the server cannot enforce, however often it is sent.
-    pub unusable_schema: &'static [&'static str],
-    /// What stands for status 429, 401 and 400 in an error that comes inside a 200.
-    pub rate_limit: &'static [&'static str],
-    pub unauthorised: &'static [&'static str],
-    pub bad_request: &'static [&'static str],
+    pub causes: &'static [(Sign, Cause)],
+    /// Parts of codes, and the status that each stands for in an error that comes inside a 200.
+    pub statuses: &'static [(&'static str, u16)],
     /// Stop reasons that mean a full context.
     pub overflow_stops: &'static [&'static str],
     /// Stop reasons that another try may not meet.
     pub passing_stops: &'static [&'static str],
 }
+
+/// Something to look for in an error. Texts are in lower case.
+#[derive(Clone, Copy)]
+pub enum Sign {
+    /// A part of one of its codes.
+    Code(&'static str),
+    /// A JSON Pointer to a field that it has.
+    Field(&'static str),
+    /// How its message begins, for a cause that the provider gives no code.
+    Opening(&'static str),
+    /// The same for words anywhere in its message, under one of these statuses. They do not count
+    /// if the user sent them.
+    Phrase(&'static [u16], &'static str),
+}
+
+impl Sign {
+    /// Words count for less than any code.
+    pub fn is_in_words(self) -> bool {
+        matches!(self, Self::Opening(_) | Self::Phrase(..))
+    }
+}
+
+/// The statuses under which servers turn down a request that they cannot run.
+const CANNOT_RUN: &[u16] = &[400, 413, 422, 500];
 
 /// All that goes into the body of one request.
 pub struct Draft<'d> {

@@ -1,8 +1,12 @@
 //! Ollama's own chat API.
 
-use super::reading::{append, items, keep, push, slot, text, usage, with_calls};
+use super::Sign::Phrase;
+use super::reading::{
+    append, items, keep, or_from_reasoning, push, rejected, slot, text, usage, with_calls,
+};
 use super::writing::{Turn, plain_message, set, turns};
-use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns, openai_chat};
+use super::{Abilities, Api, CANNOT_RUN, Defaults, Delta, Draft, ErrorSigns, openai_chat};
+use crate::provider::failure::Cause;
 use crate::provider::strict::{Objects, StrictRules, keywords};
 use crate::repair::{Finish, Reply, TOOL_NAME};
 use crate::task::settings::Mode;
@@ -21,6 +25,7 @@ impl Api for Ollama {
             url_variable: "OLLAMA_HOST",
             bare_host_port: Some(11434),
             key_variables: &["OLLAMA_API_KEY"],
+            token_variable: None,
             needs_key: false,
             key_header: "authorization",
             headers: &[],
@@ -123,15 +128,33 @@ impl Api for Ollama {
             usage: usage(whole, &["prompt_eval_count"], &["eval_count"]),
             ..Reply::new(text(&message["content"]), finish)
         };
-        with_calls(reply, openai_chat::tool_calls(message), || message.clone())
+        let calls = openai_chat::tool_calls(message);
+        or_from_reasoning(with_calls(reply, calls, || message.clone()))
     }
 
     fn error_signs(&self) -> ErrorSigns {
         ErrorSigns {
-            context_overflow: &["exceeds the context length"],
-            unusable_schema: &["grammar", "invalid json schema", "required for format"],
+            causes: &[
+                (
+                    Phrase(CANNOT_RUN, "exceeds the context length"),
+                    Cause::ContextOverflow,
+                ),
+                (Phrase(&[500], "invalid json schema"), Cause::UnusableSchema),
+                (Phrase(&[500], "required for format"), Cause::UnusableSchema),
+            ],
             ..ErrorSigns::default()
         }
+    }
+
+    /// Arguments that are not JSON come inside an error, which has no code.
+    fn reply_in_error(&self, error: &Value) -> Option<Reply> {
+        let message = error.as_str().or(error["message"].as_str())?;
+        let detail = message.strip_prefix("error parsing tool call")?;
+        let quoted = detail.strip_prefix(": raw='");
+        Some(match quoted.and_then(|rest| rest.rsplit_once("', err=")) {
+            Some((arguments, _)) => Reply::new(arguments, Finish::Complete),
+            None => rejected(message),
+        })
     }
 }
 

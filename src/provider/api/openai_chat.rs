@@ -1,9 +1,12 @@
 //! OpenAI's Chat Completions, and the servers that copy it: Azure, DeepSeek, Groq, llama.cpp,
 //! OpenRouter and vLLM among them.
 
-use super::reading::{ToolCall, append, item, items, keep, slot, text, usage, with_calls};
+use super::reading::{
+    ToolCall, arguments_text, items, keep, or_from_reasoning, text, usage_with_total, with_calls,
+};
 use super::writing::{TOOL_DESCRIPTION, Turn, plain_message, set, turns, weaken_tool_choice};
-use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns};
+use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns, chat_errors, chat_stream};
+use crate::provider::complaint::Complaint;
 use crate::provider::strict::{Objects, StrictRules, keywords};
 use crate::repair::{Finish, Reply, TOOL_NAME};
 use crate::task::settings::Mode;
@@ -17,6 +20,7 @@ pub(super) const DEFAULTS: Defaults = Defaults {
     url_variable: "OPENAI_BASE_URL",
     bare_host_port: None,
     key_variables: &["OPENAI_API_KEY"],
+    token_variable: None,
     needs_key: true,
     key_header: "authorization",
     headers: &[],
@@ -90,104 +94,58 @@ impl Api for Chat {
     }
 
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {
-        keep(whole, event, &["usage"]);
-        keep(whole, &event["x_groq"], &["usage"]);
-        let choice = item(slot(whole, "choices"), &0.into());
-        keep(choice, &event["choices"][0], &["finish_reason"]);
-        let delta = &event["choices"][0]["delta"];
-        let message = slot(choice, "message");
-        let mut added = append(message, "content", &delta["content"]).to_owned();
-        for key in ["refusal", "reasoning", "reasoning_content"] {
-            append(message, key, &delta[key]);
-        }
-        for piece in items(&delta["tool_calls"]) {
-            let call = item(slot(message, "tool_calls"), &piece["index"]);
-            keep(call, piece, &["id", "type", "extra_content"]);
-            let function = slot(call, "function");
-            append(function, "name", &piece["function"]["name"]);
-            added += append(function, "arguments", &piece["function"]["arguments"]);
-        }
         // Usage may follow the finish reason, so the stream is read to its end.
-        Delta::of(added)
+        Delta::of(chat_stream::absorb(whole, event))
     }
 
     fn read(&self, whole: &Value) -> Reply {
         let choice = &whole["choices"][0];
         let message = &choice["message"];
-        let refusal = text(&message["refusal"]);
+        let content = Content::of(&message["content"]);
+        let refusal = content.refusal + text(&message["refusal"]);
         let reason = if refusal.is_empty() {
             text(&choice["finish_reason"])
         } else {
             "refusal"
         };
-        let finish = match reason {
-            "stop" | "tool_calls" | "function_call" => Finish::Complete,
-            "length" => Finish::Truncated,
-            "content_filter" | "refusal" => Finish::Refused,
-            _ => Finish::Unfinished,
-        };
-        let reasoning = message["reasoning_content"].as_str();
+        let thoughts = [
+            text(&message["reasoning_content"]),
+            text(&message["reasoning"]),
+            &content.thinking,
+        ];
+        let reasoning = thoughts.into_iter().find(|thought| !thought.is_empty());
         let reply = Reply {
-            reasoning: reasoning.unwrap_or(text(&message["reasoning"])).into(),
+            reasoning: reasoning.unwrap_or_default().into(),
             stop_reason: reason.into(),
-            usage: usage(&whole["usage"], &["prompt_tokens"], &["completion_tokens"]),
-            ..Reply::new([text(&message["content"]), refusal].concat(), finish)
+            usage: usage_with_total(&whole["usage"], "prompt_tokens", "completion_tokens"),
+            ..Reply::new(content.answer + &refusal, finish_of(reason))
         };
-        with_calls(reply, tool_calls(message), || as_sent_back(message))
+        let mut reply = with_calls(reply, tool_calls(message), || as_sent_back(message));
+        // A result has to name its call, so a call without an id goes back as text.
+        if tool_calls(message).any(|call| text(call.id).is_empty()) {
+            reply.tool_turn = None;
+        }
+        or_from_reasoning(reply)
     }
 
     fn error_signs(&self) -> ErrorSigns {
-        ErrorSigns {
-            spent_quota: &[
-                "insufficient_quota",
-                "credit_balance_exhausted",
-                "spend_limit",
-                "usage_limit_exceeded",
-            ],
-            context_overflow: &[
-                "context_length_exceeded",
-                "maximum context length",
-                "exceed_context_size",
-                "exceeds the available context",
-            ],
-            moderation: &["moderation", "flagged"],
-            unusable_schema: &["grammar", "json schema conversion"],
-            rate_limit: &["rate_limit"],
-            bad_request: &["invalid_request"],
-            passing_stops: &[
-                "insufficient_system_resource",
-                "aborted",
-                "error",
-                "schema_enforcement_failed",
-            ],
-            ..ErrorSigns::default()
+        chat_errors::SIGNS
+    }
+
+    fn reply_in_error(&self, error: &Value) -> Option<Reply> {
+        chat_errors::reply_in(error)
+    }
+
+    fn simplify(&self, body: &mut Value, objection: &Complaint) -> Option<&'static str> {
+        if (objection.is_about("stream_options") || objection.is_about("include_usage"))
+            && let Some(fields) = body.as_object_mut()
+            && fields.shift_remove("stream_options").is_some()
+        {
+            return Some(
+                "the server refuses stream_options, so it is left out and tokens may go uncounted",
+            );
         }
-    }
-
-    /// Groq's failed generation, and Azure's filtered prompt.
-    fn reply_in_error(&self, body: &Value) -> Option<Reply> {
-        let error = &body["error"];
-        let code = error["code"].as_str()?;
-        let reply = match code {
-            "json_validate_failed" | "tool_use_failed" => {
-                let generation = error["failed_generation"].as_str()?;
-                if generation.starts_with("max completion tokens reached") {
-                    Reply::new("", Finish::Truncated)
-                } else {
-                    Reply::new(generation, Finish::Complete)
-                }
-            }
-            "content_filter" => Reply::new(text(&error["message"]), Finish::Refused),
-            _ => return None,
-        };
-        Some(Reply {
-            stop_reason: code.into(),
-            ..reply
-        })
-    }
-
-    fn unforce_tool(&self, body: &mut Value, complaint: &str) -> bool {
-        weaken_tool_choice(body, complaint, "auto".into())
+        weaken_tool_choice(body, objection, Some("required".into()), "auto".into())
     }
 
     fn drops_connections(&self, response: &HeaderMap) -> bool {
@@ -206,6 +164,50 @@ impl Api for Chat {
     }
 }
 
+/// Servers pass on the reasons of the engines behind them, in either case.
+pub(super) fn finish_of(reason: &str) -> Finish {
+    match reason.to_lowercase().as_str() {
+        "stop" | "eos" | "eos_token" | "end" | "end_turn" | "stop_sequence" => Finish::Complete,
+        "tool_calls" | "tool_call" | "tool_use" | "function_call" => Finish::Complete,
+        "length" | "max_tokens" => Finish::Truncated,
+        "content_filter" | "refusal" | "safety" | "recitation" => Finish::Refused,
+        _ => Finish::Unfinished,
+    }
+}
+
+/// A message's content, which is a text or, as from Mistral, a list of parts.
+#[derive(Default)]
+pub(super) struct Content {
+    pub answer: String,
+    pub thinking: String,
+    pub refusal: String,
+}
+
+impl Content {
+    pub fn of(content: &Value) -> Self {
+        let mut sorted = Self::default();
+        sorted.add(content);
+        sorted
+    }
+
+    fn add(&mut self, part: &Value) {
+        for inner in items(part) {
+            self.add(inner);
+        }
+        self.answer += text(part);
+        match text(&part["type"]) {
+            "text" | "output_text" | "" => self.answer += text(&part["text"]),
+            "refusal" => self.refusal += text(&part["refusal"]),
+            "thinking" | "reasoning" => {
+                for key in ["thinking", "reasoning", "summary", "text"] {
+                    self.thinking += &Self::of(&part[key]).answer;
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
 pub(super) fn tools(schema: &Value) -> Value {
     json!([{
         "type": "function",
@@ -216,19 +218,38 @@ pub(super) fn tools(schema: &Value) -> Value {
 pub(super) fn tool_calls(message: &Value) -> impl Iterator<Item = ToolCall<'_>> {
     items(&message["tool_calls"]).map(|call| ToolCall {
         id: &call["id"],
+        name: &call["function"]["name"],
         arguments: &call["function"]["arguments"],
     })
 }
 
 /// Groq refuses fields that it does not know, and DeepSeek needs its reasoning back.
 fn as_sent_back(message: &Value) -> Value {
-    let mut turn = json!({"role": "assistant", "content": message["content"]});
+    let mut turn = json!({"role": "assistant", "content": null});
+    if !message["content"].is_null() {
+        turn["content"] = Content::of(&message["content"]).answer.into();
+    }
     keep(
         &mut turn,
         message,
-        &["reasoning_content", "reasoning_details", "tool_calls"],
+        &["reasoning_content", "reasoning_details"],
     );
+    turn["tool_calls"] = items(&message["tool_calls"])
+        .map(call_as_sent_back)
+        .collect();
     turn
+}
+
+/// A request needs the `type` that some replies lack, and has no place for their `index`.
+fn call_as_sent_back(call: &Value) -> Value {
+    let arguments = arguments_text(&call["function"]["arguments"]);
+    let mut sent = json!({
+        "id": call["id"],
+        "type": "function",
+        "function": {"name": call["function"]["name"], "arguments": arguments},
+    });
+    keep(&mut sent, call, &["extra_content"]);
+    sent
 }
 
 /// This API is spoken by OpenAI and by local servers, so it gets what both accept.

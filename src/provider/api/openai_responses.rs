@@ -1,11 +1,14 @@
 //! OpenAI's Responses API.
 
-use super::reading::{ToolCall, items, keep, push, slot, text, usage, with_calls};
-use super::writing::{TOOL_DESCRIPTION, Turn, plain_message, set, split_system, turns};
+use super::reading::{ToolCall, items, keep, push, slot, text, usage_with_total, with_calls};
+use super::writing::{
+    TOOL_DESCRIPTION, Turn, plain_message, set, split_system, turns, weaken_tool_choice,
+};
 use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns, openai_chat};
+use crate::provider::complaint::Complaint;
 use crate::provider::strict::size::{self, Measure};
 use crate::provider::strict::{self, Objects, StrictRules, keywords};
-use crate::repair::{Finish, Reply, TOOL_NAME};
+use crate::repair::{Finish, Message, Reply, TOOL_NAME};
 use crate::task::settings::Mode;
 use serde_json::{Value, json};
 
@@ -39,7 +42,12 @@ impl Api for Responses {
     }
 
     fn body(&self, draft: &Draft<'_>) -> Value {
-        let (system, messages) = split_system(draft.messages);
+        let (mut system, mut messages) = split_system(draft.messages);
+        // This mode needs the word in `input`, where a system message may stand too.
+        if draft.mode == Mode::Json && !messages.iter().any(mentions_json) {
+            system = None;
+            messages = draft.messages;
+        }
         let mut input = Vec::new();
         for turn in turns(messages) {
             match turn {
@@ -144,11 +152,12 @@ impl Api for Responses {
         let reply = Reply {
             reasoning: thoughts.map(|part| text(&part["text"])).collect(),
             stop_reason: reason.into(),
-            usage: usage(&whole["usage"], &["input_tokens"], &["output_tokens"]),
+            usage: usage_with_total(&whole["usage"], "input_tokens", "output_tokens"),
             ..Reply::new(answer, finish)
         };
         let calls = output(whole, "function_call").map(|call| ToolCall {
             id: &call["call_id"],
+            name: &call["name"],
             arguments: &call["arguments"],
         });
         with_calls(reply, calls, || whole["output"].clone())
@@ -156,10 +165,18 @@ impl Api for Responses {
 
     fn error_signs(&self) -> ErrorSigns {
         ErrorSigns {
-            bad_request: &["invalid_prompt"],
+            statuses: &[("invalid_prompt", 400)],
             ..ErrorSigns::default()
         }
     }
+
+    fn simplify(&self, body: &mut Value, objection: &Complaint) -> Option<&'static str> {
+        weaken_tool_choice(body, objection, Some("required".into()), "auto".into())
+    }
+}
+
+fn mentions_json(message: &Message) -> bool {
+    message.text.to_lowercase().contains("json")
 }
 
 fn output<'v>(whole: &'v Value, kind: &'static str) -> impl Iterator<Item = &'v Value> {

@@ -1,6 +1,6 @@
 //! What the wire formats share in reading a reply. None of it panics, whatever a server sends.
 
-use crate::repair::{Reply, ToolTurn, Usage};
+use crate::repair::{Finish, Reply, Slip, TOOL_NAME, ToolTurn, Usage};
 use serde_json::{Map, Value};
 
 /// The member at `key`, made if absent.
@@ -23,11 +23,19 @@ pub fn item<'v>(list: &'v mut Value, index: &Value) -> &'v mut Value {
     }
 }
 
-pub fn push(list: &mut Value, item: Value) {
-    match list {
-        Value::Array(items) => items.push(item),
-        other => *other = vec![item].into(),
+/// The items of a list, made if absent.
+pub fn list(value: &mut Value) -> &mut Vec<Value> {
+    match value {
+        Value::Array(items) => items,
+        other => {
+            *other = Value::Array(Vec::new());
+            list(other)
+        }
     }
+}
+
+pub fn push(items: &mut Value, item: Value) {
+    list(items).push(item);
 }
 
 /// Adds a streamed piece to the string at `key`, and returns the piece.
@@ -42,10 +50,10 @@ pub fn append<'p>(object: &mut Value, key: &str, piece: &'p Value) -> &'p str {
     piece
 }
 
-/// Copies those of the named members of `from` that are not null.
+/// Copies those of the named members of `from` that are neither null nor blank.
 pub fn keep(whole: &mut Value, from: &Value, keys: &[&str]) {
     for key in keys {
-        if !from[key].is_null() {
+        if !from[key].is_null() && from[key] != "" {
             *slot(whole, key) = from[key].clone();
         }
     }
@@ -77,34 +85,99 @@ pub fn usage(counts: &Value, inputs: &[&str], outputs: &[&str]) -> Option<Usage>
     })
 }
 
+/// The same for an API with a `total_tokens`. Some servers count reasoning in the total alone.
+pub fn usage_with_total(counts: &Value, input: &str, output: &str) -> Option<Usage> {
+    let mut counted = usage(counts, &[input], &[output])?;
+    let total = counts["total_tokens"].as_u64().unwrap_or(0);
+    counted.output = counted.output.max(total.saturating_sub(counted.input));
+    Some(counted)
+}
+
 pub struct ToolCall<'v> {
     pub id: &'v Value,
+    pub name: &'v Value,
     /// A string of JSON, or the value itself.
     pub arguments: &'v Value,
 }
 
-/// Takes the tool calls, if there are any, in place of the reply's text. Several go to cleanup
-/// together, which refuses them if they differ. `turn` gives what must be sent back.
+pub fn arguments_text(arguments: &Value) -> String {
+    match arguments {
+        Value::Null => String::new(),
+        Value::String(json) => json.clone(),
+        value => value.to_string(),
+    }
+}
+
+/// Models put a namespace before the name, as in `functions.answer`, and servers lose the name.
+pub fn is_our_tool(name: &str) -> bool {
+    let bare = name.rsplit(['.', ':']).next().unwrap_or_default();
+    name.is_empty() || bare.trim().eq_ignore_ascii_case(TOOL_NAME)
+}
+
+fn is_object(json: &str) -> bool {
+    json.parse().is_ok_and(|value: Value| value.is_object())
+}
+
+/// Takes the calls to our tool, if there are any, in place of the reply's text. Several go to
+/// cleanup together, which refuses them if they differ. `turn` gives what must be sent back.
 pub fn with_calls<'v>(
     mut reply: Reply,
     calls: impl Iterator<Item = ToolCall<'v>>,
     turn: impl FnOnce() -> Value,
 ) -> Reply {
-    let mut call_ids = Vec::new();
-    let mut texts = Vec::new();
-    for call in calls {
-        call_ids.push(call.id.as_str().map(String::from));
-        texts.push(match call.arguments {
-            Value::String(json) => json.clone(),
-            value => value.to_string(),
-        });
+    let calls: Vec<ToolCall<'_>> = calls.collect();
+    let Some(first) = calls.first() else {
+        return reply;
+    };
+    let mut answers: Vec<String> = calls
+        .iter()
+        .filter(|call| is_our_tool(text(call.name)))
+        .map(|call| arguments_text(call.arguments))
+        .collect();
+    if answers.is_empty() {
+        reply.text = arguments_text(first.arguments);
+        reply.slip = Some(Slip::OtherTool(text(first.name).into()));
+        return reply;
     }
-    if !texts.is_empty() {
-        reply.text = texts.join("\n");
+    answers.retain(|answer| !answer.trim().is_empty());
+    reply.text = answers.join("\n");
+    let all_are_objects = answers.iter().all(|answer| is_object(answer));
+    if answers.len() > 1 && !all_are_objects {
+        reply.slip = Some(Slip::BrokenCalls);
+    }
+    // Servers refuse a history with a broken or unknown call, so such a turn goes back as text.
+    let all_are_answers =
+        answers.len() == calls.len() && calls.iter().all(|call| call.name == TOOL_NAME);
+    if all_are_objects && all_are_answers {
+        let id = |call: &ToolCall<'_>| call.id.as_str().map(String::from);
         reply.tool_turn = Some(ToolTurn {
             turn: turn(),
-            call_ids,
+            call_ids: calls.iter().map(id).collect(),
         });
     }
     reply
+}
+
+/// A server that forces JSON from the first token never sees the end of the model's thinking, and
+/// files the answer under it. JSON amid other reasoning is a draft, and is not taken.
+pub fn or_from_reasoning(mut reply: Reply) -> Reply {
+    let has_only_reasoning = reply.text.trim().is_empty() && !reply.reasoning.trim().is_empty();
+    if reply.finish != Finish::Complete || reply.slip.is_some() || !has_only_reasoning {
+        return reply;
+    }
+    if let Ok(Value::Object(_) | Value::Array(_)) = reply.reasoning.parse() {
+        reply.text = reply.reasoning.clone();
+        reply.slip = Some(Slip::AnswerAsReasoning);
+    } else {
+        reply.slip = Some(Slip::OnlyReasoning);
+    }
+    reply
+}
+
+/// A reply that the server turned down, and did not pass on.
+pub fn rejected(words: &str) -> Reply {
+    Reply {
+        slip: Some(Slip::Rejected(words.into())),
+        ..Reply::new("", Finish::Complete)
+    }
 }

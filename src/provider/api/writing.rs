@@ -1,5 +1,6 @@
 //! What the wire formats share in building a request.
 
+use crate::provider::complaint::Complaint;
 use crate::repair::{Message, Role, ToolTurn};
 use serde_json::{Value, json};
 
@@ -46,18 +47,24 @@ pub fn set(object: &mut Value, key: &str, value: Option<impl Into<Value>>) {
     }
 }
 
-/// Puts `weaker` in place of the body's `tool_choice`, if the server complained of that field.
-pub fn weaken_tool_choice(body: &mut Value, complaint: &str, weaker: Value) -> bool {
-    let names_the_field = complaint
-        .to_lowercase()
-        .replace(' ', "_")
-        .contains("tool_choice");
-    if names_the_field
-        && let Some(choice) = body.get_mut("tool_choice")
-        && *choice != weaker
-    {
-        *choice = weaker;
-        return true;
+/// Takes one step from the named tool to `any_tool`, and from that to `free_choice`, if the server
+/// objects to `tool_choice`. With only one tool, the first step forces the same call.
+pub fn weaken_tool_choice(
+    body: &mut Value,
+    objection: &Complaint,
+    any_tool: Option<Value>,
+    free_choice: Value,
+) -> Option<&'static str> {
+    let choice = body.get_mut("tool_choice")?;
+    if *choice == free_choice || !objection.is_about("tool_choice") {
+        return None;
     }
-    false
+    if let Some(any_tool) = any_tool
+        && *choice != any_tool
+    {
+        *choice = any_tool;
+        return Some("the server refuses a tool_choice that names a tool, so any call is required");
+    }
+    *choice = free_choice;
+    Some("this model cannot be forced to call a tool, so it is only offered one")
 }

@@ -6,7 +6,7 @@ use crate::issue::{Issue, Stage};
 use crate::json::cleanup::Edit;
 use crate::json::outline::StandIns;
 use crate::repair::{
-    Ask, Finish, Message, Reply, Request, Retry, ToolTurn, Trace, Usage, Verdict, Wire,
+    Ask, Finish, Message, Reply, Request, Retry, Slip, ToolTurn, Trace, Usage, Verdict, Wire,
 };
 use crate::task::settings::Mode;
 use serde::{Deserialize, Serialize};
@@ -66,6 +66,8 @@ pub struct Attempt {
     pub(crate) reasoning: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) tool_turn: Option<ToolTurn>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) slip: Option<Slip>,
     #[serde(skip_serializing_if = "LazyValue::is_absent")]
     pub(crate) parsed: LazyValue,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -104,6 +106,7 @@ impl Attempt {
             stop_reason: reply.stop_reason,
             reasoning: reply.reasoning,
             tool_turn: reply.tool_turn,
+            slip: reply.slip,
             usage: reply.usage,
             continued_at: reply.continued_at,
 
@@ -156,6 +159,7 @@ impl Attempt {
             stop_reason: self.stop_reason.clone(),
             reasoning: self.reasoning.clone(),
             tool_turn: self.tool_turn.clone(),
+            slip: self.slip.clone(),
             usage: self.usage,
             continued_at: None,
         }

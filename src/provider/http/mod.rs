@@ -1,13 +1,15 @@
 //! Sends a call over HTTP, records both sides, and retries what may pass.
 
+mod listing;
+
 use super::api::{self, APIS, Draft};
+use super::complaint::{Complaint, error_of};
 use super::endpoint::Endpoint;
-use super::failure::{Failure, FailureKind, error_of};
+use super::failure::{Failure, FailureKind};
 use super::reader::{RECORDED_BYTES, Reader, causes, silent, withheld};
 use super::{Notify, Progress, strict};
 use crate::error::{Error, Result};
-use crate::repair::{Call, Finish, Reply, Retry, Trace, Wire};
-use crate::task::settings::Settings;
+use crate::repair::{Call, Finish, Reply, Retry, Trace, Wire, transcript};
 use crate::text;
 use reqwest::header::HeaderMap;
 use reqwest::{Client, Response, Url};
@@ -18,7 +20,6 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 const IDEMPOTENCY_HEADER: &str = "idempotency-key";
-const LISTING_PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Http {
     endpoint: Endpoint,
@@ -33,7 +34,7 @@ pub struct Http {
 struct Delivery<'d> {
     url: Url,
     idempotency_key: String,
-    settings: &'d Settings,
+    call: &'d Call,
     notify: Notify<'d>,
 }
 
@@ -63,7 +64,7 @@ impl Http {
         let mut delivery = Delivery {
             url: self.prepare(call, trace).map_err(unsupported)?,
             idempotency_key: new_idempotency_key(),
-            settings: &call.settings,
+            call,
             notify,
         };
         let mut retries = 0;
@@ -74,15 +75,10 @@ impl Http {
                 Err(failure) => failure,
             };
             failure.message = self.endpoint.hide_in_error(&failure.message);
-            if failure.kind == FailureKind::Request
-                && self
-                    .endpoint
-                    .api
-                    .unforce_tool(&mut trace.body, &failure.message)
+            if let Some(objection) = &failure.objection
+                && let Some(reason) = self.endpoint.api.simplify(&mut trace.body, objection)
             {
                 delivery.idempotency_key = new_idempotency_key();
-                let reason =
-                    "this model cannot be forced to call a tool, so it is only offered one";
                 pause(reason.into(), Duration::ZERO, trace, notify).await;
                 continue;
             }
@@ -169,7 +165,7 @@ impl Http {
         trace.wire = Some(self.outgoing_wire(delivery));
         (delivery.notify)(Progress::Sent(trace));
         let started = Instant::now();
-        let silence = Duration::from_secs_f64(delivery.settings.timeout_seconds);
+        let silence = Duration::from_secs_f64(delivery.call.settings.timeout_seconds);
         let mut response = self.post(delivery, &trace.body, silence).await?;
         let status = response.status();
         let wire = trace.wire.get_or_insert_default();
@@ -178,7 +174,7 @@ impl Http {
         wire.response_headers = self.shown_headers(response.headers());
 
         let mut reader = Reader::new(&self.endpoint, silence, started);
-        let whole = if delivery.settings.stream && status.is_success() {
+        let whole = if delivery.call.settings.stream && status.is_success() {
             let text = &mut trace.received.text;
             reader.stream(&mut response, text, delivery.notify).await
         } else {
@@ -187,10 +183,15 @@ impl Http {
         let body = String::from_utf8_lossy(&reader.body);
         let reply = if status.is_success() {
             wire.body = recorded(&self.endpoint.hide(&body));
-            self.read_success(&whole?, response.headers())?
+            self.read_success(delivery.call, &whole?, response.headers())?
         } else {
             wire.body = recorded(&self.endpoint.hide_in_error(&body));
-            self.read_error(Some(status.as_u16()), response.headers(), &body)?
+            self.read_error(
+                delivery.call,
+                Some(status.as_u16()),
+                response.headers(),
+                &body,
+            )?
         };
         self.accept(reply, trace)
     }
@@ -247,32 +248,45 @@ impl Http {
     }
 
     /// A 200 may hold an error too.
-    fn read_success(&self, whole: &Value, headers: &HeaderMap) -> Result<Reply, Failure> {
+    fn read_success(
+        &self,
+        call: &Call,
+        whole: &Value,
+        headers: &HeaderMap,
+    ) -> Result<Reply, Failure> {
         if error_of(whole).is_some() {
-            return self.read_error(None, headers, &whole.to_string());
+            return self.read_error(call, None, headers, &whole.to_string());
         }
         Ok(self.endpoint.api.read(whole))
     }
 
     fn read_error(
         &self,
+        call: &Call,
         status: Option<u16>,
         headers: &HeaderMap,
         body: &str,
     ) -> Result<Reply, Failure> {
         if let Ok(parsed) = body.parse()
-            && let Some(reply) = APIS.iter().find_map(|api| api.reply_in_error(&parsed))
+            && let Some(error) = error_of(&parsed)
+            && let Some(reply) = APIS.iter().find_map(|api| api.reply_in_error(error))
         {
             return Ok(reply);
         }
-        let shown = self.endpoint.hide_in_error(body);
+        let users_text = format!("{}\n{}", transcript(&call.request.messages), call.schema);
+        Err(self.failure(status, headers, body, &users_text))
+    }
+
+    fn failure(
+        &self,
+        status: Option<u16>,
+        headers: &HeaderMap,
+        body: &str,
+        users_text: &str,
+    ) -> Failure {
+        let complaint = Complaint::new(&self.endpoint.hide_in_error(body), users_text);
         let key_variable = self.endpoint.key_variable.as_deref();
-        Err(Failure::from_response(
-            status,
-            headers,
-            &shown,
-            key_variable,
-        ))
+        Failure::from_response(status, headers, complaint, key_variable)
     }
 
     /// Lets a reply through only if it is finished and does not hold the key.
@@ -305,6 +319,7 @@ impl Http {
         let call = reply.tool_turn.as_ref().map(|call| call.turn.to_string());
         reply.text.contains(key)
             || reply.reasoning.contains(key)
+            || reply.slip.iter().any(|slip| slip.words().contains(key))
             || call.is_some_and(|call| call.contains(key))
     }
 
@@ -315,30 +330,6 @@ impl Http {
             causes(&error.without_url())
         );
         Failure::new(FailureKind::Passing, message)
-    }
-
-    /// The names of the models that the provider offers.
-    pub async fn models(&self) -> Result<Vec<String>, Failure> {
-        let url = self.endpoint.url(self.endpoint.api.defaults().models_path);
-        let request = self
-            .client
-            .get(url.clone())
-            .headers(self.endpoint.headers.clone())
-            .timeout(LISTING_PATIENCE);
-        let mut response = request
-            .send()
-            .await
-            .map_err(|error| self.unreachable(&url, error))?;
-        let mut reader = Reader::new(&self.endpoint, LISTING_PATIENCE, Instant::now());
-        let listing = reader.whole(&mut response).await?;
-        let models = listing["data"].as_array().or(listing["models"].as_array());
-        let mut names = Vec::new();
-        for model in models.into_iter().flatten() {
-            if let Some(name) = model["id"].as_str().or(model["name"].as_str()) {
-                names.push(self.endpoint.hide(api::bare_model_name(name)));
-            }
-        }
-        Ok(names)
     }
 }
 

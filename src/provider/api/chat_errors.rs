@@ -1,0 +1,109 @@
+//! What the errors of OpenAI, and of the servers that copy its API, say of their cause.
+
+use super::Sign::{Code, Field, Phrase};
+use super::reading::{is_our_tool, rejected, text};
+use super::{CANNOT_RUN, ErrorSigns};
+use crate::provider::failure::Cause;
+use crate::repair::{Finish, Reply, Slip};
+use serde_json::Value;
+
+pub const PASSING_STOPS: &[&str] = &[
+    "insufficient_system_resource",
+    "abort",
+    "aborted",
+    "error",
+    "network_error",
+    "schema_enforcement_failed",
+];
+
+pub const SIGNS: ErrorSigns = ErrorSigns {
+    causes: &[
+        // OpenRouter's 402 while other calls hold the balance.
+        (Code("in_flight_budget"), Cause::RateLimit),
+        (Code("openrouter_key_limit"), Cause::SpentQuota),
+        (Code("insufficient_quota"), Cause::SpentQuota),
+        (Code("credit_balance_exhausted"), Cause::SpentQuota),
+        (Code("billing_"), Cause::SpentQuota),
+        (Code("spend_limit"), Cause::SpentQuota),
+        (Code("usage_limit_exceeded"), Cause::SpentQuota),
+        (Code("invalid_api_key"), Cause::BadKey),
+        (Code("model_not_found"), Cause::NotFound),
+        (Code("model_decommissioned"), Cause::NotFound),
+        (Code("context_length_exceeded"), Cause::ContextOverflow),
+        (Code("exceed_context_size"), Cause::ContextOverflow),
+        (
+            Phrase(CANNOT_RUN, "maximum context length"),
+            Cause::ContextOverflow,
+        ),
+        (
+            Phrase(CANNOT_RUN, "exceeds the available context"),
+            Cause::ContextOverflow,
+        ),
+        // OpenRouter's moderation and guardrails answer 403 to one input.
+        (Code("content_policy_violation"), Cause::Moderation),
+        (Code("refusal"), Cause::Moderation),
+        (Field("/metadata/flagged_input"), Cause::Moderation),
+        (Field("/metadata/reasons"), Cause::Moderation),
+        (Field("/metadata/patterns"), Cause::Moderation),
+        (Phrase(&[403], "request blocked"), Cause::Moderation),
+        (Phrase(&[403], "guardrail"), Cause::Moderation),
+        (Phrase(&[403], "moderation"), Cause::Moderation),
+        (Phrase(&[403], "flagged"), Cause::Moderation),
+        (Phrase(&[500], "grammar"), Cause::UnusableSchema),
+        (
+            Phrase(&[500], "json schema conversion"),
+            Cause::UnusableSchema,
+        ),
+    ],
+    statuses: &[
+        ("rate_limit", 429),
+        ("invalid_request", 400),
+        ("badrequest", 400),
+    ],
+    overflow_stops: &["model_length"],
+    passing_stops: PASSING_STOPS,
+};
+
+/// Groq's failed generation, and Azure's filtered prompt.
+pub fn reply_in(error: &Value) -> Option<Reply> {
+    let code = error["code"].as_str()?;
+    let reply = match code {
+        "json_validate_failed" | "tool_use_failed" => failed_generation(error),
+        "output_parse_failed" => rejected(text(&error["message"])),
+        "content_filter" => Reply::new(text(&error["message"]), Finish::Refused),
+        _ => return None,
+    };
+    Some(Reply {
+        stop_reason: code.into(),
+        ..reply
+    })
+}
+
+fn failed_generation(error: &Value) -> Reply {
+    let generation = text(&error["failed_generation"]);
+    if generation.trim().is_empty() {
+        return rejected(text(&error["message"]));
+    }
+    if generation.starts_with("max completion tokens reached") {
+        return Reply::new("", Finish::Truncated);
+    }
+    let mut reply = Reply::new(generation, Finish::Complete);
+    if error["code"] == "tool_use_failed"
+        && let Some(name) = tool_named_in(generation)
+        && !is_our_tool(&name)
+    {
+        reply.slip = Some(Slip::OtherTool(name));
+    }
+    reply
+}
+
+/// Models write a call as `<function=NAME>…`, or as an object with its name and arguments.
+fn tool_named_in(generation: &str) -> Option<String> {
+    if let Some(rest) = generation.trim_start().strip_prefix("<function=") {
+        let mut words = rest.split(['>', '{', '[', '(', '=', ' ', '\n']);
+        return words.next().map(String::from);
+    }
+    let call: Value = generation.parse().ok()?;
+    call.get("arguments").or(call.get("parameters"))?;
+    call["name"].as_str().map(String::from)
+}

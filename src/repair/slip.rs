@@ -1,0 +1,66 @@
+//! What went wrong with a reply in a way that its text cannot show.
+
+use super::TOOL_NAME;
+use crate::issue::{FaultKind, Issue, IssueKind, Span, Stage};
+use crate::json::Path;
+use crate::task::settings::Mode;
+use crate::text::clip;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Slip {
+    /// The server filed the JSON under reasoning, and the text is taken from there.
+    AnswerAsReasoning,
+    /// The model reasoned, and gave no answer.
+    OnlyReasoning,
+    /// The text is the arguments of a call to the tool of this name.
+    OtherTool(String),
+    /// The text is the arguments of several calls, which may be pieces of one.
+    BrokenCalls,
+    /// The server checked the reply itself, and sent these words in its place.
+    Rejected(String),
+}
+
+impl Slip {
+    /// Why `text` is not the answer, whatever it holds. Nothing if it may be.
+    pub fn issue(&self, text: &str, mode: Mode) -> Option<Issue> {
+        let demand = match mode {
+            Mode::Tool => format!("give the JSON in one call to `{TOOL_NAME}`"),
+            Mode::Prompt | Mode::Json | Mode::Strict => "give the JSON as the reply's text".into(),
+        };
+        let (kind, problem) = match self {
+            Self::AnswerAsReasoning => return None,
+            Self::OnlyReasoning => (
+                FaultKind::ReasoningOnly,
+                "is empty, and all that was written came as reasoning".into(),
+            ),
+            Self::OtherTool(name) => (
+                FaultKind::WrongCall,
+                format!("calls `{}`, and there is no such tool", clip(name, 80)),
+            ),
+            Self::BrokenCalls => (
+                FaultKind::WrongCall,
+                "is several tool calls, and not all of them hold JSON".into(),
+            ),
+            Self::Rejected(words) => (
+                FaultKind::Rejected,
+                format!("was rejected by the server ({})", clip(words, 400)),
+            ),
+        };
+        Some(Path::default().issue(
+            Stage::Syntax,
+            IssueKind::Syntax(kind),
+            Span::new(0, text.len()),
+            format!("{problem}; {demand}"),
+        ))
+    }
+
+    /// The part of it that a server or a model wrote.
+    pub fn words(&self) -> &str {
+        match self {
+            Self::OtherTool(words) | Self::Rejected(words) => words,
+            Self::AnswerAsReasoning | Self::OnlyReasoning | Self::BrokenCalls => "",
+        }
+    }
+}
