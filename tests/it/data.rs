@@ -155,6 +155,7 @@ fn a_blank_cell_takes_a_default_or_else_is_empty_text() {
 fn no_number_is_guessed_from_a_blank_cell() {
     for (prompt, rules) in [
         ("{{ limit * 2 }}", ""),
+        ("{% if limit > 2 %}many{% endif %}", ""),
         ("{{ limit }}", "[[rules]]\ncheck = 'output.n <= limit'"),
     ] {
         let folder = task(prompt, rules);

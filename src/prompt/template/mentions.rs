@@ -61,10 +61,10 @@ fn usage(before: &[&str], after: &[&str]) -> VarUsage {
         (_, ["|", "default" | "d", ..])
         | (_, ["is", "defined" | "undefined", ..])
         | (_, ["is", "not", "defined" | "undefined", ..]) => VarUsage::Defaulted,
+        (_, [sign, ..]) if ARITHMETIC.contains(sign) => VarUsage::Computed,
         ([.., "if" | "elif" | "not" | "and"], _) | (_, ["or" | "and", ..]) => VarUsage::Tested,
         ([.., "<" | ">", "="], _) => VarUsage::Computed,
         ([.., sign], _) if ARITHMETIC.contains(sign) => VarUsage::Computed,
-        (_, [sign, ..]) if ARITHMETIC.contains(sign) => VarUsage::Computed,
         _ => VarUsage::Other,
     }
 }
