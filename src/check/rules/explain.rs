@@ -25,22 +25,34 @@ pub fn involved(
     };
     let mut phrases = Vec::new();
     let mut pending = vec![tree];
-    while let Some(node) = pending.pop() {
+    while phrases.len() < MOST_SHOWN
+        && let Some(node) = pending.pop()
+    {
+        // Before anything is evaluated, since `earlier` would be copied for each value that fails.
+        if is_known(node) {
+            continue;
+        }
         if let Expr::Call(call) = &node.expr
-            && evaluator.test(node).is_ok()
+            && (is_connective(call) || evaluator.test(node).is_ok())
         {
             // A true or false explains nothing, so look at its operands, leftmost first.
             pending.extend(call.args.iter().rev());
             pending.extend(call.target.as_deref());
         } else if let Some(phrase) = phrase(node, evaluator)
-            && !is_known(node)
             && !phrases.contains(&phrase)
         {
             phrases.push(phrase);
         }
     }
-    phrases.truncate(MOST_SHOWN);
     phrases
+}
+
+/// These give true or false, which is known without running their operands again at each level.
+fn is_connective(call: &CallExpr) -> bool {
+    matches!(
+        call.func_name.as_str(),
+        cel_name::LOGICAL_AND | cel_name::LOGICAL_OR | cel_name::LOGICAL_NOT
+    )
 }
 
 fn phrase(node: &IdedExpr, evaluator: &Evaluator<'_>) -> Option<String> {
