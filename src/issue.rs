@@ -116,6 +116,8 @@ pub enum IssueKind {
     Rule,
     /// A repair changed what no error asked it to.
     Damage,
+    /// Stands for the errors past the limit.
+    MoreErrors,
 }
 
 impl IssueKind {
@@ -128,6 +130,7 @@ impl IssueKind {
             Self::Wrapped => "wrapped",
             Self::Rule => "rule",
             Self::Damage => "damage",
+            Self::MoreErrors => "more_errors",
         }
     }
 }
@@ -158,9 +161,17 @@ pub struct Issue {
     /// Whether deleting is a fair way to mend this, and so is not damage.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) may_remove: bool,
+    /// How many errors past the limit this one stands for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) left_out: Option<usize>,
 }
 
 impl Issue {
+    /// How many errors `issues` stand for.
+    pub(crate) fn count(issues: &[Self]) -> usize {
+        issues.iter().map(|issue| issue.left_out.unwrap_or(1)).sum()
+    }
+
     pub(crate) fn is(&self, kind: IssueKind) -> bool {
         self.kind == kind.name()
     }

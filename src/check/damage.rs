@@ -2,7 +2,7 @@
 
 use crate::issue::{Issue, Stage};
 use crate::json::diff::{self, Change};
-use crate::json::{Path, brief};
+use crate::json::{Path, Step, brief};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::HashSet;
@@ -37,8 +37,8 @@ pub fn find(before: &Value, issues: &[Issue], after: &Value) -> Vec<Damage> {
 /// The places that the errors gave a repair reason to touch, each with all that lies under it.
 #[derive(Default)]
 struct Leeway {
-    may_change: HashSet<Path>,
-    may_remove: HashSet<Path>,
+    may_change: HashSet<Vec<Step>>,
+    may_remove: HashSet<Vec<Step>>,
 }
 
 impl Leeway {
@@ -52,9 +52,9 @@ impl Leeway {
                     Stage::Rule => path.enclosing_item(),
                     Stage::Syntax | Stage::Schema => path.clone(),
                 };
-                leeway.may_remove.insert(removable);
+                leeway.may_remove.insert(removable.0);
             }
-            leeway.may_change.insert(path);
+            leeway.may_change.insert(path.0);
         }
         leeway
     }
@@ -74,8 +74,8 @@ impl Leeway {
 }
 
 /// Whether `path` or an ancestor of it is among `paths`.
-fn covers(paths: &HashSet<Path>, path: &Path) -> bool {
-    (0..=path.0.len()).any(|length| paths.contains(&Path(path.0[..length].to_vec())))
+fn covers(paths: &HashSet<Vec<Step>>, path: &Path) -> bool {
+    (0..=path.0.len()).any(|length| paths.contains(&path.0[..length]))
 }
 
 impl Damage {
@@ -170,6 +170,76 @@ mod tests {
             ),
             ["Removed /t/0", "Changed /t/2/p"]
         );
+    }
+
+    /// The damage in a repair of `before`, each of whose items had an error at `field`.
+    fn damage_in_list(before: &[Value], field: &str, after: Vec<Value>) -> Vec<String> {
+        let list = json!(before);
+        let issue = |index| {
+            let path = Path::from_pointer(&format!("/{index}{field}"), &list);
+            path.issue(
+                Stage::Schema,
+                IssueKind::Rule,
+                Span::default(),
+                String::new(),
+            )
+        };
+        let issues: Vec<Issue> = (0..before.len()).map(issue).collect();
+        find(&list, &issues, &after.into())
+            .iter()
+            .map(|one| format!("{:?} {}", one.kind, one.path))
+            .collect()
+    }
+
+    #[test]
+    fn a_long_list_is_judged_as_a_short_one_is() {
+        type ItemMaker = fn(usize, bool) -> Value;
+        fn id(n: usize, is_mended: bool) -> Value {
+            if is_mended {
+                json!(n)
+            } else {
+                json!(n.to_string())
+            }
+        }
+        let shapes: [(&str, ItemMaker); 6] = [
+            ("", id),
+            (
+                "/id",
+                |n, mended| json!({"id": id(n, mended), "name": format!("part {n}")}),
+            ),
+            (
+                "/part/ok",
+                |n, mended| json!({"part": {"ok": mended, "code": n}}),
+            ),
+            ("/0", |n, mended| json!([mended, n])),
+            // No one member tells the cells of a grid apart.
+            (
+                "/ok",
+                |n, mended| json!({"ok": mended, "row": n / 60, "column": n % 60}),
+            ),
+            // The wrong values are right ones of other items.
+            (
+                "/rank",
+                |n, mended| json!({"rank": n + usize::from(mended) * 7, "a": n, "b": n}),
+            ),
+        ];
+        for (field, item) in shapes {
+            for size in [50, 3600] {
+                let before: Vec<Value> = (0..size).map(|n| item(n, false)).collect();
+                let good: Vec<Value> = (0..size).map(|n| item(n, true)).collect();
+                let mut shuffled = good.clone();
+                fastrand::Rng::with_seed(1).shuffle(&mut shuffled);
+                shuffled.insert(0, item(9000, true));
+                assert_eq!(damage_in_list(&before, field, shuffled), [""; 0], "{field}");
+                let mut dropped = good;
+                dropped.remove(9);
+                assert_eq!(
+                    damage_in_list(&before, field, dropped),
+                    ["Removed /9"],
+                    "{field}"
+                );
+            }
+        }
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 mod context;
 pub mod damage;
+mod findings;
 pub mod lint;
 pub mod rules;
 pub mod schema;

@@ -2,13 +2,13 @@
 
 use super::read_text;
 use crate::check::schema::{self, references};
+use crate::limits;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-const MOST_FILES: usize = 200;
-
 /// Each file's text, by its path from `schema_folder`. One that is missing, or lies outside both
-/// folders, is left out, and the schema's own error then names it.
+/// folders, is left out, and the schema's own error then names it. It stops at one file past the
+/// limit, for which the schema is refused.
 pub fn read(schema: &str, schema_folder: &Path, task_folder: &Path) -> BTreeMap<String, String> {
     let allowed: Vec<PathBuf> = [task_folder, schema_folder]
         .into_iter()
@@ -16,7 +16,7 @@ pub fn read(schema: &str, schema_folder: &Path, task_folder: &Path) -> BTreeMap<
         .collect();
     let mut files = BTreeMap::new();
     let mut pending = files_named(schema, "");
-    while files.len() < MOST_FILES
+    while files.len() <= limits::SCHEMA_FILES
         && let Some(name) = pending.pop()
     {
         if !files.contains_key(&name)

@@ -1,12 +1,8 @@
 //! The differences between two values, by path.
 
-use super::{Path, canonical, same};
+use super::alignment::Alignment;
+use super::{Path, same};
 use serde_json::{Map, Value};
-use std::cmp::Reverse;
-use std::collections::{HashMap, VecDeque};
-
-/// Above this many pairs, changed items are matched by position and not by likeness.
-const MOST_PAIRS: usize = 40_000;
 
 /// `path` is in the earlier value, except for something added.
 #[derive(Debug)]
@@ -69,94 +65,4 @@ fn compare_items<'v>(path: &Path, old: &'v [Value], new: &'v [Value], found: &mu
     for index in alignment.unpaired_new() {
         compare(path.index(index), None, Some(&new[index]), found);
     }
-}
-
-/// Which old item became which new one, so that one removal does not shift the rest.
-struct Alignment {
-    /// For each old item, the index of the new one that it became.
-    successors: Vec<Option<usize>>,
-    /// For each new item, whether an old one became it.
-    is_successor: Vec<bool>,
-}
-
-impl Alignment {
-    fn of(old: &[Value], new: &[Value]) -> Self {
-        let mut alignment = Self {
-            successors: vec![None; old.len()],
-            is_successor: vec![false; new.len()],
-        };
-        alignment.pair_equal_items(old, new);
-        alignment.pair_changed_items(old, new);
-        alignment
-    }
-
-    fn pair_equal_items(&mut self, old: &[Value], new: &[Value]) {
-        let mut new_by_value: HashMap<String, VecDeque<usize>> = HashMap::new();
-        for (to, item) in new.iter().enumerate() {
-            let equals = new_by_value.entry(canonical(item)).or_default();
-            equals.push_back(to);
-        }
-        for (from, item) in old.iter().enumerate() {
-            if let Some(equals) = new_by_value.get_mut(&canonical(item))
-                && let Some(to) = equals.pop_front()
-            {
-                self.pair(from, to);
-            }
-        }
-    }
-
-    /// Pairs the most alike first, and among those the nearest.
-    fn pair_changed_items(&mut self, old: &[Value], new: &[Value]) {
-        let mut pairs = possible_pairs(self.unpaired_old(), self.unpaired_new());
-        pairs.sort_by_cached_key(|&(from, to)| {
-            let likeness = equal_members(&old[from], &new[to]);
-            (Reverse(likeness), from.abs_diff(to))
-        });
-        for (from, to) in pairs {
-            if self.successors[from].is_none() && !self.is_successor[to] {
-                self.pair(from, to);
-            }
-        }
-    }
-
-    fn pair(&mut self, from: usize, to: usize) {
-        self.successors[from] = Some(to);
-        self.is_successor[to] = true;
-    }
-
-    fn unpaired_old(&self) -> Vec<usize> {
-        (0..self.successors.len())
-            .filter(|&from| self.successors[from].is_none())
-            .collect()
-    }
-
-    fn unpaired_new(&self) -> Vec<usize> {
-        (0..self.is_successor.len())
-            .filter(|&to| !self.is_successor[to])
-            .collect()
-    }
-}
-
-fn possible_pairs(old: Vec<usize>, new: Vec<usize>) -> Vec<(usize, usize)> {
-    if old.len() * new.len() > MOST_PAIRS {
-        return old.into_iter().zip(new).collect();
-    }
-    let mut pairs = Vec::new();
-    for &from in &old {
-        for &to in &new {
-            pairs.push((from, to));
-        }
-    }
-    pairs
-}
-
-/// How many members two objects have in common.
-fn equal_members(old: &Value, new: &Value) -> usize {
-    let Some(members) = old.as_object() else {
-        return 0;
-    };
-    members
-        .iter()
-        .filter(|(key, member)| new.get(key).is_some_and(|other| same(member, other)))
-        .count()
 }

@@ -1,5 +1,6 @@
 //! JSON as models write it: cleanup, places in the text, and paths in the value.
 
+mod alignment;
 pub mod cleanup;
 mod compare;
 pub mod diff;
@@ -9,7 +10,7 @@ pub mod schema_tree;
 mod spans;
 
 pub use compare::{canonical, same};
-pub use path::{Path, Step};
+pub use path::{Path, Step, children};
 pub use spans::{Document, Locator};
 
 use crate::text::clip;

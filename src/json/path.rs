@@ -60,7 +60,7 @@ impl Path {
     }
 
     /// This path, followed by `below`.
-    pub(super) fn join(&self, below: &Self) -> Self {
+    pub fn join(&self, below: &Self) -> Self {
         Self(self.0.iter().chain(&below.0).cloned().collect())
     }
 
@@ -89,6 +89,7 @@ impl Path {
             schema_path: None,
             rule: None,
             may_remove: false,
+            left_out: None,
         }
     }
 }
@@ -100,6 +101,15 @@ impl Step {
             Self::Index(index) => value.get(index),
         }
     }
+}
+
+/// The items or members of `value`.
+pub fn children(value: &Value) -> impl Iterator<Item = (Step, &Value)> {
+    let items = value.as_array().into_iter().flatten().enumerate();
+    let members = value.as_object().into_iter().flatten();
+    items
+        .map(|(index, item)| (Step::Index(index), item))
+        .chain(members.map(|(key, member)| (Step::Key(key.clone()), member)))
 }
 
 impl fmt::Display for Path {

@@ -67,7 +67,7 @@ impl Feedback {
         vars: &Vars,
     ) -> Result<String> {
         let listed = &issues[..issues.len().min(limits::FEEDBACK_ERRORS)];
-        let more = issues.len() - listed.len();
+        let more = Issue::count(&issues[listed.len()..]);
         let errors = error_list(listed, more, raw, demand);
         let Some(template) = &self.template else {
             return Ok(standard_wording(&errors, demand));

@@ -1,5 +1,6 @@
 //! An attempt as a compiler would report it.
 
+use crate::issue::Issue;
 use crate::issue::Stage;
 use crate::limits::FEEDBACK_ERRORS;
 use crate::repair::{Attempt, Finish, Retry, Run};
@@ -98,7 +99,7 @@ pub fn attempt(attempt: &Attempt, name: &str) -> Vec<Diagnostic> {
         );
         found.push(Diagnostic::labelled(DiagnosticLabel::Damage, text));
     }
-    found.extend(left_out(attempt.issues.len(), "errors"));
+    found.extend(errors_left_out(&attempt.issues));
     found.extend(left_out(attempt.damage.len(), "damaged places"));
     found
 }
@@ -108,6 +109,20 @@ fn truncation(max_tokens: Option<u32>) -> Diagnostic {
         Some(limit) => Diagnostic::note(format!("cut off by the token limit of {limit}")),
         None => Diagnostic::note("cut off by the token limit"),
     }
+}
+
+fn errors_left_out(issues: &[Issue]) -> Option<Diagnostic> {
+    let kept = issues
+        .iter()
+        .filter(|issue| issue.left_out.is_none())
+        .count();
+    if kept == issues.len() {
+        return left_out(kept, "errors");
+    }
+    let more = Issue::count(issues.get(FEEDBACK_ERRORS..)?);
+    Some(Diagnostic::note(format!(
+        "{more} more errors; --json lists them up to the limit of {kept}"
+    )))
 }
 
 fn left_out(total: usize, what: &str) -> Option<Diagnostic> {

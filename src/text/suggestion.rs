@@ -11,12 +11,13 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     }
     let word = word.to_lowercase();
     let distance_to = |other: &str| strsim::damerau_levenshtein(&word, &other.to_lowercase());
-    let (distance, closest) = known
-        .into_iter()
-        .map(|other| (distance_to(other), other))
-        .min_by_key(|(distance, _)| *distance)?;
     // A slip changes up to a third of a word, and never all of it.
     let most_edits = (length / 3).max(1);
+    let (distance, closest) = known
+        .into_iter()
+        .filter(|other| other.chars().count().abs_diff(length) <= most_edits)
+        .map(|other| (distance_to(other), other))
+        .min_by_key(|(distance, _)| *distance)?;
     if distance > most_edits || distance >= length {
         return None;
     }

@@ -3,7 +3,7 @@
 
 use crate::server::{Delivery, Response, Server};
 use crate::{Folder, REASK, Ran, finish};
-use serde_json::json;
+use serde_json::{Value, json};
 
 fn capped(folder: &Folder, arguments: &str) -> Ran {
     if !cfg!(target_os = "linux") {
@@ -126,6 +126,99 @@ fn below_the_limits_nothing_is_quadratic() {
         &("[".repeat(100) + &"]".repeat(100)),
     )
     .exits(0);
+}
+
+#[test]
+fn a_wrong_leaf_of_a_deep_tree_is_found_under_any_kind_of_recursion() {
+    let args = json!({"type": "array", "items": {"$ref": "#/$defs/node"}});
+    let branches = |op: fn(&str) -> Value, closed_by: &str| {
+        let branch = |name| json!({"type": "object", "properties": {"op": op(name), "args": args}, closed_by: false});
+        ["and", "or", "not"].map(branch)
+    };
+    let tagged = |name: &str| json!({"const": name});
+    let untagged = |name: &str| json!({"enum": [name, "other"]});
+    let mut tree = json!(5);
+    for _ in 0..45 {
+        tree = json!({"op": "and", "args": [tree]});
+    }
+    for node in [
+        json!({"anyOf": branches(tagged, "additionalProperties")}),
+        json!({"oneOf": branches(tagged, "unevaluatedProperties")}),
+        json!({"anyOf": branches(untagged, "additionalProperties")}),
+        json!({"allOf": branches(|_| json!({}), "additionalProperties")}),
+    ] {
+        let schema = json!({"$ref": "#/$defs/node", "$defs": {"node": node}});
+        let leaf = ["args[0]"; 45].join(".");
+        check(&schema.to_string(), &tree.to_string())
+            .exits(1)
+            .says(&format!("{leaf}: must be an object; got 5"));
+    }
+}
+
+#[test]
+fn errors_past_the_limit_are_counted() {
+    let names: Vec<String> = (0..50).map(|number| format!("k{number}")).collect();
+    let schema = json!({"anyOf": [{"items": {"required": names}}, {"type": "null"}]});
+    check(
+        &schema.to_string(),
+        &json!(vec![json!({}); 100_000]).to_string(),
+    )
+    .exits(1)
+    .says("4999980 more errors; --json lists them up to the limit of 100000");
+    // Each error would hold this key twice.
+    let reply = json!({"k".repeat(100_000): vec![1; 100_000]});
+    let schema = r#"{"type": "object", "additionalProperties": {"items": {"type": "string"}}}"#;
+    check(schema, &reply.to_string())
+        .exits(1)
+        .says("99980 more errors");
+}
+
+#[test]
+fn the_limits_on_references_are_named() {
+    let chain = |length: usize| {
+        // Backwards, so that each link is met after those that it leads to.
+        let mut links = json!({"d0": {"type": "object"}});
+        for number in 1..length {
+            links[format!("d{number}")] = json!({"$ref": format!("#/$defs/d{}", number - 1)});
+        }
+        let last = json!({"$ref": format!("#/$defs/d{}", length - 1)});
+        let schemas = [
+            json!({"$defs": links, "properties": {"a": last}}),
+            json!({"properties": {"a": last}, "$defs": links}),
+        ];
+        schemas.map(|schema| check(&schema.to_string(), r#"{"a": 1}"#))
+    };
+    for ran in chain(200) {
+        ran.exits(1).says("a: must be an object");
+    }
+    for ran in chain(201) {
+        ran.exits(2).says("limit of 200 references");
+    }
+    let with_files = |count: usize| {
+        let folder = Folder::new();
+        let mut parts = Vec::new();
+        for number in 0..count {
+            folder.write(&format!("task/part{number}.json"), "{}");
+            parts.push(json!({"$ref": format!("part{number}.json")}));
+        }
+        folder.write("task/schema.json", json!({"allOf": parts}).to_string());
+        folder.write("reply.txt", "1");
+        capped(&folder, "check reply.txt --task task")
+    };
+    with_files(200).exits(0);
+    with_files(201)
+        .exits(2)
+        .says("more files than the limit of 200");
+}
+
+#[test]
+fn explaining_a_rule_does_not_use_up_its_steps() {
+    let folder = Folder::with_settings("[[rules]]\npath = '/*'\ncheck = '!(value in earlier)'");
+    folder.write("task/schema.json", "{}");
+    folder.write("reply.txt", json!(vec![1; 20_000]).to_string());
+    capped(&folder, "check reply.txt --task task")
+        .exits(1)
+        .says("19979 more errors");
 }
 
 #[test]

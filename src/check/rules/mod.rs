@@ -17,6 +17,7 @@ mod tests;
 mod values;
 
 use super::context::{Facts, Locate};
+use super::findings::Findings;
 use crate::error::{Error, Result};
 use crate::issue::{Issue, IssueKind, Stage};
 use crate::json::brief;
@@ -91,10 +92,10 @@ impl RuleSet {
         facts: Facts<'_>,
         locate: &mut Locate<'_>,
     ) -> Result<Vec<Issue>> {
-        let mut issues = Vec::new();
         if self.0.is_empty() {
-            return Ok(issues);
+            return Ok(Vec::new());
         }
+        let mut findings = Findings::default();
         let input = Value::from(facts.input);
         // Converted for messages at most once, however many values fail.
         let output_binding = OnceCell::new();
@@ -106,14 +107,14 @@ impl RuleSet {
                     continue;
                 };
                 let path = &selected.path;
-                issues.push(Issue {
+                findings.push(Issue {
                     rule: Some(rule.index),
                     may_remove: rule.may_remove,
                     ..path.issue(Stage::Rule, IssueKind::Rule, locate(path, false), message)
                 });
             }
         }
-        Ok(issues)
+        Ok(findings.into_issues(Stage::Rule, locate))
     }
 }
 

@@ -4,6 +4,7 @@ use crate::json::schema_tree as tree;
 use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use serde_json::Value;
+use std::collections::HashSet;
 use std::fmt;
 
 /// The most choices that one message lists.
@@ -44,35 +45,90 @@ impl Allowed {
         })
     }
 
-    /// One phrase for all of `choices`, without repeats and with null last.
-    pub fn any_of(choices: &[Self]) -> Self {
-        let mut listed: Vec<&Self> = Vec::new();
-        for choice in choices.iter().take(MOST_LISTED) {
-            if !listed.contains(&choice) {
-                listed.push(choice);
-            }
-        }
-        listed.sort_by_key(|choice| matches!(choice, Self::Null));
-        match listed.as_slice() {
-            [] => Self::Listed("absent".into()),
-            [only] => (*only).clone(),
-            [Self::Described(first), second] => Self::Described(format!("{first} or {second}")),
-            [first, Self::Null] => Self::Listed(format!("{first} or null")),
-            all => {
-                let words: Vec<&str> = all.iter().map(|choice| choice.as_str()).collect();
-                let mut phrase = format!("one of {}", words.join(", "));
-                if choices.len() > MOST_LISTED {
-                    phrase += &format!(" and {} more", choices.len() - MOST_LISTED);
-                }
-                Self::Listed(phrase)
-            }
-        }
-    }
-
     fn as_str(&self) -> &str {
         match self {
             Self::Null => "null",
             Self::Described(words) | Self::Listed(words) => words,
+        }
+    }
+}
+
+/// The first choices, as many as a message lists, and a count of the rest.
+#[derive(Clone, Default)]
+pub struct AllowedList {
+    listed: Vec<Allowed>,
+    unlisted: usize,
+}
+
+impl AllowedList {
+    fn of_values(values: &[Value]) -> Self {
+        let mut list: Self = values
+            .iter()
+            .take(MOST_LISTED)
+            .map(Allowed::value)
+            .collect();
+        list.unlisted = values.len().saturating_sub(MOST_LISTED);
+        list
+    }
+
+    pub fn len(&self) -> usize {
+        self.listed.len() + self.unlisted
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.listed.is_empty()
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.unlisted += other.unlisted;
+        for choice in other.listed {
+            if self.listed.contains(&choice) {
+                continue;
+            }
+            if self.listed.len() < MOST_LISTED {
+                self.listed.push(choice);
+            } else {
+                self.unlisted += 1;
+            }
+        }
+    }
+
+    pub fn without(mut self, other: &Self) -> Self {
+        self.listed.retain(|choice| !other.listed.contains(choice));
+        self
+    }
+
+    /// One phrase for all the choices, without repeats and with null last.
+    pub fn phrase(&self) -> Allowed {
+        let mut seen = HashSet::new();
+        let mut listed: Vec<&Allowed> = self.listed.iter().collect();
+        listed.retain(|choice| seen.insert(choice.as_str()));
+        listed.sort_by_key(|choice| matches!(choice, Allowed::Null));
+        match listed.as_slice() {
+            [] => Allowed::Listed("absent".into()),
+            [only] => (*only).clone(),
+            [Allowed::Described(first), second] => {
+                Allowed::Described(format!("{first} or {second}"))
+            }
+            [first, Allowed::Null] => Allowed::Listed(format!("{first} or null")),
+            all => {
+                let words: Vec<&str> = all.iter().map(|choice| choice.as_str()).collect();
+                let mut phrase = format!("one of {}", words.join(", "));
+                if self.unlisted > 0 {
+                    phrase += &format!(" and {} more", self.unlisted);
+                }
+                Allowed::Listed(phrase)
+            }
+        }
+    }
+}
+
+impl FromIterator<Allowed> for AllowedList {
+    fn from_iter<I: IntoIterator<Item = Allowed>>(choices: I) -> Self {
+        let mut choices = choices.into_iter();
+        Self {
+            listed: choices.by_ref().take(MOST_LISTED).collect(),
+            unlisted: choices.count(),
         }
     }
 }
@@ -84,38 +140,40 @@ impl fmt::Display for Allowed {
 }
 
 /// The types or values that an error lists as allowed, if it is of that sort.
-pub fn choices(error: &ValidationError<'_>) -> Vec<Allowed> {
+pub fn choices(error: &ValidationError<'_>) -> AllowedList {
     match error.kind() {
         Kind::Type { kind } => match kind {
-            TypeKind::Single(only) => vec![Allowed::of_type(&only.to_string())],
+            TypeKind::Single(only) => AllowedList::from_iter([Allowed::of_type(&only.to_string())]),
             TypeKind::Multiple(types) => types
                 .iter()
                 .map(|one| Allowed::of_type(&one.to_string()))
                 .collect(),
         },
         Kind::Enum { options } => match options.as_array() {
-            Some(options) => options.iter().map(Allowed::value).collect(),
-            None => Vec::new(),
+            Some(options) => AllowedList::of_values(options),
+            None => AllowedList::default(),
         },
-        Kind::Constant { expected_value } => vec![Allowed::value(expected_value)],
-        _ => Vec::new(),
+        Kind::Constant { expected_value } => {
+            AllowedList::from_iter([Allowed::value(expected_value)])
+        }
+        _ => AllowedList::default(),
     }
 }
 
-/// What to give for a missing key whose schema is `schema`, if that can be said in few words.
-pub fn hint(root: &Value, schema: &Value) -> Option<Allowed> {
-    hint_at(root, schema, 0)
+/// What to give for a missing key whose schema is `schema`. Empty if that takes many words.
+pub fn hint(root: &Value, schema: &Value) -> AllowedList {
+    hint_at(root, schema, 0).unwrap_or_default()
 }
 
-fn hint_at(root: &Value, schema: &Value, depth: usize) -> Option<Allowed> {
+fn hint_at(root: &Value, schema: &Value, depth: usize) -> Option<AllowedList> {
     if depth >= HINT_DEPTH {
         return None;
     }
     let members = schema.as_object()?;
-    let choices: Vec<Allowed> = if let Some(only) = members.get("const") {
-        vec![Allowed::value(only)]
+    let choices = if let Some(only) = members.get("const") {
+        AllowedList::from_iter([Allowed::value(only)])
     } else if let Some(options) = schema["enum"].as_array() {
-        options.iter().map(Allowed::value).collect()
+        AllowedList::of_values(options)
     } else if let Some(reference) = schema["$ref"].as_str() {
         return hint_at(root, tree::target(root, reference)?, depth + 1);
     } else if let Some(branches) = schema["anyOf"].as_array().or(schema["oneOf"].as_array()) {
@@ -123,7 +181,7 @@ fn hint_at(root: &Value, schema: &Value, depth: usize) -> Option<Allowed> {
         branches
             .iter()
             .take(MOST_LISTED)
-            .map(|branch| hint_at(root, branch, depth + 2))
+            .map(|branch| Some(hint_at(root, branch, depth + 2)?.phrase()))
             .collect::<Option<_>>()?
     } else {
         let describe = |name: &String| match schema["format"].as_str() {
@@ -135,5 +193,5 @@ fn hint_at(root: &Value, schema: &Value, depth: usize) -> Option<Allowed> {
     if choices.is_empty() {
         return None;
     }
-    Some(Allowed::any_of(&choices))
+    Some(choices)
 }

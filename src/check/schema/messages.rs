@@ -7,6 +7,8 @@ use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Kind;
 use serde_json::Value;
 
+pub const MATCH_JUST_ONE: &str = "match exactly one alternative, but matches several";
+
 /// The message for an error that is about the value at its own place.
 pub fn requirement(error: &ValidationError<'_>) -> String {
     let value = error.instance().as_ref();
@@ -33,8 +35,19 @@ pub fn requirement(error: &ValidationError<'_>) -> String {
     }
 }
 
-/// The same, but it offers null where a string is malformed and `node` would take null instead.
+/// The same, with what `node`, which holds the broken keyword, can add.
 pub fn requirement_in(node: &Value, error: &ValidationError<'_>) -> String {
+    // The validator was given only a reference to this schema.
+    if matches!(error.kind(), Kind::Not { .. })
+        && let Some(forbidden) = node.get("not")
+    {
+        return format!(
+            "must not match {}; got {}",
+            brief(forbidden),
+            brief(error.instance())
+        );
+    }
+    // In place of a malformed string, null may do.
     if matches!(error.kind(), Kind::Format { .. } | Kind::Pattern { .. })
         && let Some(types) = node["type"].as_array()
         && types.iter().any(|name| name == "null")
@@ -63,7 +76,7 @@ pub fn extra_key(key: &str, node: &Value, object: &Value) -> String {
 fn demand(error: &ValidationError<'_>) -> Option<String> {
     let demand = match error.kind() {
         Kind::Type { .. } | Kind::Enum { .. } | Kind::Constant { .. } => {
-            format!("be {}", Allowed::any_of(&allowed::choices(error)))
+            format!("be {}", allowed::choices(error).phrase())
         }
         Kind::Format { format } => format!("be {}", Allowed::of_format(format)),
         Kind::Pattern { pattern } => format!("match the pattern {pattern}"),
@@ -84,9 +97,7 @@ fn demand(error: &ValidationError<'_>) -> Option<String> {
             format!("not hold the extra items {}", text::clip(&items, 80))
         }
         Kind::Not { schema } => format!("not match {}", brief(schema)),
-        Kind::OneOfMultipleValid { .. } => {
-            "match exactly one alternative, but matches several".into()
-        }
+        Kind::OneOfMultipleValid { .. } => MATCH_JUST_ONE.into(),
         Kind::AnyOf { .. } | Kind::OneOfNotValid { .. } => "match one of the alternatives".into(),
         Kind::ContentEncoding { content_encoding } => format!("be encoded as {content_encoding}"),
         Kind::ContentMediaType { content_media_type } => format!("hold {content_media_type}"),

@@ -1,30 +1,40 @@
 //! Compiles a JSON Schema and checks values against it.
 
 mod allowed;
+mod chains;
 pub mod dialect;
 mod envelope;
+mod error_log;
 mod messages;
+mod own_keywords;
+mod places;
 mod read;
 pub mod references;
 mod shape;
+mod subschemas;
 #[cfg(test)]
 mod tests;
+mod unions;
 mod violations;
+mod walk;
+#[cfg(test)]
+mod walk_tests;
 
 pub use read::parse;
 
 use super::context::Locate;
 use crate::error::{Error, Part, Result};
-use crate::issue::{Issue, IssueKind, Span, Stage};
+use crate::issue::{Issue, Span, Stage};
 use crate::json::{Document, Locator, Path};
 use crate::task::TaskSpec;
 use crate::{limits, text};
+use error_log::ErrorLog;
 use jsonschema::error::ValidationErrorKind as Kind;
-use jsonschema::{PatternOptions, ValidationError, Validator};
+use jsonschema::{PatternOptions, ValidationError, ValidationOptions, Validator};
 use serde_json::Value;
-use std::collections::HashSet;
 use std::sync::Arc;
-use violations::{Violation, ViolationKind};
+use subschemas::Subschemas;
+use violations::{Describer, Holders};
 
 #[derive(Debug)]
 pub struct Schema {
@@ -33,6 +43,8 @@ pub struct Schema {
     /// As written, without any envelope.
     pub document: Document,
     validator: Validator,
+    /// For compiling subschemas as the whole was.
+    options: ValidationOptions<'static>,
 }
 
 impl Schema {
@@ -43,10 +55,8 @@ impl Schema {
     fn compile(task: &TaskSpec) -> Result<Self> {
         let document = envelope::unwrap(parse(&task.schema)?);
         let mut value = references::bundle(&document.value, &task.schema_files)?;
-        if let Some(path) = references::endless(&value) {
-            let message = "this `$ref` leads back to itself without end; \
-                           put it under `properties` or `items`";
-            return Err(Error::new(message).at(Locator::new(&document).member(&path)));
+        if let Some((path, fault)) = chains::first_fault(&value) {
+            return Err(Error::new(fault.to_string()).at(Locator::new(&document).member(&path)));
         }
         let patterns = PatternOptions::fancy_regex().backtrack_limit(limits::PATTERN_STEPS);
         dialect::translate(&mut value);
@@ -66,6 +76,7 @@ impl Schema {
             value: Arc::new(value),
             document,
             validator,
+            options,
         })
     }
 
@@ -81,16 +92,17 @@ impl Schema {
 
     /// The issues in `value`. An error is the schema's own fault.
     pub fn check(&self, value: &Value, locate: &mut Locate<'_>) -> Result<Vec<Issue>> {
-        let mut violations = Vec::new();
-        for error in self.validator.iter_errors(value) {
-            violations::describe(&error, &self.value, &mut violations);
-        }
-        self.refuse_costly_pattern(&violations)?;
+        let is_valid = self.validator.is_valid(value);
+        let issues = if is_valid {
+            Vec::new()
+        } else {
+            self.errors_in(value, locate)?
+        };
         if shape::echoes(&self.value, value) {
             return Ok(vec![shape::echo_issue(locate)]);
         }
         if let Some((key, content)) = shape::wrapper(&self.value, value) {
-            let is_needless = if violations.is_empty() {
+            let is_needless = if is_valid {
                 shape::hides_the_keys(&self.value, content)
             } else {
                 self.fits(content)
@@ -99,52 +111,39 @@ impl Schema {
                 return Ok(vec![shape::wrapper_issue(key, locate)]);
             }
         }
-        Ok(distinct_issues(violations, value, locate))
+        Ok(issues)
     }
 
-    fn refuse_costly_pattern(&self, violations: &[Violation]) -> Result<()> {
-        let Some(costly) = violations
-            .iter()
-            .find(|violation| matches!(violation.kind, ViolationKind::CostlyPattern))
-        else {
-            return Ok(());
-        };
-        let message = format!(
-            "this pattern backtracks past the limit of {} steps; remove its nested repeats",
-            limits::PATTERN_STEPS
-        );
-        let span = self.locate(&costly.schema_path);
-        Err(Error::new(message).within(Part::Schema).at(span))
-    }
-}
-
-/// One issue for each message at each place, however many keywords say the same.
-fn distinct_issues(
-    violations: Vec<Violation>,
-    value: &Value,
-    locate: &mut Locate<'_>,
-) -> Vec<Issue> {
-    let mut seen = HashSet::new();
-    let mut issues = Vec::new();
-    for violation in violations {
-        let path = Path::from_pointer(&violation.pointer, value);
-        if !seen.insert((violation.pointer, violation.message.clone())) {
-            continue;
+    /// The issues of a value that is known to be invalid.
+    fn errors_in(&self, value: &Value, locate: &mut Locate<'_>) -> Result<Vec<Issue>> {
+        let root = self.value.as_ref();
+        let subschemas = Subschemas::new(root, self.validator.draft(), self.options.clone());
+        let mut log = ErrorLog::new(root, locate);
+        if let Some(subschemas) = &subschemas {
+            walk::log_errors(subschemas, root, value, &mut log);
         }
-        let kind = match violation.kind {
-            ViolationKind::MissingKey { .. } => IssueKind::Required,
-            ViolationKind::CostlyPattern => IssueKind::Keyword("pattern".into()),
-            ViolationKind::Keyword(keyword) => IssueKind::Keyword(keyword),
-        };
-        // A missing key takes the span of its object.
-        let span = locate(&path, violation.is_about_key);
-        issues.push(Issue {
-            schema_path: Some(violation.schema_path),
-            may_remove: violation.may_remove,
-            ..path.issue(Stage::Schema, kind, span, violation.message)
-        });
+        // An invalid value must have an issue, so with none from a walk the validator lists them.
+        if log.findings.total() == 0 && log.costly_pattern.is_none() {
+            for error in self.validator.iter_errors(value) {
+                log.error(
+                    &error,
+                    error.schema_path().as_str(),
+                    Holders::UNKNOWN,
+                    value,
+                );
+            }
+        }
+        if let Some(pointer) = &log.costly_pattern {
+            let message = format!(
+                "this pattern backtracks past the limit of {} steps; remove its nested repeats",
+                limits::PATTERN_STEPS
+            );
+            return Err(Error::new(message)
+                .within(Part::Schema)
+                .at(self.locate(pointer)));
+        }
+        Ok(log.findings.into_issues(Stage::Schema, locate))
     }
-    issues
 }
 
 /// Says what is wrong with a schema that does not compile, and where.
@@ -158,8 +157,7 @@ fn explain(error: &ValidationError<'_>, document: &Document) -> Error {
         Error::new(message).at(Locator::new(document).value(&path))
     };
     // The schema is the value here, and what it broke is the meta-schema, which is not at hand.
-    let mut violations = Vec::new();
-    violations::describe(error, &Value::Null, &mut violations);
+    let violations = Describer::new(&Value::Null).describe(error, Holders::UNKNOWN);
     match violations.first() {
         Some(first) => placed(&first.pointer, &first.message),
         None => placed("", &error.to_string()),

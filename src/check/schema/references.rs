@@ -1,17 +1,12 @@
-//! `$ref`: other files, broken references, and loops without end.
+//! `$ref`: other files, and broken references.
 
 use super::read;
-use crate::error::{Error, Result};
-use crate::json::{Document, Locator, Path, Step, schema_tree as tree};
-use crate::text;
+use crate::error::{Error, Result, bail};
+use crate::json::{Document, Locator, Path, schema_tree as tree};
+use crate::{limits, text};
 use percent_encoding::{CONTROLS, percent_decode_str, utf8_percent_encode};
 use serde_json::{Map, Value};
-use std::collections::{BTreeMap, HashMap};
-
-/// How many references may lead from one to the next before a value is looked into.
-const LONGEST_CHAIN: usize = 200;
-/// The keywords whose subschemas look at the same value as their parent.
-const IN_PLACE: [&str; 7] = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
+use std::collections::BTreeMap;
 
 /// The file and the fragment of a reference. Either may be empty.
 fn split(reference: &str) -> (&str, &str) {
@@ -55,6 +50,12 @@ pub fn bundle(root: &Value, files: &BTreeMap<String, String>) -> Result<Value> {
     let mut bundled = root.clone();
     if files.is_empty() {
         return Ok(bundled);
+    }
+    if files.len() > limits::SCHEMA_FILES {
+        bail!(
+            "the schema refers to more files than the limit of {}; move some of them under `$defs`",
+            limits::SCHEMA_FILES
+        );
     }
     point_into_bundle(&mut bundled, "", files);
     for (file, source) in files {
@@ -116,72 +117,6 @@ fn bundled_reference(file: &str, fragment: &str) -> String {
     }
     let name = definition_name(file);
     format!("#/$defs/{}{fragment}", utf8_percent_encode(&name, CONTROLS))
-}
-
-/// The place of a `$ref` that comes back to itself while still looking at the same value.
-pub fn endless(root: &Value) -> Option<Path> {
-    let mut search = CycleSearch {
-        root,
-        visits: HashMap::new(),
-    };
-    let mut found = None;
-    tree::walk(root, &mut |path, node| {
-        if found.is_none() && node.get("$ref").is_some() && search.loops(node, 0) {
-            found = Some(path.key("$ref"));
-        }
-    });
-    found
-}
-
-struct CycleSearch<'r> {
-    root: &'r Value,
-    /// By address, since equal subschemas in two places are not the same one.
-    visits: HashMap<*const Value, SubschemaVisit>,
-}
-
-enum SubschemaVisit {
-    Underway,
-    Done,
-}
-
-impl<'r> CycleSearch<'r> {
-    fn loops(&mut self, node: &'r Value, depth: usize) -> bool {
-        // Under another `$id`, `#` means another document, which the validator resolves.
-        if node.get("$id").is_some() && !std::ptr::eq(node, self.root) {
-            return false;
-        }
-        let address = std::ptr::from_ref(node);
-        match self.visits.get(&address) {
-            Some(SubschemaVisit::Underway) => return true,
-            Some(SubschemaVisit::Done) => return false,
-            None => {}
-        }
-        if depth > LONGEST_CHAIN {
-            return true;
-        }
-        self.visits.insert(address, SubschemaVisit::Underway);
-        let loops = in_place_schemas(self.root, node)
-            .into_iter()
-            .any(|next| self.loops(next, depth + 1));
-        self.visits.insert(address, SubschemaVisit::Done);
-        loops
-    }
-}
-
-/// The schemas that `node` applies to the very value that it looks at.
-fn in_place_schemas<'r>(root: &'r Value, node: &'r Value) -> Vec<&'r Value> {
-    let mut schemas = Vec::new();
-    for (steps, child) in tree::children(node) {
-        if let Some(Step::Key(keyword)) = steps.0.first()
-            && IN_PLACE.contains(&keyword.as_str())
-        {
-            schemas.push(child);
-        }
-    }
-    if let Some(reference) = node["$ref"].as_str() {
-        schemas.extend(tree::target(root, reference));
-    }
-    schemas
 }
 
 /// Advice about a reference that the validator could not follow, at its place if it can be found.

@@ -1,9 +1,11 @@
 //! Turns the validator's errors into ones at the place that needs mending. The validator points
-//! at the parent for a missing or extra key, and at the whole union for an error in one branch.
+//! at the parent for a missing or extra key.
 
-use super::allowed::{self, Allowed, MOST_LISTED};
+use super::allowed::{self, AllowedList, MOST_LISTED};
 use super::messages;
+use crate::issue::IssueKind;
 use crate::json::{Path, brief, canonical};
+use crate::limits;
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Kind;
 use serde_json::Value;
@@ -11,116 +13,209 @@ use std::collections::HashMap;
 
 /// One way in which a value breaks its schema.
 pub struct Violation {
+    /// From the value that the validator was given.
     pub pointer: String,
-    pub schema_path: String,
-    pub kind: ViolationKind,
+    pub kind: IssueKind,
     pub message: String,
     pub is_about_key: bool,
     pub may_remove: bool,
 }
 
-pub enum ViolationKind {
-    /// `hint` is what the message says to give.
-    MissingKey {
-        hint: Option<String>,
-    },
-    /// A `pattern` ran out of steps, which is the schema's fault.
-    CostlyPattern,
-    Keyword(String),
-}
-
 impl Violation {
-    fn new(error: &ValidationError<'_>, message: String) -> Self {
+    pub fn of_keyword(keyword: &str, pointer: String, message: String) -> Self {
         Self {
-            pointer: error.instance_path().as_str().into(),
-            schema_path: error.schema_path().as_str().into(),
-            kind: ViolationKind::Keyword(error.kind().keyword().into()),
+            pointer,
+            kind: IssueKind::Keyword(keyword.into()),
             message,
             is_about_key: false,
             may_remove: false,
         }
     }
 
-    fn missing_key(error: &ValidationError<'_>, key: &str, root: &Value) -> Self {
-        let schema = &enclosing_schema(error, root)["properties"][key];
-        let hint = allowed::hint(root, schema).map(|allowed| allowed.to_string());
-        let message = match &hint {
-            Some(hint) => format!("is missing; give {hint}"),
-            None => "is missing".into(),
-        };
+    fn new(error: &ValidationError<'_>, message: String) -> Self {
+        let pointer = error.instance_path().as_str().into();
         Self {
-            pointer: pointer_to_member(error, key),
-            kind: ViolationKind::MissingKey { hint },
-            ..Self::new(error, message)
+            may_remove: is_mended_by_removal(error.kind()),
+            ..Self::of_keyword(error.kind().keyword(), pointer, message)
         }
     }
 
-    fn extra_key(error: &ValidationError<'_>, key: &str, message: String) -> Self {
+    pub fn several_fit(value: &Value) -> Self {
+        let message = format!("must {}; got {}", messages::MATCH_JUST_ONE, brief(value));
+        Self::of_keyword("oneOf", String::new(), message)
+    }
+
+    pub fn extra_key(error: &ValidationError<'_>, key: &str, message: String) -> Self {
         Self {
             pointer: pointer_to_member(error, key),
             is_about_key: true,
-            may_remove: true,
             ..Self::new(error, message)
         }
     }
-
-    /// What to give, if this says that the key at `pointer` is missing.
-    fn hint_for(&self, pointer: &str) -> Option<&str> {
-        match &self.kind {
-            ViolationKind::MissingKey { hint } if self.pointer == pointer => hint.as_deref(),
-            _ => None,
-        }
-    }
 }
 
-/// Adds the violations that one validator error amounts to.
-pub fn describe(error: &ValidationError<'_>, root: &Value, found: &mut Vec<Violation>) {
-    match error.kind() {
-        Kind::Required { property } => {
-            let key = property.as_str().unwrap_or_default();
-            found.push(Violation::missing_key(error, key, root));
+/// The subschemas from which an error's message takes its advice.
+#[derive(Clone, Copy)]
+pub struct Holders<'r, 's> {
+    /// The one that holds the broken keyword.
+    pub own: &'s Value,
+    /// Those of the other branches that could be meant.
+    pub rivals: &'r [&'s Value],
+}
+
+impl Holders<'_, '_> {
+    pub const UNKNOWN: Self = Self {
+        own: &Value::Null,
+        rivals: &[],
+    };
+}
+
+/// Words the errors of one value.
+pub struct Describer<'s> {
+    root: &'s Value,
+    /// What a missing key takes, by the address of its schema.
+    hints: HashMap<*const Value, AllowedList>,
+    extra_keys_seen: usize,
+    names_compared: usize,
+}
+
+impl<'s> Describer<'s> {
+    pub fn new(root: &'s Value) -> Self {
+        Self {
+            root,
+            hints: HashMap::new(),
+            extra_keys_seen: 0,
+            names_compared: 0,
         }
-        Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
-            let node = enclosing_schema(error, root);
-            for key in unexpected {
-                let message = messages::extra_key(key, node, error.instance());
-                found.push(Violation::extra_key(error, key, message));
+    }
+
+    /// The violations that one validator error amounts to, up to the limit of errors.
+    pub fn describe(
+        &mut self,
+        error: &ValidationError<'_>,
+        holders: Holders<'_, 's>,
+    ) -> Vec<Violation> {
+        match error.kind() {
+            Kind::Required { property } => {
+                let key = property.as_str().unwrap_or_default();
+                vec![Violation {
+                    pointer: pointer_to_member(error, key),
+                    kind: IssueKind::Required,
+                    ..Violation::new(error, self.missing_key(key, holders))
+                }]
+            }
+            Kind::AdditionalProperties { unexpected }
+            | Kind::UnevaluatedProperties { unexpected } => {
+                let mut found = Vec::new();
+                for key in unexpected.iter().take(limits::ERRORS) {
+                    let message = self.extra_key(key, holders.own, error.instance());
+                    found.push(Violation::extra_key(error, key, message));
+                }
+                found
+            }
+            Kind::FalseSchema if forbids_every_key(error, holders.own) => {
+                vec![Violation::new(
+                    error,
+                    "must have no keys; remove them".into(),
+                )]
+            }
+            Kind::PropertyNames { error: inner } => {
+                let key = inner.instance().as_str().unwrap_or_default();
+                let requirement = messages::requirement(inner);
+                let message = format!("is not an allowed key: a key {requirement}");
+                vec![Violation::extra_key(error, key, message)]
+            }
+            Kind::UniqueItems => repeated_items(error),
+            Kind::AnyOf { context } | Kind::OneOfNotValid { context } => {
+                self.failed_union(error, context)
+            }
+            _ => vec![Violation::new(
+                error,
+                messages::requirement_in(holders.own, error),
+            )],
+        }
+    }
+
+    /// A missing tag must not steer the model to whichever branch came first, so it offers them all.
+    fn missing_key(&mut self, key: &str, holders: Holders<'_, 's>) -> String {
+        let mut offered = self.hint(holders.own, key);
+        let mut phrases = Vec::new();
+        if !offered.is_empty() {
+            phrases.push(offered.phrase().to_string());
+        }
+        for rival in holders.rivals {
+            let further = self.hint(rival, key).without(&offered);
+            if !further.is_empty() && offered.len() <= MOST_LISTED && requires(rival, key) {
+                phrases.push(further.phrase().to_string());
+                offered.append(further);
             }
         }
-        Kind::FalseSchema if forbids_every_key(error, root) => found.push(Violation {
-            may_remove: true,
-            ..Violation::new(error, "must have no keys; remove them".into())
-        }),
-        Kind::PropertyNames { error: inner } => {
-            let key = inner.instance().as_str().unwrap_or_default();
-            let requirement = messages::requirement(inner);
-            let message = format!("is not an allowed key: a key {requirement}");
-            found.push(Violation::extra_key(error, key, message));
+        if phrases.is_empty() {
+            return "is missing".into();
         }
-        Kind::UniqueItems => repeated_items(error, found),
-        Kind::AnyOf { context } | Kind::OneOfNotValid { context } => {
-            found.extend(failed_union(error, context, root));
+        format!("is missing; give {}", phrases.join(" or "))
+    }
+
+    fn hint(&mut self, holder: &'s Value, key: &str) -> AllowedList {
+        let schema = &holder["properties"][key];
+        let hint = self.hints.entry(schema);
+        hint.or_insert_with(|| allowed::hint(self.root, schema))
+            .clone()
+    }
+
+    /// Comparing each extra key with each allowed one is quadratic, so it stops at a limit. The
+    /// keys that feedback has room for are always compared.
+    pub fn extra_key(&mut self, key: &str, holder: &Value, object: &Value) -> String {
+        self.extra_keys_seen += 1;
+        self.names_compared += holder["properties"]
+            .as_object()
+            .map_or(0, |names| names.len());
+        if self.extra_keys_seen > limits::FEEDBACK_ERRORS
+            && self.names_compared > limits::NAME_COMPARISONS
+        {
+            return "is not an allowed key; rename or remove it".into();
         }
-        Kind::BacktrackLimitExceeded { .. } => found.push(Violation {
-            kind: ViolationKind::CostlyPattern,
-            ..Violation::new(error, String::new())
-        }),
-        kind => {
-            let message = messages::requirement_in(enclosing_schema(error, root), error);
-            found.push(Violation {
-                may_remove: is_mended_by_removal(kind),
-                ..Violation::new(error, message)
-            });
+        messages::extra_key(key, holder, object)
+    }
+
+    /// A union that the validator went into by itself, as it does in a meta-schema. `branches` has
+    /// the errors of each. The one that was meant is the first that takes a value of this type.
+    fn failed_union(
+        &mut self,
+        union: &ValidationError<'_>,
+        branches: &[Vec<ValidationError<'_>>],
+    ) -> Vec<Violation> {
+        let mut wanted = AllowedList::default();
+        for errors in branches {
+            let choices = errors
+                .iter()
+                .filter(|error| error.instance_path() == union.instance_path())
+                .map(allowed::choices)
+                .find(|choices| !choices.is_empty());
+            let Some(choices) = choices else {
+                let describe = |error| self.describe(error, Holders::UNKNOWN);
+                return errors.iter().flat_map(describe).collect();
+            };
+            wanted.append(choices);
         }
+        let message = format!(
+            "must be {}; got {}",
+            wanted.phrase(),
+            brief(union.instance())
+        );
+        vec![Violation::new(union, message)]
     }
 }
 
-/// The subschema that holds the broken keyword, or null.
-fn enclosing_schema<'r>(error: &ValidationError<'_>, root: &'r Value) -> &'r Value {
-    let parent = error.schema_path().as_str().rsplit_once('/');
-    parent
-        .and_then(|(parent, _keyword)| root.pointer(parent))
-        .unwrap_or(&Value::Null)
+/// How many violations an error amounts to, without the cost of wording them.
+pub fn count(error: &ValidationError<'_>) -> usize {
+    match error.kind() {
+        Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
+            unexpected.len()
+        }
+        Kind::UniqueItems => repeats(error.instance()).count().max(1),
+        _ => 1,
+    }
 }
 
 fn pointer_to_member(error: &ValidationError<'_>, key: &str) -> String {
@@ -128,139 +223,55 @@ fn pointer_to_member(error: &ValidationError<'_>, key: &str) -> String {
     format!("{}{member}", error.instance_path().as_str())
 }
 
-/// With no `properties` beside it, the validator reports a closed object as one false schema.
-fn forbids_every_key(error: &ValidationError<'_>, root: &Value) -> bool {
-    let keyword = error.schema_path().as_str();
-    keyword.ends_with("/additionalProperties") && root.pointer(keyword) == Some(&Value::Bool(false))
+fn requires(holder: &Value, key: &str) -> bool {
+    let mut required = holder["required"].as_array().into_iter().flatten();
+    required.any(|name| name == key)
 }
 
-fn is_mended_by_removal(kind: &Kind) -> bool {
+/// With no `properties` beside it, the validator reports a closed object as one false schema.
+fn forbids_every_key(error: &ValidationError<'_>, holder: &Value) -> bool {
+    error.schema_path().as_str() == "/additionalProperties"
+        && holder["additionalProperties"] == false
+}
+
+pub fn is_mended_by_removal(kind: &Kind) -> bool {
     matches!(
         kind,
         Kind::MaxItems { .. }
             | Kind::MaxProperties { .. }
             | Kind::AdditionalItems { .. }
+            | Kind::AdditionalProperties { .. }
             | Kind::UnevaluatedItems { .. }
+            | Kind::UnevaluatedProperties { .. }
+            | Kind::PropertyNames { .. }
             | Kind::MaxContains { .. }
+            | Kind::UniqueItems
             | Kind::FalseSchema
     )
 }
 
-fn repeated_items(error: &ValidationError<'_>, found: &mut Vec<Violation>) {
-    let Some(items) = error.instance().as_array() else {
-        return;
-    };
+/// The index of each item that repeats an earlier one, and the index of that one.
+fn repeats(list: &Value) -> impl Iterator<Item = (usize, usize)> {
     let mut first_seen: HashMap<String, usize> = HashMap::new();
-    for (index, item) in items.iter().enumerate() {
-        let first = *first_seen.entry(canonical(item)).or_insert(index);
-        if first != index {
-            let message = format!("must not repeat item {first}; got {}", brief(item));
-            found.push(Violation {
-                pointer: format!("{}/{index}", error.instance_path().as_str()),
-                may_remove: true,
-                ..Violation::new(error, message)
-            });
-        }
-    }
+    let items = list.as_array().into_iter().flatten().enumerate();
+    items
+        .map(move |(index, item)| (index, *first_seen.entry(canonical(item)).or_insert(index)))
+        .filter(|(index, first)| index != first)
 }
 
-/// The violations of the branch that was most likely meant. `branches` has the errors of each.
-fn failed_union(
-    union: &ValidationError<'_>,
-    branches: &[Vec<ValidationError<'_>>],
-    root: &Value,
-) -> Vec<Violation> {
-    let mut blockers = Vec::new();
-    let mut candidates = Vec::new();
-    for errors in branches {
-        if let Some(blocker) = errors.iter().find(|error| rules_out_branch(error, union)) {
-            blockers.push(blocker);
-            continue;
-        }
-        let mut violations = Vec::new();
-        for error in errors {
-            describe(error, root, &mut violations);
-        }
-        candidates.push(violations);
+fn repeated_items(error: &ValidationError<'_>) -> Vec<Violation> {
+    let list = error.instance().as_ref();
+    let mut found = Vec::new();
+    for (index, first) in repeats(list).take(limits::ERRORS) {
+        let message = format!("must not repeat item {first}; got {}", brief(&list[index]));
+        found.push(Violation {
+            pointer: format!("{}/{index}", error.instance_path().as_str()),
+            ..Violation::new(error, message)
+        });
     }
-    let violations = if candidates.is_empty() {
-        Vec::from_iter(wrong_choice(union, &blockers))
-    } else {
-        closest(candidates)
-    };
     // An error must never vanish in the wording.
-    if violations.is_empty() {
-        return vec![Violation::new(union, messages::requirement(union))];
+    if found.is_empty() {
+        found.push(Violation::new(error, messages::requirement(error)));
     }
-    violations
-}
-
-/// A wrong type at the union, or a wrong constant one level down, shows that a branch was not meant.
-fn rules_out_branch(error: &ValidationError<'_>, union: &ValidationError<'_>) -> bool {
-    let place = error.instance_path().as_str();
-    let below = place
-        .strip_prefix(union.instance_path().as_str())
-        .unwrap_or_default();
-    if below.is_empty() {
-        return !allowed::choices(error).is_empty();
-    }
-    below.matches('/').count() == 1
-        && !matches!(error.kind(), Kind::Type { .. })
-        && allowed::choices(error).len() == 1
-}
-
-/// Every branch fails on one type or tag, so the choice itself is the error.
-fn wrong_choice(
-    union: &ValidationError<'_>,
-    blockers: &[&ValidationError<'_>],
-) -> Option<Violation> {
-    let deepest = blockers
-        .iter()
-        .max_by_key(|blocker| blocker.instance_path().as_str().len())?;
-    let choices: Vec<Allowed> = blockers
-        .iter()
-        .filter(|blocker| blocker.instance_path() == deepest.instance_path())
-        .flat_map(|blocker| allowed::choices(blocker))
-        .collect();
-    let allowed = Allowed::any_of(&choices);
-    let message = format!("must be {allowed}; got {}", brief(deepest.instance()));
-    Some(Violation {
-        pointer: deepest.instance_path().as_str().into(),
-        ..Violation::new(union, message)
-    })
-}
-
-/// The branch with the fewest violations.
-fn closest(mut branches: Vec<Vec<Violation>>) -> Vec<Violation> {
-    branches.sort_by_key(Vec::len);
-    let Some((closest, others)) = branches.split_first_mut() else {
-        return Vec::new();
-    };
-    for violation in closest.iter_mut() {
-        add_hints(violation, others);
-    }
-    std::mem::take(closest)
-}
-
-/// A missing tag must not steer the model to whichever branch came first, so it offers them all.
-fn add_hints(missing: &mut Violation, other_branches: &[Vec<Violation>]) {
-    let ViolationKind::MissingKey { hint: own_hint } = &mut missing.kind else {
-        return;
-    };
-    let hints = other_branches
-        .iter()
-        .flatten()
-        .filter_map(|other| other.hint_for(&missing.pointer));
-    for hint in hints.take(MOST_LISTED) {
-        let is_said_already = missing.message.contains(hint);
-        if is_said_already {
-            continue;
-        }
-        let addition = format!(" or {hint}");
-        missing.message += &addition;
-        // An enclosing union may offer this hint in its turn.
-        if let Some(own_hint) = own_hint {
-            *own_hint += &addition;
-        }
-    }
+    found
 }

@@ -209,7 +209,7 @@ impl Attempt {
             (Finish::Unfinished, _) => "– unfinished".into(),
             (Finish::Complete, None) => "✓ valid".into(),
             (Finish::Complete, Some(stage)) => {
-                format!("✗ {}", times(stage.name(), self.issues.len()))
+                format!("✗ {}", times(stage.name(), Issue::count(&self.issues)))
             }
         }
     }
