@@ -11,6 +11,7 @@ import time
 from importlib.metadata import version
 from pathlib import Path
 
+import shapes
 import workbench
 
 HERE = Path(__file__).resolve().parent
@@ -36,6 +37,12 @@ def run(command: list[str], times: int = 1, exit_code: int = 0) -> tuple[float, 
 
 def row(work: str, ours: str, other: str = "", ratio: str = "") -> None:
     print(f"| {work} | {ours} | {other} | {ratio} |", flush=True)
+
+
+def growth(work: str, small: tuple[float, float], large: tuple[float, float]) -> None:
+    shown = [f"{seconds * 1000:.0f} ms, {peak:.0f} MiB" for seconds, peak in (large, small)]
+    ratios = f"{large[0] / small[0]:.1f}x the time, {large[1] / small[1]:.1f}x the memory"
+    row(work, shown[0], f"a tenth: {shown[1]}", ratios)
 
 
 def reply(items: int, wrong: int = 0) -> str:
@@ -68,11 +75,6 @@ def checks() -> None:
         Path("reply.txt").write_text(text)
         return run(command, 5, exit_code)
 
-    def growth(work: str, small: tuple[float, float], large: tuple[float, float]) -> None:
-        shown = [f"{seconds * 1000:.0f} ms, {peak:.0f} MiB" for seconds, peak in (large, small)]
-        ratios = f"{large[0] / small[0]:.1f}x the time, {large[1] / small[1]:.1f}x the memory"
-        row(work, shown[0], f"a tenth: {shown[1]}", ratios)
-
     items = 10_000_000 // len((ITEM % "low").encode())
     tenth, whole = ours(reply(items // 10)), ours(reply(items))
     peer_command = [sys.executable, "-c", "import json_repair; json_repair.loads(open('reply.txt').read())"]
@@ -82,6 +84,27 @@ def checks() -> None:
     row("`check` on 10 MB", f"{seconds:.2f} s", f"json_repair {peer:.1f} s", f"{peer / seconds:.0f}x")
     growth("10x the size", tenth, whole)
     growth("10x the errors (100,000)", ours(reply(10_000, 10_000), 1), ours(reply(100_000, 100_000), 1))
+
+
+def costly_shapes() -> None:
+    def check(schema: object, value: object) -> tuple[float, float]:
+        Path("shape.json").write_text(json.dumps(schema))
+        Path("reply.txt").write_text(json.dumps(value, separators=(",", ":")))
+        return run([REASK, "check", "reply.txt", "--schema", "shape.json"], 5, 1)
+
+    def repair(items: int) -> tuple[float, float]:
+        Path("replies.txt").write_text("".join(f"{json.dumps(one)}\n.\n" for one in shapes.reversed_repair(items)))
+        command = 'exec "$0" run repair --input x --model paste --no-history --on-damage reject < replies.txt'
+        return run(["sh", "-c", command, REASK], 5)
+
+    for work, shape, size in [
+        ("10x the depth of a recursive `anyOf` (40)", shapes.deep_tree, 40),
+        ("10x the misnamed keys (12,000)", shapes.misnamed_keys, 12_000),
+        ("10x the errors, past their limit (2,000,000)", shapes.wrong_items, 2_000_000),
+    ]:
+        growth(work, check(*shape(size // 10)), check(*shape(size)))
+    subprocess.run([REASK, "init", "repair", "--schema", "items.json"], check=True, capture_output=True)
+    growth("10x the items of a reversed repair (50,000)", repair(5000), repair(50_000))
 
 
 def screens() -> None:
@@ -118,6 +141,7 @@ def main() -> None:
         try:
             calls(f"http://127.0.0.1:{server.stdout.readline().strip()}/v1")
             checks()
+            costly_shapes()
             screens()
         finally:
             server.terminate()
