@@ -38,6 +38,14 @@ pub fn url_segment(text: &str) -> String {
     utf8_percent_encode(text, RESERVED).to_string()
 }
 
+pub fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default();
+    match host.trim_matches(['[', ']']).parse::<IpAddr>() {
+        Ok(address) => address.is_loopback() || address.is_unspecified(),
+        Err(_) => host == "localhost",
+    }
+}
+
 impl Endpoint {
     /// `built_in` is the API that has the provider's name, if one has.
     pub fn api_of(built_in: Option<&'static dyn Api>, config: &EndpointConfig) -> &'static dyn Api {
@@ -145,11 +153,7 @@ impl Endpoint {
     }
 
     pub fn is_loopback(&self) -> bool {
-        let host = self.base.host_str().unwrap_or_default();
-        match host.trim_matches(['[', ']']).parse::<IpAddr>() {
-            Ok(address) => address.is_loopback() || address.is_unspecified(),
-            Err(_) => host == "localhost",
-        }
+        is_loopback(&self.base)
     }
 
     pub fn uses_tls(&self) -> bool {

@@ -3,11 +3,19 @@
 use crate::Folder;
 use crate::server::{Request, Response, Server};
 use serde_json::{Map, Value, json};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 const WIDTH: usize = 32;
 const VOCABULARY_SIZE: usize = 4;
 /// The id of the token `7`.
 const SEVEN: usize = 2;
+const RUN: &str = "run task --input x --model local:tiny/llama --max-attempts 1 --json --yes";
+const FILES: [&str; 4] = [
+    "config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "model.safetensors",
+];
 
 /// A safetensors file in the making.
 #[derive(Default)]
@@ -101,10 +109,56 @@ fn file(name: &str) -> Option<Vec<u8>> {
     Some(json.to_string().into())
 }
 
+fn edited(name: &str, from: &str, to: &str) -> String {
+    let text = String::from_utf8(file(name).unwrap()).unwrap();
+    assert!(text.contains(from));
+    text.replace(from, to)
+}
+
+fn path_of(request: &Request) -> &str {
+    request.head.split(' ').nth(1).unwrap()
+}
+
+fn name_of(request: &Request) -> &str {
+    path_of(request).rsplit('/').next().unwrap()
+}
+
+fn serve(request: &Request) -> Response {
+    match file(name_of(request)) {
+        Some(body) => Response {
+            body,
+            ..Response::new(200, "")
+        },
+        None => Response::new(404, ""),
+    }
+}
+
+fn with_header(status: u16, header: &str) -> Response {
+    Response {
+        headers: format!("{header}\r\n"),
+        ..Response::new(status, "")
+    }
+}
+
+fn user_of(hub: &Server) -> Folder {
+    Folder::with_settings("[repair]\ntransport_retries = 1").with_variable("HF_ENDPOINT", &hub.url)
+}
+
+/// Runs the model, and gives its one attempt.
+#[track_caller]
+fn attempt(folder: &Folder, flags: &str) -> Value {
+    folder.reask(&format!("{RUN} {flags}")).exits(1).json()["attempts"][0].take()
+}
+
+fn write_model(folder: &Folder, place: &str) {
+    for name in FILES {
+        folder.write(&format!("{place}/{name}"), file(name).unwrap());
+    }
+}
+
 /// The weights break off after 100 bytes, unless the rest is asked for.
 fn respond(request: &Request) -> Response {
-    let path = request.head.split(' ').nth(1).unwrap();
-    let name = path.rsplit('/').next().unwrap();
+    let name = name_of(request);
     let Some(mut body) = file(name) else {
         return Response::new(404, "");
     };
@@ -156,4 +210,177 @@ fn it_asks_first_resumes_a_broken_download_and_then_needs_no_hub() {
         .reask(&run.replace("--input x", &format!("--input {}", "x,".repeat(99))))
         .exits(3)
         .says("context holds 90");
+}
+
+#[test]
+fn a_busy_hub_is_asked_again_and_no_file_is_skipped() {
+    let was_busy = AtomicBool::new(false);
+    let hub = Server::new(move |request, _| match name_of(request) {
+        "generation_config.json" if !was_busy.swap(true, SeqCst) => Response::new(503, ""),
+        "generation_config.json" => Response::new(200, json!({"eos_token_id": [SEVEN]})),
+        _ => serve(request),
+    });
+    let ran = user_of(&hub).reask(RUN).exits(1).says("busy (HTTP 503");
+    assert_eq!(ran.json()["attempts"][0]["finish"], "complete");
+}
+
+#[test]
+fn only_a_404_means_that_there_is_no_such_file() {
+    let index = "model.safetensors.index.json";
+    for (name, response, words) in [
+        (index, Response::new(429, ""), "Gave up after 2 requests"),
+        (
+            index,
+            with_header(429, "retry-after: 900"),
+            "a wait of 900 s",
+        ),
+        (index, Response::new(200, "<html>"), "is not JSON"),
+        ("chat_template.jinja", Response::new(400, ""), "HTTP 400"),
+        ("config.json", Response::new(401, ""), "set HF_TOKEN"),
+        (
+            "config.json",
+            with_header(302, "location: config.json"),
+            "more than 10 times",
+        ),
+        (
+            "tokenizer.json",
+            Response::new(404, ""),
+            "has no tokenizer.json",
+        ),
+    ] {
+        let hub = Server::new(move |request, _| {
+            if name_of(request) == name {
+                return response.clone();
+            }
+            serve(request)
+        });
+        let folder = user_of(&hub);
+        folder.reask(RUN).exits(3).says(words);
+        assert!(!folder.path("home/cache").exists());
+    }
+}
+
+#[test]
+fn a_model_that_cannot_run_is_refused_before_its_weights_are_fetched() {
+    for (name, from, to, words) in [
+        ("config.json", "llama", "gemma", "`gemma` model"),
+        (
+            "config.json",
+            "{",
+            r#"{"hidden_act":"gelu","#,
+            "`hidden_act`",
+        ),
+        (
+            "tokenizer_config.json",
+            "chat_template",
+            "other",
+            "no chat template",
+        ),
+    ] {
+        let hub = Server::new(move |request, _| {
+            if name_of(request) == name {
+                return Response::new(200, edited(name, from, to));
+            }
+            serve(request)
+        });
+        user_of(&hub).reask(RUN).exits(3).says(words);
+        for request in hub.requests() {
+            assert!(name_of(&request) != "model.safetensors" || request.head.starts_with("head"));
+        }
+    }
+}
+
+#[test]
+fn the_token_goes_only_to_the_hub_and_is_neither_shown_nor_stored() {
+    const TOKEN: &str = "hf_made_up_0123456789";
+    let store = Server::new(|request, _| {
+        if path_of(request).starts_with("/first/") {
+            return with_header(307, &format!("location: /second/{}", name_of(request)));
+        }
+        serve(request)
+    });
+    let store_url = store.url.clone();
+    let hub = Server::new(move |request, _| {
+        let name = name_of(request);
+        if request.header("authorization") != Some(&format!("bearer {TOKEN}")) {
+            Response::new(401, &request.head)
+        } else if path_of(request).starts_with("/moved/") {
+            with_header(302, &format!("location: {store_url}/first/{name}"))
+        } else {
+            with_header(307, &format!("location: /moved/{name}"))
+        }
+    });
+    let folder = user_of(&hub).with_variable("HF_TOKEN", TOKEN);
+    let ran = folder
+        .reask(&format!("{RUN} --max-tokens 2"))
+        .exits(1)
+        .says("7 7");
+    assert!(!format!("{ran:?}{:?}", store.requests()).contains(TOKEN));
+    let mut paths = vec![folder.path("home")];
+    while let Some(path) = paths.pop() {
+        match std::fs::read_dir(&path) {
+            Ok(entries) => paths.extend(entries.map(|entry| entry.unwrap().path())),
+            Err(_) => assert!(!folder.read(path.to_str().unwrap()).contains(TOKEN)),
+        }
+    }
+
+    for wrong in ["hf_wrong_0123456789", "hf_wrong\n0123456789"] {
+        let ran = user_of(&hub).with_variable("HF_TOKEN", wrong).reask(RUN);
+        assert!(!format!("{:?}", ran.exits(3).says("HF_TOKEN")).contains("hf_wrong"));
+    }
+}
+
+#[test]
+fn an_expired_token_does_not_keep_a_public_model_away() {
+    let hub = Server::new(|request, _| match request.header("authorization") {
+        Some(_) => Response::new(401, ""),
+        None => serve(request),
+    });
+    let folder = user_of(&hub).with_variable("HF_TOKEN", "hf_expired");
+    assert_eq!(attempt(&folder, "--max-tokens 2")["raw"], "7 7");
+}
+
+#[test]
+fn a_mirror_on_loopback_is_not_proxied() {
+    let proxy = Server::scripted(vec![Response::new(400, "")]);
+    let hub = Server::new(|request, _| serve(request));
+    let folder = user_of(&hub).with_variable("HTTP_PROXY", &proxy.url);
+    assert_eq!(attempt(&folder, "--max-tokens 2")["raw"], "7 7");
+    assert!(proxy.requests().is_empty());
+}
+
+#[test]
+fn offline_the_hub_is_never_asked() {
+    let hub = Server::new(|request, _| serve(request));
+    let folder = user_of(&hub).with_variable("HF_HUB_OFFLINE", "True");
+    folder.reask(RUN).exits(3).says("HF_HUB_OFFLINE");
+    write_model(&folder, "home/cache/models/tiny--llama");
+    assert_eq!(attempt(&folder, "--max-tokens 2")["raw"], "7 7");
+    assert!(hub.requests().is_empty());
+}
+
+#[test]
+fn what_the_hubs_own_tools_fetched_is_used_and_left_alone() {
+    for (variable, cache) in [
+        ("HF_HUB_CACHE", "theirs"),
+        ("HF_HOME", "theirs/hub"),
+        ("XDG_CACHE_HOME", "theirs/huggingface/hub"),
+        ("HOME", "theirs/.cache/huggingface/hub"),
+    ] {
+        let hub = Server::new(|request, _| serve(request));
+        let folder = user_of(&hub).with_variable(variable, "theirs");
+        let snapshot = format!("{cache}/models--tiny--llama/snapshots/0a1b");
+        folder.write(&format!("{cache}/models--tiny--llama/refs/main"), "0a1b");
+        write_model(&folder, &snapshot);
+        assert_eq!(attempt(&folder, "--max-tokens 2")["raw"], "7 7");
+        assert!(hub.requests().is_empty());
+        assert_eq!(
+            folder.path(&snapshot).read_dir().unwrap().count(),
+            FILES.len()
+        );
+
+        std::fs::remove_file(folder.path(&snapshot).join("model.safetensors")).unwrap();
+        assert_eq!(attempt(&folder, "--max-tokens 2")["raw"], "7 7");
+        assert!(!hub.requests().is_empty());
+    }
 }

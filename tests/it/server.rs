@@ -125,13 +125,15 @@ fn serve(
     let response = respond(&request, number);
 
     stream.set_nodelay(true)?;
-    let opening = format!("HTTP/1.1 {} X\r\nconnection: close\r\n", response.status);
+    let Response {
+        status, headers, ..
+    } = &response;
+    let opening = format!("HTTP/1.1 {status} X\r\nconnection: close\r\n{headers}");
     if request.head.starts_with("head") {
         let length = response.body.len();
         return write!(stream, "{opening}content-length: {length}\r\n\r\n");
     }
-    let headers = &response.headers;
-    let head = format!("{opening}transfer-encoding: chunked\r\n{headers}\r\n");
+    let head = format!("{opening}transfer-encoding: chunked\r\n\r\n");
     stream.write_all(head.as_bytes())?;
     send_body(&mut stream, &response.body, response.delivery)
 }

@@ -1,7 +1,7 @@
 //! A small language model in this process. Nothing here runs until a call is made.
 
-mod download;
 mod generate;
+mod hub;
 mod llama;
 mod model_files;
 mod weights;
@@ -59,9 +59,10 @@ impl Local {
 
         let loaded = Arc::clone(&self.generator).lock_owned().await;
         if !self.files.is_quantised()
-            && let ModelSource::Hub { url } = &self.files.source
+            && let ModelSource::Hub(variables) = self.files.source
         {
-            download::fetch(&self.name, url, &self.files.folder, notify).await?;
+            let retries = call.settings.transport_retries;
+            hub::fetch(&self.name, &self.files.folder, variables, retries, notify).await?;
         }
 
         let (sender, mut news) = mpsc::unbounded_channel();

@@ -1,11 +1,15 @@
 //! Where the files of the model that a user named are, or will be.
 
+use super::hub::HubVariables;
 use super::weights;
 use crate::error::{Result, bail};
 use crate::provider::endpoint::Environment;
 use std::path::{Path, PathBuf};
 
-const DEFAULT_HUB: &str = "https://huggingface.co";
+pub const CONFIG: &str = "config.json";
+/// The files that a model needs beside its weights.
+pub const REQUIRED: [&str; 3] = [CONFIG, "tokenizer.json", "tokenizer_config.json"];
+pub const OPTIONAL: [&str; 2] = ["generation_config.json", "chat_template.jinja"];
 
 #[derive(Clone)]
 pub struct ModelFiles {
@@ -18,8 +22,9 @@ pub struct ModelFiles {
 
 #[derive(Clone)]
 pub enum ModelSource {
+    /// One that the user named, or that the hub's own tools filled.
     UserFolder,
-    Hub { url: String },
+    Hub(HubVariables),
 }
 
 impl ModelFiles {
@@ -27,12 +32,8 @@ impl ModelFiles {
     pub fn locate(name: &str, cache: &Path, environment: Environment) -> Result<Self> {
         let models = cache.join("models");
         let given = Path::new(name);
-        if given.join("config.json").is_file() {
-            return Ok(Self {
-                source: ModelSource::UserFolder,
-                folder: given.into(),
-                quantised: models.join(format!("{}.gguf", weights::fingerprint(given))),
-            });
+        if given.join(CONFIG).is_file() {
+            return Ok(Self::in_user_folder(given.into(), &models));
         }
         if !is_hub_id(name) || given.exists() {
             bail!(
@@ -40,14 +41,28 @@ impl ModelFiles {
                  config.json; `local` alone gives the default model"
             );
         }
-        let hub = environment("HF_ENDPOINT").unwrap_or_else(|| DEFAULT_HUB.into());
-        let url = format!("{}/{name}/resolve/main", hub.trim_end_matches('/'));
+        let variables = HubVariables(environment);
         let folder = models.join(name.replace('/', "--"));
-        Ok(Self {
-            source: ModelSource::Hub { url },
+        let own = Self {
+            source: ModelSource::Hub(variables),
             quantised: folder.join("q8_0.gguf"),
             folder,
-        })
+        };
+        if !own.is_quantised()
+            && let Some(snapshot) = variables.snapshot(name)
+            && has_whole_model(&snapshot)
+        {
+            return Ok(Self::in_user_folder(snapshot, &models));
+        }
+        Ok(own)
+    }
+
+    fn in_user_folder(folder: PathBuf, models: &Path) -> Self {
+        Self {
+            source: ModelSource::UserFolder,
+            quantised: models.join(format!("{}.gguf", weights::fingerprint(&folder))),
+            folder,
+        }
     }
 
     pub fn is_quantised(&self) -> bool {
@@ -56,13 +71,19 @@ impl ModelFiles {
 
     /// Frees the room that downloaded weights take. A user's own are left alone.
     pub fn delete_downloaded_weights(&self) {
-        if let ModelSource::Hub { .. } = self.source {
+        if let ModelSource::Hub(_) = self.source {
             for file in weights::files(&self.folder) {
                 // A file that stays does no harm.
                 let _ = std::fs::remove_file(file);
             }
         }
     }
+}
+
+pub fn has_whole_model(folder: &Path) -> bool {
+    let mut needed = weights::files(folder);
+    needed.extend(REQUIRED.map(|name| folder.join(name)));
+    needed.iter().all(|file| file.is_file())
 }
 
 /// Whether `name` is spelt as the hub's `OWNER/NAME`.

@@ -31,7 +31,7 @@ pub fn file_names(index: Option<&Value>) -> BTreeSet<String> {
 }
 
 /// An index may be a stranger's, so no name in it may lead out of the model's folder.
-fn is_weight_file(name: &str) -> bool {
+pub fn is_weight_file(name: &str) -> bool {
     name.ends_with(".safetensors") && !name.contains(['/', '\\', ':'])
 }
 

@@ -1,17 +1,27 @@
 //! Writes a conversation in the form that the model was trained on.
 
+use super::dialect;
+use crate::files;
 use crate::prompt::template;
 use crate::repair::Message;
-use crate::{files, limits};
-use minijinja::syntax::SyntaxConfig;
-use minijinja::{Environment, Error, ErrorKind};
-use serde_json::{Value, json};
+use minijinja::Error;
+use serde_json::{Map, Value, json};
 use std::path::Path;
+
+const SPECIAL_TOKENS: [&str; 7] = [
+    "bos_token",
+    "eos_token",
+    "unk_token",
+    "sep_token",
+    "pad_token",
+    "cls_token",
+    "mask_token",
+];
 
 pub struct ChatTemplate {
     source: String,
-    bos_token: String,
-    eos_token: String,
+    /// The text of each, by its name.
+    special_tokens: Map<String, Value>,
 }
 
 impl ChatTemplate {
@@ -21,51 +31,45 @@ impl ChatTemplate {
             Ok(source) => source,
             Err(_) => configured_source(tokenizer_config)?.into(),
         };
+        let mut special_tokens = Map::new();
+        for name in SPECIAL_TOKENS {
+            special_tokens.insert(name.into(), token_text(&tokenizer_config[name]).into());
+        }
         Some(Self {
             source,
-            bos_token: token_text(&tokenizer_config["bos_token"]).into(),
-            eos_token: token_text(&tokenizer_config["eos_token"]).into(),
+            special_tokens,
         })
     }
 
     /// The text of the token that ends a turn.
     pub fn eos_token(&self) -> &str {
-        &self.eos_token
+        self.special_tokens["eos_token"]
+            .as_str()
+            .unwrap_or_default()
     }
 
     pub fn render(&self, messages: &[Message]) -> Result<String, Error> {
-        // Templates are written for the settings and the function that transformers gives them.
-        let syntax = SyntaxConfig::builder()
-            .trim_blocks(true)
-            .lstrip_blocks(true)
-            .build()?;
-        let mut environment = Environment::new();
-        environment.set_syntax(syntax);
-        environment.add_function("raise_exception", raise_exception);
-        environment.set_fuel(Some(limits::TEMPLATE_STEPS));
-
-        let messages: Value = messages
+        let mut variables = Value::from(self.special_tokens.clone());
+        variables["messages"] = messages
             .iter()
             .map(|message| json!({"role": message.role, "content": message.text}))
             .collect();
-        let variables = json!({
-            "messages": messages,
-            "add_generation_prompt": true,
-            "bos_token": self.bos_token,
-            "eos_token": self.eos_token,
-        });
-        environment.render_str(&self.source, template::value(&variables))
+        variables["add_generation_prompt"] = true.into();
+        // Templates ask whether these are none, which an undefined one is not.
+        variables["tools"] = Value::Null;
+        variables["documents"] = Value::Null;
+        dialect::render(&self.source, template::value(&variables))
     }
 }
 
-fn raise_exception(message: String) -> Result<String, Error> {
-    Err(Error::new(ErrorKind::InvalidOperation, message))
-}
-
-/// The config holds one template, or a list of named ones, of which the first is taken.
+/// The config holds one template, or a list of named ones.
 fn configured_source(tokenizer_config: &Value) -> Option<&str> {
     let setting = &tokenizer_config["chat_template"];
-    setting.as_str().or(setting[0]["template"].as_str())
+    let Some(templates) = setting.as_array() else {
+        return setting.as_str();
+    };
+    let default = templates.iter().find(|one| one["name"] == "default");
+    default.or(templates.first())?["template"].as_str()
 }
 
 /// A special token is given as its text, or as an object that holds the text.
@@ -74,4 +78,28 @@ fn token_text(token: &Value) -> &str {
         .as_str()
         .or(token["content"].as_str())
         .unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::repair::Role;
+
+    #[test]
+    fn the_default_template_is_given_the_variables_of_transformers() {
+        let source = "{{ pad_token }}{{ messages[0].content }}\
+            {% if tools is not none %} with tools{% endif %}{{ eos_token }}";
+        let config = json!({
+            "chat_template": [
+                {"name": "tool_use", "template": "other"},
+                {"name": "default", "template": source},
+            ],
+            "pad_token": "<pad>",
+            "eos_token": {"content": "</s>"},
+        });
+        let empty = tempfile::tempdir().unwrap();
+        let template = ChatTemplate::find(empty.path(), &config).unwrap();
+        let prompt = template.render(&[Message::new(Role::User, "Hi")]);
+        assert_eq!(prompt.unwrap(), "<pad>Hi</s>");
+    }
 }

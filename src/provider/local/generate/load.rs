@@ -5,12 +5,43 @@ use super::{Generator, News, Tell};
 use crate::files;
 use crate::provider::Failure;
 use crate::provider::local::llama::{Llama, LlamaConfig};
-use crate::provider::local::model_files::ModelFiles;
+use crate::provider::local::model_files::{CONFIG, ModelFiles};
 use crate::provider::local::{unusable, weights};
 use serde_json::Value;
 use std::fmt::Display;
 use std::path::Path;
 use tokenizers::Tokenizer;
+
+const GENERATION_CONFIG: &str = "generation_config.json";
+
+/// What a model's small files say. Reading it fails for a model that cannot run here.
+pub struct Description {
+    config: LlamaConfig,
+    chat_template: ChatTemplate,
+    stop_tokens: Vec<u32>,
+}
+
+impl Description {
+    pub fn read(folder: &Path) -> Result<Self, Failure> {
+        let config = read_json(folder, CONFIG)?;
+        let llama_config = LlamaConfig::new(&config).map_err(|error| cannot_use(folder, error))?;
+        let tokenizer_config = read_json(folder, "tokenizer_config.json")?;
+        let Some(chat_template) = ChatTemplate::find(folder, &tokenizer_config) else {
+            let problem = "it has no chat template; choose an instruction-tuned model";
+            return Err(cannot_use(folder, problem));
+        };
+        // Models differ in which file names the token that ends a turn.
+        let mut stop_tokens = eos_token_ids(&config);
+        if folder.join(GENERATION_CONFIG).is_file() {
+            stop_tokens.extend(eos_token_ids(&read_json(folder, GENERATION_CONFIG)?));
+        }
+        Ok(Self {
+            config: llama_config,
+            chat_template,
+            stop_tokens,
+        })
+    }
+}
 
 impl Generator {
     /// Quantises the weights first, unless an earlier run has.
@@ -18,13 +49,11 @@ impl Generator {
         let ModelFiles {
             folder, quantised, ..
         } = model_files;
-        let config = read_json(folder, "config.json")?;
-        let tokenizer_config = read_json(folder, "tokenizer_config.json")?;
-        let llama_config = llama_config(folder, &config)?;
-        let Some(chat_template) = ChatTemplate::find(folder, &tokenizer_config) else {
-            let problem = "it has no chat template; choose an instruction-tuned model";
-            return Err(cannot_use(folder, problem));
-        };
+        let Description {
+            config,
+            chat_template,
+            mut stop_tokens,
+        } = Description::read(folder)?;
 
         if !model_files.is_quantised() {
             quantise(folder, quantised, tell)?;
@@ -32,18 +61,13 @@ impl Generator {
         }
 
         tell(News::Status("Loading the model".into()))?;
-        let model = Llama::load(llama_config, quantised).map_err(|error| {
+        let model = Llama::load(config, quantised).map_err(|error| {
             let problem = format!("{error}; deleting {} makes it anew", quantised.display());
             cannot_use(folder, problem)
         })?;
         let tokenizer = Tokenizer::from_file(folder.join("tokenizer.json"))
             .map_err(|error| cannot_use(folder, error))?;
 
-        // Models differ in which file names the token that ends a turn.
-        let mut stop_tokens = eos_token_ids(&config);
-        if let Ok(generation_config) = read_json(folder, "generation_config.json") {
-            stop_tokens.extend(eos_token_ids(&generation_config));
-        }
         if let Some(id) = tokenizer.token_to_id(chat_template.eos_token()) {
             stop_tokens.push(id);
         }
@@ -66,17 +90,6 @@ fn read_json(folder: &Path, name: &str) -> Result<Value, Failure> {
     let text = files::read_text(&folder.join(name)).map_err(|error| cannot_use(folder, error))?;
     text.parse()
         .map_err(|error| cannot_use(folder, format!("{name}: {error}")))
-}
-
-fn llama_config(folder: &Path, config: &Value) -> Result<LlamaConfig, Failure> {
-    let config: LlamaConfig = serde_json::from_str(&config.to_string()).map_err(|error| {
-        let problem = format!("its config.json is not a Llama's ({error})");
-        cannot_use(folder, problem)
-    })?;
-    config
-        .require_llama()
-        .map_err(|error| cannot_use(folder, error))?;
-    Ok(config)
 }
 
 fn quantise(folder: &Path, target: &Path, tell: Tell<'_>) -> Result<(), Failure> {

@@ -1,7 +1,10 @@
 //! From a conversation to streamed text, through the model's own chat template.
 
 mod chat_template;
+mod dialect;
 mod load;
+
+pub use load::Description;
 
 use super::llama::{Llama, softmax};
 use crate::provider::{Failure, FailureKind};

@@ -31,7 +31,6 @@ pub struct Llama {
 }
 
 impl Llama {
-    /// `config` must have passed [`LlamaConfig::require_llama`].
     pub fn load(config: LlamaConfig, path: &Path) -> Result<Self> {
         let file = QuantisedFile::open(path)?;
         let embedding = file.matrix("model.embed_tokens")?;

@@ -39,8 +39,7 @@ impl TinyModel {
             .join("tests/data/llama")
             .join(name);
         let read = |file: &str| std::fs::read_to_string(folder.join(file)).unwrap();
-        let config: LlamaConfig = serde_json::from_str(&read("config.json")).unwrap();
-        config.require_llama().unwrap();
+        let config = LlamaConfig::new(&read("config.json").parse().unwrap()).unwrap();
 
         let cache = tempfile::tempdir().unwrap();
         let quantised = cache.path().join("model.gguf");
