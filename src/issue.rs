@@ -118,6 +118,8 @@ pub enum IssueKind {
     Damage,
     /// Stands for the errors past the limit.
     MoreErrors,
+    /// The reply ran on in blanks or in a loop until it was cut off.
+    Runaway,
 }
 
 impl IssueKind {
@@ -131,6 +133,7 @@ impl IssueKind {
             Self::Rule => "rule",
             Self::Damage => "damage",
             Self::MoreErrors => "more_errors",
+            Self::Runaway => "runaway",
         }
     }
 }

@@ -26,6 +26,11 @@ pub const ERRORS: usize = 100_000;
 pub const ERROR_BYTES: usize = 32 << 20;
 /// Pairs of names compared in one reply, to say what its extra keys should be called.
 pub const NAME_COMPARISONS: usize = 100_000;
+/// Blanks in a row, and line breaks among them, before a streamed reply is hung up on.
+pub const BLANKS: usize = 2000;
+pub const LINE_BREAKS: usize = 200;
+/// The same for one text written again and again, where no token limit is set.
+pub const REPEATED_BYTES: usize = 64 << 10;
 /// Errors listed in one piece of feedback.
 pub const FEEDBACK_ERRORS: usize = 20;
 /// For threads that check replies: a check recurses as deep as the value times the schema's references.

@@ -2,7 +2,7 @@
 
 use super::template::{self, Binding, Template};
 use crate::error::{Error, Part, Result};
-use crate::issue::{Issue, Stage};
+use crate::issue::{Issue, IssueKind, Stage};
 use crate::task::Vars;
 use crate::{limits, text};
 use serde_json::Value;
@@ -14,6 +14,10 @@ pub const REMOVE: &str = "$remove";
 /// What asks for the rest of a reply that was cut off.
 pub const CONTINUE: &str = "Your reply was cut off. Continue from exactly where it stopped: \
     give only the remaining characters, repeat nothing, and use no code fence.";
+
+/// What follows the error of a reply that ran on. It must not talk a model out of items that belong.
+const RUNAWAY_ADVICE: &str =
+    "repeat only what the request calls for, write the JSON compactly, and stop at its end";
 
 /// What the model is asked to do about the errors.
 #[derive(Clone, Copy)]
@@ -126,7 +130,9 @@ fn error_list(listed: &[Issue], more: usize, raw: &str, demand: Demand<'_>) -> S
 fn error_line(issue: &Issue, raw: &str, demand: Demand<'_>) -> String {
     let has_position = issue.stage == Stage::Syntax && issue.span.start > 0;
     let model_sees_reply = !matches!(demand, Demand::Avoid);
-    if has_position && model_sees_reply {
+    if issue.is(IssueKind::Runaway) {
+        format!("- {issue}; {RUNAWAY_ADVICE}")
+    } else if has_position && model_sees_reply {
         let (line, column) = text::line_column(raw, issue.span.start);
         format!("- {issue} (line {line}, column {column})")
     } else {

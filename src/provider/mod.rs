@@ -14,6 +14,7 @@ mod stream;
 pub mod strict;
 mod surrogates;
 mod wait;
+mod watch;
 mod without_http;
 
 pub use connector::{BaseUrl, Connector, split_model};
@@ -25,6 +26,7 @@ use crate::task::config::Price;
 use http::Http;
 use std::sync::Arc;
 use tokio::sync::{mpsc, oneshot};
+use watch::Watch;
 
 /// The model behind `local`, in a build that has it.
 pub const LOCAL_DEFAULT: Option<&str> = if cfg!(feature = "local") {
@@ -81,21 +83,44 @@ impl Provider {
         trace: &mut Trace,
         notify: Notify<'_>,
     ) -> Result<Reply, Failure> {
-        let result = match &self.backend {
+        let watch = Watch::new(call);
+        let watched = |progress: Progress<'_>| {
+            watch.see(&progress);
+            notify(progress);
+        };
+        let Some(result) = watch.over(self.ask(call, trace, &watched)).await else {
+            let text = std::mem::take(&mut trace.received.text);
+            // The count would have come last, and a budget must not miss the dearest calls.
+            self.charge(Some(Usage::estimate(&call.request.messages, &text)), trace);
+            return Ok(watch::cut_short(text));
+        };
+        // A call that failed may have been charged for all the same.
+        let usage = result.as_ref().unwrap_or(&trace.received).usage;
+        self.charge(usage, trace);
+        result
+    }
+
+    async fn ask(
+        &self,
+        call: &Call,
+        trace: &mut Trace,
+        notify: Notify<'_>,
+    ) -> Result<Reply, Failure> {
+        match &self.backend {
             Backend::Http(http) => http.complete(call, trace, notify).await,
             Backend::Replay(run) => without_http::replay(run, call, trace, notify),
             Backend::Paste => without_http::paste(&call.request, trace, notify).await,
             #[cfg(feature = "local")]
             Backend::Local(local) => local.complete(call, trace, notify).await,
-        };
-        // A call that failed may have been charged for all the same.
-        let reply = result.as_ref().unwrap_or(&trace.received);
+        }
+    }
+
+    fn charge(&self, usage: Option<Usage>, trace: &mut Trace) {
         if let Some(price) = self.price
-            && let Some(usage) = reply.usage
+            && let Some(usage) = usage
         {
             trace.cost = Some(cost(usage, price));
         }
-        result
     }
 }
 

@@ -52,6 +52,7 @@ pub enum Ask {
 pub struct Reply {
     pub text: String,
     pub finish: Finish,
+    pub cut_by: CutBy,
     /// The provider's own word for why it stopped.
     pub stop_reason: String,
     pub reasoning: String,
@@ -67,6 +68,7 @@ impl Reply {
         Self {
             text: text.into(),
             finish,
+            cut_by: CutBy::default(),
             stop_reason: String::new(),
             reasoning: String::new(),
             tool_turn: None,
@@ -95,10 +97,40 @@ pub enum Finish {
     Unfinished,
 }
 
+/// What ended a reply that the model did not.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CutBy {
+    #[default]
+    TokenLimit,
+    /// The prompt and the reply filled the model's context.
+    Context,
+    /// It was stopped for running on in blanks or in a loop.
+    Runaway,
+}
+
+impl CutBy {
+    pub fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Usage {
     pub input: u64,
     pub output: u64,
+}
+
+impl Usage {
+    /// For a call of which the server reported none.
+    pub fn estimate(messages: &[Message], reply: &str) -> Self {
+        const BYTES_PER_TOKEN: u64 = 4;
+        let sent: usize = messages.iter().map(|message| message.text.len()).sum();
+        Self {
+            input: sent as u64 / BYTES_PER_TOKEN,
+            output: reply.len() as u64 / BYTES_PER_TOKEN,
+        }
+    }
 }
 
 /// The log of one call. A provider writes it as it goes, so that it is true at whichever moment

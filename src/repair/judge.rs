@@ -1,6 +1,6 @@
 //! The verdict on one reply, given the attempts before it.
 
-use super::{Attempt, Finish, Loop, Slip, TOOL_NAME, ToolTurn};
+use super::{Attempt, CutBy, Finish, Loop, Slip, TOOL_NAME, ToolTurn, runaway};
 use crate::check::Report;
 use crate::check::damage::{self, Damage};
 use crate::error::Result;
@@ -39,8 +39,10 @@ impl From<Report> for Verdict {
 #[derive(Clone, Copy)]
 pub struct Subject<'s> {
     pub text: &'s str,
+    pub reasoning: &'s str,
     pub finish: Finish,
     pub slip: Option<&'s Slip>,
+    pub cut_by: CutBy,
     pub patch_paths: &'s [String],
     pub stand_ins: StandIns,
     /// The tool that was to be called, if text came instead.
@@ -51,8 +53,10 @@ impl<'s> Subject<'s> {
     pub fn of(attempt: &'s Attempt) -> Self {
         Self {
             text: &attempt.raw,
+            reasoning: &attempt.reasoning,
             finish: attempt.finish,
             slip: attempt.slip.as_ref(),
+            cut_by: attempt.cut_by,
             patch_paths: &attempt.patch_paths,
             stand_ins: attempt.stand_ins(),
             missed_tool: missed_tool(attempt.mode, attempt.tool_turn.as_ref()),
@@ -87,10 +91,25 @@ impl<'b> Baseline<'b> {
 
 impl Loop {
     pub(super) fn judge(&self, earlier: &[Attempt], subject: Subject<'_>) -> Result<Verdict> {
-        // A cut-off reply may parse, and still lack half of its items.
-        if subject.finish != Finish::Complete {
-            return Ok(Verdict::default());
+        let mut verdict = Verdict::default();
+        match subject.finish {
+            Finish::Complete => {
+                verdict = self.judge_complete(earlier, subject)?;
+                if subject.cut_by == CutBy::Runaway {
+                    verdict.cleanups.push(runaway::blanks_edit(subject.text));
+                }
+            }
+            // It is not checked: it may parse, and still lack half of its items.
+            Finish::Truncated => {
+                let issue = self.runaway_issue(subject.text, subject.reasoning, subject.cut_by);
+                verdict.issues.extend(issue);
+            }
+            Finish::Refused | Finish::Unfinished => {}
         }
+        Ok(verdict)
+    }
+
+    fn judge_complete(&self, earlier: &[Attempt], subject: Subject<'_>) -> Result<Verdict> {
         if let Some(slip) = subject.slip
             && let Some(issue) = slip.issue(subject.text, self.settings.mode)
         {

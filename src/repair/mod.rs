@@ -11,18 +11,20 @@ mod message;
 mod patch;
 mod plan;
 mod record;
+mod runaway;
 mod slip;
 mod stop;
 #[cfg(test)]
 mod tests;
 
-pub use call::{Ask, Call, Finish, Reply, Request, Retry, Trace, Usage, Wire};
+pub use call::{Ask, Call, CutBy, Finish, Reply, Request, Retry, Trace, Usage, Wire};
 pub use job::Job;
 pub use judge::Verdict;
 pub use message::{Message, Role, ToolTurn, transcript};
 pub use patch::is_plain_tool_key;
 pub use plan::{Next, Plan};
 pub use record::{Attempt, Origin, Outcome, Run};
+pub use runaway::{Brief, Repetition, Runaway};
 pub use slip::Slip;
 
 use crate::check::Facts;
@@ -122,10 +124,13 @@ impl Loop {
         {
             continuation::join(&cut.raw, &mut reply);
         }
+        self.keep_whole_value(&mut reply, request.mode);
         let subject = Subject {
             text: &reply.text,
+            reasoning: &reply.reasoning,
             finish: reply.finish,
             slip: reply.slip.as_ref(),
+            cut_by: reply.cut_by,
             patch_paths: &request.patch_paths,
             stand_ins: trace.stand_ins,
             missed_tool: judge::missed_tool(Some(request.mode), reply.tool_turn.as_ref()),
@@ -200,8 +205,10 @@ impl Loop {
     pub fn try_out(&self, text: &str) -> Result<Attempt> {
         let subject = Subject {
             text,
+            reasoning: "",
             finish: Finish::Complete,
             slip: None,
+            cut_by: CutBy::default(),
             patch_paths: &[],
             stand_ins: StandIns::default(),
             missed_tool: None,

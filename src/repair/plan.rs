@@ -1,7 +1,7 @@
 //! What to ask next, and the request that asks it.
 
 use super::judge::Baseline;
-use super::{Ask, Attempt, Call, Finish, Loop, Message, Outcome, Request, Role, patch};
+use super::{Ask, Attempt, Call, CutBy, Finish, Loop, Message, Outcome, Request, Role, patch};
 use crate::error::Result;
 use crate::json::Path;
 use crate::prompt::feedback::{self, Demand};
@@ -75,7 +75,7 @@ impl Loop {
         };
         // A limit that has grown stays grown.
         let max_tokens = last.max_tokens.max(self.settings.max_tokens);
-        if last.finish == Finish::Truncated {
+        if last.finish == Finish::Truncated && last.runaway().is_none() {
             Ok(self.plan_after_cut(last, max_tokens))
         } else {
             self.plan_repair(last, max_tokens)
@@ -105,8 +105,18 @@ impl Loop {
         }
     }
 
-    fn plan_repair(&self, last: &Attempt, max_tokens: Option<u32>) -> Result<Plan> {
+    /// A reply that ran on stays out of the conversation, where the model would take it up again.
+    fn strategy_after(&self, last: &Attempt) -> Strategy {
         let strategy = self.settings.strategy;
+        if last.runaway().is_some() && strategy != Strategy::Resample {
+            Strategy::Regenerate
+        } else {
+            strategy
+        }
+    }
+
+    fn plan_repair(&self, last: &Attempt, max_tokens: Option<u32>) -> Result<Plan> {
+        let strategy = self.strategy_after(last);
         let paths = if strategy == Strategy::Patch {
             patch::paths(last)
         } else {
@@ -218,6 +228,8 @@ fn as_turn(attempt: &Attempt) -> Message {
     // Providers refuse an empty turn.
     let text = if attempt.raw.trim().is_empty() {
         "(no reply)"
+    } else if attempt.cut_by == CutBy::Runaway {
+        attempt.raw.trim_end()
     } else {
         &attempt.raw
     };

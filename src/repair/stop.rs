@@ -1,10 +1,9 @@
 //! When the loop stops, and the reason that the user is given.
 
-use super::{Attempt, Finish, Loop, Outcome};
+use super::{Attempt, CutBy, Finish, Loop, Outcome, Usage};
+use crate::issue::Issue;
 use crate::task::settings::OnTruncation;
 use crate::text::{clip, count};
-
-const BYTES_PER_TOKEN: usize = 4;
 
 impl Loop {
     /// The reason is empty for a valid outcome.
@@ -30,6 +29,12 @@ impl Loop {
     }
 
     fn hopeless_cut(&self, cut: &Attempt) -> Option<String> {
+        if let Some(runaway) = cut.runaway() {
+            return self.hopeless_runaway(runaway);
+        }
+        if cut.cut_by == CutBy::Context {
+            return Some(full_context(cut));
+        }
         let is_at_ceiling = cut.limit_that_cut() >= self.settings.max_tokens_ceiling;
         let advice = if self.settings.on_truncation == OnTruncation::Stop {
             "ask for less, or raise max_tokens"
@@ -46,6 +51,22 @@ impl Loop {
             "the reply was cut off by the token limit"
         };
         Some(format!("{cause}; {advice}"))
+    }
+
+    fn hopeless_runaway(&self, runaway: &Issue) -> Option<String> {
+        let is_stuck = matches!(
+            self.run.attempts.as_slice(),
+            [.., before, last] if before.raw == last.raw && before.issues == last.issues
+        );
+        let may_ask_again = self.settings.on_truncation != OnTruncation::Stop;
+        if may_ask_again && self.has_attempts_left() && !is_stuck {
+            return None;
+        }
+        let cause = &runaway.message;
+        Some(format!(
+            "{cause}; change the prompt, the mode or the temperature. If the answer is meant to \
+             be so, set a max_tokens that holds it all"
+        ))
     }
 
     fn hopeless_errors(&self) -> Option<String> {
@@ -94,6 +115,18 @@ impl Loop {
     }
 }
 
+fn full_context(cut: &Attempt) -> String {
+    let cause = if cut.raw.trim().is_empty() {
+        "reasoning used the whole of the model's context and left no answer"
+    } else {
+        "the reply was cut off because the model's context is full"
+    };
+    format!(
+        "{cause}, so a higher max_tokens cannot help; shorten the input, use --strategy \
+         regenerate, or give the model a larger context"
+    )
+}
+
 fn refusal(attempt: &Attempt) -> String {
     let mut reason = format!("the model or its filter refused ({})", attempt.stop_reason);
     if !attempt.raw.is_empty() {
@@ -107,10 +140,6 @@ fn tokens_or_estimate(attempt: &Attempt) -> f64 {
     if attempt.usage.is_some() {
         return attempt.tokens() as f64;
     }
-    let sent: usize = attempt
-        .messages
-        .iter()
-        .map(|message| message.text.len())
-        .sum();
-    ((sent + attempt.raw.len()) / BYTES_PER_TOKEN) as f64
+    let usage = Usage::estimate(&attempt.messages, &attempt.raw);
+    (usage.input + usage.output) as f64
 }

@@ -3,7 +3,7 @@
 use crate::issue::Issue;
 use crate::issue::Stage;
 use crate::limits::FEEDBACK_ERRORS;
-use crate::repair::{Attempt, Finish, Retry, Run};
+use crate::repair::{Attempt, CutBy, Finish, Retry, Run};
 use crate::text::{self, excerpt};
 use std::fmt::{self, Display};
 
@@ -77,8 +77,8 @@ pub fn attempt(attempt: &Attempt, name: &str) -> Vec<Diagnostic> {
         let mended = attempt.cleanup_summary();
         found.push(Diagnostic::note(format!("cleanup mended: {mended}")));
     }
-    if attempt.finish == Finish::Truncated {
-        found.push(truncation(attempt.max_tokens));
+    if attempt.finish == Finish::Truncated && attempt.runaway().is_none() {
+        found.push(truncation(attempt));
     }
     for issue in attempt.issues.iter().take(FEEDBACK_ERRORS) {
         let lines = format!("{issue}\n{}", excerpt(name, &attempt.raw, issue.span));
@@ -104,8 +104,11 @@ pub fn attempt(attempt: &Attempt, name: &str) -> Vec<Diagnostic> {
     found
 }
 
-fn truncation(max_tokens: Option<u32>) -> Diagnostic {
-    match max_tokens {
+fn truncation(cut: &Attempt) -> Diagnostic {
+    if cut.cut_by == CutBy::Context {
+        return Diagnostic::note("cut off because the model's context is full");
+    }
+    match cut.max_tokens {
         Some(limit) => Diagnostic::note(format!("cut off by the token limit of {limit}")),
         None => Diagnostic::note("cut off by the token limit"),
     }

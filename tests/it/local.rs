@@ -384,3 +384,26 @@ fn what_the_hubs_own_tools_fetched_is_used_and_left_alone() {
         assert!(!hub.requests().is_empty());
     }
 }
+
+#[test]
+fn a_full_context_a_loop_and_endless_blanks_are_each_named() {
+    let folder = Folder::new();
+    write_model(&folder, "tiny/llama");
+    let resize = |context| {
+        folder.write(
+            "tiny/llama/config.json",
+            edited("config.json", ":90", context),
+        );
+    };
+    resize(":60");
+    assert_eq!(attempt(&folder, "")["cut_by"], "context");
+
+    resize(":9000");
+    let looped = attempt(&folder, "--max-tokens 80");
+    assert_eq!(looped["issues"][0]["kind"], "runaway");
+
+    let blank_token = edited("tokenizer.json", r#""7""#, r#""\n\n""#);
+    folder.write("tiny/llama/tokenizer.json", blank_token);
+    let blank = attempt(&folder, "--max-tokens 8000");
+    assert_eq!(blank["cut_by"], "runaway");
+}

@@ -15,6 +15,7 @@ mod live;
 mod local;
 mod providers;
 mod run;
+mod runaway;
 mod server;
 mod streams;
 mod strict;

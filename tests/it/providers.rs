@@ -197,6 +197,12 @@ fn conformance() {
             if provider == "ollama" && *outcome == "refused" {
                 continue;
             }
+            // The second reply has 5 tokens of the 10 allowed, which from Ollama is a full context.
+            let (attempts, requests) = if provider == "ollama" && *outcome == "truncated" {
+                (&2, &2)
+            } else {
+                (attempts, requests)
+            };
             let (code, value) = match *outcome {
                 "valid" => (0, Some(GOOD)),
                 "provider_error" => (3, None),

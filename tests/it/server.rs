@@ -28,6 +28,7 @@ impl Request {
 pub enum Delivery {
     Whole,
     ByteByByte,
+    ByLine,
     /// Sends the body, and then nothing until the client leaves.
     Stall,
     /// Sends the body again and again.
@@ -164,6 +165,11 @@ fn send_body(stream: &mut TcpStream, body: &[u8], delivery: Delivery) -> io::Res
         Delivery::ByteByByte => {
             for byte in body.chunks(1) {
                 send_chunk(stream, byte)?;
+            }
+        }
+        Delivery::ByLine => {
+            for line in body.split_inclusive(|byte| *byte == b'\n') {
+                send_chunk(stream, line)?;
             }
         }
         Delivery::Stall => {

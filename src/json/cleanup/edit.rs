@@ -38,6 +38,7 @@ pub enum EditKind {
     InvalidEscape,
     InnerQuote,
     InvisibleSpace,
+    EndlessBlanks,
     DoubledBrace,
     NumberForm,
     DoubleEncoded,
@@ -62,6 +63,7 @@ impl EditKind {
             Self::TrailingComma => "trailing comma",
             Self::Comment => "comment",
             Self::InvisibleSpace => "invisible space",
+            Self::EndlessBlanks => "endless blanks after the value",
             Self::DoubledBrace => "doubled brace",
             Self::StandInNull => "null for an absent key",
             Self::MapAsPairs => "map written as pairs",
@@ -93,6 +95,7 @@ impl EditKind {
             | Self::TrailingComma
             | Self::Comment
             | Self::InvisibleSpace
+            | Self::EndlessBlanks
             | Self::DoubledBrace
             | Self::ToolCall
             | Self::StandInNull => true,

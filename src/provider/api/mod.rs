@@ -93,6 +93,9 @@ pub trait Api: Sync {
     /// A stop reason that is missing, unknown or an error gives an unfinished reply.
     fn read(&self, whole: &Value) -> Reply;
 
+    /// Says what cut a reply to `body`, for an API whose stop reason does not.
+    fn explain_cut(&self, _body: &Value, _reply: &mut Reply) {}
+
     fn error_signs(&self) -> ErrorSigns {
         ErrorSigns::default()
     }

@@ -8,7 +8,7 @@ use super::writing::{Turn, plain_message, set, turns};
 use super::{Abilities, Api, CANNOT_RUN, Defaults, Delta, Draft, ErrorSigns, openai_chat};
 use crate::provider::failure::Cause;
 use crate::provider::strict::{Objects, StrictRules, keywords};
-use crate::repair::{Finish, Reply, TOOL_NAME};
+use crate::repair::{CutBy, Finish, Repetition, Reply, TOOL_NAME};
 use crate::task::settings::Mode;
 use serde_json::{Value, json};
 
@@ -132,6 +132,22 @@ impl Api for Ollama {
         or_from_reasoning(with_calls(reply, calls, || message.clone()))
     }
 
+    fn explain_cut(&self, body: &Value, reply: &mut Reply) {
+        // A full context is `length` too, with fewer tokens written than were allowed.
+        if reply.finish == Finish::Truncated
+            && let Some(allowed) = body["options"]["num_predict"].as_u64()
+            && let Some(usage) = reply.usage
+            && usage.output < allowed
+        {
+            reply.cut_by = CutBy::Context;
+        }
+        let has_no_end = reply.finish == Finish::Unfinished && reply.stop_reason.is_empty();
+        if has_no_end && ends_in_identical_tokens(&reply.text) {
+            reply.finish = Finish::Truncated;
+            reply.cut_by = CutBy::Runaway;
+        }
+    }
+
     fn error_signs(&self) -> ErrorSigns {
         ErrorSigns {
             causes: &[
@@ -156,6 +172,19 @@ impl Api for Ollama {
             None => rejected(message),
         })
     }
+}
+
+/// Whether `text` ends as a reply does that Ollama gave up on.
+fn ends_in_identical_tokens(text: &str) -> bool {
+    const FEWEST_REPEATS: usize = 30;
+    let Some(Repetition { unit, times, .. }) = Repetition::at_end(text) else {
+        return false;
+    };
+    // A token is a word or a run of marks, and not both.
+    let token = unit.trim();
+    let is_one_token =
+        token.chars().all(char::is_alphanumeric) || !token.contains(char::is_alphanumeric);
+    is_one_token && times >= FEWEST_REPEATS
 }
 
 /// Ollama enforces a schema with llama.cpp's grammars.

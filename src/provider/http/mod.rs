@@ -300,6 +300,7 @@ impl Http {
             return Err(withheld());
         }
         reply.stop_reason = self.endpoint.hide(&reply.stop_reason);
+        self.endpoint.api.explain_cut(&trace.body, &mut reply);
         if reply.finish != Finish::Unfinished {
             return Ok(reply);
         }

@@ -74,6 +74,7 @@ impl Local {
             .await
             .map_err(|error| unusable(format!("the model failed: {error}")))??;
         Ok(Reply {
+            cut_by: ending.cut_by,
             stop_reason: ending.reason.into(),
             usage: Some(ending.usage),
             ..Reply::new(std::mem::take(&mut trace.received.text), ending.finish)

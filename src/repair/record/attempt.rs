@@ -2,11 +2,11 @@
 
 use super::lazy::LazyValue;
 use crate::check::damage::Damage;
-use crate::issue::{Issue, Stage};
+use crate::issue::{Issue, IssueKind, Stage};
 use crate::json::cleanup::Edit;
 use crate::json::outline::StandIns;
 use crate::repair::{
-    Ask, Finish, Message, Reply, Request, Retry, Slip, ToolTurn, Trace, Usage, Verdict, Wire,
+    Ask, CutBy, Finish, Message, Reply, Request, Retry, Slip, ToolTurn, Trace, Usage, Verdict, Wire,
 };
 use crate::task::settings::Mode;
 use serde::{Deserialize, Serialize};
@@ -60,6 +60,8 @@ pub struct Attempt {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) schema_warnings: Vec<String>,
     pub(crate) finish: Finish,
+    #[serde(skip_serializing_if = "CutBy::is_default")]
+    pub(crate) cut_by: CutBy,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) stop_reason: String,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -103,6 +105,7 @@ impl Attempt {
 
             raw: reply.text,
             finish: reply.finish,
+            cut_by: reply.cut_by,
             stop_reason: reply.stop_reason,
             reasoning: reply.reasoning,
             tool_turn: reply.tool_turn,
@@ -156,6 +159,7 @@ impl Attempt {
         Reply {
             text: self.raw.get(start..).unwrap_or_default().into(),
             finish: self.finish,
+            cut_by: self.cut_by,
             stop_reason: self.stop_reason.clone(),
             reasoning: self.reasoning.clone(),
             tool_turn: self.tool_turn.clone(),
@@ -181,6 +185,13 @@ impl Attempt {
         self.finish == Finish::Complete && self.issues.is_empty() && self.value().is_some()
     }
 
+    /// The issue of a reply that ran on in blanks or in a loop.
+    pub(crate) fn runaway(&self) -> Option<&Issue> {
+        self.issues
+            .first()
+            .filter(|issue| issue.is(IssueKind::Runaway))
+    }
+
     pub(crate) fn failed_stage(&self) -> Option<Stage> {
         self.issues.iter().map(|issue| issue.stage).min()
     }
@@ -204,6 +215,7 @@ impl Attempt {
     /// `✓ valid`, `✗ schema ×2`, `✗ truncated`.
     pub(crate) fn label(&self) -> String {
         match (self.finish, self.failed_stage()) {
+            (Finish::Truncated, _) if self.runaway().is_some() => "✗ runaway".into(),
             (Finish::Truncated, _) => "✗ truncated".into(),
             (Finish::Refused, _) => "✗ refused".into(),
             (Finish::Unfinished, _) => "– unfinished".into(),

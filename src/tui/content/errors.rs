@@ -1,6 +1,6 @@
 //! The Errors tab: one line for each issue, in order, and then anything else worth knowing.
 
-use crate::repair::{Attempt, Finish, Run};
+use crate::repair::{Attempt, CutBy, Finish, Run};
 use crate::report::diagnostics;
 use crate::score::tally;
 use crate::text;
@@ -44,6 +44,12 @@ fn ending(app: &App, attempt: &Attempt, run: Option<&Run>) -> Option<String> {
     match attempt.finish {
         Finish::Complete if attempt.issues.is_empty() => Some("✓ Passed every check.".into()),
         Finish::Complete => None,
+        Finish::Truncated if attempt.runaway().is_some() => {
+            Some("✗ It ran on, so it is not checked, and the token limit is not raised.".into())
+        }
+        Finish::Truncated if attempt.cut_by == CutBy::Context => {
+            Some("✗ Cut off by a full context, so it is not checked and never accepted.".into())
+        }
         Finish::Truncated => {
             Some("✗ Cut off by the token limit, so it is not checked and never accepted.".into())
         }

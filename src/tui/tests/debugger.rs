@@ -39,6 +39,18 @@ async fn one_error_lights_up_in_four_places() {
 }
 
 #[tokio::test]
+async fn a_reply_that_ran_on_is_named_and_its_feedback_is_shown() {
+    let blanks = Response::stalled(&format!("{{{}", "\n".repeat(300)));
+    let server = Server::scripted(vec![blanks, Response::chat(GOOD)]);
+    let mut rig = Rig::new(server, "openai:m");
+    rig.press("<F5>", "[2 ✓ valid]").await;
+    rig.press("<F7>", "[1 ✗ runaway]").await;
+    let screen = rig.screen();
+    assert!(screen.contains("the reply ran on in blanks"), "{screen}");
+    assert!(screen.contains("An earlier reply had"), "{screen}");
+}
+
+#[tokio::test]
 async fn output_streams_in_while_keys_work_and_esc_cancels() {
     let mut rig = Rig::new(
         Server::scripted(vec![

@@ -8,7 +8,7 @@ pub use load::Description;
 
 use super::llama::{Llama, softmax};
 use crate::provider::{Failure, FailureKind};
-use crate::repair::{Finish, Message, Usage};
+use crate::repair::{CutBy, Finish, Message, Usage};
 use chat_template::ChatTemplate;
 use std::fmt::Display;
 use tokenizers::Tokenizer;
@@ -38,6 +38,7 @@ pub struct Sampling {
 
 pub struct Ending {
     pub finish: Finish,
+    pub cut_by: CutBy,
     /// In the words that a server would use.
     pub reason: &'static str,
     pub usage: Usage,
@@ -58,7 +59,12 @@ impl Generator {
         tell: Tell<'_>,
     ) -> Result<Ending, Failure> {
         let prompt = self.encode(messages, tell)?;
-        let limit = sampling.max_tokens.min(self.room_after(&prompt)?);
+        let room = self.room_after(&prompt)?;
+        let (limit, cut_by) = if room <= sampling.max_tokens {
+            (room, CutBy::Context)
+        } else {
+            (sampling.max_tokens, CutBy::TokenLimit)
+        };
         let mut scores = self.read_prompt(&prompt, tell)?;
         let usage = |written: usize| Usage {
             input: prompt.len() as u64,
@@ -72,6 +78,7 @@ impl Generator {
             if self.stop_tokens.contains(&token) {
                 return Ok(Ending {
                     finish: Finish::Complete,
+                    cut_by: CutBy::default(),
                     reason: "stop",
                     usage: usage(written),
                 });
@@ -85,6 +92,7 @@ impl Generator {
         }
         Ok(Ending {
             finish: Finish::Truncated,
+            cut_by,
             reason: "length",
             usage: usage(limit),
         })
