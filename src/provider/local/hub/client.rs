@@ -4,7 +4,7 @@ use super::HubVariables;
 use crate::provider::endpoint::is_loopback;
 use crate::provider::local::unusable;
 use crate::provider::reader::causes;
-use crate::provider::{Failure, Notify, Progress};
+use crate::provider::{Failure, Notify, Progress, wait};
 use crate::repair::Retry;
 use crate::text;
 use reqwest::header::{self, HeaderName, HeaderValue};
@@ -121,7 +121,8 @@ impl<'h> Hub<'h> {
                 return Ok(response);
             }
             let reason = format!("the hub is busy (HTTP {status} for {name})");
-            let wait = asked_wait(&response).max(FIRST_WAIT * (1 << retries.min(4)));
+            let asked = wait::asked(response.headers(), &[]).unwrap_or_default();
+            let wait = asked.max(FIRST_WAIT * (1 << retries.min(4)));
             if wait > LONGEST_WAIT {
                 let seconds = wait.as_secs();
                 return Err(unusable(format!(
@@ -220,11 +221,6 @@ fn redirect_target(response: &Response, from: &Url) -> Option<Url> {
         return None;
     }
     from.join(location).ok()
-}
-
-fn asked_wait(response: &Response) -> Duration {
-    let seconds = header_text(response, header::RETRY_AFTER).parse();
-    Duration::from_secs(seconds.unwrap_or(0))
 }
 
 /// Empty if the header is missing or is not text.
