@@ -57,6 +57,7 @@ fn a_value_that_fits_is_not_taken_beside_a_broken_answer() {
     let hidden = [
         "Maybe {\"n\": 2}. The label stops at [\" and so on.\nSo {\"n\": 7}",
         r#"{"n": 2} [Correction: {"n": 7}]"#,
+        r#"Maybe {"n": 2}, but it stops at [" so {"n": 7, "no"#,
         r#"{n = 7} or {"n": 0}"#,
     ];
     for reply in hidden {
@@ -90,6 +91,8 @@ fn forms_and_remarks_beside_the_answer_do_no_harm() {
         r#"{"n": 7} as in ['six' and one more]"#,
     ];
     accepts(SCHEMA, json!({"n": 7}), &replies);
+    let before_list = [r#"It says ["seven" or so], hence [{"n": 7}]"#];
+    accepts(RECORDS, json!([{"n": 7}]), &before_list);
     let pair = ["The [lat, lon] pair, from [the map](x): [6, 7]"];
     accepts(NUMBERS, json!([6, 7]), &pair);
     let in_list = [r#"["six" or so] is [6, 7, 8]"#, r#"["a" b, {"n": 7}]"#];

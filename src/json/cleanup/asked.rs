@@ -82,6 +82,15 @@ impl Asked {
         members.is_some_and(|members| members.keys().any(|key| self.names(key)))
     }
 
+    /// Whether the answer is an object, or a list of them.
+    pub(super) fn wants_records(&self) -> bool {
+        match self.root {
+            RootKind::Object => true,
+            RootKind::List => !self.keys.is_empty(),
+            RootKind::Any => false,
+        }
+    }
+
     /// Whether the author listed the keys, and any others are allowed only by oversight.
     pub(super) fn lists_its_keys(&self) -> bool {
         !self.keys.is_empty() && !self.invites_other_keys

@@ -1,7 +1,8 @@
 //! One pass over a reply that collects every value which could be the answer.
 
-use super::asked::RootKind;
+use super::asked::Asked;
 use super::chars::{is_space, narrow, opens_container};
+use super::choice::record_of;
 use super::context::Around;
 use super::forms::is_type_name;
 use super::parser::{Parser, Seen};
@@ -18,7 +19,7 @@ pub(super) struct Candidates {
     pub unread: Vec<Span>,
 }
 
-pub(super) fn find(raw: &str, root: RootKind) -> Parsed<Candidates> {
+pub(super) fn find(raw: &str, asked: &Asked) -> Parsed<Candidates> {
     let starts_like_container = raw
         .trim_start_matches(is_space)
         .starts_with(opens_container);
@@ -37,7 +38,7 @@ pub(super) fn find(raw: &str, root: RootKind) -> Parsed<Candidates> {
         };
         scan.at += distance;
     }
-    scan.finish(root)
+    scan.finish(asked)
 }
 
 /// A bracket in prose that has not been closed.
@@ -58,7 +59,7 @@ struct Scan<'t> {
     values: Vec<Cleaned>,
     unread: Vec<Span>,
     /// The first list of plain items that broke, such as `["large" or so]`.
-    /// It is prose if an object was asked for and given.
+    /// It is prose if objects were asked for and given.
     broken_list: Option<Box<Fault>>,
     wrappers: Vec<Edit>,
     brackets: Vec<OpenBracket>,
@@ -97,10 +98,13 @@ impl<'t> Scan<'t> {
         Ok(())
     }
 
-    fn finish(mut self, root: RootKind) -> Parsed<Candidates> {
+    fn finish(mut self, asked: &Asked) -> Parsed<Candidates> {
         if let Some(fault) = self.broken_list.take() {
-            let has_object = self.values.iter().any(|one| one.value().is_object());
-            if root != RootKind::Object || !has_object {
+            let has_record = self
+                .values
+                .iter()
+                .any(|one| record_of(one.value()).is_some());
+            if !asked.wants_records() || !has_record {
                 return Err(fault);
             }
         }
@@ -234,7 +238,9 @@ impl<'t> Scan<'t> {
             fault.kind,
             FaultKind::Placeholder | FaultKind::NonFinite | FaultKind::BadNumber
         );
-        seen.key || seen.scalar || seen.string || ends_like_entry || is_bad_value
+        // A string that went astray may have swallowed the start of an answer.
+        let has_string = seen.string || fault.kind == FaultKind::AmbiguousQuote;
+        seen.key || seen.scalar || has_string || ends_like_entry || is_bad_value
     }
 
     /// The string whose quote comes next, if it holds a whole array or object.

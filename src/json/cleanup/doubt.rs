@@ -81,6 +81,14 @@ impl DoubtSearch<'_> {
 
     /// Puts what is found in the child under its `step`, which is made only then.
     fn visit_child(&mut self, child: &Value, spans: &Spans, step: impl Fn() -> Step) -> Parsed<()> {
+        let may_hold_doubt = match child {
+            Value::Array(_) | Value::Object(_) => true,
+            Value::String(_) => self.has_escapes,
+            _ => false,
+        };
+        if !may_hold_doubt {
+            return Ok(());
+        }
         let had_slight = self.slight.is_some();
         self.visit(child, spans)
             .map_err(|fault| fault.under(step()))?;

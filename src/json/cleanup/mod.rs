@@ -121,7 +121,7 @@ fn find_answer(raw: &str, sought: Sought<'_>) -> Parsed<Cleaned> {
         values,
         mut edits,
         unread,
-    } = candidates::find(raw, sought.asked.root)?;
+    } = candidates::find(raw, sought.asked)?;
     broken::refuse(raw, &unread, &values, sought.asked)?;
     let values = values
         .into_iter()

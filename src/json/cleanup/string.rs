@@ -42,6 +42,19 @@ impl OpenString {
         }
     }
 
+    /// The first special character in `text`, and where it is.
+    fn next_special(&self, text: &str) -> Option<(usize, char)> {
+        if self.opener != '"' {
+            return text.char_indices().find(|(_, c)| self.is_special(*c));
+        }
+        // In plain quotes they are all ASCII, so the text need not be decoded.
+        let bytes = text.as_bytes();
+        let at = bytes
+            .iter()
+            .position(|byte| matches!(byte, ..b' ' | b'"' | b'\\'))?;
+        Some((at, bytes[at].into()))
+    }
+
     /// Whether `c` needs more than to be copied.
     fn is_special(&self, c: char) -> bool {
         is_json_control(c) || c == '\\' || c == '"' || c == self.closer || c == self.opener
@@ -107,7 +120,7 @@ impl Parser<'_> {
             });
         }
         let rest = self.rest();
-        let (length, special) = rest.char_indices().find(|(_, c)| string.is_special(*c))?;
+        let (length, special) = string.next_special(rest)?;
         string.decoded.push_str(&rest[..length]);
         self.at += length;
         Some(special)
