@@ -149,6 +149,7 @@ fn reasoning_is_known_by_any_of_its_marks() {
         ("<ab:think>", "</ab:think>"),
         ("<thought_process>", "</thought_process>"),
         ("<acme_think>", "</acme_think>"),
+        ("<|think|>", "<|/think|>"),
         ("", "</ab:think>"),
         ("", "\n...done thinking."),
         ("Thinking...\r\n", "\r\n...done thinking."),
@@ -185,7 +186,9 @@ fn an_escape_that_ate_a_letter_is_refused() {
     let run = check("{}", r#"{"steps": ["a", "\theta"]}"#);
     assert_eq!(run["attempts"][0]["issues"][0]["place"], "steps[1]");
     refuses("{}", "bad_escape", &[r#"{"\theta": 1}"#]);
-    warns(SCHEMA, "bad_escape", &noting(r"it\u0019s"));
+    for written in [r"it\u0019s", r"a \to b", r"docs\report.txt"] {
+        warns(SCHEMA, "bad_escape", &noting(written));
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! A last look at the chosen value, for signs that it is not what the model meant.
 
 use super::asked::Sought;
+use super::string::StringRole;
 use super::{Cleaned, Fault, Parsed, garbled, impostors, thousands};
 use crate::issue::Span;
 use crate::json::Step;
@@ -48,9 +49,7 @@ impl DoubtSearch<'_> {
 
     fn visit(&mut self, value: &Value, spans: &Spans) -> Parsed<()> {
         match value {
-            Value::String(text) if self.has_escapes => {
-                self.note(garbled::doubt(text, spans.value))?;
-            }
+            Value::String(text) => self.visit_text(text, spans.value, StringRole::Value)?,
             Value::Array(items) => {
                 if let Some(fault) = thousands::find(self.raw, items, &spans.children) {
                     // JSON itself says what these commas mean.
@@ -69,7 +68,7 @@ impl DoubtSearch<'_> {
                 for ((key, member), spans) in members.iter().zip(&spans.children) {
                     if self.has_escapes {
                         let span = Span::new(spans.member_start, spans.value.start);
-                        self.note(garbled::doubt_in_key(key, span))?;
+                        self.visit_text(key, span, StringRole::Key)?;
                     }
                     self.visit_child(member, spans, || Step::Key(key.clone()))?;
                 }
@@ -77,6 +76,13 @@ impl DoubtSearch<'_> {
             _ => {}
         }
         Ok(())
+    }
+
+    fn visit_text(&mut self, text: &str, span: Span, role: StringRole) -> Parsed<()> {
+        if !span.of(self.raw).contains('\\') {
+            return Ok(());
+        }
+        self.note(garbled::doubt(text, span, role))
     }
 
     /// Puts what is found in the child under its `step`, which is made only then.

@@ -4,6 +4,7 @@
 
 use super::Fault;
 use super::doubt::Doubt;
+use super::string::StringRole;
 use crate::issue::{FaultKind, Span};
 use crate::text;
 
@@ -69,29 +70,26 @@ struct Control<'t> {
 }
 
 /// What speaks against the string `text`, which was written at `span`.
-pub(super) fn doubt(text: &str, span: Span) -> Option<Doubt> {
+pub(super) fn doubt(text: &str, span: Span, role: StringRole) -> Option<Doubt> {
     let mut slight = None;
     for control in controls(text) {
-        if let Some(fault) = control.eaten_letter(span) {
-            return Some(Doubt::Grave(fault));
+        if control.ate_letter() {
+            return Some(Doubt::Grave(control.as_backslash(span)));
         }
-        if control.is_garbled_code() {
+        // In a key, such a character may well join the parts of a name.
+        if role == StringRole::Value && control.is_garbled_code() {
             return Some(Doubt::Grave(control.in_word(span)));
         }
-        if slight.is_none() && control.is_stray() {
-            slight = Some(Doubt::Slight(control.in_word(span)));
+        if slight.is_some() {
+            continue;
+        }
+        if control.may_have_eaten_letter() {
+            slight = Some(control.as_backslash(span));
+        } else if control.is_stray() {
+            slight = Some(control.in_word(span));
         }
     }
-    slight
-}
-
-/// The same for a key, where a control character may well join the parts of a name.
-pub(super) fn doubt_in_key(key: &str, span: Span) -> Option<Doubt> {
-    if let Some(fault) = controls(key).find_map(|control| control.eaten_letter(span)) {
-        return Some(Doubt::Grave(fault));
-    }
-    let stray = controls(key).find(|control| control.is_stray())?;
-    Some(Doubt::Slight(stray.in_word(span)))
+    slight.map(Doubt::Slight)
 }
 
 fn controls(text: &str) -> impl Iterator<Item = Control<'_>> {
@@ -124,33 +122,44 @@ impl<'t> Control<'t> {
         self.after.split_at(letters.count())
     }
 
-    fn eaten_letter(self, span: Span) -> Option<Box<Fault>> {
-        let letter = self.letter()?;
+    fn ate_letter(self) -> bool {
         let (letters, tail) = self.split_after_letters();
+        if letters.is_empty() || self.letter().is_none() {
+            return false;
+        }
         // A backspace has no other business before a word.
-        let is_eaten = (letter == 'b' && letters.len() > 1)
+        (self.character == '\x08' && letters.len() > 1)
             || self.spells_one_of(COMMANDS)
             || (self.spells_one_of(SHORT_COMMANDS) && is_in_formula(self.before, tail))
-            || self.follows_drive();
-        if !is_eaten {
-            return None;
-        }
+            || self.follows_drive()
+    }
+
+    /// As in `a \to b` and `docs\report`. Text seldom has a space before a break, or a lone return.
+    fn may_have_eaten_letter(self) -> bool {
+        let stands_apart = self.before.is_empty() || self.before.ends_with(' ');
+        let is_lone_return = self.character == '\r' && self.after.starts_with(char::is_lowercase);
+        is_lone_return || (stands_apart && self.spells_one_of(SHORT_COMMANDS))
+    }
+
+    fn as_backslash(self, span: Span) -> Box<Fault> {
+        let letter = self.letter().unwrap_or(self.character);
+        let (letters, _) = self.split_after_letters();
         let word = format!("{letter}{}", text::clip(letters, 20));
         let message = format!(
             "has \\{word}, in which JSON reads \\{letter} as a control character; \
              write each literal backslash twice, as in \\\\{word}"
         );
-        Some(Fault::new(FaultKind::BadEscape, span, message))
+        Fault::new(FaultKind::BadEscape, span, message)
     }
 
     fn spells_one_of(self, words: &[&str]) -> bool {
-        let (letters, _) = self.split_after_letters();
         let Some(letter) = self.letter() else {
             return false;
         };
-        words
-            .iter()
-            .any(|word| word.strip_prefix(letter) == Some(letters))
+        let (letters, _) = self.split_after_letters();
+        words.iter().any(|word| {
+            word.len() == letters.len() + 1 && word.starts_with(letter) && word.ends_with(letters)
+        })
     }
 
     /// As in `C:\temp`, but not in `Q:\nwhy` or `Plan C:\nwait`.

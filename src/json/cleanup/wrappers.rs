@@ -18,6 +18,7 @@ const CDATA_TOKENS: &[&str] = &["<![CDATA[", "]]>"];
 const REASONING_MARKS: &[ReasoningMarks] = &[
     ReasoningMarks::new("<|channel|>analysis", &["<|end|>", "<|channel|>final"]),
     ReasoningMarks::new("<|channel>thought", &["<channel|>"]),
+    ReasoningMarks::new("<|think|>", &["<|/think|>", "<|end|>"]),
     ReasoningMarks::new("<|begin_of_thought|>", &["<|end_of_thought|>"]),
     ReasoningMarks::new("<|START_THINKING|>", &["<|END_THINKING|>"]),
     ReasoningMarks::new("<details type=\"reasoning\"", &["</details>"]),
