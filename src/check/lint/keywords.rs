@@ -5,28 +5,6 @@ use crate::json::{Path, schema_tree as tree};
 use crate::text;
 use serde_json::{Map, Value};
 
-const FORMATS: &[&str] = &[
-    "date",
-    "date-time",
-    "time",
-    "duration",
-    "email",
-    "idn-email",
-    "hostname",
-    "idn-hostname",
-    "ipv4",
-    "ipv6",
-    "uri",
-    "uri-reference",
-    "iri",
-    "iri-reference",
-    "uri-template",
-    "uuid",
-    "json-pointer",
-    "relative-json-pointer",
-    "regex",
-];
-
 /// The keywords that apply to one type alone.
 struct TypeKeywords {
     type_name: &'static str,
@@ -52,7 +30,7 @@ const TYPE_KEYWORDS: &[TypeKeywords] = &[
         type_name: "array",
         lower: "minItems",
         upper: "maxItems",
-        others: &["items", "uniqueItems"],
+        others: &["items", "prefixItems", "contains", "uniqueItems"],
     },
     TypeKeywords {
         type_name: "object",
@@ -64,20 +42,25 @@ const TYPE_KEYWORDS: &[TypeKeywords] = &[
 
 impl TypeKeywords {
     fn applies_to(&self, types: &[String]) -> bool {
-        types.iter().any(|name| match name.as_str() {
+        types.iter().any(|name| match name.to_lowercase().as_str() {
             "integer" => self.type_name == "number",
             name => self.type_name == name,
         })
     }
 }
 
-/// OpenAPI's own keywords, which limit no value.
-const OPENAPI_NOTES: [&str; 5] = [
+/// The keywords of OpenAPI, providers and editors that are not meant to limit a value.
+const NOTES: [&str; 10] = [
     "example",
     "externalDocs",
     "xml",
     "discriminator",
     "components",
+    "propertyOrdering",
+    "property_ordering",
+    "enumNames",
+    "enumDescriptions",
+    "markdownDescription",
 ];
 
 pub fn ignored(path: &Path, node: &Value, mistakes: &mut SchemaMistakes<'_>) {
@@ -85,7 +68,6 @@ pub fn ignored(path: &Path, node: &Value, mistakes: &mut SchemaMistakes<'_>) {
         return;
     };
     unknown_keywords(path, members, mistakes);
-    unknown_format(path, node, mistakes);
     let types = tree::types(members);
     for keywords in TYPE_KEYWORDS {
         if members.contains_key("type") && !keywords.applies_to(&types) {
@@ -102,7 +84,7 @@ pub fn unmeetable(path: &Path, node: &Value, mistakes: &mut SchemaMistakes<'_>) 
 
 fn unknown_keywords(path: &Path, members: &Map<String, Value>, mistakes: &mut SchemaMistakes<'_>) {
     for (keyword, value) in members {
-        let is_note = keyword.starts_with("x-") || OPENAPI_NOTES.contains(&keyword.as_str());
+        let is_note = keyword.starts_with("x-") || NOTES.contains(&keyword.as_str());
         let is_translated = keyword == "nullable" && value.is_boolean();
         if tree::KEYWORDS.contains(&keyword.as_str()) || is_note || is_translated {
             continue;
@@ -124,16 +106,6 @@ fn fix_for_unknown(keyword: &str, value: &Value) -> String {
         "if it is a field, move it under `properties`".into()
     } else {
         "remove it, or start its name with `x-`".into()
-    }
-}
-
-fn unknown_format(path: &Path, node: &Value, mistakes: &mut SchemaMistakes<'_>) {
-    if let Some(format) = node["format"].as_str()
-        && !FORMATS.contains(&format)
-    {
-        let fix = text::suggest(format, FORMATS);
-        let message = format!("the format `{format}` is unknown, so it is not checked; {fix}");
-        mistakes.add(path.key("format"), message);
     }
 }
 

@@ -6,6 +6,8 @@ use crate::json::{Document, Locator, Path};
 pub struct SchemaMistakes<'d> {
     locator: Locator<'d>,
     errors: Vec<Error>,
+    /// The file that is being read, if it is not the schema's own.
+    other_file: Option<String>,
 }
 
 impl<'d> SchemaMistakes<'d> {
@@ -13,13 +15,21 @@ impl<'d> SchemaMistakes<'d> {
         Self {
             locator: Locator::new(schema),
             errors: Vec::new(),
+            other_file: None,
         }
     }
 
+    /// The mistakes from here on have no place in the schema's text, so they name this file.
+    pub fn enter_file(&mut self, name: &str) {
+        self.other_file = Some(name.into());
+    }
+
     pub fn add(&mut self, place: Path, message: impl Into<String>) {
-        let span = self.locator.member(&place);
-        let error = Error::new(message).within(Part::Schema).at(span);
-        self.errors.push(error);
+        let error = match &self.other_file {
+            Some(name) => Error::new(format!("in {name}, {}", message.into())),
+            None => Error::new(message).at(self.locator.member(&place)),
+        };
+        self.errors.push(error.within(Part::Schema));
     }
 
     pub fn into_errors(self) -> Vec<Error> {

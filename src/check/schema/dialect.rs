@@ -14,7 +14,7 @@ pub fn is_old(schema: &Value) -> bool {
 }
 
 /// Whether an old draft ignores this member of a schema that has a `$ref`.
-pub fn is_lost_beside_reference(keyword: &str) -> bool {
+fn is_lost_beside_reference(keyword: &str) -> bool {
     keyword != "$ref" && !tree::is_annotation(keyword) && tree::KEYWORDS.contains(&keyword)
 }
 
@@ -23,6 +23,7 @@ pub fn translate(schema: &mut Value) {
     let is_old = is_old(schema);
     tree::walk_mut(schema, &Path::default(), &mut |_, node| {
         if names_no_draft {
+            spell_protobuf_anew(node);
             spell_tuple_anew(node);
             spell_bound_anew(node, "exclusiveMinimum", "minimum");
             spell_bound_anew(node, "exclusiveMaximum", "maximum");
@@ -33,6 +34,35 @@ pub fn translate(schema: &mut Value) {
         }
         allow_null(node);
     });
+}
+
+/// OpenAPI by way of protocol buffers has its types in capitals, and its integers in quotes.
+fn spell_protobuf_anew(node: &mut Map<String, Value>) {
+    let Some(Value::String(name)) = node.get_mut("type") else {
+        return;
+    };
+    if !name.bytes().all(|letter| letter.is_ascii_uppercase()) {
+        return;
+    }
+    name.make_ascii_lowercase();
+    let is_integer = name == "integer";
+    for (keyword, value) in node {
+        if keyword.starts_with("min") || keyword.starts_with("max") {
+            unquote_integer(value);
+        } else if keyword == "enum" && is_integer {
+            for allowed in value.as_array_mut().into_iter().flatten() {
+                unquote_integer(allowed);
+            }
+        }
+    }
+}
+
+fn unquote_integer(value: &mut Value) {
+    if let Some(text) = value.as_str()
+        && let Ok(integer) = text.parse::<i64>()
+    {
+        *value = integer.into();
+    }
 }
 
 fn spell_tuple_anew(node: &mut Map<String, Value>) {
@@ -115,20 +145,4 @@ fn allow_null(node: &mut Map<String, Value>) {
     {
         allowed.push(Value::Null);
     }
-}
-
-/// A check for each format that the schema uses. An old draft would skip those that came after it.
-pub fn newest_formats(schema: &Value) -> Vec<(String, jsonschema::Validator)> {
-    let mut checks: Vec<(String, jsonschema::Validator)> = Vec::new();
-    tree::walk(schema, &mut |_, node| {
-        if let Some(name) = node["format"].as_str()
-            && checks.iter().all(|(known, _)| known != name)
-            && let Ok(check) = jsonschema::options()
-                .should_validate_formats(true)
-                .build(&json!({"format": name}))
-        {
-            checks.push((name.into(), check));
-        }
-    });
-    checks
 }

@@ -5,6 +5,7 @@ mod chains;
 pub mod dialect;
 mod envelope;
 mod error_log;
+pub mod formats;
 mod messages;
 mod own_keywords;
 mod places;
@@ -42,6 +43,8 @@ pub struct Schema {
     pub value: Arc<Value>,
     /// As written, without any envelope.
     pub document: Document,
+    /// A warning for each other schema in that envelope.
+    pub passed_over: Vec<Error>,
     validator: Validator,
     /// For compiling subschemas as the whole was.
     options: ValidationOptions<'static>,
@@ -53,28 +56,25 @@ impl Schema {
     }
 
     fn compile(task: &TaskSpec) -> Result<Self> {
-        let document = envelope::unwrap(parse(&task.schema)?);
+        let (document, passed_over) = envelope::unwrap(parse(&task.schema)?);
         let mut value = references::bundle(&document.value, &task.schema_files)?;
         if let Some((path, fault)) = chains::first_fault(&value) {
             return Err(Error::new(fault.to_string()).at(Locator::new(&document).member(&path)));
         }
         let patterns = PatternOptions::fancy_regex().backtrack_limit(limits::PATTERN_STEPS);
         dialect::translate(&mut value);
-        let mut options = jsonschema::options()
+        let options = jsonschema::options()
             .offline()
             .should_validate_formats(task.assert_formats)
             .with_pattern_options(patterns);
-        if dialect::is_old(&value) {
-            for (name, check) in dialect::newest_formats(&value) {
-                options = options.with_format(name, move |text| check.is_valid(&text.into()));
-            }
-        }
+        let options = formats::add_checks(options, &value);
         let validator = options
             .build(&value)
             .map_err(|error| explain(&error, &document))?;
         Ok(Self {
             value: Arc::new(value),
             document,
+            passed_over,
             validator,
             options,
         })
