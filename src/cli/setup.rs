@@ -7,7 +7,7 @@ use crate::error::{Result, bail};
 use crate::files::task_file::TaskFile;
 use crate::files::{self, cases::loose_value};
 use crate::named::Named;
-use crate::provider::{BaseUrl, Connector, split_model, strict};
+use crate::provider::{BaseUrl, Connector, split_model};
 use crate::repair::Job;
 use crate::task::config::Config;
 use crate::task::{Case, Vars};
@@ -69,14 +69,8 @@ pub fn warn_of_unchecked(file: &TaskFile, job: &Job) {
 /// Tells, before any call, what the schema that this mode sends does not let the model write.
 pub fn warn_of_schema_sent(connector: &Connector, job: &Job) {
     let settings = &job.task.settings;
-    let schema = &job.checker.schema.value;
-    // A model or a schema that cannot be used at all is an error of the call.
-    if let Ok(Some(api)) = connector.api_of(&settings.model)
-        && let Ok(Some(relaxed)) = strict::for_mode(schema, api, settings.mode)
-    {
-        for warning in strict::summary(&relaxed.warnings) {
-            console::warning(format!("in {} mode, {warning}", settings.mode.name()));
-        }
+    for warning in connector.schema_warnings(settings, &job.checker.schema.value) {
+        console::warning(format!("in {} mode, {warning}", settings.mode.name()));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::task_file::{TASK_FILE, TaskFile, TaskTable};
 use super::{cases, init, read_text, task_text, write_atomically};
-use crate::error::{Result, bail};
+use crate::error::{Error, Result, bail};
 use crate::task::Case;
 use crate::task::case::unused_id;
 use std::path::{Path, PathBuf};
@@ -145,6 +145,12 @@ impl EditedTask {
     /// A case with an `expect` is never overwritten.
     pub fn replaceable_case(&self) -> Option<&Case> {
         self.origin().filter(|origin| origin.expect.is_none())
+    }
+
+    /// Why no case can be saved in place, if the name of the file tells. It reads no file.
+    pub fn refusal_of_cases(&self) -> Option<Error> {
+        let named = TaskTable::parse(&self.edited.source).ok()?.cases?;
+        cases::require_savable_name(&self.on_disk.folder().join(named)).err()
     }
 
     /// Nothing where only the user can say.

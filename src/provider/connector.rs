@@ -3,13 +3,14 @@
 use super::api::{self, Api};
 use super::endpoint::{Endpoint, Environment};
 use super::http::Http;
-use super::{Backend, Provider, WithoutHttp};
+use super::{Backend, Provider, WithoutHttp, strict};
 use crate::error::{Error, Result, bail};
 use crate::files::record::SavedRun;
 use crate::named::Named;
 use crate::task::config::Config;
 use crate::task::settings::Settings;
 use crate::text;
+use serde_json::Value;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -73,6 +74,17 @@ impl Connector {
             Route::Http(api) => Ok(Some(api)),
             Route::WithoutHttp(_) => Ok(None),
         }
+    }
+
+    /// What the schema that these settings send does not let the model write.
+    pub fn schema_warnings(&self, settings: &Settings, schema: &Value) -> Vec<String> {
+        // A model or a schema that cannot be used at all is an error of the call.
+        if let Ok(Some(api)) = self.api_of(&settings.model)
+            && let Ok(Some(relaxed)) = strict::for_mode(schema, api, settings.mode)
+        {
+            return strict::summary(&relaxed.warnings);
+        }
+        Vec::new()
     }
 
     fn route(&self, model: &str) -> Result<Route> {

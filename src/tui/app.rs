@@ -85,6 +85,10 @@ impl App {
         &self.connector
     }
 
+    pub fn compile(&mut self) {
+        self.workspace.compile(&self.buffers, &self.connector);
+    }
+
     pub fn touch(&mut self, stale: Stale) {
         self.stale = self.stale.max(stale);
     }

@@ -18,7 +18,7 @@ pub use cell::loose_value;
 pub use json::read as from_json;
 pub use reading::{CaseOptions, CaseStream};
 pub use workbook::is_workbook;
-pub use writing::{require_savable, save};
+pub use writing::{require_savable, require_savable_name, save};
 
 use super::cannot_read;
 use crate::error::Result;

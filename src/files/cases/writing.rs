@@ -33,10 +33,16 @@ pub fn save(path: &Path, cases: &[Case], seen: &[Case]) -> Result<()> {
 
 /// A table or a workbook holds more than its cases, and writing it anew would lose the rest.
 pub fn require_savable(path: &Path) -> Result<()> {
+    if is_workbook(path) {
+        return Err(not_savable(path));
+    }
+    require_savable_name(path)
+}
+
+pub fn require_savable_name(path: &Path) -> Result<()> {
     if path
         .extension()
         .is_none_or(|extension| extension != "jsonl")
-        || is_workbook(path)
     {
         return Err(not_savable(path));
     }

@@ -112,12 +112,12 @@ fn changed_issues(before: &Attempt, after: &Attempt) -> Vec<String> {
     lines
 }
 
-fn changed_values(old: &Value, new: &Value, damage: &[Damage]) -> Vec<String> {
+pub fn changed_values(old: &Value, new: &Value, damage: &[Damage]) -> Vec<String> {
     let damaged: HashSet<&str> = damage.iter().map(|one| one.path.as_str()).collect();
     let mut lines = Vec::new();
     for change in json::diff::changes(old, new).iter().take(CHANGES_LISTED) {
         let (mut mark, what) = match (change.before, change.after) {
-            (Some(old), Some(new)) => ("~", format!("{} → {}", brief(old), brief(new))),
+            (Some(old), Some(new)) => ("~", replacement(old, new)),
             (Some(old), None) => ("-", format!("removed {}", brief(old))),
             (None, Some(new)) => ("+", format!("added {}", brief(new))),
             (None, None) => continue,
@@ -128,6 +128,24 @@ fn changed_values(old: &Value, new: &Value, damage: &[Damage]) -> Vec<String> {
         lines.push(format!("{mark} {}: {what}", change.path));
     }
     lines
+}
+
+/// Two long texts are shown from just before they part, or they would look the same.
+fn replacement(old: &Value, new: &Value) -> String {
+    const CONTEXT_CHARS: usize = 12;
+
+    if let (Some(old), Some(new)) = (old.as_str(), new.as_str()) {
+        let pairs = old.chars().zip(new.chars());
+        let shared = pairs.take_while(|(ours, theirs)| ours == theirs).count();
+        if shared > 2 * CONTEXT_CHARS {
+            let tail = |text: &str| {
+                let rest: String = text.chars().skip(shared - CONTEXT_CHARS).collect();
+                brief(&format!("…{rest}").into())
+            };
+            return format!("{} → {}", tail(old), tail(new));
+        }
+    }
+    format!("{} → {}", brief(old), brief(new))
 }
 
 fn changed_lines(old: &str, new: &str) -> String {

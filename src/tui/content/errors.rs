@@ -1,11 +1,16 @@
 //! The Errors tab: one line for each issue, in order, and then anything else worth knowing.
 
+use crate::named::Named;
 use crate::repair::{Attempt, CutBy, Finish, Run};
 use crate::report::diagnostics;
 use crate::score::tally;
 use crate::text;
 use crate::tui::app::App;
+use crate::tui::parts::{Problem, ProblemKind};
 use crate::tui::tabs::Tab;
+use std::collections::HashSet;
+
+const UNCHECKED_LISTED: usize = 5;
 
 pub fn describe(app: &App) -> String {
     let shows_scratch = app.focus.is_in_front(Tab::Scratch);
@@ -13,7 +18,9 @@ pub fn describe(app: &App) -> String {
         if shows_scratch {
             return String::new();
         }
-        return "F5 runs the task. F6 runs one attempt, and pauses.".into();
+        let mut lines = schema_warnings(app, &[]);
+        lines.push("F5 runs the task. F6 runs one attempt, and pauses.".into());
+        return lines.join("\n");
     };
     // A scratch copy belongs to no run.
     let run = if shows_scratch { None } else { app.runs.run() };
@@ -35,6 +42,7 @@ pub fn describe(app: &App) -> String {
     {
         lines.extend(against_expect(run));
     }
+    lines.extend(schema_warnings(app, &attempt.schema_warnings));
     lines.extend(notes(attempt));
     lines.join("\n")
 }
@@ -42,8 +50,9 @@ pub fn describe(app: &App) -> String {
 /// How the attempt ended, where its issues do not say.
 fn ending(app: &App, attempt: &Attempt, run: Option<&Run>) -> Option<String> {
     match attempt.finish {
-        Finish::Complete if attempt.issues.is_empty() => Some("✓ Passed every check.".into()),
-        Finish::Complete => None,
+        Finish::Complete if !attempt.issues.is_empty() => None,
+        Finish::Complete if unchecked(app).is_empty() => Some("✓ Passed every check.".into()),
+        Finish::Complete => Some("✓ Passed, but not all is checked.".into()),
         Finish::Truncated if attempt.runaway().is_some() => {
             Some("✗ It ran on, so it is not checked, and the token limit is not raised.".into())
         }
@@ -69,11 +78,39 @@ fn against_expect(run: &Run) -> Option<String> {
     })
 }
 
+fn unchecked(app: &App) -> Vec<&Problem> {
+    app.workspace
+        .problems_in(Tab::Schema)
+        .filter(|problem| problem.kind == ProblemKind::Unchecked)
+        .collect()
+}
+
+/// What the schema does not check, and what the model could not write (`sent`) or will not be able to.
+fn schema_warnings(app: &App, sent: &[String]) -> Vec<String> {
+    let mut lines = Vec::new();
+    let unchecked = unchecked(app);
+    for problem in unchecked.iter().take(UNCHECKED_LISTED) {
+        lines.push(format!("⚠ Schema: {}", problem.message));
+    }
+    if unchecked.len() > UNCHECKED_LISTED {
+        let more = unchecked.len() - UNCHECKED_LISTED;
+        lines.push(format!("⚠ And {more} more; `reask lint` lists them all."));
+    }
+    for warning in sent {
+        lines.push(format!("⚠ Schema sent: {warning}"));
+    }
+    let sent: HashSet<&String> = sent.iter().collect();
+    let mode = app.workspace.settings().mode.name();
+    for warning in app.workspace.schema_warnings() {
+        if !sent.contains(warning) {
+            lines.push(format!("⚠ In {mode} mode, {warning}"));
+        }
+    }
+    lines
+}
+
 fn notes(attempt: &Attempt) -> Vec<String> {
     let mut notes = Vec::new();
-    for warning in &attempt.schema_warnings {
-        notes.push(format!("⚠ Schema sent: {warning}"));
-    }
     if !attempt.cleanups.is_empty() {
         notes.push(format!("~ Cleanup: {}", attempt.cleanup_summary()));
     }

@@ -147,6 +147,10 @@ impl Dialog {
     }
 
     pub fn has_long_previews(&self) -> bool {
+        // What a menu shows is the ground for an answer, so none of it may be cut off.
+        if !self.has_query() {
+            return self.has_previews();
+        }
         self.choices.iter().any(|choice| {
             choice.preview.len() > SHORT_PREVIEW_BYTES
                 || choice.preview.lines().count() > SHORT_PREVIEW_LINES

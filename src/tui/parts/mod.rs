@@ -19,7 +19,7 @@ pub use mouse::{Mouse, Target};
 pub use overlay::Overlay;
 pub use runs::{BranchId, Runs, branch_name};
 pub use slideshow::Slideshow;
-pub use workspace::{Absorbed, Opened, Overrides, Problem, Workspace};
+pub use workspace::{Absorbed, Opened, Overrides, Problem, ProblemKind, Workspace};
 
 /// Names one piece of background work, so that news of work that was given up can be ignored.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

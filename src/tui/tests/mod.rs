@@ -8,6 +8,7 @@ mod saving;
 #[path = "../../../tests/it/server.rs"]
 mod server;
 mod views;
+mod warnings;
 
 use super::world::{Host, Workbench};
 use super::{FirstView, Launch, Opened, Overrides};
@@ -126,6 +127,12 @@ impl Rig {
 
     fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Changes a file from outside, and waits for the workbench to notice.
+    async fn rewrite(&mut self, name: &str, text: &str) {
+        crate::files::write_atomically(self.path(name).as_ref(), text).unwrap();
+        self.press("", "Reloaded").await;
     }
 
     async fn send(&mut self, event: Event) {

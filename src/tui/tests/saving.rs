@@ -75,3 +75,28 @@ async fn a_workbook_gives_its_cases_and_is_never_written() {
     let after = std::fs::read(rig.path("order/cases.xlsx")).unwrap();
     assert_eq!(after, workbook);
 }
+
+#[tokio::test]
+async fn a_long_label_shows_where_it_differs() {
+    let lead = "word ".repeat(240);
+    let value =
+        |end: &str| serde_json::json!({"title": format!("{lead}{end}"), "size": "M", "n": 3});
+    let case = serde_json::json!({"id": "tea", "input": "tea", "expect": value("green")});
+    let mut rig = Rig::replying(&[&value("black").to_string()]);
+    rig.resize(80, 24).await;
+    rig.rewrite("order/cases.jsonl", &case.to_string()).await;
+    rig.press("<F5>", "✓ valid").await;
+    rig.press("+", r#"word green" → "…"#).await;
+}
+
+#[tokio::test]
+async fn nothing_is_offered_that_a_table_cannot_take() {
+    let mut rig = Rig::replying(&[GOOD]);
+    let table = "id,input,expect\ntea,tea,\"{\"\"n\"\": 1}\"\n";
+    std::fs::write(rig.path("order/cases.csv"), table).unwrap();
+    let task = TASK.replace("cases.jsonl", "cases.csv");
+    rig.rewrite("order/task.toml", &task).await;
+    rig.press("<F5>", "✓ valid").await;
+    rig.press("+", "only to a .jsonl").await;
+    assert!(!rig.screen().contains("Replace it?"));
+}

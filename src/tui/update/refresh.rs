@@ -29,8 +29,7 @@ pub fn refresh(app: &mut App) {
 }
 
 fn compile(app: &mut App) {
-    let config = Arc::clone(&app.connector().config);
-    app.workspace.compile(&app.buffers, &config);
+    app.compile();
     if let Some(file) = app.workspace.take_new_references(&app.buffers) {
         app.outbox.push_disk(DiskJob::ReadReferences(file));
     }

@@ -6,6 +6,7 @@ use crate::files::save::{Addition, Destination, EditedTask, InputFate, SavePlan,
 use crate::task::case::{edge_cases, unused_id};
 use crate::tui::action::{Action, AfterSave, Departure, Question, SaveRequest, Saving};
 use crate::tui::app::{App, Stale};
+use crate::tui::content::diff;
 use crate::tui::effect::DiskJob;
 use crate::tui::parts::{Choice, Dialog, Opened, TabTexts};
 use crate::tui::tabs::Tab;
@@ -47,6 +48,15 @@ fn ask_folder_for_copy(app: &mut App) {
 }
 
 fn save_input_as_case(app: &mut App) {
+    let Some(edited) = edited_task(app) else {
+        return;
+    };
+    // A sample or a record is saved as a copy, which has a file of cases of its own.
+    if !app.workspace.file().is_built_in
+        && let Some(refusal) = edited.refusal_of_cases()
+    {
+        return app.complain(refusal);
+    }
     let mut case = app.workspace.current_case(&app.buffers);
     if let Some(run) = app.runs.run()
         && run.input == case.input
@@ -66,7 +76,7 @@ fn save_input_as_case(app: &mut App) {
         && let Some(new) = &case.expect
         && !json::same(old, new)
     {
-        label_change = Some(format!("- {old}\n+ {new}"));
+        label_change = Some(diff::changed_values(old, new, &[]).join("\n"));
     }
     let title = format!("The case {} has another expect. Replace it?", case.id);
 
@@ -139,13 +149,19 @@ fn save(app: &mut App, request: SaveRequest) {
 
 fn ask_input_fate(app: &mut App, edited: &EditedTask, request: &SaveRequest) {
     let saving = |fate| Action::Save(Saving::WithInput(fate, Box::new(request.clone())));
+    let task_only = Choice::new("Save the task only", saving(InputFate::NotSaved)).key('t');
+    if let Some(refusal) = edited.refusal_of_cases() {
+        let choices = vec![task_only.preview(refusal.to_string())];
+        let title = "The input has changed, and cannot be saved.";
+        return app.overlay.open(Dialog::menu(title, choices));
+    }
     let mut choices =
         vec![Choice::new("Add it as a new case", saving(InputFate::NewCase)).key('a')];
     if let Some(case) = edited.replaceable_case() {
         let label = format!("Replace the case {}", case.id);
         choices.push(Choice::new(label, saving(InputFate::OverItsCase)).key('r'));
     }
-    choices.push(Choice::new("Save the task only", saving(InputFate::NotSaved)).key('t'));
+    choices.push(task_only);
     app.overlay.open(Dialog::menu(
         "The input has changed. Where should it go?",
         choices,

@@ -1,9 +1,8 @@
 //! The five panes, side by side or one at a time.
 
 use super::{draw_lines, draw_scrolled, focused_border, resting_border, span, tab_bar, wrap};
-use crate::text::line_column;
 use crate::tui::app::App;
-use crate::tui::parts::{Problem, Target};
+use crate::tui::parts::{Problem, ProblemKind, Target};
 use crate::tui::tabs::{Pane, Tab};
 use crate::tui::theme;
 use crate::tui::widget::text_view::Look;
@@ -18,6 +17,7 @@ const NARROWEST_LEFT: u16 = 37;
 const LOWEST_PANE: u16 = 4;
 /// The borders, the signs and the indent of a wrapped row.
 const COLUMNS_BESIDE_TEXT: u16 = 6;
+const NUMBER_COLUMNS: u16 = 3;
 
 pub fn draw(frame: &mut Frame<'_>, app: &mut App, area: Rect) {
     let is_small = area.width < SMALLEST_SPLIT.width || area.height < SMALLEST_SPLIT.height;
@@ -35,10 +35,16 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App, area: Rect) {
     } else {
         area.height / 3
     };
+    let feedback_height = height_for(app, Tab::Feedback, right.width, feedback_share);
+    // The errors also get the rows that a short reply would leave blank.
+    let spare = area
+        .height
+        .saturating_sub(feedback_height + output_height(app, right));
+    let errors_share = spare.max(area.height * 3 / 10);
     let [output, errors, feedback] = Layout::vertical([
         Constraint::Fill(1),
-        height_for(app, Tab::Errors, right.width, area.height * 3 / 10),
-        height_for(app, Tab::Feedback, right.width, feedback_share),
+        Constraint::Length(height_for(app, Tab::Errors, right.width, errors_share)),
+        Constraint::Length(feedback_height),
     ])
     .areas(right);
 
@@ -49,10 +55,21 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App, area: Rect) {
     draw_pane(frame, app, Pane::Feedback, feedback);
 }
 
-fn height_for(app: &App, tab: Tab, width: u16, most: u16) -> Constraint {
+/// The rows that the output pane has a use for.
+fn output_height(app: &App, area: Rect) -> u16 {
+    let tab = app.focus.front(Pane::Output);
+    if app.is_editable(tab) {
+        return area.height;
+    }
+    let width = area.width.saturating_sub(NUMBER_COLUMNS);
+    // The carets under the selected error take a row.
+    height_for(app, tab, width, area.height) + 1
+}
+
+fn height_for(app: &App, tab: Tab, width: u16, most: u16) -> u16 {
     let text_width = width.saturating_sub(COLUMNS_BESIDE_TEXT);
     let rows = wrap(app.buffers[tab].text(), text_width, most.into()).len() as u16;
-    Constraint::Length((rows + 2).min(most).max(LOWEST_PANE))
+    (rows + 2).min(most).max(LOWEST_PANE)
 }
 
 fn draw_pane(frame: &mut Frame<'_>, app: &mut App, pane: Pane, area: Rect) {
@@ -111,14 +128,18 @@ fn caption(app: &App, tab: Tab) -> Option<&'static str> {
     Some(caption)
 }
 
-/// Writes the tab's mistake, or its lint nearest the cursor, at the foot of `area`. Returns the
-/// rows used.
+/// Writes the tab's worst problem at the foot of `area`, and returns the rows used.
 fn draw_problem(frame: &mut Frame<'_>, app: &App, tab: Tab, area: Rect) -> u16 {
     let buffer = &app.buffers[tab];
     let problems: Vec<&Problem> = app.workspace.problems_in(tab).collect();
     let nearest = problems.iter().min_by_key(|problem| {
         let distance = problem.span.map(|span| span.start.abs_diff(buffer.cursor));
-        (!problem.is_fatal(), distance)
+        // While the user types, any lint can be read by moving to it.
+        let kind = match problem.kind {
+            ProblemKind::Unchecked if app.focus.edits(tab) => ProblemKind::Advice,
+            kind => kind,
+        };
+        (kind, distance)
     });
     let Some(problem) = nearest else {
         return 0;
@@ -128,12 +149,7 @@ fn draw_problem(frame: &mut Frame<'_>, app: &App, tab: Tab, area: Rect) -> u16 {
     } else {
         ('⚠', theme::WARNING)
     };
-    let mut text = format!("{mark} ");
-    if let Some(span) = problem.span {
-        let (line, _) = line_column(buffer.text(), span.start);
-        text += &format!("line {line}: ");
-    }
-    text += &problem.message;
+    let mut text = format!("{mark} {}", problem.describe(&app.buffers));
     if problems.len() > 1 {
         text += &format!(" (+{})", problems.len() - 1);
     }

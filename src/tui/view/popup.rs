@@ -1,6 +1,6 @@
 //! Help and dialogs, over the rest.
 
-use super::{READING, draw_scrolled, focused_border, span};
+use super::{READING, draw_scrolled, focused_border, span, wrap};
 use crate::text::width;
 use crate::tui::app::App;
 use crate::tui::parts::{Choice, Dialog, Mouse, Overlay, Target};
@@ -15,6 +15,8 @@ use ratatui::widgets::{Block, Borders, Clear};
 const WIDEST: u16 = 96;
 const CHOICES_SHOWN: usize = 14;
 const SHORT_PREVIEW_HEIGHT: u16 = 4;
+/// The borders, the signs and the indent of a wrapped row.
+const PREVIEW_MARGIN: u16 = 6;
 
 pub fn draw(frame: &mut Frame<'_>, app: &mut App, screen: Rect) {
     match &mut app.overlay {
@@ -27,10 +29,14 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App, screen: Rect) {
     }
 }
 
+fn box_width(screen: Rect) -> u16 {
+    screen.width.saturating_sub(2).min(WIDEST)
+}
+
 /// Clears and frames a box in the middle, and returns its inside.
 fn draw_box(frame: &mut Frame<'_>, screen: Rect, title: &str, inner_height: u16) -> Rect {
     let area = screen.centered(
-        Constraint::Length(screen.width.saturating_sub(2).min(WIDEST)),
+        Constraint::Length(box_width(screen)),
         Constraint::Length(inner_height.saturating_add(2)),
     );
     // A wide character that straddles the left border would hide it.
@@ -51,8 +57,13 @@ fn draw_box(frame: &mut Frame<'_>, screen: Rect, title: &str, inner_height: u16)
 }
 
 fn draw_dialog(frame: &mut Frame<'_>, dialog: &mut Dialog, screen: Rect, mouse: &mut Mouse) {
-    let preview_height = if dialog.has_long_previews() {
-        screen.height / 2
+    let tallest = screen.height / 2;
+    let text_width = box_width(screen).saturating_sub(PREVIEW_MARGIN);
+    let rows = wrap(dialog.preview_mut().text(), text_width, tallest.into()).len() as u16;
+    let preview_height = if !dialog.has_query() && dialog.has_previews() {
+        tallest.min(rows + 1)
+    } else if dialog.has_long_previews() {
+        tallest
     } else if dialog.has_previews() {
         SHORT_PREVIEW_HEIGHT
     } else {
@@ -74,7 +85,10 @@ fn draw_dialog(frame: &mut Frame<'_>, dialog: &mut Dialog, screen: Rect, mouse: 
         draw_query(frame, buffer, query);
     }
     draw_choices(frame, dialog, list, mouse);
-    let rule = Block::new().borders(Borders::TOP).border_style(theme::DIM);
+    let mut rule = Block::new().borders(Borders::TOP).border_style(theme::DIM);
+    if dialog.has_long_previews() && rows >= tallest {
+        rule = rule.title(Line::from(" PgDn scrolls ").right_aligned());
+    }
     let below_rule = rule.inner(preview);
     frame.render_widget(rule, preview);
     draw_scrolled(frame, dialog.preview_mut(), below_rule, READING);

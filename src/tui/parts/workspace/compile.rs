@@ -1,6 +1,6 @@
 //! From the text in the tabs to a task that can run.
 
-use super::{Compiled, Problem, Workspace};
+use super::{Compiled, Problem, ProblemKind, Workspace};
 use crate::check::schema::references;
 use crate::check::{lint, schema};
 use crate::error::Error;
@@ -8,6 +8,7 @@ use crate::files::parse_toml;
 use crate::files::task_file::{TaskFile, TaskTable};
 use crate::files::task_text::{self, Pieces};
 use crate::issue::Span;
+use crate::provider::Connector;
 use crate::repair::{Job, Loop};
 use crate::task::Rule;
 use crate::task::config::Config;
@@ -51,10 +52,15 @@ impl Workspace {
         })
     }
 
-    pub fn compile(&mut self, buffers: &Buffers, config: &Config) {
+    pub fn compile(&mut self, buffers: &Buffers, connector: &Connector) {
         self.problems.clear();
-        match self.compile_job(buffers, config) {
-            Ok(job) => self.prepare_run(job, buffers),
+        self.schema_warnings.clear();
+        match self.compile_job(buffers, &connector.config) {
+            Ok(job) => {
+                let schema = &job.checker.schema.value;
+                self.schema_warnings = connector.schema_warnings(&job.task.settings, schema);
+                self.prepare_run(job, buffers);
+            }
             Err(problem) => {
                 self.compiled = Compiled::Broken;
                 self.problems.push(problem);
@@ -92,17 +98,23 @@ impl Workspace {
         let case = self.current_case(buffers);
         let mut vars = job.task.vars.clone();
         case.declare_vars(&mut vars);
-        let mut findings = lint::lint(&job.task, &job.checker, &vars);
+        let unchecked = lint::unchecked(&job.checker.schema);
+        let mut advice = lint::advice(&job.task, &job.checker, &vars);
         match Loop::new(Arc::clone(&job), case) {
             Ok(unsent) => self.compiled = Compiled::Ready(Box::new(unsent)),
             Err(error) => {
-                findings.retain(|finding| *finding != error);
+                advice.retain(|finding| *finding != error);
                 self.problems.push(Problem::mistake(error, buffers));
                 self.compiled = Compiled::InputRefused(job);
             }
         }
-        for finding in findings {
-            self.problems.push(Problem::lint(finding, buffers));
+        for (kind, findings) in [
+            (ProblemKind::Unchecked, unchecked),
+            (ProblemKind::Advice, advice),
+        ] {
+            for finding in findings {
+                self.problems.push(Problem::lint(kind, finding, buffers));
+            }
         }
     }
 

@@ -5,7 +5,7 @@ mod opened;
 mod problem;
 
 pub use opened::Opened;
-pub use problem::Problem;
+pub use problem::{Problem, ProblemKind};
 
 use super::{Buffers, TabTexts};
 use crate::files::save::EditedTask;
@@ -29,6 +29,8 @@ pub struct Workspace {
     overrides: Overrides,
     compiled: Compiled,
     problems: Vec<Problem>,
+    /// Of the schema that the next call would send.
+    schema_warnings: Vec<String>,
     /// The last settings that could be read, with the overrides.
     settings: Settings,
     /// The same without them, to notice an edit.
@@ -76,6 +78,7 @@ impl Workspace {
             overrides,
             compiled: Compiled::Broken,
             problems: Vec::new(),
+            schema_warnings: Vec::new(),
             settings: Settings::default(),
             own_settings: None,
             referred_files: Vec::new(),
@@ -152,6 +155,10 @@ impl Workspace {
         self.problems
             .iter()
             .filter(move |problem| problem.tab == tab)
+    }
+
+    pub fn schema_warnings(&self) -> &[String] {
+        &self.schema_warnings
     }
 
     pub fn saved_texts(&self) -> &TabTexts {

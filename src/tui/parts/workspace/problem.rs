@@ -3,6 +3,7 @@
 use crate::error::{Error, Part};
 use crate::files::task_text;
 use crate::issue::Span;
+use crate::text::line_column;
 use crate::tui::parts::Buffers;
 use crate::tui::tabs::Tab;
 
@@ -11,13 +12,16 @@ pub struct Problem {
     pub tab: Tab,
     pub span: Option<Span>,
     pub message: String,
-    kind: ProblemKind,
+    pub kind: ProblemKind,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum ProblemKind {
+/// The worst comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ProblemKind {
     Mistake,
-    Lint,
+    /// The schema checks less than it says.
+    Unchecked,
+    Advice,
 }
 
 impl Problem {
@@ -45,11 +49,20 @@ impl Problem {
         }
     }
 
-    pub(super) fn lint(finding: Error, buffers: &Buffers) -> Self {
+    pub(super) fn lint(kind: ProblemKind, finding: Error, buffers: &Buffers) -> Self {
         Self {
-            kind: ProblemKind::Lint,
+            kind,
             ..Self::mistake(finding, buffers)
         }
+    }
+
+    /// The message, after the number of its line.
+    pub fn describe(&self, buffers: &Buffers) -> String {
+        let Some(span) = self.span else {
+            return self.message.clone();
+        };
+        let (line, _) = line_column(buffers[self.tab].text(), span.start);
+        format!("line {line}: {}", self.message)
     }
 
     /// Whether it keeps the task from running.
