@@ -1,21 +1,9 @@
 //! Where a template's source names a variable, and what it does with it there.
 //! minijinja lists a template's variables, but not their places.
 
+use super::tags;
 use crate::issue::Span;
-use regex::{Match, Regex};
-use std::sync::LazyLock;
-
-const STRING: &str = r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"#;
-const COMMENT: &str = r"\{#.*?#\}";
-const RAW_BLOCK: &str = r"\{%[-+]?\s*raw\s*[-+]?%\}.*?\{%[-+]?\s*endraw";
-
-/// Its group is the code inside `{{ }}` or `{% %}`.
-static TAG: LazyLock<Regex> = LazyLock::new(|| {
-    let code = format!(r"\{{[{{%][-+]?((?:{STRING}|.)*?)[-+]?[}}%]\}}");
-    Regex::new(&format!("(?s){COMMENT}|{RAW_BLOCK}|{code}")).expect("the pattern is fixed")
-});
-static TOKEN: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(&format!(r"(?s){STRING}|\w+|\S")).expect("the pattern is fixed"));
+use std::collections::BTreeSet;
 
 const ARITHMETIC: [&str; 7] = ["+", "-", "*", "/", "%", "<", ">"];
 
@@ -32,32 +20,51 @@ pub enum VarUsage {
     Tested,
     /// `x + 1`, or `x < 1`.
     Computed,
+    /// `x(…)`.
+    Called,
     Other,
+}
+
+/// Every word that may be a variable, which a field, a filter or a function is not.
+pub fn words(source: &str) -> BTreeSet<String> {
+    let mut found = BTreeSet::new();
+    for tag in tags::find(source) {
+        let words: Vec<&str> = tag.tokens.iter().map(|token| token.text).collect();
+        for (index, word) in words.iter().enumerate() {
+            let is_name = word.starts_with(|c: char| c.is_alphabetic() || c == '_');
+            let is_called = words.get(index + 1) == Some(&"(");
+            if is_name && !is_called && !is_field_or_filter(&words[..index]) {
+                found.insert(word.to_string());
+            }
+        }
+    }
+    found
 }
 
 pub fn find(source: &str, name: &str) -> Vec<Mention> {
     let mut mentions = Vec::new();
-    for code in TAG.captures_iter(source).filter_map(|tag| tag.get(1)) {
-        let tokens: Vec<Match<'_>> = TOKEN.find_iter(code.as_str()).collect();
-        let words: Vec<&str> = tokens.iter().map(Match::as_str).collect();
-        for (index, token) in tokens.iter().enumerate() {
+    for tag in tags::find(source) {
+        let words: Vec<&str> = tag.tokens.iter().map(|token| token.text).collect();
+        for (index, token) in tag.tokens.iter().enumerate() {
             let before = &words[..index];
-            let is_field_or_filter = matches!(before, [.., "." | "|"]);
-            if token.as_str() != name || is_field_or_filter {
-                continue;
+            if token.text == name && !is_field_or_filter(before) {
+                mentions.push(Mention {
+                    span: Span::new(token.start, token.end()),
+                    usage: usage(before, &words[index + 1..]),
+                });
             }
-            let start = code.start() + token.start();
-            mentions.push(Mention {
-                span: Span::new(start, start + name.len()),
-                usage: usage(before, &words[index + 1..]),
-            });
         }
     }
     mentions
 }
 
+fn is_field_or_filter(before: &[&str]) -> bool {
+    matches!(before, [.., "." | "|"])
+}
+
 fn usage(before: &[&str], after: &[&str]) -> VarUsage {
     match (before, after) {
+        (_, ["(", ..]) => VarUsage::Called,
         (_, ["|", "default" | "d", ..])
         | (_, ["is", "defined" | "undefined", ..])
         | (_, ["is", "not", "defined" | "undefined", ..]) => VarUsage::Defaulted,

@@ -1,7 +1,10 @@
 //! Jinja templates that print values as JSON.
 
 mod mentions;
+mod reads;
+mod slices;
 mod spelling;
+mod tags;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +18,7 @@ use mentions::VarUsage;
 use minijinja::value::ValueKind;
 use minijinja::{Environment, ErrorKind, State, UndefinedBehavior};
 use serde_json::{Number, Value};
+use slices::SliceEdits;
 use spelling::{Digits, TemplateContext};
 use std::collections::BTreeSet;
 
@@ -37,24 +41,45 @@ pub struct Template {
     source: String,
     /// The variables that it reads and does not set itself.
     variables: BTreeSet<String>,
+    /// The names that it is given values for. They are more than `variables`, so that a construct
+    /// which that list overlooks still gets its value.
+    names: BTreeSet<String>,
+    slices: SliceEdits,
 }
 
 impl Template {
     pub fn new(source: &str) -> Result<Self> {
         let mut environment = environment();
-        environment
-            .add_template_owned(NAME, source.to_owned())
+        // A syntax error is placed in the source as the user wrote it.
+        Environment::empty()
+            .template_from_str(source)
             .map_err(explain)?;
-        let compiled = environment.get_template(NAME).map_err(explain)?;
-        let mut variables = BTreeSet::from_iter(compiled.undeclared_variables(false));
-        // Functions such as `range` count as undeclared too.
-        for (global, _) in environment.globals() {
-            variables.remove(global);
+        let slices = SliceEdits::find(source);
+        let rewritten = slices.apply(source);
+        let mut variables = reads::find(&rewritten);
+        environment
+            .add_template_owned(NAME, rewritten)
+            .map_err(|error| Error::new(explain(error).message))?;
+        let mut names = mentions::words(source);
+        // A name such as `range` is a function only where it is called.
+        let functions: Vec<String> = environment.globals().map(|(name, _)| name.into()).collect();
+        for function in functions {
+            if !names.contains(&function) {
+                variables.remove(&function);
+            } else if !mentions::find(source, &function)
+                .iter()
+                .any(|mention| mention.usage == VarUsage::Called)
+            {
+                environment.remove_global(&function);
+            }
         }
+        names.extend(variables.iter().cloned());
         Ok(Self {
             environment,
             source: source.into(),
             variables,
+            names,
+            slices,
         })
     }
 
@@ -108,7 +133,7 @@ impl Template {
         known: &dyn Fn() -> Vec<String>,
     ) -> Result<String> {
         let mut context = Vec::new();
-        for name in &self.variables {
+        for name in &self.names {
             if let Some(binding) = lookup(name) {
                 context.push((name.as_str(), binding));
             }
@@ -123,13 +148,25 @@ impl Template {
         };
         // minijinja's own error does not name the variable.
         if error.kind() == ErrorKind::UndefinedError {
-            let known = known();
+            let mut known = known();
+            for name in &self.variables {
+                if !known.contains(name) && lookup(name).is_some() {
+                    known.push(name.clone());
+                }
+            }
             let known: Vec<&str> = known.iter().map(String::as_str).collect();
             if let Some(undefined) = self.undefined(&known).into_iter().next() {
                 return Err(undefined);
             }
         }
-        Err(explain(error))
+        let original = |offset| self.slices.original(offset);
+        let span = error
+            .range()
+            .map(|range| Span::new(original(range.start), original(range.end)));
+        Err(Error {
+            span,
+            ..explain(error)
+        })
     }
 }
 
@@ -144,7 +181,12 @@ fn environment() -> Environment<'static> {
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
     environment.set_fuel(Some(limits::TEMPLATE_STEPS));
-    environment.set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
+    environment.set_unknown_method_callback(|state, value, method, arguments| {
+        if method == slices::METHOD {
+            return slices::call(state.env(), value, arguments);
+        }
+        minijinja_contrib::pycompat::unknown_method_callback(state, value, method, arguments)
+    });
     // The default prints `True` and `None`, which would show a model invalid JSON.
     environment.set_formatter(|output, state, value| {
         match value.as_str() {

@@ -91,3 +91,75 @@ fn a_variable_with_a_fallback_need_not_be_set() {
         assert_eq!(filled(source).unwrap(), "x");
     }
 }
+
+#[test]
+fn no_construct_hides_a_variable() {
+    for (source, text) in [
+        ("{{ word[1:3] }}", "Te"),
+        ("{{ word [::-1][1:][:2] | upper }}", "AE"),
+        ("{{ word[1:[3, 4][1:][0]] }}", "Tea"),
+        ("{% for word in word[1:3] %}{{ word }},{% endfor %}", "T,e,"),
+        ("{{ {'a': {'b': ':]'}}.a.b ~ word[1:2] }}", ":]T"),
+        (
+            "{% raw %}{{ a[:1] }}{% endraw %}{{ word[1:2] }}",
+            "{{ a[:1] }}T",
+        ),
+        ("{%- set word = word | trim -%}{{ word }}", "Tea"),
+        ("{% set a, word = 1, word | trim %}{{ word }}", "Tea"),
+        (
+            "{% set word | trim %}{{ word }}{% endset %}{{ word }}",
+            "Tea",
+        ),
+        (
+            "{% with word = word | trim, b = word %}{{ b }}{% endwith %}",
+            "Tea",
+        ),
+        (
+            "{% filter replace('x', word) %}(x){% endfilter %}",
+            "( Tea )",
+        ),
+        (
+            "{% set a | replace('x', word) %}x{% endset %}{{ a }}",
+            " Tea ",
+        ),
+        (
+            "{% set a = word %}{% macro m() %}{{ a[1:3] }}{% endmacro %}{{ m() }}",
+            "Te",
+        ),
+    ] {
+        assert_eq!(filled(source).unwrap(), text, "{source}");
+        let template = Template::new(source).unwrap();
+        assert_eq!(Vec::from_iter(template.variables()), ["word"], "{source}");
+    }
+    let source = "{% macro m(word=word) %}{{ word }}{% endmacro %}{{ m() }}";
+    assert_eq!(filled(source).unwrap(), " Tea ");
+}
+
+#[test]
+fn a_variable_may_have_the_name_of_a_function() {
+    let given = |name: &str| (name == "range").then(|| "1-5".into());
+    for (source, text) in [
+        ("{{ range }}", "1-5"),
+        ("{{ range(2) }}", "[0, 1]"),
+        ("{% if debug %}on{% endif %}", ""),
+    ] {
+        let template = Template::new(source).unwrap();
+        assert_eq!(template.render(&given, &Vec::new).unwrap(), text);
+    }
+}
+
+#[test]
+fn a_slice_of_what_is_not_set_is_an_error_in_its_place() {
+    for (source, place) in [
+        ("{{ word[:1] }}{{ typo[:2] }}", "typo"),
+        ("{{ word[:1] }}{{ labels.typo[:2] }}é", "[:2]"),
+        ("{{ word[:1] }}{{ n[:2] }}é", "[:2]"),
+    ] {
+        let shown = filled(source).unwrap_err().span.unwrap().of(source);
+        assert!(shown.ends_with(place), "{source}: {shown}");
+    }
+    assert_eq!(
+        filled("{% if hint %}{{ hint[:2] }}{% endif %}").unwrap(),
+        ""
+    );
+}
