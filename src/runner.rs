@@ -60,12 +60,15 @@ pub async fn run(
 /// Makes one call and hands the reply to the loop. An error is the user's mistake.
 pub async fn step(
     state: &mut Loop,
-    call: Call,
+    mut call: Call,
     provider: &Provider,
     notify: Notify<'_>,
     cancel: impl Future<Output = ()>,
 ) -> Result<Standing> {
     note_start(state, provider);
+    if let Some(recording) = provider.recording() {
+        recording.restore_request(&mut call);
+    }
     let mut trace = Trace::default();
     let started = Instant::now();
     let end = tokio::select! {

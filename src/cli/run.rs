@@ -17,11 +17,14 @@ use std::sync::Once;
 pub async fn run(args: RunArgs) -> Result<Exit> {
     let config = setup::config()?;
     let file = TaskFile::open(&args.task)?;
-    let job = setup::job(&file, &config, &args.choice, &args.common)?;
+    let mut job = setup::job(&file, &config, &args.choice, &args.common)?;
     setup::warn_of_unchecked(&file, &job);
     let mut recorder = Recorder::new(&config, args.common.no_history);
     let connector = setup::connector(config, &args.common, "");
     let provider = connector.connect(&job.task.settings)?;
+    if let Some(recording) = provider.recording() {
+        job = setup::job_for_replay(&job, recording, &args.choice, &args.common)?;
+    }
     setup::warn_of_schema_sent(&connector, &job);
 
     let mut case = match setup::case(&file, &args.input)? {

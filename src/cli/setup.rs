@@ -8,7 +8,7 @@ use crate::files::task_file::TaskFile;
 use crate::files::{self, cases::loose_value};
 use crate::named::Named;
 use crate::provider::{BaseUrl, Connector, split_model};
-use crate::repair::Job;
+use crate::repair::{Job, Run};
 use crate::task::config::Config;
 use crate::task::{Case, Vars};
 use crate::text;
@@ -50,6 +50,20 @@ pub fn job(
     // Said before the file is blamed, since a flag may be the cause.
     task.settings.validate()?;
     Job::new(task).map_err(|error| file.place(&error))
+}
+
+/// `job` under the settings that `recording` was asked with. The flags still beat them.
+pub fn job_for_replay(
+    job: &Job,
+    recording: &Run,
+    choice: &ChoiceArgs,
+    common: &Common,
+) -> Result<Arc<Job>> {
+    let mut task = job.task.as_ref().clone();
+    recording.restore_settings(&mut task.settings);
+    let (model, repair) = common.layers(choice);
+    task.settings.apply(&model, &repair);
+    Job::new(task)
 }
 
 /// Tells where the schema checks less than it says, since a pass then means less too.

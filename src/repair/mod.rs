@@ -11,6 +11,7 @@ mod message;
 mod patch;
 mod plan;
 mod record;
+mod replay;
 mod runaway;
 mod slip;
 mod stop;

@@ -306,3 +306,34 @@ fn the_library_runs_a_task() {
         (reask::Outcome::Valid, 2, GOOD.parse().ok())
     );
 }
+
+#[test]
+fn a_replay_needs_none_of_the_flags_of_its_run() {
+    let reply = |text: &str, finish: &str| {
+        let choice = json!({"message": {"content": text}, "finish_reason": finish});
+        Response::new(200, json!({"choices": [choice]}))
+    };
+    let whole = |text| reply(text, "stop");
+    let call = r#"<tool_call>{"name": "answer", "arguments": {"n": 1}}</tool_call>"#;
+    for (flags, responses) in [
+        ("--mode tool", vec![whole(call)]),
+        (
+            "--on-truncation continue",
+            vec![reply(r#"{"n""#, "length"), whole(": 1}")],
+        ),
+        ("--strategy patch", vec![whole(BAD), whole(r#"{"/n": 1}"#)]),
+        ("--max-attempts 4", ["a", "b", "c", GOOD].map(whole).into()),
+    ] {
+        let folder = Folder::new();
+        let arguments = format!("run task --input x --json --no-stream {flags}");
+        let ran = folder
+            .against(&Server::scripted(responses), &arguments)
+            .exits(0);
+        folder.write("saved.json", &ran.out);
+        let replay = "run task --json --model replay:saved.json";
+        let replayed = folder.reask(replay).exits(0);
+        assert_eq!(replayed.json()["value"], ran.json()["value"], "{flags}");
+        let other_flags = format!("{replay} --mode prompt --strategy append --on-truncation grow");
+        folder.reask(&other_flags).exits(0);
+    }
+}
