@@ -52,6 +52,13 @@ impl RecordFile {
         })
     }
 
+    /// Drops the records that the file holds. One that holds anything else is an error.
+    pub fn open_empty(path: &Path) -> Result<Self> {
+        Self::open(path)?.scan(|_, _| {})?;
+        std::fs::remove_file(path).map_err(|error| cannot_write(path, &error))?;
+        Self::open(path)
+    }
+
     pub fn lock(&self) -> Result<()> {
         // A file system that has no locks is used without one.
         if let Err(TryLockError::WouldBlock) = self.file.try_lock() {
@@ -135,8 +142,7 @@ impl RecordFile {
     /// Replaces the file, in one step, by the lines at these offsets, and updates the offsets.
     pub fn keeping<'o>(mut self, offsets: impl Iterator<Item = &'o mut u64>) -> Result<Self> {
         let temporary = beside(&self.path, "new");
-        let _ = std::fs::remove_file(&temporary);
-        let mut kept = Self::open(&temporary)?;
+        let mut kept = Self::open_empty(&temporary)?;
         for offset in offsets {
             *offset = kept.append(&self.line_at(*offset)?)?;
         }

@@ -26,7 +26,10 @@ impl Identity {
 
 /// Tidies up after an eval that has nothing left to resume.
 pub fn forget_progress(out: &Path) {
-    let _ = std::fs::remove_file(beside(out, PARTIAL));
+    // A pipe or a device has no journal, so a file of that name is the user's.
+    if out.is_file() {
+        let _ = std::fs::remove_file(beside(out, PARTIAL));
+    }
 }
 
 #[derive(Default)]
@@ -106,7 +109,7 @@ impl Store {
         })?;
         let old = beside(path, OLD);
         if is_fresh {
-            forget_progress(path);
+            RecordFile::open_empty(&beside(path, PARTIAL))?;
         } else if old.is_file() {
             finished.extend(bring_back(&old, &mut wanted, &mut out)?);
         }

@@ -439,3 +439,24 @@ fn one_damaged_result_costs_one_call() {
     folder.against(&server, arguments).exits(0);
     assert_eq!(server.requests().len(), 4);
 }
+
+#[test]
+fn a_file_of_the_users_beside_the_results_is_left_alone() {
+    let folder = folder(&["clean"]);
+    let arguments = "eval task --out out.jsonl";
+    folder.write("out.jsonl.partial", "my notes\n");
+    folder
+        .against(&model(), arguments)
+        .exits(2)
+        .says("out.jsonl.partial, line 1");
+    assert_eq!(folder.read("out.jsonl.partial"), "my notes\n");
+
+    folder.write("out.jsonl.partial", "");
+    folder.against(&model(), arguments).exits(0);
+    folder.write("out.jsonl.new", "my notes\n");
+    folder
+        .against(&model(), &format!("{arguments} --max-attempts 2"))
+        .exits(2)
+        .says("out.jsonl.new, line 1");
+    assert_eq!(folder.read("out.jsonl.new"), "my notes\n");
+}
