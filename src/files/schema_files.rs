@@ -2,6 +2,7 @@
 
 use super::read_text;
 use crate::check::schema::{self, references};
+use crate::error::Result;
 use crate::limits;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,7 +10,11 @@ use std::path::{Path, PathBuf};
 /// Each file's text, by its path from `schema_folder`. One that is missing, or lies outside both
 /// folders, is left out, and the schema's own error then names it. It stops at one file past the
 /// limit, for which the schema is refused.
-pub fn read(schema: &str, schema_folder: &Path, task_folder: &Path) -> BTreeMap<String, String> {
+pub fn read(
+    schema: &str,
+    schema_folder: &Path,
+    task_folder: &Path,
+) -> Result<BTreeMap<String, String>> {
     let allowed: Vec<PathBuf> = [task_folder, schema_folder]
         .into_iter()
         .filter_map(real_path)
@@ -20,13 +25,14 @@ pub fn read(schema: &str, schema_folder: &Path, task_folder: &Path) -> BTreeMap<
         && let Some(name) = pending.pop()
     {
         if !files.contains_key(&name)
-            && let Some(text) = read_inside(&allowed, &schema_folder.join(&name))
+            && let Some(path) = file_inside(&allowed, &schema_folder.join(&name))
         {
+            let text = read_text(&path)?;
             pending.extend(files_named(&text, &name));
             files.insert(name, text);
         }
     }
-    files
+    Ok(files)
 }
 
 fn files_named(schema: &str, own_name: &str) -> Vec<String> {
@@ -36,13 +42,13 @@ fn files_named(schema: &str, own_name: &str) -> Vec<String> {
     }
 }
 
-fn read_inside(folders: &[PathBuf], path: &Path) -> Option<String> {
+fn file_inside(folders: &[PathBuf], path: &Path) -> Option<PathBuf> {
     let path = real_path(path)?;
     let is_inside = folders.iter().any(|folder| path.starts_with(folder));
     if !is_inside || !path.is_file() {
         return None;
     }
-    read_text(&path).ok()
+    Some(path)
 }
 
 /// With links and `..` resolved. An empty path is the current folder.

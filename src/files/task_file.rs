@@ -84,7 +84,7 @@ impl TaskFile {
             );
         }
         file.schema = file.read_part(&file.schema_path)?;
-        file.read_references();
+        file.read_references()?;
         Ok(file)
     }
 
@@ -98,7 +98,7 @@ impl TaskFile {
             schema: read_text(path)?,
             ..Self::default()
         };
-        file.read_references();
+        file.read_references()?;
         Ok(file)
     }
 
@@ -132,12 +132,13 @@ impl TaskFile {
     }
 
     /// Reads the files that the schema refers to.
-    pub fn read_references(&mut self) {
+    pub fn read_references(&mut self) -> Result<()> {
         if self.is_built_in || !self.schema.contains("$ref") {
-            return;
+            return Ok(());
         }
         let schema_folder = self.schema_path.parent().unwrap_or(Path::new(""));
-        self.schema_files = schema_files::read(&self.schema, schema_folder, self.folder());
+        self.schema_files = schema_files::read(&self.schema, schema_folder, self.folder())?;
+        Ok(())
     }
 
     /// The task, over the user's config.

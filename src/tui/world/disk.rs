@@ -69,7 +69,7 @@ impl Disk {
             }
             DiskJob::Reload { file, input_file } => reload(file, input_file),
             DiskJob::ReadReferences(mut file) => {
-                file.read_references();
+                file.read_references()?;
                 Ok(DiskDone::ReferencesRead(file))
             }
             DiskJob::Save { plan, texts, then } => {
