@@ -71,7 +71,8 @@ fn a_tasks_workbook_serves_run_and_lint() {
 #[test]
 fn one_of_several_sheets_must_be_chosen() {
     let server = Server::replying(&[ONE]);
-    let folder = task("{{ input }}", "cases = \"cases.xlsx\"\nsheet = \"train\"");
+    let prompt = "{{ input }}{% if n %}{% endif %}";
+    let folder = task(prompt, "cases = \"cases.xlsx\"\nsheet = \"train\"");
     folder.write("task/cases.xlsx", workbook("faulty.xlsx"));
     folder
         .against(&server, "eval task --cases task/cases.xlsx")
@@ -87,9 +88,59 @@ fn one_of_several_sheets_must_be_chosen() {
         .exits(2)
         .says("sheet Test, row 2: the cell B2 holds the error #N/A")
         .says("B3 has a formula that was never calculated")
-        .says("B4 has more digits")
-        .says("row 5: `check this` is in a column with no header");
-    assert_eq!(prompts(&server), ["from train", "from test"]);
+        .says("B4 has more digits");
+    let mut prompts = prompts(&server);
+    prompts.sort();
+    assert_eq!(prompts, ["from test", "from train", "stray"]);
+}
+
+#[test]
+fn a_cell_that_nothing_reads_is_never_an_error() {
+    let table = "input,created,Notes,notes,n\na,03/04/2026,#N/A,\"1,200\",5\n";
+    let vars = json!({"created": "03/04/2026", "notes": "#N/A", "notes (again)": "1,200", "n": 5});
+    assert_eq!(cases_in(table.as_bytes()), [json!(["1", "a", vars, null])]);
+
+    let server = Server::replying(&[ONE]);
+    let folder = task("{{ input }}", "[[rules]]\npath = '/n'\ncheck = 'value > 0'");
+    folder.write("cases.xlsx", workbook("faulty.xlsx"));
+    folder
+        .against(&server, "eval task --cases cases.xlsx --sheet Test")
+        .exits(0);
+    assert_eq!(server.requests().len(), 5);
+
+    for (prompt, table, words) in [
+        ("{{ created[:4] }}", table, "day or the month"),
+        ("{{ notes }}", table, "is there twice"),
+        ("", "input,expected\na,#N/A\n", "holds the error"),
+    ] {
+        let folder = task(prompt, "");
+        folder.write("cases.csv", table);
+        folder
+            .against(&server, "eval task --cases cases.csv")
+            .exits(2)
+            .says(words);
+    }
+}
+
+#[test]
+fn a_sliced_input_is_not_also_appended() {
+    let folder = task("{% set v = v | upper %}{{ input[:2] }} {{ v }}", "");
+    let server = Server::replying(&[ONE]);
+    folder
+        .against(&server, "run task --input abc --var v=x")
+        .exits(0);
+    assert_eq!(prompts(&server), ["ab X"]);
+}
+
+#[test]
+fn a_referenced_schema_that_cannot_be_read_is_not_called_missing() {
+    let folder = task("", "");
+    folder.write("task/schema.json", r#"{"$ref": "part.json"}"#);
+    folder.write("task/part.json", b"{\"title\": \"caf\xe9\"}");
+    folder
+        .reask("run task --input x --model paste")
+        .exits(2)
+        .says("part.json, line 1: the text is not UTF-8");
 }
 
 #[test]

@@ -173,6 +173,10 @@ fn read_date(cell: &str) -> DateReading {
     let Some(&[first, second, third]) = numbers.as_deref() else {
         return DateReading::NotADate;
     };
+    // A phone number such as 011-0012-3456 has three parts too.
+    if parts.iter().filter(|part| part.trim().len() > 2).count() > 1 {
+        return DateReading::NotADate;
+    }
     let starts_with_year = parts[0].len() == 4;
     let ends_with_year = parts[2].len() == 4;
     let date = if starts_with_year {
@@ -232,6 +236,7 @@ mod tests {
             "００７",
             "第１章",
             "2-Mar-26",
+            "011-0012-3456",
             "[1] ibid.",
         ] {
             assert_eq!(read(cell), cell);

@@ -5,13 +5,19 @@ use super::cell::{self, DecimalMark};
 use super::reading::{CaseOptions, numbered_case, require_within_limit};
 use crate::task::Case;
 use serde_json::Value;
+use std::collections::BTreeSet;
 
 /// How far down the header may lie, under titles and blank rows.
 pub const HEADER_SEARCH_ROWS: u64 = 50;
 pub const HEADER_ADVICE: &str = "add a header row such as id,input,expect";
 
+/// The columns that are not vars.
+const OWN_COLUMNS: [&str; 4] = ["id", "input", "expect", "vars"];
+
 pub struct Columns {
     names: Vec<String>,
+    /// The vars that the task reads. A task that does not compile may read any.
+    in_use: Option<BTreeSet<String>>,
     input: usize,
     /// A var's column that stands in for `expect`.
     answers: Option<usize>,
@@ -29,20 +35,34 @@ impl Columns {
         options: &CaseOptions<'_>,
     ) -> Result<Self, String> {
         let names: Vec<String> = header.iter().map(|cell| column_name(cell)).collect();
-        for (index, name) in names.iter().enumerate() {
-            if !name.is_empty() && names[..index].contains(name) {
-                return Err(format!("the column `{name}` is there twice; rename one"));
-            }
-        }
         let Some(input) = names.iter().position(|name| name == "input") else {
             return Err(format!("no column is named `input`; {HEADER_ADVICE}"));
         };
-        Ok(Self {
-            answers: answers_column(&names, options),
+        let in_use = (options.vars_in_use)().ok();
+        let columns = Self {
+            answers: in_use
+                .as_ref()
+                .and_then(|in_use| answers_column(&names, in_use)),
             names,
+            in_use,
             input,
             decimal_mark,
-        })
+        };
+        for (index, name) in columns.names.iter().enumerate() {
+            let matters = columns.is_read(index) || is_answer_name(name);
+            if matters && columns.names[..index].contains(name) {
+                return Err(format!("the column `{name}` is there twice; rename one"));
+            }
+        }
+        Ok(columns)
+    }
+
+    /// What nothing reads cannot be misread, so it is never an error.
+    pub fn is_read(&self, index: usize) -> bool {
+        let name = self.names.get(index).map_or("", String::as_str);
+        let is_in_use = self.in_use.as_ref().is_none_or(|vars| vars.contains(name));
+        !name.is_empty()
+            && (is_in_use || OWN_COLUMNS.contains(&name) || self.answers == Some(index))
     }
 
     /// A blank row, or the header again, as where two tables were joined.
@@ -73,7 +93,11 @@ impl Columns {
         for (index, name) in self.names.iter().enumerate() {
             // Some programs leave off the blank cells that end a row.
             let cell = row.get(index).copied().unwrap_or_default();
-            self.fill(&mut case, name, cell)?;
+            if self.is_read(index) {
+                self.fill(&mut case, name, cell)?;
+            } else {
+                self.keep_unread(&mut case, name, cell);
+            }
             if self.answers == Some(index) && cell::starts_like_container(cell) {
                 case.expect = Some(json_in(name, cell)?);
             }
@@ -84,9 +108,24 @@ impl Columns {
         Ok(case)
     }
 
+    /// A cell that has a sure value gets it even so, because the case's key holds it.
+    fn keep_unread(&self, case: &mut Case, column: &str, cell: &str) {
+        if column.is_empty() {
+            return;
+        }
+        let mut name = column.to_owned();
+        let is_repeated = self.names.iter().filter(|other| *other == column).count() > 1;
+        // No template can spell such a name.
+        while is_repeated && case.vars.contains_key(&name) {
+            name += " (again)";
+        }
+        if self.fill(case, &name, cell).is_err() {
+            case.vars.insert(name, cell.trim().into());
+        }
+    }
+
     fn fill(&self, case: &mut Case, column: &str, cell: &str) -> Result<(), String> {
         match column {
-            "" => {}
             name if cell::is_spreadsheet_error(cell) => {
                 return Err(format!(
                     "the `{name}` cell holds the error {cell}; mend it, or clear it"
@@ -112,16 +151,12 @@ impl Columns {
 }
 
 /// A column that the task reads, as a judge's prompt reads `expected_output`, is not its answer.
-fn answers_column(names: &[String], options: &CaseOptions<'_>) -> Option<usize> {
+fn answers_column(names: &[String], in_use: &BTreeSet<String>) -> Option<usize> {
     if names.iter().any(|name| name == "expect") {
         return None;
     }
     let mut candidates: Vec<usize> = (0..names.len()).collect();
     candidates.retain(|index| is_answer_name(&names[*index]));
-    if candidates.is_empty() {
-        return None;
-    }
-    let in_use = (options.vars_in_use)().ok()?;
     candidates.retain(|index| !in_use.contains(&names[*index]));
     match candidates[..] {
         [only] => Some(only),

@@ -5,6 +5,7 @@ mod cell;
 mod columns;
 mod folder;
 mod json;
+mod number_format;
 mod quotes;
 mod reading;
 mod sheet;
@@ -76,7 +77,7 @@ mod tests {
         let options = CaseOptions {
             encoding,
             sheet: None,
-            vars_in_use: &|| Ok(Default::default()),
+            vars_in_use: &|| Ok(["n".into(), "day".into()].into()),
         };
         let cases = open(&folder.path().join(name), &options)
             .unwrap_or_else(|error| Box::new(std::iter::once(Err(error))));
@@ -134,6 +135,19 @@ mod tests {
                 .unwrap_err()
                 .starts_with(", line 2: the text is not in the expected encoding")
         );
+    }
+
+    #[test]
+    fn a_space_after_each_separator_is_no_part_of_a_cell() {
+        let case = |table: &str| read("c.csv", table.as_bytes(), encoding_rs::UTF_8).remove(0);
+        for (table, input) in [
+            ("id, input\na, x\n", "x"),
+            ("id; input; n\na; \"x; y\"; 1\n", "x; y"),
+            ("id, input\na,   x\n", "  x"),
+            ("id,input\na, x\n", " x"),
+        ] {
+            assert_eq!(case(table).unwrap().input, input, "{table}");
+        }
     }
 
     #[test]

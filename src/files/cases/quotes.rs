@@ -1,5 +1,6 @@
 //! Finds a quote that ends in the middle of a cell. The csv crate reads on past it, and so drops
-//! the user's quote marks, or merges all the rows between two of them.
+//! the user's quote marks, or merges all the rows between two of them. It also drops
+//! the space that some files put after each separator, behind which the crate sees no quote.
 
 use std::collections::VecDeque;
 use std::io::{self, Read};
@@ -8,12 +9,21 @@ use std::io::{self, Read};
 pub struct QuoteWatch<R> {
     source: R,
     separator: u8,
+    padding: CellPadding,
+    follows_separator: bool,
     place: CellPlace,
     offset: u64,
     strays: VecDeque<u64>,
 }
 
-#[derive(Clone, Copy)]
+/// What comes between a separator and the next cell.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CellPadding {
+    Nothing,
+    Space,
+}
+
+#[derive(Clone, Copy, PartialEq)]
 enum CellPlace {
     Start,
     Unquoted,
@@ -25,10 +35,12 @@ enum CellPlace {
 }
 
 impl<R> QuoteWatch<R> {
-    pub fn new(source: R, separator: u8) -> Self {
+    pub fn new(source: R, separator: u8, padding: CellPadding) -> Self {
         Self {
             source,
             separator,
+            padding,
+            follows_separator: false,
             place: CellPlace::Start,
             offset: 0,
             strays: VecDeque::new(),
@@ -56,16 +68,36 @@ impl<R> QuoteWatch<R> {
                 CellPlace::Unquoted
             }
         };
+        self.follows_separator = byte == self.separator && self.place == CellPlace::Start;
         self.offset += 1;
+    }
+
+    /// Passes all but the padding, which is taken out of `bytes`. Returns how many are left.
+    fn pass_all(&mut self, bytes: &mut [u8]) -> usize {
+        let mut kept = 0;
+        for index in 0..bytes.len() {
+            let byte = bytes[index];
+            if byte == b' ' && self.follows_separator && self.padding == CellPadding::Space {
+                self.follows_separator = false;
+                continue;
+            }
+            self.pass(byte);
+            bytes[kept] = byte;
+            kept += 1;
+        }
+        kept
     }
 }
 
 impl<R: Read> Read for QuoteWatch<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.source.read(buffer)?;
-        for byte in &buffer[..count] {
-            self.pass(*byte);
+        loop {
+            let count = self.source.read(buffer)?;
+            let kept = self.pass_all(&mut buffer[..count]);
+            // To return nothing would say that the file has ended.
+            if kept > 0 || count == 0 {
+                return Ok(kept);
+            }
         }
-        Ok(count)
     }
 }

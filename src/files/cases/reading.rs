@@ -15,7 +15,7 @@ pub type CaseStream = Box<dyn Iterator<Item = Result<Case>> + Send>;
 /// A file's text, already decoded to UTF-8.
 pub type DecodedText = Box<dyn BufRead + Send>;
 
-/// The vars that the task's templates and rules read. It compiles them, so it is asked at need.
+/// The vars that the task's templates and rules read. It compiles them, so only a table asks.
 pub type VarsInUse<'t> = &'t dyn Fn() -> Result<BTreeSet<String>>;
 
 /// What a file of cases does not say about itself.

@@ -1,5 +1,6 @@
 //! A sheet's cells as the text that a clean CSV file would hold.
 
+use super::number_format;
 use calamine::{Data, Dimensions, ExcelDateTime, Range, Reader, Sheets, StyleRange};
 use std::io::Cursor;
 
@@ -84,19 +85,28 @@ impl CaseSheet {
         first..=last
     }
 
-    pub fn row(&self, row: u32) -> Result<Vec<String>, String> {
+    /// Only a cell whose place in the row `is_read` can be an error.
+    pub fn row(&self, row: u32, is_read: &dyn Fn(usize) -> bool) -> Result<Vec<String>, String> {
         let mut texts = Vec::new();
-        for column in self.columns() {
-            let text = self.text((row, column)).map_err(|problem| {
-                format!("the cell {}{} {problem}", column_letters(column), row + 1)
-            })?;
-            texts.push(text);
+        for (index, column) in self.columns().enumerate() {
+            match self.text((row, column)) {
+                Ok(text) => texts.push(text),
+                Err(problem) if is_read(index) => {
+                    let letters = column_letters(column);
+                    return Err(format!("the cell {letters}{} {problem}", row + 1));
+                }
+                Err(_) => texts.push(self.stored((row, column)).to_string()),
+            }
         }
         Ok(texts)
     }
 
+    fn stored(&self, address: CellAddress) -> &Data {
+        self.cells.get_value(address).unwrap_or(&Data::Empty)
+    }
+
     fn text(&self, address: CellAddress) -> Result<String, String> {
-        match self.cells.get_value(address).unwrap_or(&Data::Empty) {
+        match self.stored(address) {
             Data::Empty if self.has_formula(address) => Err(
                 "has a formula that was never calculated; open the workbook in a spreadsheet \
                  program, and save it"
@@ -108,7 +118,7 @@ impl CaseSheet {
                  it again"
                     .into(),
             ),
-            Data::Float(number) => Ok(padded(digits(*number), self.format(address))),
+            Data::Float(number) => Ok(number_format::apply(digits(*number), self.format(address))),
             Data::DateTime(moment) => Ok(date_or_time(moment)),
             Data::DateTimeIso(moment) => Ok(moment.trim_end_matches("T00:00:00").into()),
             other => Ok(other.to_string()),
@@ -136,21 +146,6 @@ fn digits(number: f64) -> String {
     }
     let rounded: f64 = format!("{number:.14e}").parse().unwrap_or(number);
     rounded.to_string()
-}
-
-/// Adds the zeros that a format such as `00000` or `0.00` shows. It never rounds.
-fn padded(digits: String, format: &str) -> String {
-    if digits.starts_with('-') || !format.chars().all(|c| c == '0' || c == '.') {
-        return digits;
-    }
-    let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
-    let (before, after) = format.split_once('.').unwrap_or((format, ""));
-    let whole = format!("{whole:0>width$}", width = before.len());
-    let fraction = format!("{fraction:0<width$}", width = after.len());
-    if fraction.is_empty() {
-        return whole;
-    }
-    format!("{whole}.{fraction}")
 }
 
 /// A time of day is stored as a moment of day 0.

@@ -2,7 +2,7 @@
 
 use super::cell::DecimalMark;
 use super::columns::{Columns, HEADER_ADVICE, HEADER_SEARCH_ROWS};
-use super::quotes::QuoteWatch;
+use super::quotes::{CellPadding, QuoteWatch};
 use super::reading::{CaseOptions, CaseStream, DecodedText, at_line, require_decoded};
 use crate::error::{Result, bail};
 use csv::{Position, StringRecord};
@@ -25,7 +25,7 @@ pub fn read(mut source: DecodedText, path: &Path, options: &CaseOptions<'_>) -> 
     let columns = Columns::new(&cells(&header.row), header.decimal_mark(), options)
         .map_err(|problem| at_line(path, header.line, problem))?;
     let marked = source.chain(Cursor::new(format!("\n{END_MARK}")));
-    let watched = QuoteWatch::new(marked, header.separator);
+    let watched = QuoteWatch::new(marked, header.separator, header.padding());
     let mut rows = rows(watched, header.separator);
     let path = path.to_owned();
     let mut number = 0;
@@ -121,6 +121,16 @@ impl TableHeader {
             separator,
             row,
         })
+    }
+
+    /// Only the header can tell, since an input may well start with a space.
+    fn padding(&self) -> CellPadding {
+        let mut later_names = self.row.iter().skip(1);
+        if later_names.all(|name| name.starts_with(' ')) {
+            CellPadding::Space
+        } else {
+            CellPadding::Nothing
+        }
     }
 
     fn decimal_mark(&self) -> DecimalMark {

@@ -48,12 +48,12 @@ pub fn read(path: &Path, options: &CaseOptions<'_>) -> Result<CaseStream> {
     };
 
     let columns = sheet
-        .row(found.header_row)
+        .row(found.header_row, &|_| true)
         .and_then(|header| Columns::new(&borrowed(&header), DecimalMark::Point, options))
         .map_err(|problem| at_row(found.header_row, problem))?;
     let mut cases = Vec::new();
     for row in found.header_row + 1..=sheet.last_row() {
-        let case = match sheet.row(row) {
+        let case = match sheet.row(row, &|index| columns.is_read(index)) {
             Ok(cells) if columns.is_filler(&borrowed(&cells)) => continue,
             Ok(cells) => case(&columns, &borrowed(&cells), cases.len() + 1),
             Err(problem) => Err(problem),
@@ -64,13 +64,17 @@ pub fn read(path: &Path, options: &CaseOptions<'_>) -> Result<CaseStream> {
 }
 
 fn case(columns: &Columns, cells: &[&str], number: usize) -> Result<Case, String> {
-    if let Some(index) = columns.cell_without_header(cells) {
+    let case = columns.case(cells, number)?;
+    // Beside an input it is a note. Without one, it may be the input in the wrong place.
+    if case.input.is_empty()
+        && let Some(index) = columns.cell_without_header(cells)
+    {
         return Err(format!(
             "`{}` is in a column with no header; name the column, or clear the cell",
             text::clip(cells[index], 40)
         ));
     }
-    columns.case(cells, number)
+    Ok(case)
 }
 
 fn borrowed(cells: &[String]) -> Vec<&str> {
