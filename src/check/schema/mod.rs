@@ -105,7 +105,7 @@ impl Schema {
             let is_needless = if is_valid {
                 shape::hides_the_keys(&self.value, content)
             } else {
-                self.fits(content)
+                self.fits(content) && !shape::fits_by_default(&self.value, content)
             };
             if is_needless {
                 return Ok(vec![shape::wrapper_issue(key, locate)]);

@@ -2,7 +2,7 @@
 
 use crate::check::context::Locate;
 use crate::issue::{Issue, IssueKind, Stage};
-use crate::json::Path;
+use crate::json::{Path, schema_tree};
 use serde_json::Value;
 
 /// Whether `value` is a schema for the same keys. A lax schema would pass its own echo.
@@ -34,6 +34,20 @@ pub fn wrapper<'v>(schema: &Value, value: &'v Value) -> Option<(&'v str, &'v Val
     } else {
         None
     }
+}
+
+/// Whether `content` would fit only because `schema` says nothing of its like.
+pub fn fits_by_default(schema: &Value, content: &Value) -> bool {
+    let nodes = schema_tree::alternatives(schema, vec![schema]);
+    let has = |keyword: &str| nodes.iter().any(|node| node.get(keyword).is_some());
+    let Some(members) = content.as_object() else {
+        return !has("type") && !has("items") && !has("prefixItems");
+    };
+    // In a map, any key may be data.
+    let is_map = nodes.iter().any(|node| {
+        node["additionalProperties"].is_object() || node["patternProperties"].is_object()
+    });
+    is_map && !has("required") && (members.is_empty() || !has("type"))
 }
 
 /// Whether a wrapper passed only because every key is optional and other keys were not thought of.
