@@ -37,6 +37,7 @@ fn variant(named: &NamedTally<'_>) -> Value {
         "with_expect": expected,
         "intervals": intervals(tally),
         "damaged": tally.damaged,
+        "doubtful": doubtful(tally),
         "calls": tally.total(|row| row.calls.into()),
         "tokens": tally.total(|row| row.tokens),
         "cost": tally.cost,
@@ -58,6 +59,13 @@ fn intervals(tally: &Tally) -> Value {
         intervals[effort.to_string()] = json!(interval(count, tally.rows.len()));
     }
     intervals
+}
+
+fn doubtful(tally: &Tally) -> Value {
+    let warnings = tally.warnings().into_iter();
+    warnings
+        .map(|(id, warning)| json!({"id": id, "warning": warning}))
+        .collect()
 }
 
 fn top_paths(tally: &Tally) -> Value {

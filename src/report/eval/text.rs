@@ -26,6 +26,9 @@ pub fn render(results: &Results<'_>) -> String {
     }
     let mut out = report::table(&table.rows);
     out += "Brackets hold 95% intervals.\n";
+    for variant in results.named_variants() {
+        out += &doubts(&variant);
+    }
     for matchup in results.matchups() {
         out += &changes(&matchup);
     }
@@ -69,6 +72,10 @@ impl<'r> ResultTable<'r> {
             rate(right, expected)
         });
         self.row("damaged", |tally| tally.damaged.to_string());
+        let doubtful = |tally: &Tally| tally.count(|row| row.warning.is_some());
+        if self.tallies.iter().any(|tally| doubtful(tally) > 0) {
+            self.row("doubtful", |tally| doubtful(tally).to_string());
+        }
     }
 
     fn add_spending(&mut self) {
@@ -155,6 +162,22 @@ fn rate(count: usize, total: usize) -> String {
         low * 100.0,
         high * 100.0
     )
+}
+
+fn doubts(variant: &NamedTally<'_>) -> String {
+    let warnings = variant.tally.warnings();
+    if warnings.is_empty() {
+        return String::new();
+    }
+    let mut out = format!("\nDoubtful values of {}\n", variant.name);
+    for (id, warning) in warnings.iter().take(CASES_NAMED) {
+        out += &format!("  case {id}: {warning}\n");
+    }
+    if warnings.len() > CASES_NAMED {
+        let more = warnings.len() - CASES_NAMED;
+        out += &format!("  and {more} more; --format json lists them all\n");
+    }
+    out
 }
 
 fn changes(matchup: &Matchup<'_>) -> String {

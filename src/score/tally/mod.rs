@@ -57,6 +57,8 @@ pub struct CaseScore {
     pub ms: u64,
     /// Why the case did not come out right, in a tally that keeps details.
     pub error: Option<Box<str>>,
+    /// What speaks against the value, though it passed.
+    pub warning: Option<Box<str>>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -95,8 +97,17 @@ impl CaseScore {
             tokens: run.tokens(),
             ms: run.ms(),
             error: None,
+            warning: warning(run),
         }
     }
+}
+
+fn warning(run: &Run) -> Option<Box<str>> {
+    if run.outcome != Outcome::Valid {
+        return None;
+    }
+    let warning = run.attempts.last()?.warnings.first()?;
+    Some(clip(&warning.to_string(), ERROR_CHARS).into())
 }
 
 impl FieldScore {
@@ -206,6 +217,13 @@ impl Tally {
             *counts.entry(row.attempts).or_default() += 1;
         }
         counts
+    }
+
+    /// The id and the warning of each case with a doubtful value, in the order of the cases.
+    pub fn warnings(&self) -> Vec<(&str, &str)> {
+        let rows = self.ordered().into_iter();
+        rows.filter_map(|row| Some((&*row.id, row.warning.as_deref()?)))
+            .collect()
     }
 
     /// The rows in the order of the cases, not of their finishing.
