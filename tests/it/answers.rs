@@ -1,6 +1,6 @@
 //! Which text of a reply is taken as the answer, and which never is.
 
-use crate::server::Server;
+use crate::server::{Response, Server};
 use crate::{Folder, SCHEMA};
 use serde_json::{Value, json};
 
@@ -8,6 +8,9 @@ use serde_json::{Value, json};
 const LAX: &str = r#"{"type": "object", "properties": {"name": {"type": "string"}, "n": {}}}"#;
 const RECORDS: &str = r#"{"type": "array", "items": {"properties": {"n": {"type": "integer"}}}}"#;
 const NUMBERS: &str = r#"{"type": "array", "items": {"type": "number"}}"#;
+const PERSON: &str = r#"{"type": "object", "required": ["name", "age"],
+    "properties": {"name": {"type": "string"}, "age": {"type": "integer"}}}"#;
+const MIRA: &str = r#"{"name": "Mira", "age": 52}"#;
 
 fn check(schema: &str, reply: &str) -> Value {
     let task = reask::Task::from_schema(schema).unwrap();
@@ -58,6 +61,8 @@ fn a_value_that_fits_is_not_taken_beside_a_broken_answer() {
         "Maybe {\"n\": 2}. The label stops at [\" and so on.\nSo {\"n\": 7}",
         r#"{"n": 2} [Correction: {"n": 7}]"#,
         r#"Maybe {"n": 2}, but it stops at [" so {"n": 7, "no"#,
+        r#"{n seven} or {"n": 0}"#,
+        r#"{"n": 0} is the form, so {N 7, note none}"#,
         r#"{n = 7} or {"n": 0}"#,
     ];
     for reply in hidden {
@@ -67,6 +72,8 @@ fn a_value_that_fits_is_not_taken_beside_a_broken_answer() {
         r#"I get {"n": "seven"}, in the form {"n": 0}"#,
         r#"{"n": 0, "note": ""} is the form. I get {"note": "seven"}"#,
         r#"{"n": 0} is the form. I get {"result": {"n": 7}}"#,
+        r#"{"n": 0} is the form. I get {"N": 7}"#,
+        r#"{"n": 0} Correction: {"count": 7}"#,
         r#"{"n": 0} is the form. I get [{"n": 7}]"#,
     ];
     refuses(SCHEMA, "competing", &misfits);
@@ -82,6 +89,8 @@ fn a_value_that_fits_is_not_taken_beside_a_broken_answer() {
 fn forms_and_remarks_beside_the_answer_do_no_harm() {
     let replies = [
         r#"In the form {n: int, note: str}: {"n": 7}"#,
+        r#"I filled in {n here} and {n and note}: {"n": 7}"#,
+        r#"From {"N": "7"} I get {"n": 7}"#,
         r#"The rule {color: red} occurs often: {"n": 7}"#,
         r#"[note: counted twice] I filled in {n}: {"n": 7}"#,
         r#"Given {"n": "<count>"}, I get {"n": 7}"#,
@@ -121,6 +130,114 @@ fn a_value_that_is_called_something_else_is_not_the_answer() {
         r#"Draft: {"n": 7}. Final: {"n": 7}"#,
     ];
     accepts(SCHEMA, json!({"n": 7}), &answers);
+}
+
+fn fenced(before: &str, after: &str) -> String {
+    format!("{before}\n```json\n{MIRA}\n```\n{after}")
+}
+
+#[test]
+fn an_explanation_may_quote_pieces_and_show_code() {
+    for reply in [
+        fenced(r#"I changed `{"age": "52"}` to an integer:"#, ""),
+        fenced(r#"The mistake was `{"age": "fifty"}`, now mended."#, ""),
+        fenced(
+            "",
+            r#"If the age were unknown I would use `{"age": null}`."#,
+        ),
+        fenced("", r#"Before, I had {"name": "Mira", "age": "old"}."#),
+        fenced("", "```js\nconst o = { name: data.name };\n```"),
+        fenced("", "```python\nsave({\"kind\": \"a\", \"age\": age})\n```"),
+    ] {
+        accepts(PERSON, MIRA.parse().unwrap(), &[&reply]);
+    }
+    for correction in [
+        r#"Oops, use `{"age": 53}` instead."#,
+        r#"No age is given, so it would be `{"age": null}`."#,
+        "```js\nsave({name: 'Mira', age: 53});\n```",
+        "```js\nconst mended = {name: Ola, age: nine};\n```",
+        "```js\n{name: 'Ola', age: data.age}\n```",
+    ] {
+        let run = check(PERSON, &fenced("", correction));
+        assert_eq!(run.get("value"), None, "{correction}");
+    }
+}
+
+#[test]
+fn a_supposed_answer_is_refused_or_doubted() {
+    for (before, after) in [
+        (
+            "I cannot find a person. A valid answer would look like:",
+            "",
+        ),
+        (
+            "Here is an example of the expected format:",
+            "Please provide the text.",
+        ),
+        (
+            "For example, if the text were \"Mira is 52\", the output would be:",
+            "",
+        ),
+        ("例えば、以下のようになります。", ""),
+        ("<example>", "</example>"),
+    ] {
+        let bare = format!("{before}\n{MIRA}\n{after}");
+        refuses(PERSON, "not_answer", &[&bare, &fenced(before, after)]);
+    }
+    for (before, after) in [
+        ("Example 1:", ""),
+        ("The age cannot be text, so a valid answer would be:", ""),
+        ("Nobody is named. If there were someone, I'd return:", ""),
+        ("", "This is just an example."),
+    ] {
+        let run = check(PERSON, &fenced(before, after));
+        assert_eq!(run["value"]["age"], 52, "{before}{after}");
+        assert_eq!(run["attempts"][0]["warnings"][0]["kind"], "not_answer");
+    }
+    for before in [
+        "Following the format of the example:",
+        "If you would like JSON, here it is:",
+        "I cannot find an address, so the output would look like this:",
+        "Some things were left out. For example, the address.",
+        "For example, she gives her age. So the answer is:",
+    ] {
+        accepts(PERSON, MIRA.parse().unwrap(), &[&fenced(before, "")]);
+    }
+}
+
+#[test]
+fn the_only_key_of_a_map_is_not_called_needless() {
+    let untyped = r#"{"additionalProperties": {"type": "integer"}}"#;
+    refuses(untyped, "type", &[r#"{"a": [1]}"#, r#"{"a": {"b": 1}}"#]);
+    let typed = r#"{"type": "object", "additionalProperties": {"type": "integer"}}"#;
+    refuses(typed, "type", &[r#"{"a": {}}"#]);
+    refuses(typed, "wrapped", &[r#"{"counts": {"a": 1}}"#]);
+    refuses(r#"{"required": ["n"]}"#, "required", &[r#"{"a": [1]}"#]);
+    refuses(NUMBERS, "wrapped", &[r#"{"a": []}"#]);
+}
+
+#[test]
+fn an_eval_names_its_doubtful_values() {
+    let folder = Folder::with_settings("cases = 'cases.jsonl'");
+    let cases = "{\"id\": \"odd\", \"input\": \"@odd\"}\n{\"id\": \"fine\", \"input\": \"x\"}\n";
+    folder.write("task/cases.jsonl", cases);
+    let server = Server::new(|request, _| {
+        let is_odd = request.body.to_string().contains("@odd");
+        Response::chat(&noting(if is_odd { r"a \to b" } else { "plain" }))
+    });
+    let text = folder
+        .against(&server, "eval task --out out.jsonl")
+        .exits(0)
+        .out
+        .clone();
+    assert!(text.contains("case odd: note: has \\to"), "{text}");
+    assert!(!text.contains("case fine"), "{text}");
+
+    let resumed = folder.against(&server, "eval task --out out.jsonl --json");
+    let report: Value = resumed.out.parse().unwrap();
+    let doubtful = report["variants"][0]["doubtful"].as_array().unwrap();
+    assert_eq!(doubtful.len(), 1);
+    assert_eq!(doubtful[0]["id"], "odd");
 }
 
 #[test]
@@ -178,6 +295,14 @@ fn an_escape_that_ate_a_letter_is_refused() {
         r"5 \text{kg}",
         r"C:\reports",
         r"saved in D:\temp",
+        r"$\nu = 3$",
+        r"$$a \neq b$$",
+        r"\\pi \times 2",
+        r"lib\tests\run.sh",
+        r"..\node_modules",
+        r"\\host\new\results",
+        r"%LOCALAPPDATA%\npm",
+        r"D:\\Work\new",
         r"caf\u0000e9",
         r"M\u000fcller",
     ] {
@@ -186,7 +311,17 @@ fn an_escape_that_ate_a_letter_is_refused() {
     let run = check("{}", r#"{"steps": ["a", "\theta"]}"#);
     assert_eq!(run["attempts"][0]["issues"][0]["place"], "steps[1]");
     refuses("{}", "bad_escape", &[r#"{"\theta": 1}"#]);
-    for written in [r"it\u0019s", r"a \to b", r"docs\report.txt"] {
+    for written in [
+        r"it\u0019s",
+        r"a \to b",
+        r"docs\report.txt",
+        r"D:\tdog",
+        r"SALES\nina",
+        r"in C:\\Users\tom",
+        r"$\\pi \ne 3$",
+        r"h\nu_{0}",
+        r"lib\tests",
+    ] {
         warns(SCHEMA, "bad_escape", &noting(written));
     }
 }
@@ -199,6 +334,15 @@ fn escapes_that_were_meant_are_kept() {
         r"list:\tan apple",
         r"d) $5\ne) $6",
         r"Q:\nwhy?\nPlan C:\nwait",
+        r"So:\n$$\ne^{i\\pi} = -1\n$$",
+        r"$$\nu^2 = 3\n$$",
+        r"$x$\ne = 2, so $y$",
+        r"the file\nexists",
+        r"x = 1\neq = solve(x)",
+        r"if ok {\n\top(x)\n}",
+        r"cd C:\\Users\ndir",
+        r"echo %PATH%\necho done",
+        r"ERROR\ntimeout",
         r"\u001b[1mbold",
         r"\u0000",
     ] {

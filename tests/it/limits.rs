@@ -91,6 +91,7 @@ fn below_the_limits_nothing_is_quadratic() {
         "[\"a\" b] ",
         "Input: {\"n\": \"a\"} ",
         "...done thinking.\n",
+        "{\"m\": 2}```js f({a: b})```",
         "x",
     ] {
         let ran = check(crate::SCHEMA, &(noise.repeat(300_000) + ANSWER));
@@ -100,7 +101,7 @@ fn below_the_limits_nothing_is_quadratic() {
             ran.code
         );
     }
-    for piece in ["„a\" ", "“a”\n", "\\to $"] {
+    for piece in ["„a\" ", "“a”\n", "\\to $", "a\\tea\\rb"] {
         let note = piece.repeat(300_000);
         let ran = check(crate::SCHEMA, &format!(r#"{{"note": "{note}", "n": 1}}"#));
         assert!(ran.code == 0 || ran.code == 1, "{piece}: {}", ran.code);

@@ -3,7 +3,7 @@
 //! Beside one, a value that can be read is likely an example or a draft, however well it fits.
 
 use super::asked::{Asked, RootKind};
-use super::chars::{is_space, is_word, narrow, opens_string};
+use super::chars::{is_space, is_word, narrow, opens_container, opens_string};
 use super::choice::record_of;
 use super::context::Around;
 use super::forms::starts_with_form;
@@ -11,6 +11,9 @@ use super::parser::Parser;
 use super::{Cleaned, Fault, Parsed};
 use crate::issue::{FaultKind, Span};
 use std::collections::HashSet;
+
+/// After a key in braces, these go on to describe it.
+const LINKING_WORDS: &[&str] = &["and", "or", "of", "in", "as", "here", "goes", "field"];
 
 /// Fails if one of the `unread` spans is another try at what was `asked`, or at one of the `values`.
 pub(super) fn refuse(raw: &str, unread: &[Span], values: &[Cleaned], asked: &Asked) -> Parsed<()> {
@@ -47,6 +50,9 @@ fn gives_a_key(text: &str, keys: &HashSet<String>) -> bool {
     let Some(brace) = text.find(|c| narrow(c) == '{') else {
         return false;
     };
+    if lacks_only_colon(&text[brace..], keys) {
+        return true;
+    }
     let pieces = text[brace..].split([':', '：', '=']);
     let mut shows_form = false;
     for (before, after) in pieces.clone().zip(pieces.skip(1)) {
@@ -61,6 +67,20 @@ fn gives_a_key(text: &str, keys: &HashSet<String>) -> bool {
         }
     }
     false
+}
+
+/// As does `{n five}`, but not `{name and age}` or `{name here}`.
+fn lacks_only_colon(braces: &str, keys: &HashSet<String>) -> bool {
+    let inside = braces.trim_start_matches(opens_container);
+    let mut words = inside.split_whitespace();
+    let (Some(key), Some(value)) = (words.next(), words.next()) else {
+        return false;
+    };
+    let value = value.trim_start_matches(opens_string);
+    let word = last_word(value.trim_end_matches([',', '}']));
+    let describes_key = keys.contains(&word) || LINKING_WORDS.contains(&word.as_str());
+    let is_data = value.starts_with(char::is_alphanumeric) && !starts_with_form(value);
+    keys.contains(&last_word(key)) && is_data && !describes_key
 }
 
 /// Whether the brackets at `span` hold a list, or stand where an answer would, as `[Note: …]`,

@@ -7,7 +7,7 @@ use super::context::Around;
 use super::forms::is_type_name;
 use super::parser::{Parser, Seen};
 use super::wrappers::{self, Wrapper};
-use super::{Cleaned, Edit, EditKind, Fault, Parsed, surroundings};
+use super::{Cleaned, Edit, EditKind, Fault, Parsed, programs, surroundings};
 use crate::issue::{FaultKind, Span};
 
 pub(super) struct Candidates {
@@ -57,6 +57,7 @@ struct Scan<'t> {
     raw: &'t str,
     at: usize,
     values: Vec<Cleaned>,
+    has_fenced_value: bool,
     unread: Vec<Span>,
     /// The first list of plain items that broke, such as `["large" or so]`.
     /// It is prose if objects were asked for and given.
@@ -140,8 +141,13 @@ impl<'t> Scan<'t> {
         match wrapper {
             Wrapper::Skip { kind, length } => {
                 self.at += length;
-                self.wrappers
-                    .push(Edit::new(kind, Span::new(start, self.at)));
+                let span = Span::new(start, self.at);
+                self.wrappers.push(Edit::new(kind, span));
+                if self.has_fenced_value
+                    && let Some(length) = programs::length(span.of(self.raw), self.rest())
+                {
+                    self.read_program(self.at + length);
+                }
             }
             Wrapper::ReasoningEnd { length } => {
                 // Whatever was found so far was only a draft.
@@ -158,6 +164,14 @@ impl<'t> Scan<'t> {
             }
         }
         Ok(())
+    }
+
+    /// Code need not be JSON, so only its whole values count: one may be a second answer.
+    fn read_program(&mut self, end: usize) {
+        let mut program = Self::new(&self.raw[..end], self.at);
+        let _ = program.run();
+        self.values.append(&mut program.values);
+        self.at = end;
     }
 
     /// Reads from an opening bracket, which begins a value, a broken answer or only prose.
@@ -278,6 +292,7 @@ impl<'t> Scan<'t> {
         if self.brackets.is_empty() && around.is_fragment(value) {
             return Err(Fault::fragment(found.span()));
         }
+        self.has_fenced_value |= self.rest().trim_start().starts_with("```");
         self.values.push(found);
         Ok(())
     }

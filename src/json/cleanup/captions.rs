@@ -2,22 +2,10 @@
 //!
 //! Only set phrases count. "Here is an example:" and "Sorry for the error:" lead to real answers.
 
+use super::doubt::Odds;
+use super::examples;
+use super::lead::Lead;
 use crate::issue::Span;
-
-/// How much of the text before a value is read. The bound keeps the scan linear.
-const LEAD_BYTES: usize = 200;
-
-/// These announce an example wherever in a sentence they stand.
-const EXAMPLE_PHRASES: &[&str] = &[
-    "for example",
-    "for instance",
-    "e.g.",
-    "such as",
-    "例えば",
-    "たとえば",
-    "例如",
-    "比如",
-];
 
 /// The words that a heading may hold besides those that say what it heads.
 const FILLERS: &[&str] = &[
@@ -46,6 +34,8 @@ const REASON_WORDS: &[&str] = &[
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Caption {
     Example,
+    /// The words would also suit a real answer.
+    PossibleExample,
     Draft,
     Input,
     Error,
@@ -53,24 +43,26 @@ pub(super) enum Caption {
 
 impl Caption {
     pub fn of(raw: &str, value: Span) -> Option<Self> {
-        let start = raw.ceil_char_boundary(value.start.saturating_sub(LEAD_BYTES));
-        let before = Span::new(start, value.start).of(raw).to_lowercase();
-        let lead = without_layout(&before);
-        let is_likened = before.trim_end_matches([' ', '`']).ends_with(" like");
-        if is_likened || EXAMPLE_PHRASES.iter().any(|phrase| lead.ends_with(phrase)) {
-            return Some(Self::Example);
+        let lead = Lead::of(raw, value);
+        match examples::announced(&lead, &raw[value.end..]) {
+            Some(Odds::Certain) => Some(Self::Example),
+            Some(Odds::Possible) => Self::heading(&lead).or(Some(Self::PossibleExample)),
+            None => Self::heading(&lead),
         }
+    }
 
-        let words: Vec<&str> = last_sentence(lead)
-            .split(|c: char| !c.is_alphanumeric())
-            .filter(|word| !word.is_empty() && !FILLERS.contains(word))
-            .collect();
+    fn heading(lead: &Lead) -> Option<Self> {
+        let words = telling_words(lead);
         match words[..] {
             ["example" | "例" | "出力例" | "回答例" | "示例"] => Some(Self::Example),
+            // A model that was shown numbered examples may number its answer too.
+            ["example" | "例", number] if number.parse::<u8>().is_ok() => {
+                Some(Self::PossibleExample)
+            }
             ["draft" | "下書き" | "草稿"]
             | ["first" | "initial", "guess" | "try" | "attempt" | "draft"] => Some(Self::Draft),
             ["input" | "入力" | "输入"] => Some(Self::Input),
-            ["error"] if !lead.ends_with("the error") => Some(Self::Error),
+            ["error"] if !lead.text().ends_with("the error") => Some(Self::Error),
             ["api" | "server" | "upstream", "error"] => Some(Self::Error),
             [name] | [_, name] if is_exception_name(name) => Some(Self::Error),
             _ if ends_with_status(&words) => Some(Self::Error),
@@ -80,7 +72,7 @@ impl Caption {
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::Example => "an example",
+            Self::Example | Self::PossibleExample => "an example",
             Self::Draft => "a draft",
             Self::Input => "the input",
             Self::Error => "the body of an error",
@@ -88,20 +80,18 @@ impl Caption {
     }
 }
 
-/// `before`, without the fence and the punctuation between its last word and the value.
-fn without_layout(before: &str) -> &str {
-    let mut lead = before.trim_end();
-    let without_language = lead.trim_end_matches(|c: char| c.is_ascii_alphanumeric());
-    if without_language.ends_with("```") {
-        lead = without_language;
-    }
-    lead.trim_end_matches(|c: char| c.is_whitespace() || "`*:：,，、-".contains(c))
+/// Whether the heading of `value` says that it replaces what came before.
+pub(super) fn is_correction(raw: &str, value: Span) -> bool {
+    let lead = Lead::of(raw, value);
+    matches!(
+        telling_words(&lead)[..],
+        ["correction" | "corrected" | "actually" | "訂正" | "更正"]
+    )
 }
 
-fn last_sentence(text: &str) -> &str {
-    let after_stop = text.rsplit(". ").next().unwrap_or(text);
-    let mut parts = after_stop.rsplit(['\n', '!', '?', ';', '。', '}', '>']);
-    parts.next().unwrap_or(after_stop)
+fn telling_words(lead: &Lead) -> Vec<&str> {
+    let words = lead.words();
+    words.filter(|word| !FILLERS.contains(word)).collect()
 }
 
 /// As in `RateLimitError`.

@@ -1,27 +1,42 @@
 //! Picks the answer when a reply holds several values.
 
-use super::asked::{Asked, Sought};
+use super::asked::Sought;
 use super::captions::Caption;
-use super::forms::is_form;
+use super::rivals::Rivalry;
 use super::{Cleaned, Fault, Parsed};
 use crate::issue::FaultKind;
 use crate::json::{brief, same};
 use crate::text;
 use serde_json::{Map, Value};
 
-/// The index of the one value that fits.
-/// With none, that of the likeliest answer, whose errors are fed back.
-pub(super) fn choose(raw: &str, candidates: &[Cleaned], sought: Sought<'_>) -> Parsed<usize> {
+pub(super) struct Chosen {
+    pub index: usize,
+    pub warning: Option<Box<Fault>>,
+}
+
+/// The one value that fits. With none, the likeliest answer, whose errors are fed back.
+pub(super) fn choose(raw: &str, candidates: &[Cleaned], sought: Sought<'_>) -> Parsed<Chosen> {
+    let sure = |index| Chosen {
+        index,
+        warning: None,
+    };
     let chosen = likeliest(raw, candidates, sought)?;
     let answer = &candidates[chosen];
     let Some(caption) = Caption::of(raw, answer.span()) else {
-        return Ok(chosen);
+        return Ok(sure(chosen));
     };
     let confirms = |other: &Cleaned| {
         Caption::of(raw, other.span()).is_none() && same(other.value(), answer.value())
     };
     if let Some(confirmed) = candidates.iter().position(confirms) {
-        return Ok(confirmed);
+        return Ok(sure(confirmed));
+    }
+    if caption == Caption::PossibleExample {
+        let message = "may be only an example, by the words around it; give the answer alone";
+        return Ok(Chosen {
+            index: chosen,
+            warning: Some(Fault::new(FaultKind::NotAnswer, answer.span(), message)),
+        });
     }
     let name = caption.name();
     let message = format!("is given as {name}; give the answer itself, with no words around it");
@@ -42,72 +57,25 @@ fn likeliest(raw: &str, candidates: &[Cleaned], sought: Sought<'_>) -> Parsed<us
             return Err(competing(fitting, other));
         }
     }
+    let rivalry = Rivalry::new(raw, &candidates[first], sought.asked);
     // An example or a first try often fits where the answer after it, with the same keys, does not.
-    if let Some(last) = last_with_keys_of(fitting, candidates)
+    if let Some(last) = last_with_keys_of(fitting, candidates, &rivalry)
         && !same(candidates[last].value(), fitting)
     {
         return Ok(last);
     }
     // A failed try at the answer makes the value that fits suspect, whichever comes first.
     for other in candidates {
-        if contradicts(other.value(), fitting, sought.asked)
-            && Caption::of(raw, other.span()).is_none()
-        {
+        if rivalry.is_rival(other) {
             return Err(competing(fitting, other));
         }
     }
     Ok(first)
 }
 
-/// Whether `other` answers the same question as `answer`, with other data.
-fn contradicts(other: &Value, answer: &Value, asked: &Asked) -> bool {
-    if is_form(other) || same(other, answer) {
-        return false;
-    }
-    match (other, answer) {
-        (Value::Array(items), Value::Array(answer_items)) => {
-            let (Some(item), Some(answer_item)) = (items.first(), answer_items.first()) else {
-                return items.iter().any(|item| asked.names_a_key_of(item));
-            };
-            match (item.as_object(), answer_item.as_object()) {
-                (Some(record), Some(answer)) => record.keys().any(|key| answer.contains_key(key)),
-                (None, None) => item.is_array() == answer_item.is_array(),
-                _ => false,
-            }
-        }
-        (_, Value::Object(answer)) => {
-            let differs = |value: &Value| {
-                record_of(value).is_some_and(|record| differs_at_a_key(record, answer, asked))
-            };
-            differs(other) || only_member(other).is_some_and(differs)
-        }
-        _ => false,
-    }
-}
-
-fn differs_at_a_key(
-    record: &Map<String, Value>,
-    answer: &Map<String, Value>,
-    asked: &Asked,
-) -> bool {
-    record.iter().any(|(key, value)| match answer.get(key) {
-        Some(answered) => !same(value, answered) && !is_form(value),
-        None => asked.names(key) && !is_form(value),
-    })
-}
-
 /// The members of an object, or of the first item of a list.
 pub(super) fn record_of(value: &Value) -> Option<&Map<String, Value>> {
     value.get(0).unwrap_or(value).as_object()
-}
-
-/// What may be the answer under a needless key.
-fn only_member(value: &Value) -> Option<&Value> {
-    let members = value.as_object()?;
-    if members.len() != 1 {
-        return None;
-    }
-    members.values().next()
 }
 
 fn longest(candidates: &[Cleaned]) -> usize {
@@ -118,15 +86,19 @@ fn longest(candidates: &[Cleaned]) -> usize {
     (0..candidates.len()).max_by_key(length).unwrap_or(0)
 }
 
-/// The last candidate that has every key of `object`, which must have some.
-fn last_with_keys_of(object: &Value, candidates: &[Cleaned]) -> Option<usize> {
+/// The last candidate that has every key of `object`, which must have some. Asides do not count.
+fn last_with_keys_of(
+    object: &Value,
+    candidates: &[Cleaned],
+    rivalry: &Rivalry<'_>,
+) -> Option<usize> {
     let members = object.as_object()?;
     if members.is_empty() {
         return None;
     }
-    candidates
-        .iter()
-        .rposition(|one| members.keys().all(|key| one.value().get(key).is_some()))
+    candidates.iter().rposition(|one| {
+        members.keys().all(|key| one.value().get(key).is_some()) && !rivalry.is_aside(one)
+    })
 }
 
 fn competing(first: &Value, second: &Cleaned) -> Box<Fault> {

@@ -16,6 +16,13 @@ pub(super) enum Doubt {
     Slight(Box<Fault>),
 }
 
+/// How sure a sign is. Only what is all but certain may refuse a reply.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Odds {
+    Possible,
+    Certain,
+}
+
 /// Fails on a grave doubt, and otherwise returns the first slight one.
 pub(super) fn weigh(raw: &str, answer: &Cleaned, sought: Sought<'_>) -> Parsed<Option<Box<Fault>>> {
     let mut search = DoubtSearch {

@@ -3,77 +3,33 @@
 //! Mending one would be a guess, since a tab or a line feed may be meant. The model is asked.
 
 use super::Fault;
-use super::doubt::Doubt;
+use super::doubt::{Doubt, Odds};
 use super::string::StringRole;
+use super::{latex, paths};
 use crate::issue::{FaultKind, Span};
 use crate::text;
 
-/// How far around an escape the signs of a formula are looked for. The bound keeps the scan linear.
+/// How far around an escape the signs of a formula or a path are looked for. The bound keeps the
+/// scan linear.
 const NEAR_BYTES: usize = 80;
-
-/// LaTeX commands that are no word without their first letter.
-const COMMANDS: &[&str] = &[
-    "forall",
-    "frac",
-    "nabla",
-    "neq",
-    "newcommand",
-    "newline",
-    "nexists",
-    "ngeq",
-    "nleq",
-    "noindent",
-    "nonumber",
-    "notin",
-    "rangle",
-    "rbrace",
-    "rceil",
-    "rfloor",
-    "rho",
-    "right",
-    "rightarrow",
-    "rightleftharpoons",
-    "rvert",
-    "tanh",
-    "textbf",
-    "textit",
-    "textrm",
-    "texttt",
-    "tfrac",
-    "therefore",
-    "theta",
-    "tilde",
-    "times",
-    "triangle",
-];
-
-/// Those that could be a control character and a word, so that they count only in a formula.
-const SHORT_COMMANDS: &[&str] = &[
-    "flat", "footnote", "ne", "neg", "ni", "nmid", "not", "nu", "ref", "rm", "tag", "tan", "tau",
-    "text", "to", "top",
-];
-
-/// Common folders whose first letter makes an escape.
-const FOLDERS: &[&str] = &[
-    "files", "fonts", "new", "node", "reports", "repos", "temp", "test", "tmp", "tools",
-];
 
 /// What terminals start their colour codes with, right against the text.
 const TERMINAL_ESCAPE: char = '\x1b';
 
 /// A control character in a decoded string, and the text on each side of it.
 #[derive(Clone, Copy)]
-struct Control<'t> {
-    before: &'t str,
-    character: char,
-    after: &'t str,
+pub(super) struct Control<'t> {
+    pub before: &'t str,
+    pub character: char,
+    pub after: &'t str,
 }
 
 /// What speaks against the string `text`, which was written at `span`.
 pub(super) fn doubt(text: &str, span: Span, role: StringRole) -> Option<Doubt> {
     let mut slight = None;
     for control in controls(text) {
-        if control.ate_letter() {
+        let ate_letter = control.ate_letter();
+        if ate_letter == Some(Odds::Certain) {
             return Some(Doubt::Grave(control.as_backslash(span)));
         }
         // In a key, such a character may well join the parts of a name.
@@ -83,7 +39,7 @@ pub(super) fn doubt(text: &str, span: Span, role: StringRole) -> Option<Doubt> {
         if slight.is_some() {
             continue;
         }
-        if control.may_have_eaten_letter() {
+        if ate_letter.is_some() {
             slight = Some(control.as_backslash(span));
         } else if control.is_stray() {
             slight = Some(control.in_word(span));
@@ -92,7 +48,7 @@ pub(super) fn doubt(text: &str, span: Span, role: StringRole) -> Option<Doubt> {
     slight.map(Doubt::Slight)
 }
 
-fn controls(text: &str) -> impl Iterator<Item = Control<'_>> {
+pub(super) fn controls(text: &str) -> impl Iterator<Item = Control<'_>> {
     let bytes = text.bytes().enumerate();
     bytes
         .filter(|(_, byte)| *byte < b' ')
@@ -117,28 +73,30 @@ impl<'t> Control<'t> {
     }
 
     /// The letters that follow, and what follows them.
-    fn split_after_letters(self) -> (&'t str, &'t str) {
+    pub fn split_after_letters(self) -> (&'t str, &'t str) {
         let letters = self.after.bytes().take_while(u8::is_ascii_alphabetic);
         self.after.split_at(letters.count())
     }
 
-    fn ate_letter(self) -> bool {
-        let (letters, tail) = self.split_after_letters();
-        if letters.is_empty() || self.letter().is_none() {
-            return false;
-        }
-        // A backspace has no other business before a word.
-        (self.character == '\x08' && letters.len() > 1)
-            || self.spells_one_of(COMMANDS)
-            || (self.spells_one_of(SHORT_COMMANDS) && is_in_formula(self.before, tail))
-            || self.follows_drive()
+    pub fn near_before(self) -> &'t str {
+        let start = self.before.len().saturating_sub(NEAR_BYTES);
+        &self.before[self.before.ceil_char_boundary(start)..]
     }
 
-    /// As in `a \to b` and `docs\report`. Text seldom has a space before a break, or a lone return.
-    fn may_have_eaten_letter(self) -> bool {
-        let stands_apart = self.before.is_empty() || self.before.ends_with(' ');
-        let is_lone_return = self.character == '\r' && self.after.starts_with(char::is_lowercase);
-        is_lone_return || (stands_apart && self.spells_one_of(SHORT_COMMANDS))
+    pub fn near_after(self) -> &'t str {
+        &self.after[..self.after.floor_char_boundary(NEAR_BYTES)]
+    }
+
+    fn ate_letter(self) -> Option<Odds> {
+        let (letters, _) = self.split_after_letters();
+        // A backspace has no other business before a word.
+        if self.character == '\x08' && letters.len() > 1 {
+            return Some(Odds::Certain);
+        }
+        if self.letter().is_none() || !self.after.starts_with(char::is_lowercase) {
+            return None;
+        }
+        latex::begins_command(self).max(paths::begins_step(self))
     }
 
     fn as_backslash(self, span: Span) -> Box<Fault> {
@@ -152,7 +110,7 @@ impl<'t> Control<'t> {
         Fault::new(FaultKind::BadEscape, span, message)
     }
 
-    fn spells_one_of(self, words: &[&str]) -> bool {
+    pub fn spells_one_of(self, words: &[&str]) -> bool {
         let Some(letter) = self.letter() else {
             return false;
         };
@@ -160,21 +118,6 @@ impl<'t> Control<'t> {
         words.iter().any(|word| {
             word.len() == letters.len() + 1 && word.starts_with(letter) && word.ends_with(letters)
         })
-    }
-
-    /// As in `C:\temp`, but not in `Q:\nwhy` or `Plan C:\nwait`.
-    fn follows_drive(self) -> bool {
-        let Some(with_drive) = self.before.strip_suffix(':') else {
-            return false;
-        };
-        let Some(lead) = with_drive.strip_suffix(|c: char| matches!(c, 'C'..='H' | 'c' | 'd'))
-        else {
-            return false;
-        };
-        if lead.is_empty() {
-            return self.after.starts_with(|c: char| c.is_ascii_lowercase());
-        }
-        !lead.ends_with(char::is_alphanumeric) && self.spells_one_of(FOLDERS)
     }
 
     /// Whether this is an accented letter's code with too many zeros: `\u0000e9` or `\u000e9`.
@@ -203,21 +146,4 @@ impl<'t> Control<'t> {
         );
         Fault::new(FaultKind::BadEscape, span, message)
     }
-}
-
-/// Whether a command between `before` and `after` takes an argument, or lies within `$…$`.
-fn is_in_formula(before: &str, after: &str) -> bool {
-    if after.starts_with(['{', '^', '(']) || after.starts_with("_{") {
-        return true;
-    }
-    let before = &before[before.ceil_char_boundary(before.len().saturating_sub(NEAR_BYTES))..];
-    let after = &after[..after.floor_char_boundary(NEAR_BYTES)];
-    let line = after.split('\n').next().unwrap_or(after);
-    let Some((_, after_dollar)) = line.split_once('$') else {
-        return false;
-    };
-    // A sign before a word or a number begins a variable or a price, and `e)` is a bullet.
-    let closes = !after_dollar.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '{');
-    let is_bullet = after.starts_with([')', '.']);
-    before.contains('$') && closes && !is_bullet
 }

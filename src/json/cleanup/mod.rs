@@ -7,7 +7,7 @@
 //!    `parser`, and asks `context` whether the value found there could be the answer.
 //! 2. `broken` refuses the reply if brackets that could not be read hold another answer.
 //! 3. `encoded` and `calls` unwrap each candidate, and `records` makes a list of loose items.
-//! 4. `choice` picks the answer among the candidates.
+//! 4. `choice` picks the answer among the candidates, by their `captions` and its `rivals`.
 //! 5. `doubt` looks for signs that this value is not what the model meant.
 
 mod asked;
@@ -23,14 +23,20 @@ mod doubt;
 mod edit;
 mod encoded;
 mod escape;
+mod examples;
 mod fault;
 mod forms;
 mod garbled;
 mod impostors;
+mod latex;
+mod lead;
 mod number;
 mod parser;
+mod paths;
+mod programs;
 mod quotes;
 mod records;
+mod rivals;
 mod string;
 mod surroundings;
 mod tags;
@@ -112,7 +118,8 @@ pub fn clean_for(raw: &str, sought: Sought<'_>) -> Parsed<Cleaned> {
         Some(cleaned) => cleaned,
         None => find_answer(raw, sought)?,
     };
-    answer.warning = doubt::weigh(raw, &answer, sought)?;
+    let slight = doubt::weigh(raw, &answer, sought)?;
+    answer.warning = answer.warning.or(slight);
     Ok(answer)
 }
 
@@ -130,7 +137,7 @@ fn find_answer(raw: &str, sought: Sought<'_>) -> Parsed<Cleaned> {
         .collect::<Parsed<Vec<Cleaned>>>()?;
     let mut values = records::join(raw, values, &edits, sought)?;
     let chosen = choice::choose(raw, &values, sought)?;
-    let answer = values.swap_remove(chosen);
+    let answer = values.swap_remove(chosen.index);
 
     for other in &values {
         let kind = if same(other.value(), answer.value()) {
@@ -142,7 +149,11 @@ fn find_answer(raw: &str, sought: Sought<'_>) -> Parsed<Cleaned> {
     }
     edits.extend(answer.edits);
     edits.sort_by_key(|edit| edit.span.start);
-    Ok(Cleaned::new(answer.document, edits))
+    Ok(Cleaned {
+        document: answer.document,
+        edits,
+        warning: chosen.warning,
+    })
 }
 
 /// Reads `text` as JSON and nothing else: whatever cleanup would mend is the fault.

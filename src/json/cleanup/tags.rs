@@ -66,7 +66,7 @@ impl<'t> Tag<'t> {
     }
 
     /// The tag that `text` ends with.
-    fn ending(text: &'t str) -> Option<Self> {
+    pub fn ending(text: &'t str) -> Option<Self> {
         let last = &text[text.rfind('<')?..];
         Self::starting(last).filter(|tag| tag.length == last.len())
     }
