@@ -3,6 +3,7 @@
 use crate::Folder;
 use crate::server::{Request, Response, Server};
 use serde_json::{Map, Value, json};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 const WIDTH: usize = 32;
@@ -239,6 +240,16 @@ fn only_a_404_means_that_there_is_no_such_file() {
         ("config.json", Response::new(401, ""), "set HF_TOKEN"),
         (
             "config.json",
+            Response::new(403, json!({"error": "Ask first"})),
+            "Ask first",
+        ),
+        (
+            "tokenizer.json",
+            with_header(403, "x-error-message: Ask first"),
+            "Ask first",
+        ),
+        (
+            "config.json",
             with_header(302, "location: config.json"),
             "more than 10 times",
         ),
@@ -257,6 +268,27 @@ fn only_a_404_means_that_there_is_no_such_file() {
         let folder = user_of(&hub);
         folder.reask(RUN).exits(3).says(words);
         assert!(!folder.path("home/cache").exists());
+    }
+}
+
+#[test]
+fn a_page_in_place_of_a_file_is_not_kept() {
+    const PAGE: &str = "<html>Log in</html>";
+    for name in ["tokenizer_config.json", "model.safetensors"] {
+        let is_logged_in = Arc::new(AtomicBool::new(false));
+        let lets_through = is_logged_in.clone();
+        let hub = Server::new(move |request, _| {
+            if name_of(request) == name && !lets_through.load(SeqCst) {
+                return Response::new(200, PAGE);
+            }
+            serve(request)
+        });
+        let folder = user_of(&hub);
+        folder.reask(RUN).exits(3).says("login page");
+        is_logged_in.store(true, SeqCst);
+        // One that is already in the cache is fetched again.
+        folder.write("home/cache/models/tiny--llama/tokenizer.json", PAGE);
+        assert_eq!(attempt(&folder, "--max-tokens 2")["raw"], "7 7");
     }
 }
 
@@ -303,7 +335,7 @@ fn the_token_goes_only_to_the_hub_and_is_neither_shown_nor_stored() {
     let hub = Server::new(move |request, _| {
         let name = name_of(request);
         if request.header("authorization") != Some(&format!("bearer {TOKEN}")) {
-            Response::new(401, &request.head)
+            Response::new(401, json!({"error": request.head}))
         } else if path_of(request).starts_with("/moved/") {
             with_header(302, &format!("location: {store_url}/first/{name}"))
         } else {

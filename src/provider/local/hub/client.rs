@@ -1,6 +1,7 @@
 //! Asks the hub for one model's files, and tells a missing file from a busy or forbidding hub.
 
 use super::HubVariables;
+use crate::provider::complaint::{Complaint, error_of};
 use crate::provider::endpoint::is_loopback;
 use crate::provider::local::unusable;
 use crate::provider::reader::causes;
@@ -17,6 +18,9 @@ const FIRST_WAIT: Duration = Duration::from_millis(500);
 /// A hub that asks for a longer wait than this is treated as saying no.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 const MOST_REDIRECTS: usize = 10;
+const ERROR_BYTES: usize = 16 * 1024;
+/// Gives the reason where there is no body, as in the answer to a HEAD.
+const ERROR_MESSAGE: HeaderName = HeaderName::from_static("x-error-message");
 /// Those that the hub's own client tries again.
 const BUSY_STATUSES: [u16; 6] = [408, 429, 500, 502, 503, 504];
 
@@ -78,7 +82,10 @@ impl<'h> Hub<'h> {
         match response.status() {
             status if status.is_success() => Ok(Some(response)),
             StatusCode::NOT_FOUND => Ok(None),
-            status => Err(self.turned_down(name, status)),
+            status => {
+                let words = self.words_in(response).await;
+                Err(self.turned_down(name, status, &words))
+            }
         }
     }
 
@@ -90,7 +97,27 @@ impl<'h> Hub<'h> {
         ))
     }
 
-    fn turned_down(&self, name: &str, status: StatusCode) -> Failure {
+    /// The hub's reason for an error, without the token. Empty if it gives none.
+    async fn words_in(&self, mut response: Response) -> String {
+        let mut words = header_text(&response, ERROR_MESSAGE).to_owned();
+        let mut body = Vec::new();
+        while body.len() < ERROR_BYTES
+            && let Ok(Some(chunk)) = response.chunk().await
+        {
+            body.extend_from_slice(&chunk);
+        }
+        let body = String::from_utf8_lossy(&body);
+        if body.parse().is_ok_and(|json| error_of(&json).is_some()) {
+            words = Complaint::new(&body, "").words();
+        }
+        if let Some(authorisation) = &self.authorisation {
+            let bearer = String::from_utf8_lossy(authorisation.as_bytes());
+            words = words.replace(bearer.trim_start_matches("Bearer "), "$HF_TOKEN");
+        }
+        text::clip(words.trim_end_matches('.'), 400).to_string()
+    }
+
+    fn turned_down(&self, name: &str, status: StatusCode, words: &str) -> Failure {
         // The hub answers 401 for a model that does not exist, too.
         let advice = match (status.as_u16(), &self.authorisation) {
             (401 | 403, None) => "Check the id; for a gated or private model, set HF_TOKEN",
@@ -101,9 +128,11 @@ impl<'h> Hub<'h> {
             _ => "Check HF_ENDPOINT, or try later",
         };
         let model = self.model;
-        unusable(format!(
-            "the hub answered HTTP {status} for {name} of {model}. {advice}"
-        ))
+        let mut problem = format!("the hub answered HTTP {status} for {name} of {model}");
+        if !words.is_empty() {
+            problem += &format!(": {words}");
+        }
+        unusable(format!("{problem}. {advice}"))
     }
 
     /// Asks again while the hub is busy.

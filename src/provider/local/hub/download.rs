@@ -10,9 +10,10 @@ use crate::provider::local::model_files::{CONFIG, OPTIONAL, REQUIRED, has_whole_
 use crate::provider::local::{unusable, weights};
 use crate::provider::{Failure, FailureKind, Notify, Progress};
 use reqwest::{StatusCode, header};
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use std::fs::{self, File, TryLockError};
-use std::io::Write;
+use std::io::{BufReader, Read, Write};
 use std::path::Path;
 
 const MEGABYTE: u64 = 1_000_000;
@@ -116,7 +117,7 @@ async fn files_missing_from(hub: &Hub<'_>, folder: &Path) -> Result<Vec<HubFile>
 
     let mut files = Vec::new();
     for name in &names {
-        if folder.join(name).is_file() {
+        if looks_like(name, &folder.join(name)) {
             continue;
         }
         if let Some(file) = find(hub, name).await? {
@@ -202,8 +203,29 @@ async fn download(
     if file.bytes > 0 && have != file.bytes {
         return Err(broke_off(name));
     }
+    if !looks_like(name, &path) {
+        fs::remove_file(&path).map_err(unwritable)?;
+        return Err(unusable(format!(
+            "what the hub sent as {name} is not that file, and may be a login page; check \
+             HF_ENDPOINT and the network"
+        )));
+    }
     partial.sync_all().map_err(unwritable)?;
     fs::rename(&path, folder.join(name)).map_err(unwritable)
+}
+
+/// Whether `path` may be the file `name`. A proxy can answer 200 with a page of its own.
+fn looks_like(name: &str, path: &Path) -> bool {
+    let Ok(file) = File::open(path) else {
+        return false;
+    };
+    if name.ends_with(".json") {
+        return serde_json::from_reader::<_, IgnoredAny>(BufReader::new(file)).is_ok();
+    }
+    let mut start = Vec::new();
+    let is_read = file.take(256).read_to_end(&mut start).is_ok();
+    let start = start.trim_ascii().to_ascii_lowercase();
+    is_read && !start.starts_with(b"<!doctype") && !start.starts_with(b"<html")
 }
 
 /// Opens a file to append to, and locks it where the file system has locks.
