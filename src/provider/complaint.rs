@@ -1,9 +1,10 @@
 //! An error from a server, read apart into its codes and its words.
 //!
 //! Errors quote the user's keys and text, so a cause is looked for in the codes. Words count only
-//! where a server gives no code, and only if the user did not send those words.
+//! where a server gives no code, and only if they are not such a quotation.
 
 use super::api::Sign;
+use super::echo;
 use super::stream::{Frame, Framer};
 use serde_json::Value;
 
@@ -73,6 +74,10 @@ impl Complaint {
     pub fn shows(&self, sign: Sign, status: u16) -> bool {
         match sign {
             Sign::Code(part) => self.has_code(part),
+            Sign::WholeCode(whole) => {
+                let mut codes = self.errors.iter().flat_map(codes_of);
+                codes.any(|code| code.eq_ignore_ascii_case(whole))
+            }
             Sign::Field(pointer) => {
                 let mut fields = self
                     .errors
@@ -94,7 +99,8 @@ impl Complaint {
     }
 
     fn says(&self, phrase: &str) -> bool {
-        self.messages().any(|message| message.contains(phrase)) && !self.users_text.contains(phrase)
+        self.messages()
+            .any(|message| echo::is_said(phrase, &message, &self.users_text))
     }
 
     fn messages(&self) -> impl Iterator<Item = String> {
@@ -115,10 +121,14 @@ pub fn error_of(body: &Value) -> Option<&Value> {
             return Some(error);
         }
     }
+    if is_filled(&body["base_resp"]["status_code"]) {
+        return Some(&body["base_resp"]);
+    }
     let is_labelled = body["type"] == "error" || body["object"] == "error";
     // What a web framework answers in the model server's place.
-    let is_bare =
-        is_filled(&body["detail"]) || (body["message"].is_string() && is_filled(&body["code"]));
+    let has_words = body["message"].is_string() || body["msg"].is_string();
+    let has_failed = is_filled(&body["code"]) || body["success"] == false;
+    let is_bare = is_filled(&body["detail"]) || (has_words && has_failed);
     if is_labelled || (is_bare && body["choices"].is_null()) {
         Some(body)
     } else {
@@ -180,7 +190,7 @@ fn words_of(error: &Value) -> Option<String> {
         Value::String(words) => return Some(words.clone()),
         Value::Array(errors) => (errors.iter().filter_map(words_of).collect(), "; "),
         Value::Object(_) => {
-            let keys = ["error", "message", "detail", "msg"];
+            let keys = ["error", "message", "detail", "msg", "status_msg"];
             let words = keys.iter().filter_map(|key| words_of(&error[key]));
             (place_of(error).into_iter().chain(words).collect(), ": ")
         }

@@ -44,9 +44,13 @@ pub enum Cause {
     SpentQuota,
     NoCredit,
     BadKey,
+    /// The account lacks something that the provider demands, such as billing in its region.
+    Ineligible,
     NotFound,
     Redirect,
     ContextOverflow,
+    /// Over a limit on one request that is not the model's context.
+    TooLarge,
     Moderation,
     UnusableSchema,
     BadRequest,
@@ -73,7 +77,7 @@ impl Failure {
         if reason.is_empty() {
             return Self::new(
                 FailureKind::Passing,
-                "the reply ended without its final event",
+                "the reply ended without its final event, so it may be cut off",
             );
         }
         if signs(|signs| signs.overflow_stops).any(|stop| *stop == reason) {
@@ -92,16 +96,37 @@ impl Failure {
         Self::new(FailureKind::Request, message)
     }
 
-    /// For an error status, or for an error inside a 200, which has no `status`.
+    /// For a reply that came to its end, and has no stop reason.
+    pub fn no_stop_reason() -> Self {
+        let message = "the server gave no stop reason, so the reply may be cut off; if it never \
+                       gives one, update it";
+        Self::new(FailureKind::Passing, message)
+    }
+
+    /// For an error status, or for an error inside a 200, which has no `status`. `raised_limit` is
+    /// the token limit, if reask has just raised it and changed nothing else.
     pub fn from_response(
         status: Option<u16>,
         headers: &HeaderMap,
         complaint: Complaint,
         key_variable: Option<&str>,
+        raised_limit: Option<u32>,
     ) -> Self {
         let cause = Cause::of(status, &complaint);
         let mut kind = cause.kind();
         let mut advice = cause.advice(key_variable);
+        if let Some(limit) = raised_limit
+            && matches!(
+                cause,
+                Cause::BadRequest | Cause::ContextOverflow | Cause::TooLarge
+            )
+        {
+            advice = format!(
+                "The reply was cut off, so reask raised max_tokens to {limit}, which the server \
+                 refuses; set max_tokens_ceiling to the most that it takes, use --on-truncation \
+                 continue, or ask for less"
+            );
+        }
         // The headers of a 200 were sent before the error was known.
         let retry_hint = status.and(headers.get("x-should-retry"));
         match (retry_hint.map(|hint| hint.as_bytes()), kind) {
@@ -183,6 +208,7 @@ impl Cause {
             401 | 403 => Self::BadKey,
             402 => Self::NoCredit,
             404 => Self::NotFound,
+            413 => Self::TooLarge,
             429 => Self::RateLimit,
             408 | 409 | 500.. => Self::Outage,
             _ => Self::BadRequest,
@@ -191,12 +217,17 @@ impl Cause {
 
     fn kind(self) -> FailureKind {
         match self {
-            Self::SpentQuota | Self::NoCredit | Self::BadKey | Self::NotFound | Self::Redirect => {
-                FailureKind::Account
-            }
-            Self::ContextOverflow | Self::Moderation | Self::UnusableSchema | Self::BadRequest => {
-                FailureKind::Request
-            }
+            Self::SpentQuota
+            | Self::NoCredit
+            | Self::BadKey
+            | Self::Ineligible
+            | Self::NotFound
+            | Self::Redirect => FailureKind::Account,
+            Self::ContextOverflow
+            | Self::TooLarge
+            | Self::Moderation
+            | Self::UnusableSchema
+            | Self::BadRequest => FailureKind::Request,
             Self::RateLimit => FailureKind::RateLimit,
             Self::Outage => FailureKind::Passing,
         }
@@ -213,12 +244,17 @@ impl Cause {
                 let place = key_variable.unwrap_or("the variable that `key_env` names");
                 return format!("Check the key in {place}, and that it may use this model");
             }
+            Self::Ineligible => "Check the account's billing and region at the provider",
             Self::NotFound => api::NOT_FOUND_ADVICE,
             Self::Redirect => {
                 "reask follows no redirect, so that a key cannot; give the final address as the \
                  base URL"
             }
             Self::ContextOverflow => OVERFLOW_ADVICE,
+            Self::TooLarge => {
+                "The request is larger than the provider or your plan allows, so waiting will not \
+                 help; shorten the input, lower max_tokens, or use --strategy regenerate"
+            }
             Self::Moderation => "Change the input",
             Self::UnusableSchema => "The server cannot enforce this schema; try --mode prompt",
             Self::BadRequest => {

@@ -3,6 +3,7 @@
 pub mod api;
 mod complaint;
 mod connector;
+mod echo;
 mod endpoint;
 mod failure;
 mod headers;

@@ -4,7 +4,7 @@ use super::api::Api;
 use super::complaint::error_of;
 use super::endpoint::Endpoint;
 use super::failure::{Failure, FailureKind};
-use super::stream::{Frame, Framer};
+use super::stream::{BYTE_ORDER_MARK, Frame, Framer};
 use super::{Notify, Progress};
 use crate::limits;
 use crate::repair::Finish;
@@ -63,7 +63,8 @@ impl<'e> Reader<'e> {
         while let Some(chunk) = self.chunk(response, 2 * limits::TEXT_BYTES).await? {
             self.body.extend_from_slice(&chunk);
         }
-        serde_json::from_slice(&self.body)
+        let body = self.body.strip_prefix(BYTE_ORDER_MARK);
+        serde_json::from_slice(body.unwrap_or(&self.body))
             .map_err(|_| unreadable(self.endpoint, &String::from_utf8_lossy(&self.body)))
     }
 
@@ -155,6 +156,18 @@ impl Gathered {
         match frame {
             Frame::Unreadable(data) => return Err(unreadable(endpoint, &data)),
             Frame::Done => self.has_ended = true,
+            Frame::Event(Value::Null) => {}
+            // A gateway may gather the events into one list.
+            Frame::Event(Value::Array(events)) => {
+                for event in events {
+                    if let Some(reply) = self.add(endpoint, Frame::Event(event))? {
+                        return Ok(Some(reply));
+                    }
+                }
+            }
+            Frame::Event(event) if !event.is_object() => {
+                return Err(unreadable(endpoint, &event.to_string()));
+            }
             Frame::Event(event) => {
                 let is_first = self.whole.is_null();
                 if error_of(&event).is_some() || (is_first && is_whole_reply(api, &event)) {
@@ -217,13 +230,26 @@ pub fn silent(silence: Duration) -> Failure {
 }
 
 fn unreadable(endpoint: &Endpoint, data: &str) -> Failure {
-    let shown = endpoint.hide_in_error(data);
-    let words: Vec<&str> = shown.split_whitespace().take(100).collect();
     let message = format!(
         "the server's answer is not this API's JSON (`{}`); check the base URL",
-        clip(&words.join(" "), 200)
+        start_of(endpoint, data)
     );
     Failure::new(FailureKind::Passing, message)
+}
+
+/// For a body in which the API finds no text and no stop reason.
+pub fn no_reply_in(endpoint: &Endpoint, body: &str) -> Failure {
+    let message = format!(
+        "the server's answer holds no reply in this API's form (`{}`)",
+        start_of(endpoint, body)
+    );
+    Failure::new(FailureKind::Passing, message)
+}
+
+fn start_of(endpoint: &Endpoint, data: &str) -> String {
+    let shown = endpoint.hide_in_error(data);
+    let words: Vec<&str> = shown.split_whitespace().take(100).collect();
+    clip(&words.join(" "), 200).to_string()
 }
 
 fn half_a_character() -> Failure {

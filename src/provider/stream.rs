@@ -3,7 +3,10 @@
 use super::surrogates::Halves;
 use serde_json::{Value, json};
 
+pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const IGNORED_FIELDS: [&[u8]; 3] = [b"id:", b"retry:", b":"];
+/// What servers send to hold a connection open, as a line, as data or as an event's name.
+const KEEP_ALIVES: [&[u8]; 4] = [b"ping", b"keep-alive", b"keepalive", b"heartbeat"];
 
 #[derive(Default)]
 pub struct Framer {
@@ -12,9 +15,19 @@ pub struct Framer {
     data: Vec<u8>,
     /// Lines that are no event: a bare error, or the body of a server that does not stream.
     stray: Vec<u8>,
-    /// Whether the event under way is named `error`, whatever its data looks like.
-    is_error: bool,
+    name: EventName,
     halves: Halves,
+    /// Whether the last line ended in a carriage return, which a line feed may yet follow.
+    is_after_return: bool,
+}
+
+/// What the event under way is named, whatever its data looks like.
+#[derive(Default, PartialEq)]
+enum EventName {
+    #[default]
+    Other,
+    Error,
+    KeepAlive,
 }
 
 #[derive(Debug, PartialEq)]
@@ -28,10 +41,15 @@ pub enum Frame {
 impl Framer {
     pub fn push(&mut self, chunk: &[u8]) -> Vec<Frame> {
         let mut frames = Vec::new();
-        for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
+        for piece in chunk.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')) {
+            let ends_the_same_line = self.is_after_return && piece == b"\n";
+            self.is_after_return = piece.ends_with(b"\r");
+            if ends_the_same_line {
+                continue;
+            }
             self.line.extend_from_slice(piece);
-            if piece.ends_with(b"\n") {
-                frames.extend(self.end_line());
+            if self.is_after_return || piece.ends_with(b"\n") {
+                self.end_line(&mut frames);
             }
         }
         frames
@@ -40,10 +58,8 @@ impl Framer {
     /// What was left when the body ended.
     pub fn finish(&mut self) -> Vec<Frame> {
         // One line break ends the last line, and another the last event.
-        let mut frames = self.push(b"\n\n");
-        if !self.stray.is_empty() {
-            frames.push(parse(&self.stray, &mut self.halves));
-        }
+        let mut frames = self.push(b"\r\r");
+        frames.extend(self.take_stray());
         frames
     }
 
@@ -52,12 +68,24 @@ impl Framer {
         !self.halves.is_empty()
     }
 
-    fn end_line(&mut self) -> Option<Frame> {
+    fn end_line(&mut self, frames: &mut Vec<Frame>) {
         let line = std::mem::take(&mut self.line);
-        let line = line.trim_ascii_end();
+        let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line);
+        let line = line.trim_ascii();
         if let Some(data) = line.strip_prefix(b"data:") {
-            return self.add_data(data);
+            // The stream may end before the body does, and must not leave these behind.
+            frames.extend(self.take_stray());
+            frames.extend(self.add_data(data.trim_ascii()));
+            return;
         }
+        if line.starts_with(b"{") {
+            // An event that still waits for its blank line came first.
+            frames.extend(self.take_whole_event());
+        }
+        frames.extend(self.add_other_line(line));
+    }
+
+    fn add_other_line(&mut self, line: &[u8]) -> Option<Frame> {
         if line.is_empty() {
             return self.end_event();
         }
@@ -66,10 +94,14 @@ impl Framer {
         }
         if let Some(name) = line.strip_prefix(b"event:") {
             let earlier = self.take_whole_event();
-            self.is_error = name.trim_ascii() == b"error";
+            self.name = match name.trim_ascii() {
+                b"error" => EventName::Error,
+                name if is_keep_alive(name) => EventName::KeepAlive,
+                _ => EventName::Other,
+            };
             return earlier;
         }
-        if IGNORED_FIELDS.iter().any(|field| line.starts_with(field)) {
+        if holds_no_reply(line) {
             return None;
         }
         if self.stray.is_empty()
@@ -83,10 +115,20 @@ impl Framer {
         None
     }
 
+    fn take_stray(&mut self) -> Option<Frame> {
+        if self.stray.is_empty() {
+            return None;
+        }
+        Some(parse(&std::mem::take(&mut self.stray), &mut self.halves))
+    }
+
     fn add_data(&mut self, data: &[u8]) -> Option<Frame> {
         let earlier = self.take_whole_event();
-        self.data.extend_from_slice(data);
-        self.data.push(b'\n');
+        let may_be_event = !self.data.is_empty() || data.contains(&b'{') || data == b"[DONE]";
+        if may_be_event || !(self.name == EventName::KeepAlive || is_keep_alive(data)) {
+            self.data.extend_from_slice(data);
+            self.data.push(b'\n');
+        }
         earlier
     }
 
@@ -101,7 +143,7 @@ impl Framer {
     fn end_event(&mut self) -> Option<Frame> {
         if self.data.trim_ascii().is_empty() {
             self.data.clear();
-            self.is_error = false;
+            self.name = EventName::Other;
             return None;
         }
         let frame = parse(&self.data, &mut self.halves);
@@ -110,12 +152,25 @@ impl Framer {
 
     fn close(&mut self, frame: Frame) -> Frame {
         self.data.clear();
-        if std::mem::take(&mut self.is_error) {
+        if std::mem::take(&mut self.name) == EventName::Error {
             as_error(frame)
         } else {
             frame
         }
     }
+}
+
+fn is_keep_alive(word: &[u8]) -> bool {
+    KEEP_ALIVES.iter().any(|one| word.eq_ignore_ascii_case(one))
+}
+
+/// A comment, a keep-alive, or a field of the server's own that has no JSON in it.
+fn holds_no_reply(line: &[u8]) -> bool {
+    let is_in_name = |byte: &u8| byte.is_ascii_lowercase() || b"-_".contains(byte);
+    let is_field = line.iter().find(|byte| !is_in_name(byte)) == Some(&b':');
+    IGNORED_FIELDS.iter().any(|field| line.starts_with(field))
+        || is_keep_alive(line)
+        || (is_field && !line.contains(&b'{'))
 }
 
 /// `halves` changes only if the data is an event, since part of one may be tried first.

@@ -1,8 +1,8 @@
 //! Each failure is put down to its real cause, and told in the server's own words.
 
 use crate::server::{Response, Server};
-use crate::streams::call;
-use crate::wire_formats::{Ending, body};
+use crate::streams::{call, stream};
+use crate::wire_formats::{Ending, PROVIDERS, body};
 use crate::{Folder, Ran};
 use serde_json::{Value, json};
 
@@ -62,6 +62,16 @@ fn a_fault_of_the_account_ends_an_eval() {
             json!({"metadata": {"limit_source": "openrouter_key_limit"}}),
             "billing page",
         ),
+        (400, json!({"type": "budget_exceeded"}), "billing page"),
+        (
+            429,
+            json!({"type": "exceeded_current_quota_error"}),
+            "billing page",
+        ),
+        (400, json!({"status": "FAILED_PRECONDITION"}), "region"),
+        (400, json!({"type": "invalid_model"}), "model's name"),
+        (400, uncoded("a/b is not a valid model ID"), "model's name"),
+        (400, json!("Incorrect API key provided: x"), "Check the key"),
         (402, json!({"message": "Pay up"}), "Add credit"),
         (
             400,
@@ -93,6 +103,58 @@ fn a_block_on_one_input_does_not_end_an_eval() {
             json!({"code": 403, "message": "No", "metadata": metadata}),
         );
         assert_eq!(eval("x", block).1, CASES);
+    }
+}
+
+#[test]
+fn a_word_in_the_prompt_does_not_change_the_cause() {
+    let block = error(403, json!({"message": "Input flagged by moderation"}));
+    assert_eq!(eval("For moderation, list flagged people", block).1, CASES);
+}
+
+#[test]
+fn too_large_a_request_is_named_and_is_final_for_that_input_alone() {
+    for (status, message, advice) in [
+        (
+            429,
+            "Request too large for m on tokens per min",
+            "shorten the input",
+        ),
+        (413, "No", "shorten the input"),
+        (
+            400,
+            "input length and `max_tokens` exceed context limit",
+            "model's context",
+        ),
+    ] {
+        let fault = error(status, json!({"message": message}));
+        assert_eq!(eval("x", fault.clone()).1, CASES, "{message}");
+        run(&Folder::new(), "openai", &Server::scripted(vec![fault]), "")
+            .exits(3)
+            .says(advice);
+    }
+}
+
+#[test]
+fn a_limit_that_reask_raised_too_far_is_named_as_its_own() {
+    let cut = stream(&[json!({"content": "{"})], "length");
+    let server = Server::scripted(vec![cut, error(400, json!({"message": "At most 300"}))]);
+    run(&Folder::new(), "openai", &server, "--max-tokens 200")
+        .exits(3)
+        .says("raised max_tokens to 400")
+        .says("max_tokens_ceiling");
+}
+
+#[test]
+fn a_body_with_no_reply_in_it_is_shown() {
+    let server = Server::scripted(vec![Response::new(200, json!({"note": "too many zebras"}))]);
+    let folder = Folder::with_settings("[repair]\ntransport_retries = 0");
+    for provider in PROVIDERS {
+        for flags in ["", "--no-stream"] {
+            run(&folder, provider, &server, flags)
+                .exits(3)
+                .says("too many zebras");
+        }
     }
 }
 
@@ -148,6 +210,14 @@ fn the_servers_words_reach_the_user_in_any_shape() {
         ),
         (200, "event: error\ndata: too many zebras\n\n".into()),
         (200, "error: {\"message\": \"too many zebras\"}\n\n".into()),
+        (
+            200,
+            json!({"base_resp": {"status_code": 1, "status_msg": "too many zebras"}}).to_string(),
+        ),
+        (
+            200,
+            json!({"code": 401, "msg": "too many zebras", "success": false}).to_string(),
+        ),
         (200, "<p>too many zebras</p>".into()),
     ] {
         let server = Server::scripted(vec![Response::new(status, &text)]);
@@ -196,7 +266,21 @@ fn a_slip_that_the_server_reports_is_fed_back() {
     let unparsed = json!("error parsing tool call: raw='{\"n\": }', err=invalid character");
     let malformed =
         json!({"finishReason": "MALFORMED_FUNCTION_CALL", "finishMessage": "no such call"});
+    let native =
+        json!({"finish_reason": "error", "native_finish_reason": "MALFORMED_FUNCTION_CALL"});
+    let not_json = json!({"code": 500, "message": "Failed to parse tool call arguments as JSON"});
     for (provider, first, feedback) in [
+        ("openai", error(500, not_json), "Failed to parse"),
+        (
+            "openai",
+            Response::new(200, json!({"choices": [native]})),
+            "MALFORMED",
+        ),
+        (
+            "openai",
+            stream(&[], "function_call_filter: MALFORMED_FUNCTION_CALL"),
+            "MALFORMED",
+        ),
         ("openai", groq(Value::Null), "n is no integer"),
         ("openai", groq(json!("")), "n is no integer"),
         (

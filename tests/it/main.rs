@@ -13,6 +13,7 @@ mod limits;
 mod live;
 #[cfg(feature = "local")]
 mod local;
+mod pieces;
 mod providers;
 mod run;
 mod runaway;

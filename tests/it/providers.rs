@@ -102,13 +102,7 @@ fn conformance() {
             1,
             "something_new",
         ),
-        (
-            vec![Says(GOOD, Cut), ok()],
-            "valid",
-            1,
-            2,
-            "without its final event",
-        ),
+        (vec![Says(GOOD, Cut), ok()], "valid", 1, 2, "may be cut off"),
         (vec![Says(GOOD, Error), ok()], "valid", 1, 2, "Overloaded"),
         (
             vec![Fails(429, "slow down"), Fails(408, ""), ok()],

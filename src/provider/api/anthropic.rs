@@ -1,7 +1,9 @@
 //! Anthropic's Messages API.
 
 use super::Sign::{Code, Opening, Phrase};
-use super::reading::{ToolCall, append, item, items, keep, slot, text, usage, with_calls};
+use super::reading::{
+    OPEN_PARTS, ToolCall, append, items, keep, list, slot, text, usage, with_calls, written,
+};
 use super::writing::{
     TOOL_DESCRIPTION, Turn, plain_message, set, split_system, turns, weaken_tool_choice,
 };
@@ -20,6 +22,15 @@ pub struct Anthropic;
 const MODELS_PATH: &str = "/v1/models?limit=1000";
 /// Where a streamed tool call's input is gathered. It is never sent.
 const STREAMED_INPUT: &str = "partial_json";
+/// Where a streamed block keeps the index of its events. It is never sent either.
+const STREAMED_INDEX: &str = "streamed_index";
+/// Each field of a delta, and the type of block that it belongs to.
+const DELTA_FIELDS: [(&str, &str); 4] = [
+    ("thinking", "thinking"),
+    ("signature", "thinking"),
+    ("text", "text"),
+    (STREAMED_INPUT, "tool_use"),
+];
 const INPUT_COUNTS: &[&str] = &[
     "input_tokens",
     "cache_creation_input_tokens",
@@ -128,25 +139,22 @@ impl Api for Anthropic {
     }
 
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {
-        let delta = &event["delta"];
         match text(&event["type"]) {
-            "message_start" => keep_usage(whole, &event["message"]["usage"]),
-            "content_block_start" => {
-                *item(slot(whole, "content"), &event["index"]) = event["content_block"].clone();
+            "message_start" => {
+                keep_usage(whole, &event["message"]["usage"]);
+                let blocks = items(&event["message"]["content"]).cloned();
+                list(slot(whole, "content")).extend(blocks);
             }
+            "content_block_start" => start_block(list(slot(whole, "content")), event),
             "content_block_delta" => {
-                // An index that no block has means the latest, as some gateways count from 1.
-                let last = items(&whole["content"]).count().saturating_sub(1) as u64;
-                let index = event["index"].as_u64().unwrap_or(last).min(last);
-                let block = item(slot(whole, "content"), &index.into());
-                append(block, "thinking", &delta["thinking"]);
-                append(block, "signature", &delta["signature"]);
-                let words = append(block, "text", &delta["text"]);
-                let input = append(block, STREAMED_INPUT, &delta["partial_json"]);
-                return Delta::of([words, input].concat());
+                return Delta::of(add_to_blocks(list(slot(whole, "content")), event));
             }
             "message_delta" => {
-                keep(slot(whole, "ending"), delta, &["stop_reason"]);
+                // A later `end_turn` does not undo a cut or a refusal.
+                let earlier = text(&whole["ending"]["stop_reason"]);
+                if earlier.is_empty() || finish_of(earlier) == Finish::Complete {
+                    keep(slot(whole, "ending"), &event["delta"], &["stop_reason"]);
+                }
                 keep_usage(whole, &event["usage"]);
             }
             // The stop reason counts only once the final event has come.
@@ -161,14 +169,8 @@ impl Api for Anthropic {
 
     fn read(&self, whole: &Value) -> Reply {
         let reason = text(&whole["stop_reason"]);
-        let finish = match reason {
-            "end_turn" | "tool_use" | "stop_sequence" => Finish::Complete,
-            "max_tokens" => Finish::Truncated,
-            "refusal" => Finish::Refused,
-            _ => Finish::Unfinished,
-        };
         let answer: String = blocks(whole, "text")
-            .map(|block| text(&block["text"]))
+            .map(|block| written(&block["text"]))
             .collect();
         let reply = Reply {
             reasoning: blocks(whole, "thinking")
@@ -176,7 +178,7 @@ impl Api for Anthropic {
                 .collect(),
             stop_reason: reason.into(),
             usage: usage(&whole["usage"], INPUT_COUNTS, OUTPUT_COUNTS),
-            ..Reply::new(answer, finish)
+            ..Reply::new(answer, finish_of(reason))
         };
         let turn = || items(&whole["content"]).map(as_sent_back).collect();
         with_calls(reply, blocks(whole, "tool_use").map(tool_call), turn)
@@ -198,6 +200,10 @@ impl Api for Anthropic {
                     Cause::BadKey,
                 ),
                 (Opening("prompt is too long"), Cause::ContextOverflow),
+                (
+                    Phrase(CANNOT_RUN, "exceed context limit"),
+                    Cause::ContextOverflow,
+                ),
                 (
                     Phrase(CANNOT_RUN, "prompt is too long"),
                     Cause::ContextOverflow,
@@ -228,6 +234,53 @@ impl Api for Anthropic {
     }
 }
 
+fn finish_of(reason: &str) -> Finish {
+    match reason {
+        "end_turn" | "tool_use" | "stop_sequence" => Finish::Complete,
+        "max_tokens" => Finish::Truncated,
+        "refusal" => Finish::Refused,
+        _ => Finish::Unfinished,
+    }
+}
+
+/// A block never replaces another, since some gateways give them all one index.
+fn start_block(blocks: &mut Vec<Value>, event: &Value) {
+    let mut block = event["content_block"].clone();
+    *slot(&mut block, STREAMED_INDEX) = event["index"].clone();
+    let is_said_again = blocks.last() == Some(&block) && written(&block["text"]).is_empty();
+    if !is_said_again {
+        blocks.push(block);
+    }
+}
+
+/// Returns what the event added to the answer.
+fn add_to_blocks(blocks: &mut Vec<Value>, event: &Value) -> String {
+    let mut added = String::new();
+    for (field, kind) in DELTA_FIELDS {
+        let piece = &event["delta"][field];
+        if written(piece).is_empty() {
+            continue;
+        }
+        let piece = append(block_for(blocks, kind, &event["index"]), field, piece);
+        if kind != "thinking" {
+            added += &piece;
+        }
+    }
+    added
+}
+
+/// The latest block of this kind with this index, or else with any, or else a new one.
+fn block_for<'b>(blocks: &'b mut Vec<Value>, kind: &str, index: &Value) -> &'b mut Value {
+    let found = (blocks.len().saturating_sub(OPEN_PARTS)..blocks.len())
+        .filter(|position| blocks[*position]["type"] == kind)
+        .max_by_key(|position| blocks[*position][STREAMED_INDEX] == *index);
+    let position = found.unwrap_or(blocks.len());
+    if found.is_none() {
+        blocks.push(json!({"type": kind}));
+    }
+    &mut blocks[position]
+}
+
 fn tool_result(id: Option<&str>, errors: &str) -> Value {
     json!({"type": "tool_result", "tool_use_id": id, "is_error": true, "content": errors})
 }
@@ -255,8 +308,11 @@ fn tool_call(block: &Value) -> ToolCall<'_> {
 
 fn as_sent_back(block: &Value) -> Value {
     let mut block = block.clone();
-    if let Some(members) = block.as_object_mut()
-        && let Some(streamed) = members.shift_remove(STREAMED_INPUT)
+    let Some(members) = block.as_object_mut() else {
+        return block;
+    };
+    members.shift_remove(STREAMED_INDEX);
+    if let Some(streamed) = members.shift_remove(STREAMED_INPUT)
         && let Ok(input) = text(&streamed).parse()
     {
         members.insert("input".into(), input);

@@ -1,6 +1,6 @@
 //! What the errors of OpenAI, and of the servers that copy its API, say of their cause.
 
-use super::Sign::{Code, Field, Phrase};
+use super::Sign::{Code, Field, Opening, Phrase, WholeCode};
 use super::reading::{is_our_tool, rejected, text};
 use super::{CANNOT_RUN, ErrorSigns};
 use crate::provider::failure::Cause;
@@ -16,6 +16,14 @@ pub const PASSING_STOPS: &[&str] = &[
     "schema_enforcement_failed",
 ];
 
+pub const OVERFLOW_STOPS: &[&str] = &["model_length"];
+
+/// How llama.cpp's errors begin when it cannot read what the model wrote. They have no code.
+const UNPARSED_REPLIES: [&str; 2] = [
+    "Failed to parse tool call arguments as JSON",
+    "Failed to parse input at pos",
+];
+
 pub const SIGNS: ErrorSigns = ErrorSigns {
     causes: &[
         // OpenRouter's 402 while other calls hold the balance.
@@ -26,7 +34,19 @@ pub const SIGNS: ErrorSigns = ErrorSigns {
         (Code("billing_"), Cause::SpentQuota),
         (Code("spend_limit"), Cause::SpentQuota),
         (Code("usage_limit_exceeded"), Cause::SpentQuota),
+        // LiteLLM, Moonshot, DashScope and MiniMax.
+        (Code("budget_exceeded"), Cause::SpentQuota),
+        (Opening("budget has been exceeded"), Cause::SpentQuota),
+        (Code("exceeded_current_quota"), Cause::SpentQuota),
+        (Code("arrearage"), Cause::NoCredit),
+        (Opening("insufficient balance"), Cause::NoCredit),
         (Code("invalid_api_key"), Cause::BadKey),
+        // xAI, Mistral and OpenRouter answer 400 to these.
+        (Opening("incorrect api key provided"), Cause::BadKey),
+        (WholeCode("invalid_model"), Cause::NotFound),
+        (Phrase(&[400], "is not a valid model id"), Cause::NotFound),
+        // One request is over the limit for a whole minute, under the code of any rate limit.
+        (Phrase(&[429], "request too large"), Cause::TooLarge),
         (Code("model_not_found"), Cause::NotFound),
         (Code("model_decommissioned"), Cause::NotFound),
         (Code("context_length_exceeded"), Cause::ContextOverflow),
@@ -60,12 +80,19 @@ pub const SIGNS: ErrorSigns = ErrorSigns {
         ("invalid_request", 400),
         ("badrequest", 400),
     ],
-    overflow_stops: &["model_length"],
+    overflow_stops: OVERFLOW_STOPS,
     passing_stops: PASSING_STOPS,
 };
 
-/// Groq's failed generation, and Azure's filtered prompt.
+/// llama.cpp's unparsed reply, Groq's failed generation, and Azure's filtered prompt.
 pub fn reply_in(error: &Value) -> Option<Reply> {
+    let message = text(&error["message"]);
+    let is_unparsed = UNPARSED_REPLIES
+        .iter()
+        .any(|start| message.starts_with(start));
+    if is_unparsed && error["failed_generation"].is_null() {
+        return Some(rejected(message));
+    }
     let code = error["code"].as_str()?;
     let reply = match code {
         "json_validate_failed" | "tool_use_failed" => failed_generation(error),

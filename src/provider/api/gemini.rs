@@ -1,7 +1,10 @@
 //! Google's Gemini API.
 
 use super::Sign::{Code, Opening, Phrase};
-use super::reading::{ToolCall, item, items, keep, push, rejected, slot, text, usage, with_calls};
+use super::reading::{
+    ToolCall, as_rejected, first, is_first_choice, items, keep, push, slot, text, usage,
+    with_calls, written,
+};
 use super::writing::{TOOL_DESCRIPTION, Turn, set, split_system, turns};
 use super::{Abilities, Api, CANNOT_RUN, Defaults, Delta, Draft, ErrorSigns};
 use crate::provider::endpoint::url_segment;
@@ -17,7 +20,7 @@ pub struct Gemini;
 
 const MODELS_PATH: &str = "/v1/models?pageSize=1000";
 /// The model's slips, which the server keeps to itself.
-const BAD_CALLS: &[&str] = &["MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL"];
+pub(super) const BAD_CALLS: &[&str] = &["MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL"];
 const REFUSALS: &[&str] = &[
     "SAFETY",
     "RECITATION",
@@ -113,14 +116,24 @@ impl Api for Gemini {
     }
 
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {
-        keep(whole, event, &["usageMetadata", "promptFeedback"]);
-        let piece = &event["candidates"][0];
-        let candidate = item(slot(whole, "candidates"), &0.into());
-        keep(candidate, piece, &["finishReason", "finishMessage"]);
-        for part in parts(piece) {
-            push(slot(slot(candidate, "content"), "parts"), part.clone());
+        keep(whole, event, &["usageMetadata"]);
+        if whole["promptFeedback"]["blockReason"].is_null() {
+            keep(whole, event, &["promptFeedback"]);
         }
-        Delta::of(answer(piece))
+        let candidate = first(slot(whole, "candidates"));
+        let mut added = String::new();
+        for piece in items(&event["candidates"]).filter(|piece| is_first_choice(piece)) {
+            // A later `STOP` does not undo a cut or a refusal.
+            if let "" | "STOP" | "FINISH_REASON_UNSPECIFIED" = text(&candidate["finishReason"]) {
+                keep(candidate, piece, &["finishReason"]);
+            }
+            keep(candidate, piece, &["finishMessage"]);
+            for part in parts(piece) {
+                push(slot(slot(candidate, "content"), "parts"), part.clone());
+            }
+            added += &answer(piece);
+        }
+        Delta::of(added)
     }
 
     fn read(&self, whole: &Value) -> Reply {
@@ -145,12 +158,7 @@ impl Api for Gemini {
             ..Reply::new(answer(candidate), finish)
         };
         if BAD_CALLS.contains(&reason) {
-            return Reply {
-                reasoning: reply.reasoning,
-                stop_reason: reply.stop_reason,
-                usage: reply.usage,
-                ..rejected(candidate["finishMessage"].as_str().unwrap_or(reason))
-            };
+            return as_rejected(reply, candidate["finishMessage"].as_str().unwrap_or(reason));
         }
         let calls = parts(candidate)
             .filter_map(|part| part.get("functionCall"))
@@ -167,6 +175,7 @@ impl Api for Gemini {
             causes: &[
                 (Code("perday"), Cause::SpentQuota),
                 (Code("api_key_invalid"), Cause::BadKey),
+                (Code("failed_precondition"), Cause::Ineligible),
                 (Opening("api key not valid"), Cause::BadKey),
                 (
                     Phrase(CANNOT_RUN, "input token count"),
@@ -227,7 +236,7 @@ fn parts(candidate: &Value) -> impl Iterator<Item = &Value> {
 fn answer(candidate: &Value) -> String {
     parts(candidate)
         .filter(|part| part["thought"] != true)
-        .map(|part| text(&part["text"]))
+        .map(|part| written(&part["text"]))
         .collect()
 }
 

@@ -12,6 +12,7 @@ mod ollama;
 mod openai_chat;
 mod openai_responses;
 mod reading;
+mod responses_stream;
 #[cfg(test)]
 mod tests;
 mod writing;
@@ -92,6 +93,11 @@ pub trait Api: Sync {
 
     /// A stop reason that is missing, unknown or an error gives an unfinished reply.
     fn read(&self, whole: &Value) -> Reply;
+
+    /// Whether a stream has had its final event, for an API in which that may lack a stop reason.
+    fn has_ended(&self, _whole: &Value) -> bool {
+        false
+    }
 
     /// Says what cut a reply to `body`, for an API whose stop reason does not.
     fn explain_cut(&self, _body: &Value, _reply: &mut Reply) {}
@@ -207,12 +213,14 @@ pub struct ErrorSigns {
 pub enum Sign {
     /// A part of one of its codes.
     Code(&'static str),
+    /// The whole of one, where a longer code may mean something else.
+    WholeCode(&'static str),
     /// A JSON Pointer to a field that it has.
     Field(&'static str),
     /// How its message begins, for a cause that the provider gives no code.
     Opening(&'static str),
     /// The same for words anywhere in its message, under one of these statuses. They do not count
-    /// if the user sent them.
+    /// where the error quotes them.
     Phrase(&'static [u16], &'static str),
 }
 

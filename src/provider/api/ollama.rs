@@ -2,7 +2,7 @@
 
 use super::Sign::Phrase;
 use super::reading::{
-    append, items, keep, or_from_reasoning, push, rejected, slot, text, usage, with_calls,
+    append, items, keep, or_from_reasoning, push, rejected, slot, text, usage, with_calls, written,
 };
 use super::writing::{Turn, plain_message, set, turns};
 use super::{Abilities, Api, CANNOT_RUN, Defaults, Delta, Draft, ErrorSigns, openai_chat};
@@ -91,11 +91,11 @@ impl Api for Ollama {
     }
 
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {
-        keep(
-            whole,
-            event,
-            &["done", "done_reason", "prompt_eval_count", "eval_count"],
-        );
+        // A later `stop` does not undo a cut.
+        if let "" | "stop" = text(&whole["done_reason"]) {
+            keep(whole, event, &["done_reason"]);
+        }
+        keep(whole, event, &["done", "prompt_eval_count", "eval_count"]);
         let piece = &event["message"];
         let message = slot(whole, "message");
         keep(message, piece, &["role"]);
@@ -126,10 +126,14 @@ impl Api for Ollama {
             reasoning: text(&message["thinking"]).into(),
             stop_reason: reason.into(),
             usage: usage(whole, &["prompt_eval_count"], &["eval_count"]),
-            ..Reply::new(text(&message["content"]), finish)
+            ..Reply::new(written(&message["content"]), finish)
         };
         let calls = openai_chat::tool_calls(message);
         or_from_reasoning(with_calls(reply, calls, || message.clone()))
+    }
+
+    fn has_ended(&self, whole: &Value) -> bool {
+        whole["done"] == true
     }
 
     fn explain_cut(&self, body: &Value, reply: &mut Reply) {

@@ -1,8 +1,10 @@
 //! OpenAI's Chat Completions, and the servers that copy it: Azure, DeepSeek, Groq, llama.cpp,
 //! OpenRouter and vLLM among them.
 
+use super::gemini::BAD_CALLS;
 use super::reading::{
-    ToolCall, arguments_text, items, keep, or_from_reasoning, text, usage_with_total, with_calls,
+    ToolCall, as_rejected, items, keep, or_from_reasoning, text, usage_with_total, with_calls,
+    written,
 };
 use super::writing::{TOOL_DESCRIPTION, Turn, plain_message, set, turns, weaken_tool_choice};
 use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns, chat_errors, chat_stream};
@@ -99,12 +101,12 @@ impl Api for Chat {
     }
 
     fn read(&self, whole: &Value) -> Reply {
-        let choice = &whole["choices"][0];
+        let choice = chat_stream::choice_of(whole);
         let message = &choice["message"];
         let content = Content::of(&message["content"]);
         let refusal = content.refusal + text(&message["refusal"]);
         let reason = if refusal.is_empty() {
-            text(&choice["finish_reason"])
+            stop_reason(choice)
         } else {
             "refusal"
         };
@@ -120,6 +122,9 @@ impl Api for Chat {
             usage: usage_with_total(&whole["usage"], "prompt_tokens", "completion_tokens"),
             ..Reply::new(content.answer + &refusal, finish_of(reason))
         };
+        if BAD_CALLS.contains(&reason) {
+            return as_rejected(reply, reason);
+        }
         let mut reply = with_calls(reply, tool_calls(message), || as_sent_back(message));
         // A result has to name its call, so a call without an id goes back as text.
         if tool_calls(message).any(|call| text(call.id).is_empty()) {
@@ -164,6 +169,20 @@ impl Api for Chat {
     }
 }
 
+/// Why a choice ended. A gateway may hide a cut or a bad call behind `stop` or `error`, and give
+/// the engine's own reason beside that or after a colon.
+pub(super) fn stop_reason(choice: &Value) -> &str {
+    let reason = text(&choice["finish_reason"]).trim();
+    let (reason, detail) = reason.split_once(": ").unwrap_or((reason, ""));
+    for own in [text(&choice["native_finish_reason"]), detail] {
+        let is_cut = matches!(finish_of(own), Finish::Truncated | Finish::Refused);
+        if BAD_CALLS.contains(&own) || (is_cut && finish_of(reason) == Finish::Complete) {
+            return own;
+        }
+    }
+    if reason == "null" { "" } else { reason }
+}
+
 /// Servers pass on the reasons of the engines behind them, in either case.
 pub(super) fn finish_of(reason: &str) -> Finish {
     match reason.to_lowercase().as_str() {
@@ -186,7 +205,12 @@ pub(super) struct Content {
 impl Content {
     pub fn of(content: &Value) -> Self {
         let mut sorted = Self::default();
-        sorted.add(content);
+        let is_part = content.get("type").or(content.get("text")).is_some();
+        match content {
+            Value::Array(_) => sorted.add(content),
+            Value::Object(members) if is_part || members.is_empty() => sorted.add(content),
+            other => sorted.answer = written(other).into(),
+        }
         sorted
     }
 
@@ -196,7 +220,7 @@ impl Content {
         }
         self.answer += text(part);
         match text(&part["type"]) {
-            "text" | "output_text" | "" => self.answer += text(&part["text"]),
+            "text" | "output_text" | "" => self.answer += &written(&part["text"]),
             "refusal" => self.refusal += text(&part["refusal"]),
             "thinking" | "reasoning" => {
                 for key in ["thinking", "reasoning", "summary", "text"] {
@@ -216,11 +240,20 @@ pub(super) fn tools(schema: &Value) -> Value {
 }
 
 pub(super) fn tool_calls(message: &Value) -> impl Iterator<Item = ToolCall<'_>> {
-    items(&message["tool_calls"]).map(|call| ToolCall {
-        id: &call["id"],
-        name: &call["function"]["name"],
-        arguments: &call["function"]["arguments"],
+    let listed = items(&message["tool_calls"]).map(|call| (&call["id"], &call["function"]));
+    let legacy = has_legacy_call(message).then(|| (&Value::Null, &message["function_call"]));
+    listed.chain(legacy).map(|(id, function)| ToolCall {
+        id,
+        name: &function["name"],
+        arguments: &function["arguments"],
     })
+}
+
+/// Whether a call comes only as `function_call`, the field that `tool_calls` replaced.
+pub(super) fn has_legacy_call(message: &Value) -> bool {
+    let call = &message["function_call"];
+    let is_given = |key| !written(&call[key]).is_empty();
+    message["tool_calls"][0].is_null() && (is_given("name") || is_given("arguments"))
 }
 
 /// Groq refuses fields that it does not know, and DeepSeek needs its reasoning back.
@@ -242,7 +275,7 @@ fn as_sent_back(message: &Value) -> Value {
 
 /// A request needs the `type` that some replies lack, and has no place for their `index`.
 fn call_as_sent_back(call: &Value) -> Value {
-    let arguments = arguments_text(&call["function"]["arguments"]);
+    let arguments = written(&call["function"]["arguments"]);
     let mut sent = json!({
         "id": call["id"],
         "type": "function",

@@ -1,6 +1,7 @@
 //! OpenAI's Responses API.
 
-use super::reading::{ToolCall, items, keep, push, slot, text, usage_with_total, with_calls};
+use super::reading::{ToolCall, items, text, usage_with_total, with_calls, written};
+use super::responses_stream::{self, is_incomplete};
 use super::writing::{
     TOOL_DESCRIPTION, Turn, plain_message, set, split_system, turns, weaken_tool_choice,
 };
@@ -100,28 +101,7 @@ impl Api for Responses {
     }
 
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {
-        match text(&event["type"]) {
-            "response.output_text.delta" | "response.function_call_arguments.delta" => {
-                Delta::of(text(&event["delta"]))
-            }
-            "response.output_item.done" => {
-                push(slot(whole, "output"), event["item"].clone());
-                Delta::default()
-            }
-            "response.completed" | "response.incomplete" | "response.failed" => {
-                let response = &event["response"];
-                keep(
-                    whole,
-                    response,
-                    &["status", "incomplete_details", "error", "usage"],
-                );
-                if whole["output"].is_null() {
-                    keep(whole, response, &["output"]);
-                }
-                Delta::FINAL
-            }
-            _ => Delta::default(),
-        }
+        responses_stream::absorb(whole, event)
     }
 
     fn read(&self, whole: &Value) -> Reply {
@@ -129,19 +109,20 @@ impl Api for Responses {
         let mut is_refusal = false;
         for message in output(whole, "message").filter(|message| message["phase"] != "commentary") {
             for part in items(&message["content"]) {
-                answer += text(&part["text"]);
+                answer += &written(&part["text"]);
                 answer += text(&part["refusal"]);
                 is_refusal |= part["type"] == "refusal";
             }
         }
-        let reason = if is_refusal {
-            "refusal"
-        } else {
-            whole["incomplete_details"]["reason"]
-                .as_str()
-                .unwrap_or(text(&whole["status"]))
+        let has_cut_item = items(&whole["output"]).any(is_incomplete);
+        let ending = whole["incomplete_details"]["reason"].as_str();
+        let reason = match ending.unwrap_or(text(&whole["status"])) {
+            _ if is_refusal => "refusal",
+            "completed" if has_cut_item => "incomplete",
+            ending => ending,
         };
         let finish = match reason {
+            "incomplete" if has_cut_item => Finish::Truncated,
             "completed" => Finish::Complete,
             "max_output_tokens" => Finish::Truncated,
             "content_filter" | "refusal" => Finish::Refused,

@@ -2,6 +2,10 @@
 
 use crate::repair::{Finish, Reply, Slip, TOOL_NAME, ToolTurn, Usage};
 use serde_json::{Map, Value};
+use std::borrow::Cow;
+
+/// A piece belongs to one of this many latest calls or blocks, so that a flood of them stays cheap.
+pub const OPEN_PARTS: usize = 32;
 
 /// The member at `key`, made if absent.
 pub fn slot<'v>(object: &'v mut Value, key: &str) -> &'v mut Value {
@@ -11,16 +15,13 @@ pub fn slot<'v>(object: &'v mut Value, key: &str) -> &'v mut Value {
     &mut object[key]
 }
 
-/// The item at `index`, or a new last one if there is none: a server's index allocates nothing.
-pub fn item<'v>(list: &'v mut Value, index: &Value) -> &'v mut Value {
-    let length = list.as_array().map_or(0, Vec::len);
-    match index.as_u64().map(usize::try_from) {
-        Some(Ok(index)) if index < length => &mut list[index],
-        _ => {
-            push(list, Value::Null);
-            &mut list[length]
-        }
+/// The first item of a list, made if absent.
+pub fn first(items: &mut Value) -> &mut Value {
+    let items = list(items);
+    if items.is_empty() {
+        items.push(Value::Null);
     }
+    &mut items[0]
 }
 
 /// The items of a list, made if absent.
@@ -39,15 +40,30 @@ pub fn push(items: &mut Value, item: Value) {
 }
 
 /// Adds a streamed piece to the string at `key`, and returns the piece.
-pub fn append<'p>(object: &mut Value, key: &str, piece: &'p Value) -> &'p str {
-    let Some(piece) = piece.as_str() else {
-        return "";
-    };
+pub fn append<'p>(object: &mut Value, key: &str, piece: &'p Value) -> Cow<'p, str> {
+    if piece.is_null() {
+        return Cow::Borrowed("");
+    }
+    let piece = written(piece);
     match slot(object, key) {
-        Value::String(text) => text.push_str(piece),
-        other => *other = piece.into(),
+        Value::String(text) => text.push_str(&piece),
+        other => *other = piece.as_ref().into(),
     }
     piece
+}
+
+/// What a model wrote. Some servers send a piece that looks like JSON, such as `4`, as that value.
+pub fn written(piece: &Value) -> Cow<'_, str> {
+    match piece {
+        Value::Null => Cow::Borrowed(""),
+        Value::String(text) => Cow::Borrowed(text),
+        value => Cow::Owned(value.to_string()),
+    }
+}
+
+/// Whether a choice is the first, where a server may write several.
+pub fn is_first_choice(choice: &Value) -> bool {
+    choice["index"].as_u64().unwrap_or(0) == 0
 }
 
 /// Copies those of the named members of `from` that are neither null nor blank.
@@ -100,14 +116,6 @@ pub struct ToolCall<'v> {
     pub arguments: &'v Value,
 }
 
-pub fn arguments_text(arguments: &Value) -> String {
-    match arguments {
-        Value::Null => String::new(),
-        Value::String(json) => json.clone(),
-        value => value.to_string(),
-    }
-}
-
 /// Models put a namespace before the name, as in `functions.answer`, and servers lose the name.
 pub fn is_our_tool(name: &str) -> bool {
     let bare = name.rsplit(['.', ':']).next().unwrap_or_default();
@@ -132,10 +140,10 @@ pub fn with_calls<'v>(
     let mut answers: Vec<String> = calls
         .iter()
         .filter(|call| is_our_tool(text(call.name)))
-        .map(|call| arguments_text(call.arguments))
+        .map(|call| written(call.arguments).into_owned())
         .collect();
     if answers.is_empty() {
-        reply.text = arguments_text(first.arguments);
+        reply.text = written(first.arguments).into();
         reply.slip = Some(Slip::OtherTool(text(first.name).into()));
         return reply;
     }
@@ -179,5 +187,15 @@ pub fn rejected(words: &str) -> Reply {
     Reply {
         slip: Some(Slip::Rejected(words.into())),
         ..Reply::new("", Finish::Complete)
+    }
+}
+
+/// The same for a reply whose reasoning and usage came all the same.
+pub fn as_rejected(reply: Reply, words: &str) -> Reply {
+    Reply {
+        reasoning: reply.reasoning,
+        stop_reason: reply.stop_reason,
+        usage: reply.usage,
+        ..rejected(words)
     }
 }

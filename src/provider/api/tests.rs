@@ -324,3 +324,66 @@ fn the_other_apis_join_their_pieces_too() {
         }
     }
 }
+
+#[test]
+fn a_responses_stream_reads_as_the_whole_whatever_it_leaves_out() {
+    let api = named("openai-responses").unwrap();
+    for seed in 0..SEEDS {
+        let rng = &mut Rng::with_seed(seed);
+        let answer = object(rng);
+        let is_call = rng.bool();
+        let item = |text: &str| {
+            if is_call {
+                json!({"type": "function_call", "name": "answer", "call_id": "c", "arguments": text})
+            } else {
+                json!({"type": "message", "content": [{"type": "output_text", "text": text}]})
+            }
+        };
+        let kind = if is_call {
+            "function_call_arguments"
+        } else {
+            "output_text"
+        };
+        let reasoning = json!({"type": "reasoning", "summary": []});
+        let output = json!([reasoning, item(&answer)]);
+        let done = |item| json!({"type": "response.output_item.done", "item": item});
+        // Each bit stands for one of the three places in which the answer may come.
+        let places = rng.u8(1..8);
+
+        let mut events = Vec::new();
+        if rng.bool() {
+            events.push(done(&output[0]));
+        }
+        if rng.bool() {
+            events.push(json!({"type": "response.output_item.added", "item": item("")}));
+        }
+        if places & 1 != 0 {
+            for piece in cut(rng, &answer) {
+                events.push(json!({"type": format!("response.{kind}.delta"), "delta": piece}));
+            }
+        }
+        if places & 2 != 0 {
+            events.push(done(&output[1]));
+        }
+        let (status, details, finish) = pick(
+            rng,
+            &[
+                ("completed", Value::Null, Finish::Complete),
+                (
+                    "incomplete",
+                    json!({"reason": "max_output_tokens"}),
+                    Finish::Truncated,
+                ),
+            ],
+        );
+        let mut whole = json!({"status": status, "incomplete_details": details, "output": []});
+        if places & 4 != 0 {
+            whole["output"] = output.clone();
+        }
+        events.push(json!({"type": format!("response.{status}"), "response": whole}));
+        whole["output"] = output;
+        for reply in [read_stream(rng, api, &events, "\n\n"), api.read(&whole)] {
+            assert_eq!((&reply.text, reply.finish), (&answer, finish), "{events:?}");
+        }
+    }
+}

@@ -51,7 +51,7 @@ impl Http {
         }
         let status = Some(response.status().as_u16());
         let body = String::from_utf8_lossy(&reader.body);
-        Err(self.failure(status, response.headers(), &body, ""))
+        Err(self.failure(status, response.headers(), &body, None))
     }
 }
 

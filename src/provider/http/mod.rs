@@ -6,10 +6,10 @@ use super::api::{self, APIS, Draft};
 use super::complaint::{Complaint, error_of};
 use super::endpoint::Endpoint;
 use super::failure::{Failure, FailureKind};
-use super::reader::{RECORDED_BYTES, Reader, causes, silent, withheld};
+use super::reader::{RECORDED_BYTES, Reader, causes, no_reply_in, silent, withheld};
 use super::{Notify, Progress, strict};
 use crate::error::{Error, Result};
-use crate::repair::{Call, Finish, Reply, Retry, Trace, Wire, transcript};
+use crate::repair::{Ask, Call, Finish, Reply, Retry, Trace, Wire, transcript};
 use crate::text;
 use reqwest::header::HeaderMap;
 use reqwest::{Client, Response, Url};
@@ -181,19 +181,23 @@ impl Http {
             reader.whole(&mut response).await
         };
         let body = String::from_utf8_lossy(&reader.body);
-        let reply = if status.is_success() {
-            wire.body = recorded(&self.endpoint.hide(&body));
-            self.read_success(delivery.call, &whole?, response.headers())?
-        } else {
+        let headers = response.headers();
+        if !status.is_success() {
             wire.body = recorded(&self.endpoint.hide_in_error(&body));
-            self.read_error(
-                delivery.call,
-                Some(status.as_u16()),
-                response.headers(),
-                &body,
-            )?
-        };
-        self.accept(reply, trace)
+            let reply = self.read_error(delivery.call, Some(status.as_u16()), headers, &body)?;
+            return self.accept(reply, trace, Failure::from_stop_reason);
+        }
+        wire.body = recorded(&self.endpoint.hide(&body));
+        let whole = whole?;
+        let reply = self.read_success(delivery.call, &whole, headers)?;
+        let is_empty = reply.text.is_empty() && reply.reasoning.is_empty();
+        let is_blank = is_empty && trace.received.text.is_empty();
+        let has_ended = !delivery.call.settings.stream || self.endpoint.api.has_ended(&whole);
+        self.accept(reply, trace, |reason| match reason {
+            "" if is_blank => no_reply_in(&self.endpoint, &body),
+            "" if has_ended => Failure::no_stop_reason(),
+            reason => Failure::from_stop_reason(reason),
+        })
     }
 
     fn outgoing_wire(&self, delivery: &Delivery<'_>) -> Wire {
@@ -273,8 +277,7 @@ impl Http {
         {
             return Ok(reply);
         }
-        let users_text = format!("{}\n{}", transcript(&call.request.messages), call.schema);
-        Err(self.failure(status, headers, body, &users_text))
+        Err(self.failure(status, headers, body, Some(call)))
     }
 
     fn failure(
@@ -282,15 +285,29 @@ impl Http {
         status: Option<u16>,
         headers: &HeaderMap,
         body: &str,
-        users_text: &str,
+        call: Option<&Call>,
     ) -> Failure {
-        let complaint = Complaint::new(&self.endpoint.hide_in_error(body), users_text);
+        let mut users_text = String::new();
+        let mut raised_limit = None;
+        if let Some(call) = call {
+            users_text = format!("{}\n{}", transcript(&call.request.messages), call.schema);
+            if call.request.ask == Ask::Grow {
+                raised_limit = call.request.max_tokens;
+            }
+        }
+        let complaint = Complaint::new(&self.endpoint.hide_in_error(body), &users_text);
         let key_variable = self.endpoint.key_variable.as_deref();
-        Failure::from_response(status, headers, complaint, key_variable)
+        Failure::from_response(status, headers, complaint, key_variable, raised_limit)
     }
 
-    /// Lets a reply through only if it is finished and does not hold the key.
-    fn accept(&self, mut reply: Reply, trace: &mut Trace) -> Result<Reply, Failure> {
+    /// Lets a reply through only if it is finished and does not hold the key. `explain` gives the
+    /// failure for the stop reason of one that is unfinished.
+    fn accept(
+        &self,
+        mut reply: Reply,
+        trace: &mut Trace,
+        explain: impl Fn(&str) -> Failure,
+    ) -> Result<Reply, Failure> {
         if self.holds_key(&reply) {
             // Masking it would alter data, and in the events it may lie in pieces.
             trace.received.text.clear();
@@ -308,7 +325,7 @@ impl Http {
         if reply.text.is_empty() {
             reply.text = std::mem::take(&mut trace.received.text);
         }
-        let failure = Failure::from_stop_reason(&reply.stop_reason);
+        let failure = explain(&reply.stop_reason);
         trace.received = reply;
         Err(failure)
     }
