@@ -22,6 +22,8 @@ pub(super) struct Control<'t> {
     pub before: &'t str,
     pub character: char,
     pub after: &'t str,
+    /// How many ASCII letters `after` begins with.
+    letters: usize,
 }
 
 /// What speaks against the string `text`, which was written at `span`.
@@ -56,6 +58,10 @@ pub(super) fn controls(text: &str) -> impl Iterator<Item = Control<'_>> {
             before: &text[..at],
             character: byte.into(),
             after: &text[at + 1..],
+            letters: text[at + 1..]
+                .bytes()
+                .take_while(u8::is_ascii_alphabetic)
+                .count(),
         })
 }
 
@@ -74,8 +80,7 @@ impl<'t> Control<'t> {
 
     /// The letters that follow, and what follows them.
     pub fn split_after_letters(self) -> (&'t str, &'t str) {
-        let letters = self.after.bytes().take_while(u8::is_ascii_alphabetic);
-        self.after.split_at(letters.count())
+        self.after.split_at(self.letters)
     }
 
     pub fn near_before(self) -> &'t str {
@@ -115,8 +120,9 @@ impl<'t> Control<'t> {
             return false;
         };
         let (letters, _) = self.split_after_letters();
-        words.iter().any(|word| {
-            word.len() == letters.len() + 1 && word.starts_with(letter) && word.ends_with(letters)
+        words.iter().any(|word| match word.as_bytes() {
+            [first, rest @ ..] => char::from(*first) == letter && rest == letters.as_bytes(),
+            [] => false,
         })
     }
 
