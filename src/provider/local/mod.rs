@@ -1,8 +1,10 @@
 //! A small language model in this process. Nothing here runs until a call is made.
 
 mod generate;
+mod gguf;
 mod hub;
 mod llama;
+mod matrix;
 mod model_files;
 mod weights;
 

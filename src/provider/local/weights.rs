@@ -1,14 +1,16 @@
 //! Quantises a model's weights to eight bits, once, into a file that later runs load.
 
-use candle_core::quantized::{GgmlDType, QMatMul, QTensor, gguf_file};
-use candle_core::safetensors::BufferedSafetensors;
-use candle_core::{Device, Error, Result, Tensor, bail};
+use super::gguf::{self, GgufFile, NamedTensor};
+use super::matrix::{self, BLOCK_LENGTH, Entries, Matrix};
+use crate::error::{Error, Result, bail};
+use half::{bf16, f16};
+use safetensors::tensor::{Dtype, SafeTensors, TensorView};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io::{self, BufReader, BufWriter, Write};
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 use tempfile::NamedTempFile;
 
 /// Says which file holds each tensor, in a model that has several.
@@ -63,81 +65,78 @@ pub fn fingerprint(folder: &Path) -> String {
 pub fn quantise(folder: &Path, target: &Path, go_on: &dyn Fn(usize) -> bool) -> Result<()> {
     let mut tensors = Vec::new();
     for file in files(folder) {
-        let bytes = fs::read(&file).map_err(|error| Error::from(error).with_path(&file))?;
-        let source = BufferedSafetensors::new(bytes)?;
-        for (name, _) in source.tensors() {
+        let bytes = fs::read(&file).map_err(|error| in_file(&file, error))?;
+        let source = SafeTensors::deserialize(&bytes).map_err(|error| in_file(&file, error))?;
+        for (name, tensor) in source.tensors() {
             if !go_on(tensors.len()) {
                 bail!("cancelled");
             }
-            let tensor = source.load(&name, &Device::Cpu)?;
-            tensors.push((name, QTensor::quantize(&tensor, stored_type(&tensor))?));
+            tensors.push(NamedTensor {
+                entries: entries(&tensor).map_err(|error| in_file(&file, error))?,
+                shape: tensor.shape().into(),
+                name,
+            });
         }
     }
+    write_whole(target, &tensors).map_err(|error| in_file(target, error))
+}
 
-    // Only a whole file takes the target's name, since later runs trust whatever has it.
-    let parent = target.parent().unwrap_or(folder);
+/// Only a whole file takes the target's name, since later runs trust whatever has it.
+fn write_whole(target: &Path, tensors: &[NamedTensor]) -> io::Result<()> {
+    let parent = target.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(parent)?;
     let temporary = NamedTempFile::new_in(parent)?;
-    write_gguf(temporary.as_file(), &tensors)?;
-    temporary.persist(target).map_err(io::Error::from)?;
+    gguf::write(temporary.as_file(), tensors)?;
+    temporary.persist(target)?;
     Ok(())
 }
 
-/// Only a matrix whose rows divide into whole blocks can be quantised.
-fn stored_type(tensor: &Tensor) -> GgmlDType {
-    match tensor.dims() {
-        [_, columns] if columns.is_multiple_of(GgmlDType::Q8_0.block_size()) => GgmlDType::Q8_0,
-        _ => GgmlDType::F32,
+fn in_file(file: &Path, error: impl Display) -> Error {
+    Error::new(format!("{}: {error}", file.display()))
+}
+
+fn entries(tensor: &TensorView<'_>) -> Result<Entries> {
+    let data = tensor.data();
+    let values = match tensor.dtype() {
+        Dtype::F32 => floats(data, f32::from_le_bytes),
+        Dtype::F16 => floats(data, |bytes| f16::from_le_bytes(bytes).to_f32()),
+        Dtype::BF16 => floats(data, |bytes| bf16::from_le_bytes(bytes).to_f32()),
+        Dtype::F64 => floats(data, |bytes| f64::from_le_bytes(bytes) as f32),
+        other => bail!("it has weights of type {other:?}; choose a model that is not quantised"),
+    };
+    // Only a matrix whose rows divide into whole blocks can be quantised.
+    match tensor.shape() {
+        [_, columns] if columns.is_multiple_of(BLOCK_LENGTH) => {
+            Ok(Entries::Quantised(matrix::quantised(&values)))
+        }
+        _ => Ok(Entries::Exact(values)),
     }
 }
 
-fn write_gguf(file: &File, tensors: &[(String, QTensor)]) -> Result<()> {
-    let borrowed: Vec<_> = tensors
-        .iter()
-        .map(|(name, tensor)| (name.as_str(), tensor))
-        .collect();
-    let mut writer = BufWriter::new(file);
-    gguf_file::write(&mut writer, &[], &borrowed)?;
-    writer.flush()?;
-    file.sync_all()?;
-    Ok(())
+fn floats<const N: usize>(data: &[u8], read: impl Fn([u8; N]) -> f32) -> Vec<f32> {
+    let (values, _) = data.as_chunks();
+    values.iter().copied().map(read).collect()
 }
 
 /// A file that [`quantise`] wrote. Tensors go by their Hugging Face names, less `.weight`.
-pub struct QuantisedFile {
-    file: File,
-    content: gguf_file::Content,
-}
+pub struct QuantisedFile(GgufFile);
 
 impl QuantisedFile {
     pub fn open(path: &Path) -> Result<Self> {
-        let file = File::open(path)?;
-        let content = gguf_file::Content::read(&mut BufReader::new(&file))?;
-        Ok(Self { file, content })
+        let file = GgufFile::open(path).map_err(|error| in_file(path, error))?;
+        Ok(Self(file))
     }
 
     pub fn contains(&self, name: &str) -> bool {
-        self.info(name).is_some()
+        self.0.contains(&format!("{name}.weight"))
     }
 
-    pub fn row_count(&self, name: &str) -> Option<usize> {
-        self.info(name)?.shape.dims().first().copied()
-    }
-
-    pub fn matrix(&self, name: &str) -> Result<QMatMul> {
-        QMatMul::from_qtensor(self.tensor(name)?)
+    pub fn matrix(&self, name: &str) -> Result<Matrix> {
+        let matrix = self.0.matrix(&format!("{name}.weight"));
+        matrix.map_err(|error| Error::new(error.to_string()))
     }
 
     pub fn vector(&self, name: &str) -> Result<Vec<f32>> {
-        self.tensor(name)?.dequantize(&Device::Cpu)?.to_vec1()
-    }
-
-    fn info(&self, name: &str) -> Option<&gguf_file::TensorInfo> {
-        self.content.tensor_infos.get(&format!("{name}.weight"))
-    }
-
-    fn tensor(&self, name: &str) -> Result<QTensor> {
-        let name = format!("{name}.weight");
-        self.content.tensor(&mut &self.file, &name, &Device::Cpu)
+        self.matrix(name)?.row(0)
     }
 }

@@ -1,7 +1,7 @@
 //! The part of a model's `config.json` that its weights do not show.
 
+use crate::error::{Result, bail};
 use crate::provider::api::MODEL_RUNNERS;
-use candle_core::{Result, bail};
 use serde::Deserialize;
 use serde_json::Value;
 use std::f32::consts::TAU;

@@ -2,10 +2,9 @@
 
 use super::config::{Heads, LlamaConfig};
 use super::math::{Positions, RmsNorm, add, attend, silu};
-use super::{multiply, to_rows};
+use crate::error::{Result, bail};
+use crate::provider::local::matrix::Matrix;
 use crate::provider::local::weights::QuantisedFile;
-use candle_core::Result;
-use candle_core::quantized::QMatMul;
 
 pub struct DecoderLayer {
     attention_norm: RmsNorm,
@@ -23,7 +22,7 @@ impl DecoderLayer {
                 epsilon: config.rms_norm_eps,
             })
         };
-        Ok(Self {
+        let layer = Self {
             attention_norm: norm("input_layernorm")?,
             feed_forward_norm: norm("post_attention_layernorm")?,
             attention: Attention {
@@ -40,16 +39,20 @@ impl DecoderLayer {
                 up: matrix("mlp.up_proj")?,
                 down: matrix("mlp.down_proj")?,
             },
-        })
+        };
+        if !layer.attention.has_its_heads() {
+            bail!("its config.json does not match its weights");
+        }
+        Ok(layer)
     }
 
     /// Adds this layer's part to `state`, which has a row for each of `positions`.
     pub fn apply(&mut self, state: &mut [f32], positions: &Positions) -> Result<()> {
         let normed = self.attention_norm.apply(state);
-        add(state, &self.attention.apply(normed, positions)?);
+        add(state, &self.attention.apply(&normed, positions)?);
 
         let normed = self.feed_forward_norm.apply(state);
-        add(state, &self.feed_forward.apply(normed, positions.count)?);
+        add(state, &self.feed_forward.apply(&normed, positions.count)?);
         Ok(())
     }
 
@@ -63,10 +66,10 @@ impl DecoderLayer {
 
 struct Attention {
     heads: Heads,
-    query: QMatMul,
-    key: QMatMul,
-    value: QMatMul,
-    output: QMatMul,
+    query: Matrix,
+    key: Matrix,
+    value: Matrix,
+    output: Matrix,
     /// One row for each position read so far.
     keys: Vec<f32>,
     /// One row for each position read so far.
@@ -74,38 +77,43 @@ struct Attention {
 }
 
 impl Attention {
-    fn apply(&mut self, input: Vec<f32>, positions: &Positions) -> Result<Vec<f32>> {
-        let input = to_rows(input, positions.count)?;
+    fn has_its_heads(&self) -> bool {
+        self.query.rows == self.heads.query_width()
+            && self.key.rows == self.heads.key_value_width()
+            && self.value.rows == self.heads.key_value_width()
+    }
 
-        let mut queries = multiply(&self.query, &input)?;
+    fn apply(&mut self, input: &[f32], positions: &Positions) -> Result<Vec<f32>> {
+        let row_count = positions.count;
+
+        let mut queries = self.query.multiply(input, row_count)?;
         positions.rotate(&mut queries, self.heads.size);
 
-        let mut keys = multiply(&self.key, &input)?;
+        let mut keys = self.key.multiply(input, row_count)?;
         positions.rotate(&mut keys, self.heads.size);
         self.keys.extend(keys);
-        self.values.extend(multiply(&self.value, &input)?);
+        self.values.extend(self.value.multiply(input, row_count)?);
 
         let mixed = attend(&queries, &self.keys, &self.values, positions, self.heads);
-        multiply(&self.output, &to_rows(mixed, positions.count)?)
+        self.output.multiply(&mixed, row_count)
     }
 }
 
 struct FeedForward {
-    gate: QMatMul,
-    up: QMatMul,
-    down: QMatMul,
+    gate: Matrix,
+    up: Matrix,
+    down: Matrix,
 }
 
 impl FeedForward {
-    fn apply(&self, input: Vec<f32>, row_count: usize) -> Result<Vec<f32>> {
-        let input = to_rows(input, row_count)?;
-        let gates = multiply(&self.gate, &input)?;
-        let values = multiply(&self.up, &input)?;
-        let gated = gates
+    fn apply(&self, input: &[f32], row_count: usize) -> Result<Vec<f32>> {
+        let gates = self.gate.multiply(input, row_count)?;
+        let values = self.up.multiply(input, row_count)?;
+        let gated: Vec<f32> = gates
             .into_iter()
             .zip(values)
             .map(|(gate, value)| silu(gate) * value)
             .collect();
-        multiply(&self.down, &to_rows(gated, row_count)?)
+        self.down.multiply(&gated, row_count)
     }
 }

@@ -1,22 +1,7 @@
 //! The arithmetic between the matrix products. A slice holds one row for each position, end to end.
 
 use super::config::Heads;
-
-/// How many running sums `dot` keeps, so that the compiler can use vector instructions.
-const LANES: usize = 8;
-
-fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let (a_blocks, a_rest) = a.as_chunks::<LANES>();
-    let (b_blocks, b_rest) = b.as_chunks::<LANES>();
-    let mut sums = [0.0; LANES];
-    for (a, b) in a_blocks.iter().zip(b_blocks) {
-        for lane in 0..LANES {
-            sums[lane] += a[lane] * b[lane];
-        }
-    }
-    let rest: f32 = a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum();
-    sums.iter().sum::<f32>() + rest
-}
+use crate::provider::local::matrix::dot;
 
 pub fn add(state: &mut [f32], changes: &[f32]) {
     for (value, change) in state.iter_mut().zip(changes) {

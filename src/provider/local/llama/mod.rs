@@ -1,5 +1,4 @@
-//! The Llama architecture. candle does the quantised products, which are nearly all of the work;
-//! the rest is plain loops, which saves building candle-transformers and its hundred other models.
+//! The Llama architecture, as plain loops around the products in `matrix`.
 
 mod config;
 mod layer;
@@ -10,10 +9,9 @@ mod tests;
 pub use config::LlamaConfig;
 pub use math::softmax;
 
+use super::matrix::Matrix;
 use super::weights::QuantisedFile;
-use candle_core::quantized::QMatMul;
-use candle_core::{Device, Module, Result, Tensor, bail};
-use config::Heads;
+use crate::error::{Result, bail};
 use layer::DecoderLayer;
 use math::{Positions, RmsNorm};
 use std::path::Path;
@@ -21,11 +19,12 @@ use std::path::Path;
 pub struct Llama {
     config: LlamaConfig,
     frequencies: Vec<f32>,
-    embedding: QMatMul,
+    embedding: Matrix,
     layers: Vec<DecoderLayer>,
     norm: RmsNorm,
     /// Turns the last position's state into a score for each token.
-    head: QMatMul,
+    /// A model whose head is tied to its embedding has none.
+    head: Option<Matrix>,
     /// The tokens whose keys and values are held.
     tokens: Vec<u32>,
 }
@@ -34,11 +33,10 @@ impl Llama {
     pub fn load(config: LlamaConfig, path: &Path) -> Result<Self> {
         let file = QuantisedFile::open(path)?;
         let embedding = file.matrix("model.embed_tokens")?;
-        // A model whose head is tied to its embedding stores only the embedding.
         let head = if file.contains("lm_head") {
-            file.matrix("lm_head")?
+            Some(file.matrix("lm_head")?)
         } else {
-            embedding.clone()
+            None
         };
         let layers = (0..config.num_hidden_layers)
             .map(|index| DecoderLayer::load(&file, index, &config))
@@ -47,7 +45,7 @@ impl Llama {
             weights: file.vector("model.norm")?,
             epsilon: config.rms_norm_eps,
         };
-        if norm.weights.len() != config.hidden_size || !has_heads(&file, config.heads()) {
+        if norm.weights.len() != config.hidden_size || embedding.columns != config.hidden_size {
             bail!("its config.json does not match its weights");
         }
         Ok(Self {
@@ -83,30 +81,17 @@ impl Llama {
     /// Reads one or more tokens, and returns the scores for the one after them.
     pub fn read(&mut self, tokens: &[u32]) -> Result<Vec<f32>> {
         let positions = Positions::new(self.tokens.len(), tokens.len(), &self.frequencies);
-        let ids = Tensor::new(tokens, &Device::Cpu)?;
-        let mut state = self.embedding.embedding(&ids)?.flatten_all()?.to_vec1()?;
+        let mut state = Vec::new();
+        for token in tokens {
+            state.extend(self.embedding.row(*token as usize)?);
+        }
         for layer in &mut self.layers {
             layer.apply(&mut state, &positions)?;
         }
         self.tokens.extend(tokens);
 
         let last_row = &state[state.len() - self.config.hidden_size..];
-        multiply(&self.head, &to_rows(self.norm.apply(last_row), 1)?)
+        let head = self.head.as_ref().unwrap_or(&self.embedding);
+        head.multiply(&self.norm.apply(last_row), 1)
     }
-}
-
-/// Whether the first layer's projections are as wide as `heads` says.
-fn has_heads(file: &QuantisedFile, heads: Heads) -> bool {
-    let width = |name: &str| file.row_count(&format!("model.layers.0.self_attn.{name}"));
-    width("q_proj") == Some(heads.query_width())
-        && width("k_proj") == Some(heads.key_value_width())
-        && width("v_proj") == Some(heads.key_value_width())
-}
-
-fn to_rows(values: Vec<f32>, row_count: usize) -> Result<Tensor> {
-    Tensor::from_vec(values, (row_count, ()), &Device::Cpu)
-}
-
-fn multiply(matrix: &QMatMul, rows: &Tensor) -> Result<Vec<f32>> {
-    matrix.forward(rows)?.flatten_all()?.to_vec1()
 }

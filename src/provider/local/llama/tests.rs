@@ -2,6 +2,7 @@
 //! made-up models. `tests/data/llama/make_reference.py` makes them, and says how they differ.
 
 use super::*;
+use crate::provider::local::matrix::Entries;
 use crate::provider::local::weights;
 use serde::Deserialize;
 
@@ -121,7 +122,28 @@ fn rewinding_keeps_only_what_the_next_prompt_begins_with() {
 #[test]
 fn only_the_model_that_fits_the_blocks_is_quantised() {
     for (model, _) in tiny_models() {
-        let is_quantised = matches!(model.llama.head, QMatMul::QTensor(_));
+        let is_quantised = matches!(model.llama.embedding.entries, Entries::Quantised(_));
         assert_eq!(is_quantised, model.name == "q8_0", "{}", model.name);
+    }
+}
+
+/// A cached model's original weights are deleted, so the file that a release wrote must still load.
+#[test]
+fn a_copy_quantised_by_candle_loads_and_a_cut_one_is_an_error() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/llama/q8_0");
+    let config = std::fs::read_to_string(folder.join("config.json")).unwrap();
+    let load = |path: &Path| Llama::load(LlamaConfig::new(&config.parse().unwrap())?, path);
+    let released = folder.join("released.gguf");
+    let (mut fresh, Reference { prompt, .. }) = TinyModel::load("q8_0", Q8_0_TOLERANCE);
+    assert_eq!(
+        load(&released).unwrap().read(&prompt.tokens).unwrap(),
+        fresh.llama.read(&prompt.tokens).unwrap()
+    );
+
+    let bytes = std::fs::read(released).unwrap();
+    let cut = tempfile::NamedTempFile::new().unwrap();
+    for length in [3, 100, bytes.len() / 2] {
+        std::fs::write(cut.path(), &bytes[..length]).unwrap();
+        assert!(load(cut.path()).is_err());
     }
 }
