@@ -1,5 +1,5 @@
 // A large reply is millions of small allocations, which the system's allocator makes slowly.
-// It is set here so that users of the library keep their own. `cli/memory.rs` tunes it.
+// It is set here so that users of the library keep their own.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

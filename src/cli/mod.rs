@@ -7,7 +7,6 @@ mod eval;
 mod history;
 mod init;
 mod lint;
-mod memory;
 mod progress;
 mod run;
 mod setup;
@@ -77,13 +76,11 @@ async fn dispatch(mut cli: Cli) -> Result<Exit> {
         CliCommand::Run(args) => run::run(args).await,
         CliCommand::Check(args) => {
             let (exit, run) = check::check(&args)?;
-            memory::leave_to_exit(run);
+            // The process is about to end, and freeing a large value takes as long as reading it.
+            std::mem::forget(run);
             Ok(exit)
         }
-        CliCommand::Eval(args) => {
-            memory::expect_many_small_replies();
-            eval::eval(&args).await
-        }
+        CliCommand::Eval(args) => eval::eval(&args).await,
         CliCommand::Lint(args) => lint::lint(&args),
         CliCommand::Demo(args) => workbench::demo(args).await,
         CliCommand::Init(args) => init::init(args),
