@@ -5,9 +5,10 @@ use crate::report::diagnostics::{Diagnostic, DiagnosticLabel};
 use crate::text;
 use serde::Serialize;
 use std::fmt::Display;
-use std::io::{IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
+const JSON_BUFFER_BYTES: usize = 64 << 10;
 const WIPE_LINE: &str = "\r\x1b[K";
 /// A status line that wrapped could not be wiped.
 const STATUS_CHARS: usize = 78;
@@ -17,9 +18,13 @@ static HAS_STATUS: AtomicBool = AtomicBool::new(false);
 
 /// Writes results. A reader that has closed the pipe has what it wanted.
 pub fn print(text: &str) -> Result<()> {
-    let mut out = std::io::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+    let mut out = io::stdout().lock();
+    unless_reader_left(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
+}
+
+fn unless_reader_left(written: io::Result<()>) -> Result<()> {
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             bail!("cannot write the output: {error}")
         }
         _ => Ok(()),
@@ -32,16 +37,37 @@ pub fn print_text(text: &str) -> Result<()> {
 
 /// Indented for a person, and one line for a program.
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    if !std::io::stdout().is_terminal() {
+    if !io::stdout().is_terminal() {
         return print_json_line(value);
     }
     let json = serde_json::to_string_pretty(value).unwrap_or_default();
     print(&text::inert_json(&(json + "\n")))
 }
 
+/// Written as it is made, since a value may be huge.
 pub fn print_json_line(value: &impl Serialize) -> Result<()> {
-    let json = serde_json::to_string(value).unwrap_or_default();
-    print(&text::inert_json(&(json + "\n")))
+    let write = || {
+        let mut out = BufWriter::with_capacity(JSON_BUFFER_BYTES, InertJson(io::stdout().lock()));
+        serde_json::to_writer(&mut out, value)?;
+        out.write_all(b"\n")?;
+        out.flush()
+    };
+    unless_reader_left(write())
+}
+
+/// serde_json writes whole characters, and a `BufWriter` never splits what it is given at once.
+struct InertJson<W>(W);
+
+impl<W: Write> Write for InertJson<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let json = str::from_utf8(bytes).map_err(io::Error::other)?;
+        self.0.write_all(text::inert_json(json).as_bytes())?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 /// Writes a message as it is, with no label and no line feed added.
@@ -94,12 +120,12 @@ fn coloured(label: DiagnosticLabel) -> String {
 
 fn has_colour() -> bool {
     let is_refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    std::io::stderr().is_terminal() && !is_refused
+    io::stderr().is_terminal() && !is_refused
 }
 
 /// Shows a line that the next one replaces. Only on a terminal.
 pub fn status(line: &str) {
-    if std::io::stderr().is_terminal() {
+    if io::stderr().is_terminal() {
         HAS_STATUS.store(true, Ordering::Relaxed);
         let line = text::clip(line, STATUS_CHARS);
         write_stderr(&format!("{WIPE_LINE}{}", text::inert(&line)));
@@ -114,7 +140,7 @@ pub fn clear_status() {
 
 /// A failure here has nowhere to be reported.
 fn write_stderr(text: &str) {
-    let _ = std::io::stderr().write_all(text.as_bytes());
+    let _ = io::stderr().write_all(text.as_bytes());
 }
 
 /// Ends on Ctrl+C.

@@ -73,7 +73,13 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 pub fn read_encoded(path: &Path, encoding: &'static Encoding, limit: usize) -> Result<String> {
     let bytes = read_bytes(path, limit)?;
-    Ok(decode(path, &bytes, encoding)?.into_owned())
+    match decode(path, &bytes, encoding)? {
+        // The bytes are the text already, and a large file is costly to copy.
+        Cow::Borrowed(text) if text.len() == bytes.len() => {
+            String::from_utf8(bytes).map_err(|error| Error::new(error.to_string()))
+        }
+        text => Ok(text.into_owned()),
+    }
 }
 
 fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {

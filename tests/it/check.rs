@@ -209,3 +209,14 @@ fn an_ignored_keyword_is_told_by_check_run_and_eval() {
         1
     );
 }
+
+#[test]
+fn a_large_value_is_printed_whole_and_inert() {
+    let value = serde_json::json!(vec!["見積\u{9b}🍵"; 30_000]);
+    let folder = Folder::new();
+    folder.write("any.json", "{}");
+    folder.write("reply.txt", value.to_string());
+    let ran = folder.reask("check --schema any.json reply.txt").exits(0);
+    assert!(!ran.out.contains('\u{9b}'));
+    assert_eq!(ran.json(), value);
+}
