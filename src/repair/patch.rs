@@ -67,10 +67,7 @@ pub fn schema(root: &Value, baseline: Baseline<'_>, pointers: &[String], mode: M
     if point_into_whole(&mut schema) {
         let mut whole = root.clone();
         point_into_whole(&mut whole);
-        if let Some(members) = whole.as_object_mut() {
-            // These would make it a document of its own.
-            members.retain(|keyword, _| !matches!(keyword.as_str(), "$id" | "id" | "$schema"));
-        }
+        tree::make_embeddable(&mut whole);
         schema["$defs"] = json!({"whole": whole});
     }
     schema

@@ -44,12 +44,12 @@ fn compile_alone(task: &TaskSpec, root: &Value, node: &Value) -> Option<Schema> 
     if let Some(draft) = root.get("$schema") {
         members.insert("$schema".into(), draft.clone());
     }
+    // Compiling every definition for each example would take quadratic time.
+    let reached = reached_from(root, node);
     for keyword in ["$defs", "definitions"] {
         let Value::Object(definitions) = &root[keyword] else {
             continue;
         };
-        // Compiling them all for each example would take quadratic time.
-        let reached = reached_from(root, node);
         if reached.is_empty() {
             continue;
         }

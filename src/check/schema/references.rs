@@ -61,10 +61,7 @@ pub fn bundle(root: &Value, files: &BTreeMap<String, String>) -> Result<Value> {
     for (file, source) in files {
         let mut schema = parse_file(file, source)?;
         point_into_bundle(&mut schema, file, files);
-        // These would make it a document of its own, in which `#` is no longer the bundle.
-        if let Some(members) = schema.as_object_mut() {
-            members.retain(|keyword, _| !matches!(keyword.as_str(), "$id" | "id" | "$schema"));
-        }
+        tree::make_embeddable(&mut schema);
         if let Some(definitions) = definitions(&mut bundled) {
             definitions.insert(definition_name(file), schema);
         }

@@ -86,6 +86,13 @@ pub fn walk_mut(
     }
 }
 
+/// Takes out what would make `schema` a document of its own inside another, and so change `#`.
+pub fn make_embeddable(schema: &mut Value) {
+    if let Some(members) = schema.as_object_mut() {
+        members.retain(|keyword, _| !matches!(keyword.as_str(), "$id" | "id" | "$schema"));
+    }
+}
+
 /// What a local reference points at.
 pub fn target<'s>(root: &'s Value, reference: &str) -> Option<&'s Value> {
     let fragment = percent_decode_str(reference.strip_prefix('#')?).decode_utf8_lossy();
