@@ -16,6 +16,8 @@ pub struct Error {
 pub enum Part {
     Prompt,
     System,
+    /// One of the fixed turns.
+    Turn(usize),
     Input,
     Schema,
     Rule(usize),

@@ -62,6 +62,8 @@ pub enum Stage {
     Syntax,
     Schema,
     Rule,
+    /// The user's own program.
+    Validator,
 }
 
 impl Stage {
@@ -70,6 +72,7 @@ impl Stage {
             Self::Syntax => "syntax",
             Self::Schema => "schema",
             Self::Rule => "rule",
+            Self::Validator => "validator",
         }
     }
 }

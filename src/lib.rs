@@ -31,9 +31,11 @@ mod check;
 mod cli;
 mod error;
 mod eval;
+mod export;
 mod files;
 mod gallery;
 mod history;
+mod import;
 mod issue;
 mod json;
 mod library;
@@ -45,9 +47,11 @@ mod repair;
 mod report;
 mod runner;
 mod score;
+mod tap;
 mod task;
 mod text;
 mod tui;
+mod validator;
 
 #[doc(hidden)]
 pub use cli::main as cli_main;

@@ -1,12 +1,16 @@
 //! The command line as typed.
 
+use super::export::ExportArgs;
+use super::import::ImportArgs;
+use super::tap::TapArgs;
 use crate::eval::Budget;
 use crate::named::{Named, named_enum};
 use crate::provider::WithoutHttp;
 use crate::provider::api::{self, EXAMPLE_MODEL};
 use crate::report::eval::Format;
+use crate::task::config::Config;
 use crate::task::settings::{
-    Mode, ModelLayer, OnDamage, OnExhausted, OnTruncation, RepairLayer, Strategy,
+    Mode, ModelLayer, OnDamage, OnExhausted, OnTruncation, Reasoning, RepairLayer, Strategy,
 };
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
@@ -79,6 +83,12 @@ pub enum CliCommand {
         after_help = "Example:\n  reask eval my-task --cases cases.csv --out results.jsonl --min-first-try 0.9"
     )]
     Eval(Box<EvalArgs>),
+    /// Watch your own app's calls, check each reply, and record its retries
+    Tap(TapArgs),
+    /// Make a task and its cases from a request or a log of calls
+    Import(ImportArgs),
+    /// Print a task as a request, a curl command or a program
+    Export(ExportArgs),
     /// Find mistakes in a task's schema, rules and templates
     Lint(LintArgs),
     /// Open the failure gallery
@@ -138,6 +148,23 @@ pub struct Common {
     /// Sent only if set
     #[arg(long, value_name = "T", allow_negative_numbers = true)]
     temperature: Option<f64>,
+    /// Sample from the likeliest tokens that add up to this share; sent only if set
+    #[arg(long, value_name = "P", allow_negative_numbers = true)]
+    top_p: Option<f64>,
+    /// Sent only if set
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    seed: Option<i64>,
+    /// End the reply at this text; may repeat
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    stop: Vec<String>,
+    /// How much the model may think; sent only if set
+    #[arg(long, value_parser = one_of::<Reasoning>())]
+    reasoning: Option<Reasoning>,
+    /// Send this image or PDF with the input; may repeat
+    #[arg(long, value_name = "FILE")]
+    pub attach: Vec<PathBuf>,
+    #[command(flatten)]
+    pub validator: ValidatorArgs,
     /// What to do with a reply that is cut off
     #[arg(long, value_parser = one_of::<OnTruncation>())]
     on_truncation: Option<OnTruncation>,
@@ -178,9 +205,16 @@ impl Common {
             mode: choice.mode,
             max_tokens: self.max_tokens,
             temperature: self.temperature,
+            top_p: self.top_p,
+            seed: self.seed,
+            stop: None,
+            reasoning: self.reasoning,
             stream: None,
             timeout_seconds: self.timeout,
         };
+        if !self.stop.is_empty() {
+            model.stop = Some(self.stop.clone());
+        }
         if self.no_stream {
             model.stream = Some(false);
         }
@@ -196,6 +230,24 @@ impl Common {
             ..RepairLayer::default()
         };
         (model, repair)
+    }
+}
+
+#[derive(Debug, Clone, Default, Args)]
+pub struct ValidatorArgs {
+    /// Your own program, as the last check: it reads {"value", "input"}, and exits 0 or 1
+    #[arg(long, value_name = "COMMAND")]
+    validator: Option<String>,
+    /// How long the validator may take for one value, in seconds [default: 30]
+    #[arg(long, value_name = "S")]
+    validator_timeout: Option<f64>,
+}
+
+impl ValidatorArgs {
+    pub fn lay_over(&self, mut config: Config) -> Config {
+        config.validator = self.validator.clone();
+        config.validator_seconds = self.validator_timeout.or(config.validator_seconds);
+        config
     }
 }
 
@@ -233,6 +285,8 @@ pub struct CheckArgs {
     /// Set a rule variable
     #[arg(long = "var", value_name = "NAME=VALUE")]
     pub vars: Vec<String>,
+    #[command(flatten)]
+    pub validator: ValidatorArgs,
     /// `check` stores nothing in any case
     #[arg(long, hide = true)]
     pub no_history: bool,
@@ -328,7 +382,7 @@ impl BudgetArgs {
     }
 }
 
-fn one_of<T: Named>() -> impl TypedValueParser<Value = T> {
+pub fn one_of<T: Named>() -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(T::ALL.iter().map(|one| one.name()))
         .try_map(|name| T::from_name(&name).ok_or("no such value"))
 }
@@ -382,7 +436,7 @@ pub struct InitArgs {
     /// Where the task goes
     #[arg(default_value = ".")]
     pub dir: PathBuf,
-    /// Start from this JSON Schema
+    /// Start from this JSON Schema; - is stdin
     #[arg(long, value_name = "FILE", conflicts_with = "example")]
     pub schema: Option<PathBuf>,
     /// Infer a schema from this example value

@@ -4,12 +4,15 @@ mod args;
 mod check;
 mod console;
 mod eval;
+mod export;
 mod history;
+mod import;
 mod init;
 mod lint;
 mod progress;
 mod run;
 mod setup;
+mod tap;
 mod workbench;
 
 use crate::error::{Error, Result};
@@ -81,6 +84,9 @@ async fn dispatch(mut cli: Cli) -> Result<Exit> {
             Ok(exit)
         }
         CliCommand::Eval(args) => eval::eval(&args).await,
+        CliCommand::Tap(args) => tap::tap(args).await,
+        CliCommand::Import(args) => import::import(args).await,
+        CliCommand::Export(args) => export::export(args).await,
         CliCommand::Lint(args) => lint::lint(&args),
         CliCommand::Demo(args) => workbench::demo(args).await,
         CliCommand::Init(args) => init::init(args),

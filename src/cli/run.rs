@@ -15,7 +15,7 @@ use std::io::IsTerminal;
 use std::sync::Once;
 
 pub async fn run(args: RunArgs) -> Result<Exit> {
-    let config = setup::config()?;
+    let config = args.common.validator.lay_over(setup::config()?);
     let file = TaskFile::open(&args.task)?;
     let mut job = setup::job(&file, &config, &args.choice, &args.common)?;
     setup::warn_of_unchecked(&file, &job);

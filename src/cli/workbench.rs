@@ -122,7 +122,7 @@ fn prepare(
     choice: &ChoiceArgs,
     common: &Common,
 ) -> Result<(Launch, Recorder)> {
-    let config = setup::config()?;
+    let config = common.validator.lay_over(setup::config()?);
     let (model, repair) = common.layers(choice);
     // A task with a mistake still opens, so that it can be mended there.
     let mut settings = match opened.file.task(&config) {

@@ -1,5 +1,6 @@
 //! Tasks, cases, config and saved runs on disk.
 
+pub mod attachment;
 pub mod cases;
 pub mod config;
 mod infer;

@@ -130,6 +130,7 @@ impl SavePlan {
             vars: task.case.vars.clone(),
             blank: task.case.blank.clone(),
             expect: None,
+            ..Case::default()
         })
     }
 }

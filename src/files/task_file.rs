@@ -148,6 +148,7 @@ impl TaskFile {
             name: self.name.clone(),
             schema: self.schema.clone(),
             schema_files: self.schema_files.clone(),
+            validator: config.validator_for(&self.name),
             ..table.into_task(&self.source, config)?
         })
     }

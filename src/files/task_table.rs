@@ -7,7 +7,7 @@ use crate::issue::Span;
 use crate::json;
 use crate::task::config::Config;
 use crate::task::settings::{ModelLayer, RepairLayer};
-use crate::task::{Rule, SchemaStyle, TaskSpec};
+use crate::task::{AppRequest, FixedTurn, Rule, SchemaStyle, TaskSpec};
 use serde::Deserialize;
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
@@ -24,6 +24,8 @@ pub struct TaskTable {
     _version: Option<u32>,
     #[serde(default)]
     system: String,
+    #[serde(default)]
+    messages: Vec<FixedTurn>,
     prompt: String,
     pub schema: String,
     pub cases: Option<String>,
@@ -39,6 +41,7 @@ pub struct TaskTable {
     repair: RepairLayer,
     #[serde(default)]
     rules: Vec<Rule>,
+    request: Option<AppRequest>,
 }
 
 impl TaskTable {
@@ -62,6 +65,7 @@ impl TaskTable {
         };
         Ok(TaskSpec {
             system: self.system,
+            messages: self.messages,
             prompt: self.prompt,
             schema_style: self.schema_style.unwrap_or(SchemaStyle::Sketch),
             assert_formats: self.assert_formats.unwrap_or(true),
@@ -71,6 +75,7 @@ impl TaskTable {
             feedback: self.repair.feedback.or(config.repair.feedback.clone()),
             default: self.repair.default.as_ref().map(default_value),
             settings,
+            request: self.request,
             ..TaskSpec::default()
         })
     }

@@ -88,6 +88,7 @@ pub fn span_of(source: &str, part: Part, span: Option<Span>) -> Option<Span> {
         Part::Prompt => span_in_template(source, "prompt", span),
         Part::System => span_in_template(source, "system", span),
         Part::Rule(index) => span_of_check(source, index),
+        Part::Turn(_) => None,
         Part::Input | Part::Schema | Part::Settings => span,
     }
 }

@@ -109,7 +109,7 @@ impl Connector {
         )
     }
 
-    fn endpoint(&self, model: &str) -> Result<Endpoint> {
+    pub(super) fn endpoint(&self, model: &str) -> Result<Endpoint> {
         let (provider, name) = split_model(model);
         let applies = |base: &&BaseUrl| base.provider.as_ref().is_none_or(|own| own == provider);
         let base_url = self

@@ -10,6 +10,8 @@ mod headers;
 mod http;
 #[cfg(feature = "local")]
 mod local;
+pub mod passage;
+mod preview;
 mod reader;
 mod stream;
 pub mod strict;

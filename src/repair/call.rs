@@ -3,6 +3,7 @@
 
 use super::{Message, Slip, ToolTurn};
 use crate::json::outline::StandIns;
+use crate::task::TaskSpec;
 use crate::task::settings::{Mode, Settings};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -17,6 +18,9 @@ pub struct Call {
     /// The schema for `strict` and `tool` mode.
     pub schema: Arc<Value>,
     pub settings: Settings,
+    pub task: Arc<TaskSpec>,
+    /// The case's logged reply.
+    pub logged: Option<Reply>,
 }
 
 /// What the loop asks of a model, in the same form for every provider.

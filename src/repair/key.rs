@@ -31,6 +31,9 @@ impl KeyMaker {
             vars,
             blank: _,
             expect: _,
+            attachments: _,
+            reply: _,
+            reply_was: _,
         } = case;
         let case = json!([input, canonical(&vars.clone().into()), sample]);
         let hash = self.0.clone().chain_update(case.to_string()).finalize();
@@ -42,6 +45,7 @@ fn hashed_task(task: &TaskSpec) -> Value {
     let TaskSpec {
         name: _,
         system,
+        messages,
         prompt,
         schema,
         schema_files,
@@ -53,6 +57,8 @@ fn hashed_task(task: &TaskSpec) -> Value {
         feedback,
         default,
         settings,
+        request,
+        validator,
     } = task;
     let rules: Vec<Value> = rules.iter().map(hashed_rule).collect();
     let mut list = HashedList::default();
@@ -69,6 +75,10 @@ fn hashed_task(task: &TaskSpec) -> Value {
     list.unless_default("feedback", feedback);
     list.unless_default("default", default);
     list.always("settings", hashed_settings(settings));
+    list.unless_default("messages", messages);
+    list.unless_default("request", request);
+    let command = validator.as_ref().map(|validator| &validator.command);
+    list.unless_default("validator", &command);
     list.0.into()
 }
 
@@ -108,6 +118,10 @@ fn hashed_settings(settings: &Settings) -> Value {
         mode,
         max_tokens,
         temperature,
+        top_p,
+        seed,
+        stop,
+        reasoning,
         stream: _,
         timeout_seconds: _,
         max_attempts,
@@ -140,6 +154,10 @@ fn hashed_settings(settings: &Settings) -> Value {
     list.always("max_total_tokens", max_total_tokens);
     list.always("max_seconds", max_seconds);
     list.always("max_cost", max_cost);
+    list.unless_default("top_p", top_p);
+    list.unless_default("seed", seed);
+    list.unless_default("stop", stop);
+    list.unless_default("reasoning", reasoning);
     list.0.into()
 }
 

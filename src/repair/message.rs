@@ -1,10 +1,8 @@
 //! A conversation, in the same form for every provider.
 
-use crate::named::named_enum;
+use crate::task::{Attachment, Role};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-named_enum!(Role { System = "system", User = "user", Assistant = "assistant" });
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Message {
@@ -12,6 +10,8 @@ pub struct Message {
     pub text: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool_turn: Option<ToolTurn>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
 }
 
 impl Message {
@@ -20,6 +20,7 @@ impl Message {
             role,
             text: text.into(),
             tool_turn: None,
+            attachments: Vec::new(),
         }
     }
 }

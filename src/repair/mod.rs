@@ -17,11 +17,13 @@ mod slip;
 mod stop;
 #[cfg(test)]
 mod tests;
+mod validation;
 
+pub use crate::task::{Role, TOOL_NAME};
 pub use call::{Ask, Call, CutBy, Finish, Reply, Request, Retry, Trace, Usage, Wire};
 pub use job::Job;
 pub use judge::Verdict;
-pub use message::{Message, Role, ToolTurn, transcript};
+pub use message::{Message, ToolTurn, transcript};
 pub use patch::is_plain_tool_key;
 pub use plan::{Next, Plan};
 pub use record::{Attempt, Origin, Outcome, Run};
@@ -35,9 +37,6 @@ use crate::task::settings::{Mode, OnExhausted, Settings};
 use crate::task::{Case, Vars};
 use judge::Subject;
 use std::sync::Arc;
-
-/// The name of the tool that a model calls in `tool` mode.
-pub const TOOL_NAME: &str = "answer";
 
 #[derive(Debug, Clone)]
 pub struct Loop {

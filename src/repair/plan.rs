@@ -177,6 +177,8 @@ impl Loop {
             number: self.run.attempts.len(),
             schema,
             settings: self.settings.clone(),
+            task: Arc::clone(&self.job.task),
+            logged: None,
         }
     }
 

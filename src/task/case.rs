@@ -1,6 +1,7 @@
 //! One input to a task.
 
-use super::Vars;
+use super::{Attachment, Vars};
+use crate::named::named_enum;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -20,7 +21,19 @@ pub struct Case {
         deserialize_with = "crate::json::present"
     )]
     pub expect: Option<Value>,
+    #[serde(skip)]
+    pub attachments: Vec<Attachment>,
+    /// What the model answered in the log that this case was imported from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reply: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reply_was: Option<ReplyFault>,
 }
+
+named_enum!(
+    /// Why a logged reply is no answer, whatever its text.
+    ReplyFault { Truncated = "truncated", Refused = "refused", Unfinished = "unfinished" }
+);
 
 impl Case {
     pub fn of(input: &str) -> Self {
@@ -68,7 +81,7 @@ pub fn edge_cases(sample: &str, max_input_chars: Option<usize>, ordinary: &Case)
         input,
         vars: ordinary.vars.clone(),
         blank: ordinary.blank.clone(),
-        expect: None,
+        ..Case::default()
     };
     vec![
         case("edge-empty", String::new()),

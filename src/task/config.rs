@@ -1,5 +1,6 @@
 //! The user's own config, which applies to every task. `files::config` reads it.
 
+use super::Validator;
 use super::settings::{ModelLayer, RepairLayer, Settings};
 use crate::named::named_enum;
 use serde::Deserialize;
@@ -25,6 +26,12 @@ pub struct Config {
     pub repair: RepairLayer,
     pub endpoints: BTreeMap<String, EndpointConfig>,
     pub prices: BTreeMap<String, Price>,
+    /// Commands, by the name of the task that each checks.
+    pub validators: BTreeMap<String, String>,
+    pub validator_seconds: Option<f64>,
+    /// `--validator`, which is for any task.
+    #[serde(skip)]
+    pub validator: Option<String>,
     #[serde(skip)]
     pub path: PathBuf,
     #[serde(skip)]
@@ -34,6 +41,14 @@ pub struct Config {
 }
 
 impl Config {
+    pub fn validator_for(&self, task_name: &str) -> Option<Validator> {
+        let command = self.validator.as_ref().or(self.validators.get(task_name))?;
+        Some(Validator {
+            command: command.clone(),
+            seconds: self.validator_seconds.unwrap_or(Validator::USUAL_SECONDS),
+        })
+    }
+
     /// The settings of a task that sets none.
     pub fn settings(&self) -> Settings {
         let mut settings = Settings::default();

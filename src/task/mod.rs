@@ -1,16 +1,27 @@
 //! A task as data: everything a run needs, with no reference to files.
 
+pub mod app_request;
+mod attachment;
 pub mod case;
 pub mod config;
 pub mod settings;
+mod turn;
+mod validator;
 
+pub use app_request::AppRequest;
+pub use attachment::Attachment;
 pub use case::Case;
+pub use turn::{FixedTurn, Role};
+pub use validator::Validator;
 
 use crate::named::named_enum;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use settings::Settings;
 use std::collections::BTreeMap;
+
+/// The name of the tool that a model calls in `tool` mode, unless an app has its own.
+pub const TOOL_NAME: &str = "answer";
 
 pub type Vars = Map<String, Value>;
 
@@ -21,6 +32,8 @@ pub struct TaskSpec {
     pub(crate) name: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) system: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) messages: Vec<FixedTurn>,
     pub(crate) prompt: String,
     /// The schema as written, so that places in it can be shown.
     pub(crate) schema: String,
@@ -44,9 +57,19 @@ pub struct TaskSpec {
     )]
     pub(crate) default: Option<Value>,
     pub(crate) settings: Settings,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) request: Option<AppRequest>,
+    #[serde(skip)]
+    pub(crate) validator: Option<Validator>,
 }
 
 impl TaskSpec {
+    /// The name of the tool, or of the response format.
+    pub fn tool_name(&self) -> &str {
+        let own = self.request.as_ref().and_then(|app| app.name.as_deref());
+        own.unwrap_or(TOOL_NAME)
+    }
+
     /// Whether the two would give any reply the same verdict.
     pub fn checks_like(&self, other: &Self) -> bool {
         self.schema == other.schema
@@ -54,6 +77,7 @@ impl TaskSpec {
             && self.rules == other.rules
             && self.vars == other.vars
             && self.assert_formats == other.assert_formats
+            && self.validator == other.validator
     }
 }
 
@@ -62,6 +86,7 @@ impl Default for TaskSpec {
         Self {
             name: String::new(),
             system: String::new(),
+            messages: Vec::new(),
             prompt: String::new(),
             schema: "{}".into(),
             schema_files: BTreeMap::new(),
@@ -73,6 +98,8 @@ impl Default for TaskSpec {
             feedback: None,
             default: None,
             settings: Settings::default(),
+            request: None,
+            validator: None,
         }
     }
 }

@@ -23,6 +23,10 @@ named_enum!(
         Resample = "resample",
     }
 );
+named_enum!(
+    /// How much a model may think before it answers.
+    Reasoning { None = "none", Minimal = "minimal", Low = "low", Medium = "medium", High = "high" }
+);
 named_enum!(OnTruncation { Grow = "grow", Continue = "continue", Stop = "stop" });
 named_enum!(OnDamage { Warn = "warn", Reject = "reject" });
 named_enum!(OnExhausted { Fail = "fail", Review = "review", Default = "default" });
@@ -35,6 +39,14 @@ pub struct Settings {
     pub mode: Mode,
     pub max_tokens: Option<u32>,
     pub temperature: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub top_p: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<i64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stop: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reasoning: Option<Reasoning>,
     pub stream: bool,
     /// The longest silence from a server.
     pub timeout_seconds: f64,
@@ -58,6 +70,10 @@ impl Default for Settings {
             mode: Mode::Prompt,
             max_tokens: None,
             temperature: None,
+            top_p: None,
+            seed: None,
+            stop: Vec::new(),
+            reasoning: None,
             stream: true,
             timeout_seconds: 120.0,
             max_attempts: 3,
@@ -83,6 +99,10 @@ pub struct ModelLayer {
     pub mode: Option<Mode>,
     pub max_tokens: Option<u32>,
     pub temperature: Option<f64>,
+    pub top_p: Option<f64>,
+    pub seed: Option<i64>,
+    pub stop: Option<Vec<String>>,
+    pub reasoning: Option<Reasoning>,
     pub stream: Option<bool>,
     pub timeout_seconds: Option<f64>,
 }
@@ -115,6 +135,10 @@ impl Settings {
             mode,
             max_tokens,
             temperature,
+            top_p,
+            seed,
+            stop,
+            reasoning,
             stream,
             timeout_seconds,
         } = model.clone();
@@ -137,6 +161,10 @@ impl Settings {
         lay(&mut self.mode, mode);
         lay(&mut self.max_tokens, max_tokens);
         lay(&mut self.temperature, temperature);
+        lay(&mut self.top_p, top_p);
+        lay(&mut self.seed, seed);
+        lay(&mut self.stop, stop);
+        lay(&mut self.reasoning, reasoning);
         lay(&mut self.stream, stream);
         lay(&mut self.timeout_seconds, timeout_seconds);
         lay(&mut self.max_attempts, max_attempts);
@@ -159,6 +187,7 @@ impl Settings {
         require("max_tokens", self.max_tokens, 1.0..=1e7)?;
         require("max_total_tokens", total_tokens, 1.0..=1e12)?;
         require("temperature", self.temperature, 0.0..=2.0)?;
+        require("top_p", self.top_p, 0.0..=1.0)?;
         require(
             "transport_retries",
             Some(self.transport_retries),

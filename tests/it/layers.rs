@@ -5,10 +5,32 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 /// Each may import only those before it.
-const MODULES: [&str; 21] = [
-    "limits", "named", "issue", "error", "text", "json", "task", "prompt", "check", "repair",
-    "score", "files", "history", "provider", "report", "runner", "gallery", "eval", "library",
-    "tui", "cli",
+const MODULES: [&str; 25] = [
+    "limits",
+    "named",
+    "issue",
+    "error",
+    "text",
+    "json",
+    "task",
+    "prompt",
+    "check",
+    "repair",
+    "score",
+    "files",
+    "history",
+    "provider",
+    "validator",
+    "report",
+    "runner",
+    "gallery",
+    "eval",
+    "export",
+    "import",
+    "tap",
+    "library",
+    "tui",
+    "cli",
 ];
 
 const WORKBENCH: [&str; 14] = [

@@ -1,18 +1,23 @@
 //! The real binary, end to end. The ignored tests need outside things, and `.ci/run` runs them.
 
 mod answers;
+mod attachments_sent;
 mod check;
 mod data;
 mod docs;
 mod eval;
+mod exact;
+mod export;
 mod failures;
 mod history;
+mod import;
 mod keys;
 mod layers;
 mod limits;
 mod live;
 #[cfg(feature = "local")]
 mod local;
+mod own_app;
 mod pieces;
 mod providers;
 mod run;
@@ -21,8 +26,13 @@ mod server;
 mod streams;
 mod strict;
 mod suites;
+mod tap;
+mod tap_apps;
+mod tap_runs;
 #[cfg(unix)]
 mod terminal;
+mod validator;
+mod whole_request;
 mod wire_formats;
 
 use serde_json::Value;

@@ -25,7 +25,7 @@ const BAR_WIDTH: usize = 40;
 const BAR_STEPS: usize = 2000;
 
 pub async fn eval(args: &EvalArgs) -> Result<Exit> {
-    let config = setup::config()?;
+    let config = args.common.validator.lay_over(setup::config()?);
     let mut files = Vec::new();
     for task in &args.task {
         files.push(TaskFile::open(task)?);

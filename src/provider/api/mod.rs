@@ -8,9 +8,11 @@ mod anthropic;
 mod chat_errors;
 mod chat_stream;
 mod gemini;
+pub mod logged;
 mod ollama;
 mod openai_chat;
 mod openai_responses;
+pub mod programs;
 mod reading;
 mod responses_stream;
 #[cfg(test)]

@@ -33,6 +33,9 @@ pub struct Attempt {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) warnings: Vec<Issue>,
     pub(crate) damage: Vec<Damage>,
+    /// The user's own program, if it has judged this value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) validator: Option<String>,
     /// The text sent back after this attempt.
     pub feedback: Option<String>,
     /// What reask had written, if the user edited the feedback.
@@ -118,6 +121,7 @@ impl Attempt {
             warnings: verdict.warnings,
             damage: verdict.damage,
             parsed: verdict.value.into(),
+            validator: None,
 
             feedback: None,
             feedback_before_edit: None,
@@ -149,6 +153,7 @@ impl Attempt {
             warnings: verdict.warnings,
             damage: verdict.damage,
             parsed: verdict.value.into(),
+            validator: None,
             ..self
         }
     }

@@ -11,7 +11,7 @@ pub use origin::Origin;
 use super::Job;
 use crate::error::{Error, Result, bail};
 use crate::task::settings::OnExhausted;
-use crate::task::{Case, TaskSpec, Vars};
+use crate::task::{Attachment, Case, TaskSpec, Vars};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::sync::Arc;
@@ -62,6 +62,8 @@ pub struct Run {
     pub(crate) branched_after: Option<usize>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) input: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) attachments: Vec<Attachment>,
     #[serde(skip_serializing_if = "Vars::is_empty")]
     pub(crate) vars: Vars,
     #[serde(
@@ -111,6 +113,9 @@ impl Run {
             vars,
             blank: _,
             expect,
+            attachments,
+            reply: _,
+            reply_was: _,
         } = case;
         Self {
             version: VERSION,
@@ -118,6 +123,7 @@ impl Run {
             input,
             vars,
             expect,
+            attachments,
             task: Some(task),
             ..Self::default()
         }
@@ -171,8 +177,9 @@ impl Run {
             id: self.id.clone(),
             input: self.input.clone(),
             vars: self.vars.clone(),
-            blank: Vec::new(),
             expect: self.expect.clone(),
+            attachments: self.attachments.clone(),
+            ..Case::default()
         }
     }
 

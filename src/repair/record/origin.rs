@@ -17,6 +17,8 @@ pub enum Origin {
     Recorded(String),
     Replayed,
     Saved,
+    /// An app made the calls, through `reask tap`.
+    Tapped,
     /// A branch from a run that was not live, with that run's origin in words.
     Branched(String),
     /// A label that someone else wrote.
@@ -44,6 +46,7 @@ impl fmt::Display for Origin {
             Self::Recorded(model) => write!(formatter, "{RECORDED}{model}"),
             Self::Replayed => formatter.write_str("replayed"),
             Self::Saved => formatter.write_str("saved run"),
+            Self::Tapped => formatter.write_str("tapped"),
             Self::Branched(trunk) => write!(formatter, "{BRANCHED}{trunk}"),
             Self::Other(label) => formatter.write_str(label),
         }
@@ -64,10 +67,16 @@ impl From<String> for Origin {
         if let Some(trunk) = label.strip_prefix(BRANCHED) {
             return Self::Branched(trunk.into());
         }
-        [Self::Live, Self::Scripted, Self::Replayed, Self::Saved]
-            .into_iter()
-            .find(|origin| origin.to_string() == label)
-            .unwrap_or(Self::Other(label))
+        [
+            Self::Live,
+            Self::Scripted,
+            Self::Replayed,
+            Self::Saved,
+            Self::Tapped,
+        ]
+        .into_iter()
+        .find(|origin| origin.to_string() == label)
+        .unwrap_or(Self::Other(label))
     }
 }
 

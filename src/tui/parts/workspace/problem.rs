@@ -45,7 +45,9 @@ impl Problem {
                 let span = task_text::span_of(buffers[Tab::Rules].text(), rule, None);
                 Self::in_tab(Tab::Rules, error.at(span))
             }
-            Some(Part::Settings) | None => Self::in_tab(Tab::Settings, error.at(None)),
+            Some(Part::Settings | Part::Turn(_)) | None => {
+                Self::in_tab(Tab::Settings, error.at(None))
+            }
         }
     }
 

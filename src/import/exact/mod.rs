@@ -1,0 +1,1 @@
+//! The task that sends what an app sent.

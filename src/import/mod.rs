@@ -1,0 +1,3 @@
+//! `reask import`: from logged calls to tasks and cases.
+
+pub mod exact;

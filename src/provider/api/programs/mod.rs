@@ -1,0 +1,1 @@
+//! Each provider's part of an exported program.

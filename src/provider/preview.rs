@@ -1,0 +1,1 @@
+//! A request as it would be sent, with no call.

@@ -1,0 +1,1 @@
+//! attachments_sent
