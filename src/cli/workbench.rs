@@ -1,26 +1,31 @@
-//! `reask` and `reask demo`.
+//! `reask`, `reask demo`, and the screen of `reask tap`.
 
 use super::args::{ChoiceArgs, Cli, Common, DemoArgs};
 use super::{Exit, console, setup};
 use crate::error::{Result, bail};
-use crate::files::{record::SavedRun, samples, task_file::TaskFile};
+use crate::files::record::{SavedRun, SavedRuns};
+use crate::files::{samples, task_file::TaskFile};
 use crate::gallery::{self, Exhibit};
 use crate::history::Recorder;
-use crate::provider::{WithoutHttp, split_model};
+use crate::provider::{Connector, WithoutHttp, split_model};
 use crate::repair::{Origin, Run};
 use crate::report::diagnostics;
+use crate::tap::observer::TapNews;
+use crate::task::TaskSpec;
 use crate::tui::{self, FirstView, Launch, Opened, Overrides};
 use std::io::IsTerminal;
 use std::path::Path;
+use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::spawn_blocking;
 
 pub async fn open(cli: Cli) -> Result<Exit> {
-    // The one argument names either a task or a saved run.
+    // The one argument names either a task or saved runs.
     let (task, record_path) = match cli.task.as_deref() {
-        Some(path) if path.ends_with(".json") => (None, Some(path)),
+        Some(path) if path.ends_with(".json") || holds_lines(path) => (None, Some(path)),
         task => (task, replayed_file(&cli.choice)),
     };
     let record_view = match record_path {
+        Some(path) if holds_lines(path) => Some(view_lines(path)?),
         Some(path) if task.is_none() && has_terminal() => Some(view_soon(path)?),
         Some(path) => Some(view_whole(&SavedRun::read(Path::new(path))?)?),
         None => None,
@@ -80,7 +85,34 @@ pub async fn demo(args: DemoArgs) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
-fn has_terminal() -> bool {
+/// The workbench on a live tap, until the user quits. Runs that the user makes go through
+/// `connector` to `recorder`; the app's own are stored by the tap.
+pub async fn watch(
+    news: UnboundedReceiver<TapNews>,
+    variables: Vec<(String, String)>,
+    connector: Connector,
+    recorder: Recorder,
+) -> Result<()> {
+    let until_the_first_call = TaskSpec {
+        name: "reask tap".into(),
+        ..TaskSpec::default()
+    };
+    let launch = Launch {
+        has_mouse: connector.config.mouse.unwrap_or(true),
+        has_colour: has_colour(),
+        connector,
+        overrides: Overrides::default(),
+        opened: Opened::read(TaskFile::of_task(&until_the_first_call)),
+        first_view: FirstView::Tap { news, variables },
+    };
+    tui::run(launch, recorder).await
+}
+
+fn has_colour() -> bool {
+    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+pub fn has_terminal() -> bool {
     std::io::stdout().is_terminal() && std::env::var("TERM").ok().as_deref() != Some("dumb")
 }
 
@@ -91,6 +123,17 @@ fn replayed_file(choice: &ChoiceArgs) -> Option<&str> {
     }
     let (_, file) = split_model(model);
     Some(file)
+}
+
+fn holds_lines(path: &str) -> bool {
+    let path = path.to_lowercase();
+    path.ends_with(".jsonl") || path.ends_with(".ndjson")
+}
+
+fn view_lines(path: &str) -> Result<FirstView> {
+    let mut file = SavedRuns::read(Path::new(path), tui::RUNS_KEPT)?;
+    file.runs = file.runs.into_iter().map(as_saved).collect();
+    Ok(FirstView::Records(file))
 }
 
 /// A large record is read in the background.
@@ -148,7 +191,7 @@ fn prepare(
         opened,
         first_view,
         has_mouse,
-        has_colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
+        has_colour: has_colour(),
     };
     Ok((launch, recorder))
 }

@@ -1,13 +1,15 @@
-//! A run that was saved to a file.
+//! Runs that were saved to a file.
 
-use super::{decode, read_bytes};
-use crate::error::{Error, Result};
+use super::{decode, read_bytes, read_encoded};
+use crate::error::{Error, Result, bail};
 use crate::limits;
 use crate::repair::Run;
 use std::path::{Path, PathBuf};
 
 /// A smaller record is read whole before anyone would notice.
 const SLOW_BYTES: usize = 2 << 20;
+/// A record holds each reply several times over.
+const FILE_BYTES: usize = 16 * limits::TEXT_BYTES;
 
 pub struct SavedRun {
     path: PathBuf,
@@ -16,8 +18,7 @@ pub struct SavedRun {
 
 impl SavedRun {
     pub fn read(path: &Path) -> Result<Self> {
-        // A record holds each reply several times over.
-        let bytes = read_bytes(path, 16 * limits::TEXT_BYTES)?;
+        let bytes = read_bytes(path, FILE_BYTES)?;
         Ok(Self {
             path: path.into(),
             bytes,
@@ -36,5 +37,44 @@ impl SavedRun {
             return None;
         }
         Run::glimpse(&self.bytes)
+    }
+}
+
+/// A file with one record a line, as `tap --out` and `eval --out` write it.
+pub struct SavedRuns {
+    pub runs: Vec<Run>,
+    /// How many lines came before those that were read.
+    pub unread: usize,
+    /// What is wrong with each line that is no record.
+    pub faults: Vec<String>,
+}
+
+impl SavedRuns {
+    /// Reads no more than the last `most`.
+    pub fn read(path: &Path, most: usize) -> Result<Self> {
+        let text = read_encoded(path, encoding_rs::UTF_8, FILE_BYTES)?;
+        let mut lines: Vec<(usize, &str)> = (1..).zip(text.lines()).collect();
+        lines.retain(|(_, line)| !line.trim().is_empty());
+        let path = path.display();
+        let mut file = Self {
+            runs: Vec::new(),
+            unread: lines.len().saturating_sub(most),
+            faults: Vec::new(),
+        };
+        for (number, line) in lines.into_iter().skip(file.unread) {
+            match Run::from_json(line) {
+                Ok(run) => file.runs.push(run),
+                Err(error) => file
+                    .faults
+                    .push(format!("{path}, line {number}, is {error}")),
+            }
+        }
+        if !file.runs.is_empty() {
+            return Ok(file);
+        }
+        match file.faults.first() {
+            Some(fault) => bail!("{fault}. For a log of calls, use `reask import`"),
+            None => bail!("{path} holds no runs; `reask tap --out {path}` records some"),
+        }
     }
 }

@@ -17,6 +17,7 @@ pub enum Action {
     Choose(Choosing),
     Cases(CaseAction),
     Browse(Browsing),
+    Feed(FeedAction),
     Review(Reviewing),
     Save(Saving),
     Share(Sharing),
@@ -167,6 +168,21 @@ pub enum Departure {
     PlayGallery,
     /// With the task that it holds.
     OpenRecord(Box<Run>),
+    /// The same, to work on that task.
+    TakeAsTask(Box<Run>),
+    /// One of the runs of a tap or of a file, by its number.
+    ShowFromFeed(usize),
+}
+
+/// For the runs of a tap, or of a file of records.
+#[derive(Clone)]
+pub enum FeedAction {
+    AskRun,
+    Step(Direction),
+    ToggleFollowing,
+    TakeAsTask,
+    ShowVariables,
+    CopyVariables,
 }
 
 #[derive(Clone, Copy)]

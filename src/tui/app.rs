@@ -2,16 +2,19 @@
 
 use super::effect::Outbox;
 use super::parts::{
-    Buffers, CaseBoard, Focus, Mouse, Notice, Opened, Overlay, Overrides, Runs, Slideshow,
+    Buffers, CaseBoard, Feed, Focus, Mouse, Notice, Opened, Overlay, Overrides, Runs, Slideshow,
     Workspace,
 };
 use super::tabs::{Pane, Tab, TabKind};
 use crate::error::Result;
+use crate::files::record::SavedRuns;
 use crate::gallery::Exhibit;
 use crate::issue::Issue;
 use crate::provider::Connector;
-use crate::repair::{Attempt, Run};
+use crate::repair::{Attempt, Origin, Run};
+use crate::tap::observer::TapNews;
 use std::fmt::Display;
+use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::JoinHandle;
 
 /// What the workbench starts with.
@@ -30,6 +33,11 @@ pub enum FirstView {
     Record(Box<Run>),
     /// The first attempt of a large record, and the reading of the whole, which is under way.
     Glimpse(Box<Run>, JoinHandle<Result<Run>>),
+    Records(SavedRuns),
+    Tap {
+        news: UnboundedReceiver<TapNews>,
+        variables: Vec<(String, String)>,
+    },
     Exhibit(String),
     GalleryList,
     /// From this entry on.
@@ -42,6 +50,7 @@ pub struct App {
     pub buffers: Buffers,
     pub runs: Runs,
     pub cases: CaseBoard,
+    pub feed: Feed,
     pub focus: Focus,
     pub overlay: Overlay,
     pub slideshow: Slideshow,
@@ -69,6 +78,7 @@ impl App {
             workspace,
             runs: Runs::default(),
             cases: CaseBoard::default(),
+            feed: Feed::default(),
             focus: Focus::default(),
             overlay: Overlay::Nothing,
             slideshow: Slideshow::default(),
@@ -166,6 +176,25 @@ impl App {
             (Some(job), Some(state)) => !job.task.checks_like(&state.job.task),
             _ => false,
         }
+    }
+
+    pub fn shows_tapped_run(&self) -> bool {
+        self.runs
+            .run()
+            .is_some_and(|run| run.origin == Origin::Tapped)
+    }
+
+    pub fn awaits_first_call(&self) -> bool {
+        self.feed.is_following() && self.runs.run().is_none()
+    }
+
+    /// Whether a new run of the app's would take the panes. It never takes them from an edit.
+    pub fn follows_tap(&self) -> bool {
+        self.feed.is_following()
+            && !self.has_unsaved_edits()
+            && !self.focus.is_editing()
+            && !self.focus.is_in_front(Tab::Scratch)
+            && !self.focus.shows_cases()
     }
 
     /// The attempt whose errors are on screen.

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::eval::batch::Finished;
 use crate::repair::{Loop, Run, Trace};
 use crate::runner::Standing;
+use crate::tap::observer::TapNews;
 use crossterm::event::Event;
 use tokio::sync::{mpsc, oneshot};
 
@@ -25,6 +26,7 @@ pub enum AppMessage {
     },
     Disk(Result<Box<DiskDone>>),
     FilesChanged,
+    Tap(TapNews),
     /// It takes the place of the glimpse on screen.
     WholeRecordRead(Box<Run>),
     EditorClosed(Tab, Result<String>),

@@ -22,7 +22,7 @@ mod widget;
 mod world;
 
 pub use app::{FirstView, Launch};
-pub use parts::{Opened, Overrides};
+pub use parts::{Opened, Overrides, RUNS_KEPT};
 
 use crate::error::{Error, Result};
 use crate::history::Recorder;

@@ -95,3 +95,37 @@ pub fn can_revert(app: &App) -> bool {
 pub fn on_an_error(app: &App) -> bool {
     on_panes(app) && app.focus.pane() == Pane::Errors && app.selected_issue().is_some()
 }
+
+/// A record's task has no files, so there is something to save before any edit.
+pub fn can_save(app: &App) -> bool {
+    app.has_unsaved_edits() || (app.workspace.is_from_record() && !app.awaits_first_call())
+}
+
+pub fn has_tap(app: &App) -> bool {
+    app.feed.is_tap()
+}
+
+pub fn has_feed(app: &App) -> bool {
+    is_idle(app) && app.feed.run_count() > 0
+}
+
+pub fn can_follow(app: &App) -> bool {
+    on_panes(app) && has_tap(app) && has_feed(app)
+}
+
+pub fn in_feed(app: &App) -> bool {
+    app.feed.shown().is_some()
+}
+
+pub fn can_take_as_task(app: &App) -> bool {
+    can_step(app) && (in_feed(app) || app.shows_tapped_run())
+}
+
+/// Once the run is taken, the footer has better uses for the room.
+pub fn is_untaken(app: &App) -> bool {
+    in_feed(app) || app.feed.run_count() == 0
+}
+
+pub fn off_feed(app: &App) -> bool {
+    !in_feed(app) && !app.awaits_first_call()
+}

@@ -2,11 +2,13 @@
 
 use super::conditions::*;
 use super::{Command, HelpSection};
-use crate::tui::action::Action::{Browse, Cases, Choose, Edit, Navigate, Review, Run, Save, Share};
+use crate::tui::action::Action::{
+    Browse, Cases, Choose, Edit, Feed, Navigate, Review, Run, Save, Share,
+};
 use crate::tui::action::Direction::{Back, Forward};
 use crate::tui::action::{
-    Browsing, CaseAction, Choosing, Departure, Editing, ExportFormat, HistoryView, Navigation,
-    Pace, Reviewing, Running, Saving, Sharing,
+    Browsing, CaseAction, Choosing, Departure, Editing, ExportFormat, FeedAction, HistoryView,
+    Navigation, Pace, Reviewing, Running, Saving, Sharing,
 };
 use crate::tui::app::App;
 use crate::tui::key::Key::{self, Char, Ctrl, F};
@@ -20,6 +22,10 @@ pub(super) static SECTIONS: &[HelpSection] = &[
     HelpSection {
         title: "Review and gallery",
         commands: REVIEW,
+    },
+    HelpSection {
+        title: "Your app's runs",
+        commands: FEED,
     },
     HelpSection {
         title: "The cases screen",
@@ -67,14 +73,14 @@ static RUN: &[Command] = &[
     Command::new("Run", Run(Running::Go(Pace::ToTheEnd)))
         .keys(&[F(5), Ctrl('R')])
         .when(can_begin)
-        .hint("run"),
+        .hint_when("run", off_feed),
     Command::new(
         "Step: one attempt, then pause",
         Run(Running::Go(Pace::OneAttempt)),
     )
     .keys(&[F(6), Ctrl('T')])
     .when(can_step)
-    .hint("step"),
+    .hint_when("step", off_feed),
     Command::new("Previous attempt", Navigate(Navigation::Attempt(Back)))
         .keys(&[F(7), Char('[')])
         .when(has_run),
@@ -110,6 +116,41 @@ static REVIEW: &[Command] = &[
     )
     .keys(&[Char('<')])
     .when(in_gallery),
+];
+
+static FEED: &[Command] = &[
+    Command::new(
+        "Take this tapped run as a task",
+        Feed(FeedAction::TakeAsTask),
+    )
+    .keys(&[Char('T')])
+    .when(can_take_as_task)
+    .hint_when("take as task", is_untaken),
+    Command::new("List the tapped runs", Feed(FeedAction::AskRun))
+        .keys(&[Char('L')])
+        .when(has_feed)
+        .hint("runs"),
+    Command::new("Previous tapped run", Feed(FeedAction::Step(Back)))
+        .keys(&[Char('<')])
+        .when(has_feed)
+        .hint_when("run", in_feed),
+    Command::new("Next tapped run", Feed(FeedAction::Step(Forward)))
+        .keys(&[Char('>')])
+        .when(has_feed),
+    Command::new(
+        "Follow the newest tapped run, or hold this one",
+        Feed(FeedAction::ToggleFollowing),
+    )
+    .keys(&[Char('f')])
+    .when(can_follow),
+    Command::new(
+        "Show the tap's variables and warnings",
+        Feed(FeedAction::ShowVariables),
+    )
+    .keys(&[Char('V')])
+    .when(has_tap)
+    .hint_when("variables", App::awaits_first_call),
+    Command::new("Copy the tap's variables", Feed(FeedAction::CopyVariables)).when(has_tap),
 ];
 
 static CASES: &[Command] = &[
@@ -173,8 +214,8 @@ static PANES: &[Command] = &[
     Command::new("To the bottom", Navigate(Navigation::Edge(Forward))).keys(&[Key::End, Char('G')]),
     Command::new("Save", Save(Saving::Task))
         .keys(&[Ctrl('S')])
-        .when(App::has_unsaved_edits)
-        .hint("save"),
+        .when(can_save)
+        .hint_when("save", App::has_unsaved_edits),
 ];
 
 static DEBUG: &[Command] = &[

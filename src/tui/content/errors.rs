@@ -18,6 +18,9 @@ pub fn describe(app: &App) -> String {
         if shows_scratch {
             return String::new();
         }
+        if app.awaits_first_call() {
+            return "Waiting for your app's first call. V shows the variables to set.".into();
+        }
         let mut lines = schema_warnings(app, &[]);
         lines.push("F5 runs the task. F6 runs one attempt, and pauses.".into());
         return lines.join("\n");

@@ -10,6 +10,7 @@ enum Screen {
     Cases,
 }
 
+#[derive(Clone)]
 pub struct Focus {
     screen: Screen,
     pane: Pane,

@@ -5,8 +5,16 @@ use crate::tui::widget::{Buffer, Syntax};
 
 pub enum Overlay {
     Nothing,
-    Help(Box<Buffer>),
+    /// Text to read.
+    Page(PageKind, Box<Buffer>),
     Dialog(Box<Dialog>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PageKind {
+    Help,
+    /// How to reach the tap, and its warnings.
+    Tap,
 }
 
 impl Overlay {
@@ -14,10 +22,10 @@ impl Overlay {
         *self = Self::Dialog(Box::new(dialog));
     }
 
-    pub fn open_help(&mut self, text: &str) {
-        let mut help = Buffer::with(text);
-        help.syntax = Syntax::Headed;
-        *self = Self::Help(Box::new(help));
+    pub fn open_page(&mut self, kind: PageKind, text: &str) {
+        let mut page = Buffer::with(text);
+        page.syntax = Syntax::Headed;
+        *self = Self::Page(kind, Box::new(page));
     }
 
     pub fn close(&mut self) {
@@ -28,14 +36,14 @@ impl Overlay {
         !matches!(self, Self::Nothing)
     }
 
-    pub fn is_help(&self) -> bool {
-        matches!(self, Self::Help(_))
+    pub fn shows(&self, wanted: PageKind) -> bool {
+        matches!(self, Self::Page(kind, _) if *kind == wanted)
     }
 
     pub fn dialog(&self) -> Option<&Dialog> {
         match self {
             Self::Dialog(dialog) => Some(dialog),
-            Self::Nothing | Self::Help(_) => None,
+            Self::Nothing | Self::Page(..) => None,
         }
     }
 }

@@ -1,14 +1,15 @@
 //! Opening other things: tasks, earlier runs, and history.
 
-use super::{gallery, saving, task};
+use super::{feed, gallery, saving, task};
 use crate::error::Result;
 use crate::files::init::Start;
 use crate::files::samples;
 use crate::files::task_file::TaskFile;
 use crate::gallery::Exhibit;
 use crate::history::Entry;
-use crate::repair::{Job, Loop, Run};
+use crate::repair::{Job, Loop, Origin, Run};
 use crate::report;
+use crate::task::TaskSpec;
 use crate::tui::action::{Action, Browsing, Departure, HistoryView, Question, StartFile};
 use crate::tui::app::{App, Stale};
 use crate::tui::content::diff;
@@ -16,6 +17,7 @@ use crate::tui::effect::DiskJob;
 use crate::tui::parts::{Choice, Dialog, Opened};
 use crate::tui::tabs::Tab;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 impl StartFile {
     pub fn start(self, path: PathBuf) -> Start {
@@ -61,6 +63,8 @@ pub fn depart(app: &mut App, departure: Departure) {
         Departure::OpenExhibit(name) => gallery::open(app, &name),
         Departure::PlayGallery => gallery::play(app),
         Departure::OpenRecord(run) => show_with_own_task(app, *run),
+        Departure::TakeAsTask(run) => feed::take_as_task(app, *run),
+        Departure::ShowFromFeed(number) => feed::show(app, number),
     }
 }
 
@@ -126,6 +130,7 @@ fn show_trial(app: &mut App, index: usize) {
 
 /// Puts a finished run on screen.
 pub fn show_run(app: &mut App, state: Loop, exhibit: Option<Exhibit>) {
+    app.feed.let_go();
     app.runs.add(state, exhibit);
     app.focus.bring_to_front(Tab::Raw);
     app.show_tab(Tab::Errors);
@@ -152,7 +157,8 @@ pub fn offer_history(app: &mut App, view: HistoryView, entries: Vec<(String, Ent
 }
 
 pub fn show_stored(app: &mut App, run: Box<Run>) {
-    if run.task_name() == app.workspace.file().name {
+    // An app may give one name to many prompts.
+    if run.origin != Origin::Tapped && run.task_name() == app.workspace.file().name {
         show_beside_task(app, *run);
     } else {
         saving::guard_edits(app, Departure::OpenRecord(run));
@@ -166,8 +172,14 @@ pub fn show_beside_task(app: &mut App, run: Run) {
 }
 
 pub fn show_with_own_task(app: &mut App, run: Run) {
+    let own_task = run.task.clone();
     if let Some(state) = reopen(app, run) {
-        task::open(app, Opened::read(TaskFile::of_task(&state.job.task)));
+        let task = own_task.as_ref().unwrap_or(&state.job.task);
+        let opened = Opened {
+            case: Some(state.run.case()),
+            ..Opened::read(TaskFile::of_task(task))
+        };
+        task::open(app, opened);
         show_record(app, state);
     }
 }
@@ -182,7 +194,7 @@ fn show_record(app: &mut App, state: Loop) {
 /// A saved run exactly as it was recorded. If it cannot be opened, the user is told why.
 fn reopen(app: &mut App, run: Run) -> Option<Loop> {
     let job: Result<_> = match (&run.task, app.workspace.job()) {
-        (Some(own), _) => Job::new((**own).clone()),
+        (Some(own), _) => job_of_record(app, own, &run.origin),
         (None, Some(open)) => Ok(open.clone()),
         (None, None) => {
             app.complain("This record does not hold its task, and the open task has an error.");
@@ -195,5 +207,18 @@ fn reopen(app: &mut App, run: Run) -> Option<Loop> {
             app.complain(format!("This run cannot be opened: {error}"));
             None
         }
+    }
+}
+
+fn job_of_record(app: &App, own: &TaskSpec, origin: &Origin) -> Result<Arc<Job>> {
+    let task = TaskSpec {
+        // A record names no command, and a branch from it must still meet the user's.
+        validator: app.connector().config.validator_for(&own.name),
+        ..own.clone()
+    };
+    match Job::new(task) {
+        // An app may send a schema that reask cannot use. Its calls are still worth seeing.
+        Err(_) if *origin == Origin::Tapped => Job::new(TaskSpec::default()),
+        job => job,
     }
 }

@@ -1,16 +1,17 @@
 //! Routes keys, pastes and the mouse to whatever is on top.
 
-use super::{answer, cases, editing, navigation, perform, refresh};
+use super::{answer, cases, editing, feed, navigation, perform, refresh};
 use crate::tui::app::{App, Stale};
 use crate::tui::commands;
 use crate::tui::key::Key;
-use crate::tui::parts::{DialogOutcome, Overlay, Target};
+use crate::tui::parts::{DialogOutcome, Overlay, PageKind, Target};
 use crate::tui::tabs::{Pane, Tab};
 use crossterm::event::{Event, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
 const HELP: Key = Key::F(1);
 const QUIT: Key = Key::Ctrl('Q');
+const OTHER_QUITS: [Key; 2] = [Key::Char('q'), Key::Ctrl('C')];
 /// These close a pop-up and then do their usual work.
 const FROM_ANYWHERE: [Key; 8] = [
     HELP,
@@ -49,8 +50,10 @@ fn press(app: &mut App, event: KeyEvent) {
         }
     }
     if app.overlay.is_open() {
-        let closes_help = key == HELP && app.overlay.is_help();
-        if closes_help || !FROM_ANYWHERE.contains(&key) {
+        let closes_help = key == HELP && app.overlay.shows(PageKind::Help);
+        // That page is the first screen of a tap, so the usual ways out must work there.
+        let quits_tap = app.overlay.shows(PageKind::Tap) && OTHER_QUITS.contains(&key);
+        if closes_help || !(quits_tap || FROM_ANYWHERE.contains(&key)) {
             return press_on_overlay(app, event);
         }
         app.overlay.close();
@@ -83,11 +86,12 @@ fn press_on_overlay(app: &mut App, event: KeyEvent) {
             let outcome = dialog.press(event);
             conclude_dialog(app, outcome);
         }
-        Overlay::Help(help) => match key {
-            Key::Down | Key::Char('j') => help.scroll(1),
-            Key::Up | Key::Char('k') => help.scroll(-1),
-            Key::PageDown | Key::Char(' ') => help.scroll(help.page()),
-            Key::PageUp => help.scroll(-help.page()),
+        Overlay::Page(kind, page) => match key {
+            Key::Down | Key::Char('j') => page.scroll(1),
+            Key::Up | Key::Char('k') => page.scroll(-1),
+            Key::PageDown | Key::Char(' ') => page.scroll(page.page()),
+            Key::PageUp => page.scroll(-page.page()),
+            Key::Char('y') | Key::Ctrl('G') if *kind == PageKind::Tap => feed::copy_variables(app),
             _ => app.overlay.close(),
         },
     }
@@ -141,7 +145,7 @@ fn point(app: &mut App, mouse: MouseEvent) {
 fn turn_wheel(app: &mut App, at: Position, notches: isize) {
     match &mut app.overlay {
         Overlay::Dialog(dialog) => dialog.step(notches),
-        Overlay::Help(help) => help.scroll(notches * WHEEL_ROWS),
+        Overlay::Page(_, page) => page.scroll(notches * WHEEL_ROWS),
         Overlay::Nothing => match app.mouse.target_at(at) {
             Some(Target::Pane(pane)) => {
                 app.buffers[app.focus.front(pane)].scroll(notches * WHEEL_ROWS);
@@ -170,9 +174,9 @@ fn click(app: &mut App, at: Position) {
             let outcome = dialog.choose(row);
             conclude_dialog(app, outcome);
         }
-        (Overlay::Help(_), _) => app.overlay.close(),
+        (Overlay::Page(PageKind::Help, _), _) => app.overlay.close(),
         (Overlay::Nothing, Some(target)) => click_target(app, target, at),
-        (Overlay::Dialog(_) | Overlay::Nothing, _) => {}
+        (Overlay::Dialog(_) | Overlay::Page(..) | Overlay::Nothing, _) => {}
     }
     app.touch(Stale::Highlight);
 }

@@ -4,6 +4,7 @@ mod browsing;
 mod cases;
 mod choosing;
 mod editing;
+mod feed;
 mod gallery;
 mod input;
 mod navigation;
@@ -15,9 +16,10 @@ mod sharing;
 mod start;
 mod task;
 
+pub use feed::catch_up;
 pub use refresh::refresh;
 pub use running::wind_down;
-pub use start::{show_first, start};
+pub use start::{Awaited, show_first, start};
 
 use super::app::{App, Stale};
 use super::effect::DiskDone;
@@ -38,6 +40,7 @@ pub fn update(app: &mut App, message: AppMessage) -> bool {
             task::reload(app);
             return false;
         }
+        AppMessage::Tap(news) => feed::take_news(app, news),
         AppMessage::Call(ticket, news) => running::take_news(app, ticket, news),
         AppMessage::Batch(ticket, news) => cases::take_news(app, ticket, news),
         AppMessage::ConsentNeeded(question, answer) => running::ask_consent(app, &question, answer),
@@ -61,6 +64,7 @@ fn perform(app: &mut App, action: Action) {
         Action::Choose(action) => choosing::perform(app, action),
         Action::Cases(action) => cases::perform(app, action),
         Action::Browse(action) => browsing::perform(app, action),
+        Action::Feed(action) => feed::perform(app, action),
         Action::Review(action) => reviewing::perform(app, action),
         Action::Save(action) => saving::perform(app, action),
         Action::Share(action) => sharing::perform(app, action),

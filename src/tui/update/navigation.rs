@@ -6,7 +6,7 @@ use crate::tui::app::{App, Stale};
 use crate::tui::commands;
 use crate::tui::content::marks;
 use crate::tui::effect::Effect;
-use crate::tui::parts::Dialog;
+use crate::tui::parts::{Dialog, PageKind};
 use crate::tui::tabs::{Pane, Tab, TabKind};
 
 pub fn perform(app: &mut App, action: Navigation) {
@@ -29,7 +29,7 @@ pub fn perform(app: &mut App, action: Navigation) {
             app.touch(Stale::Content);
         }
         Navigation::ToggleMouse => toggle_mouse(app),
-        Navigation::Help => app.overlay.open_help(&commands::help()),
+        Navigation::Help => app.overlay.open_page(PageKind::Help, &commands::help()),
     }
 }
 

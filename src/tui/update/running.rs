@@ -56,6 +56,7 @@ pub fn go(app: &mut App, pace: Pace) {
     if app.workspace.settings().model.is_empty() {
         return choosing::ask_model(app, AfterModel::Go(pace));
     }
+    app.feed.let_go();
     if !continues && let Some(unsent) = app.workspace.unsent().cloned() {
         give_up(app);
         app.runs.begin(unsent, app.buffers.wording());
@@ -226,6 +227,9 @@ fn store(app: &mut App, id: BranchId) {
 }
 
 fn branch(app: &mut App) {
+    if app.shows_tapped_run() && app.workspace.job().is_none() {
+        return task::show_first_problem(app);
+    }
     let Some(trunk) = app.runs.state() else {
         return;
     };
@@ -233,10 +237,12 @@ fn branch(app: &mut App) {
     let is_outdated = app.can_recheck()
         || app.buffers[Tab::Prompt].text() != task.prompt
         || app.buffers[Tab::System].text() != task.system;
+    let is_tapped = app.shows_tapped_run();
     let settings = app.workspace.settings();
     if let Err(error) = app.runs.branch_off(settings, app.buffers.wording()) {
         return task::show_mistake(app, error);
     }
+    app.feed.let_go();
     app.show_tab(Tab::Feedback);
     let mut notice = format!(
         "Branch {} is paused after attempt {}. Enter edits the feedback; s, M and m switch \
@@ -244,6 +250,9 @@ fn branch(app: &mut App) {
         branch_name(app.runs.branch_index()),
         app.runs.attempt_index() + 1
     );
+    if is_tapped {
+        notice += " From here the feedback is reask's, not your app's.";
+    }
     if is_outdated {
         notice += " It keeps that run's prompt and schema, not your edits since.";
     }

@@ -195,6 +195,7 @@ fn write(
     input_fate: InputFate,
     request: SaveRequest,
 ) {
+    app.feed.let_go();
     let mut texts = app.buffers.saved_texts();
     if input_fate == InputFate::NotSaved {
         texts.insert(Tab::Input, task.case.input.clone());

@@ -1,12 +1,14 @@
 //! What is on screen when the workbench opens.
 
-use super::{browsing, gallery, refresh};
+use super::{browsing, feed, gallery, refresh};
 use crate::error::Result;
 use crate::gallery::WELCOME;
 use crate::provider::Connector;
 use crate::repair::Run;
+use crate::tap::observer::TapNews;
 use crate::tui::app::{App, FirstView, Stale};
 use crate::tui::parts::{Mouse, Opened, Overrides, Runs, Workspace};
+use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::JoinHandle;
 
 pub fn start(connector: Connector, mut opened: Opened, overrides: Overrides, mouse: Mouse) -> App {
@@ -19,15 +21,26 @@ pub fn start(connector: Connector, mut opened: Opened, overrides: Overrides, mou
     app
 }
 
-/// Returns the reading of the whole record, if only a glimpse of it is shown.
-pub fn show_first(app: &mut App, view: FirstView) -> Option<JoinHandle<Result<Run>>> {
+/// What the first view still waits for.
+pub enum Awaited {
+    Nothing,
+    WholeRecord(JoinHandle<Result<Run>>),
+    Tap(UnboundedReceiver<TapNews>),
+}
+
+pub fn show_first(app: &mut App, view: FirstView) -> Awaited {
     match view {
         FirstView::Task => {}
         FirstView::Record(run) => browsing::show_beside_task(app, *run),
         FirstView::Glimpse(run, reading) => {
             browsing::show_beside_task(app, *run);
             app.say("Reading the rest of this run…");
-            return Some(reading);
+            return Awaited::WholeRecord(reading);
+        }
+        FirstView::Records(file) => feed::open_file(app, file),
+        FirstView::Tap { news, variables } => {
+            feed::open_tap(app, variables);
+            return Awaited::Tap(news);
         }
         FirstView::Exhibit(name) => gallery::open(app, &name),
         FirstView::GalleryList => {
@@ -39,7 +52,7 @@ pub fn show_first(app: &mut App, view: FirstView) -> Option<JoinHandle<Result<Ru
             gallery::play(app);
         }
     }
-    None
+    Awaited::Nothing
 }
 
 pub fn replace_glimpse(app: &mut App, whole: Run) {

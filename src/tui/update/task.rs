@@ -13,6 +13,7 @@ pub fn open(app: &mut App, mut opened: Opened) {
     if let Some(warning) = opened.warning.take() {
         app.complain(warning);
     }
+    app.feed.let_go();
     app.workspace.start_over(opened);
     app.buffers.start_over(app.workspace.saved_texts());
     app.focus.start_over();

@@ -3,7 +3,7 @@
 use super::span;
 use crate::tui::app::App;
 use crate::tui::key::Key;
-use crate::tui::parts::{Overlay, Target};
+use crate::tui::parts::{Overlay, PageKind, Target};
 use crate::tui::{commands, theme};
 use ratatui::Frame;
 use ratatui::layout::Rect;
@@ -19,6 +19,7 @@ impl KeyHint {
     fn label(&self) -> String {
         match self.key {
             Key::F(8) => "F7/F8".into(),
+            Key::Char('<') => "</>".into(),
             Key::Down => "↑↓".into(),
             key => key.to_string(),
         }
@@ -55,7 +56,13 @@ fn hints(app: &App) -> Vec<KeyHint> {
             (Key::Enter, "choose"),
             (Key::Esc, "close"),
         ],
-        Overlay::Help(_) => vec![(Key::Down, "scroll"), (Key::Esc, "close")],
+        Overlay::Page(PageKind::Help, _) => vec![(Key::Down, "scroll"), (Key::Esc, "close")],
+        Overlay::Page(PageKind::Tap, _) => vec![
+            (Key::Char('y'), "copy the variables"),
+            (Key::Down, "scroll"),
+            (Key::Esc, "close"),
+            (Key::Char('q'), "quit"),
+        ],
         Overlay::Nothing => commands::all()
             .filter_map(|command| command.live_hint(app))
             .collect(),

@@ -6,7 +6,7 @@ use crate::text::{count, duration};
 use crate::tui::app::App;
 use crate::tui::theme;
 use ratatui::Frame;
-use ratatui::layout::Rect;
+use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
 
 pub fn draw(frame: &mut Frame<'_>, app: &App, area: Rect) {
@@ -14,16 +14,16 @@ pub fn draw(frame: &mut Frame<'_>, app: &App, area: Rect) {
     if app.has_unsaved_edits() {
         name += " (unsaved)";
     }
-    let settings = app.workspace.settings();
-    let model = short_name(&settings.model);
-    let settings = format!(
-        " · {model} · {} mode · {}",
-        settings.mode, settings.strategy
-    );
     let left = Line::from(vec![
         span(&name, theme::ACCENT),
-        span(&settings, theme::PLAIN),
+        span(&settings(app), theme::PLAIN),
     ]);
+
+    // What an app is doing must show, however long the names are.
+    let feed = span(&feed(app), theme::STRONG);
+    let widths = [Constraint::Fill(1), Constraint::Length(feed.width() as u16)];
+    let [area, corner] = Layout::horizontal(widths).areas(area);
+    frame.render_widget(feed, corner);
 
     let room = usize::from(area.width).saturating_sub(left.width() + 3);
     let mut facts = facts(app);
@@ -33,6 +33,48 @@ pub fn draw(frame: &mut Frame<'_>, app: &App, area: Rect) {
     let right = span(&format!("{} ", facts.join(" · ")), theme::PLAIN);
     frame.render_widget(Line::from(right).right_aligned(), area);
     frame.render_widget(left, area);
+}
+
+fn settings(app: &App) -> String {
+    if app.awaits_first_call() {
+        return String::new();
+    }
+    if app.feed.shown().is_some()
+        && let Some(state) = app.runs.state()
+    {
+        // The strategy is the app's own.
+        let settings = &state.settings;
+        return format!(
+            " · {} · {} mode",
+            short_name(&settings.model),
+            settings.mode
+        );
+    }
+    let settings = app.workspace.settings();
+    let model = short_name(&settings.model);
+    format!(
+        " · {model} · {} mode · {}",
+        settings.mode, settings.strategy
+    )
+}
+
+fn feed(app: &App) -> String {
+    let feed = &app.feed;
+    let mut facts = Vec::new();
+    match feed.shown() {
+        Some(number) => facts.push(format!("run {}/{}", feed.ordinal(number), feed.run_count())),
+        None if feed.is_tap() => facts.push(format!("tap: {}", count(feed.run_count(), "run"))),
+        None => return String::new(),
+    }
+    if feed.is_tap() && feed.shown().is_some() {
+        facts.push(count(feed.call_count(), "call"));
+        let state = if app.follows_tap() { "live" } else { "held" };
+        facts.push(state.into());
+    }
+    if feed.warning_count() > 0 {
+        facts.push(format!("⚠ {}", feed.warning_count()));
+    }
+    format!(" {} ", facts.join(" · "))
 }
 
 fn short_name(model: &str) -> &str {

@@ -10,6 +10,7 @@ mod tab_bar;
 mod timeline;
 
 use super::app::App;
+use super::parts::{Overlay, PageKind};
 use super::theme;
 use super::widget::Buffer;
 use super::widget::rows::Rows;
@@ -49,7 +50,10 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App) {
 
     header::draw(frame, app, header);
     timeline::draw(frame, app, timeline_rows, top);
-    if app.focus.shows_cases() {
+    if let Overlay::Page(PageKind::Tap, page) = &mut app.overlay {
+        // With no border at its sides, the terminal's own selection takes only the text.
+        page.draw(frame, body.inner(Margin::new(1, 1)), Look::default());
+    } else if app.focus.shows_cases() {
         cases::draw(frame, app, body);
     } else {
         panes::draw(frame, app, body);

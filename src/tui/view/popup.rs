@@ -3,7 +3,7 @@
 use super::{READING, draw_scrolled, focused_border, span, wrap};
 use crate::text::width;
 use crate::tui::app::App;
-use crate::tui::parts::{Choice, Dialog, Mouse, Overlay, Target};
+use crate::tui::parts::{Choice, Dialog, Mouse, Overlay, PageKind, Target};
 use crate::tui::theme;
 use crate::tui::widget::Buffer;
 use crate::tui::widget::text_view::Look;
@@ -20,8 +20,8 @@ const PREVIEW_MARGIN: u16 = 6;
 
 pub fn draw(frame: &mut Frame<'_>, app: &mut App, screen: Rect) {
     match &mut app.overlay {
-        Overlay::Nothing => {}
-        Overlay::Help(help) => {
+        Overlay::Nothing | Overlay::Page(PageKind::Tap, _) => {}
+        Overlay::Page(PageKind::Help, help) => {
             let inner = draw_box(frame, screen, "Help", screen.height);
             draw_scrolled(frame, help, inner, READING);
         }

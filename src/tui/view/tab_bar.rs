@@ -72,5 +72,8 @@ fn title(app: &App, tab: Tab) -> String {
     } else {
         ""
     };
+    if tab == Tab::Feedback && app.shows_tapped_run() {
+        return "Fed back by your app".into();
+    }
     format!("{}{mark}", tab.title())
 }

@@ -5,7 +5,7 @@ use crate::issue::Stage;
 use crate::repair::{Attempt, Finish, Origin};
 use crate::text::{count, duration, width};
 use crate::tui::app::App;
-use crate::tui::parts::{Runs, Target, branch_name};
+use crate::tui::parts::{PageKind, Runs, Target, branch_name};
 use crate::tui::theme;
 use ratatui::Frame;
 use ratatui::layout::Rect;
@@ -41,7 +41,7 @@ fn row_width(row: &[Chip]) -> usize {
 }
 
 pub fn rows(app: &App, screen: Rect) -> Vec<Vec<Chip>> {
-    if app.focus.shows_cases() {
+    if app.focus.shows_cases() || app.overlay.shows(PageKind::Tap) {
         return Vec::new();
     }
     let runs = &app.runs;

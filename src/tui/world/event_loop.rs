@@ -7,11 +7,13 @@ use crate::error::{Error, Result};
 use crate::files::watch::FileWatch;
 use crate::history::Recorder;
 use crate::repair::Run;
+use crate::tap::observer::TapNews;
 use crate::tui::app::{App, Launch};
 use crate::tui::effect::Effect;
 use crate::tui::message::AppMessage;
 use crate::tui::parts::Mouse;
 use crate::tui::tabs::Tab;
+use crate::tui::update::Awaited;
 use crate::tui::{theme, update, view};
 use ratatui::Terminal;
 use ratatui::backend::Backend;
@@ -65,7 +67,13 @@ impl<B: Backend, H: Host> Workbench<B, H> {
             files: FileWatch::default(),
             record_being_read: None,
         };
-        workbench.record_being_read = update::show_first(&mut workbench.app, launch.first_view);
+        match update::show_first(&mut workbench.app, launch.first_view) {
+            Awaited::Nothing => {}
+            Awaited::WholeRecord(reading) => workbench.record_being_read = Some(reading),
+            Awaited::Tap(news) => {
+                tokio::spawn(pass_on(news, workbench.courier.clone()));
+            }
+        }
         workbench.draw()?;
         Ok(workbench)
     }
@@ -136,6 +144,7 @@ impl<B: Backend, H: Host> Workbench<B, H> {
     }
 
     fn draw(&mut self) -> Result<()> {
+        update::catch_up(&mut self.app);
         update::refresh(&mut self.app);
         self.perform_effects()?;
         self.files.follow(self.app.workspace.watched());
@@ -184,6 +193,12 @@ impl<B: Backend, H: Host> Workbench<B, H> {
         // The editor drew over everything, so the next frame must be whole.
         let size = self.terminal.size().map_err(cannot_draw)?;
         self.terminal.resize(size.into()).map_err(cannot_draw)
+    }
+}
+
+async fn pass_on(mut tap: mpsc::UnboundedReceiver<TapNews>, courier: Courier) {
+    while let Some(news) = tap.recv().await {
+        courier.send(AppMessage::Tap(news));
     }
 }
 

@@ -74,6 +74,13 @@ impl Runs {
         }
     }
 
+    /// Takes a later version of the selected run, which an app is making.
+    pub fn grow(&mut self, run: Run) {
+        if let Some(branch) = self.branch_mut(self.selected) {
+            branch.state.run = run;
+        }
+    }
+
     pub fn pause(&mut self, id: BranchId, plan: Plan) {
         if let Some(branch) = self.branch_mut(id) {
             branch.held = Some(plan);

@@ -9,12 +9,12 @@ pub use problem::{Problem, ProblemKind};
 
 use super::{Buffers, TabTexts};
 use crate::files::save::EditedTask;
-use crate::files::task_file::TaskFile;
+use crate::files::task_file::{TASK_FILE, TaskFile};
 use crate::repair::{Job, Loop};
 use crate::task::settings::{Mode, ModelLayer, RepairLayer, Settings, Strategy};
 use crate::task::{Case, Vars};
 use crate::tui::tabs::Tab;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub struct Workspace {
@@ -92,6 +92,11 @@ impl Workspace {
 
     pub fn file(&self) -> &TaskFile {
         &self.file
+    }
+
+    /// Whether the task is that of a record, and so has no files yet.
+    pub fn is_from_record(&self) -> bool {
+        self.file.is_built_in && self.file.path == Path::new(TASK_FILE)
     }
 
     pub fn input_file(&self) -> Option<&PathBuf> {
