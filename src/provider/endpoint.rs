@@ -5,6 +5,7 @@ use super::api::{self, Api, Defaults};
 use super::headers::Headers;
 use crate::error::{Result, bail};
 use crate::json;
+use crate::repair::Wire;
 use crate::task::config::EndpointConfig;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Url;
@@ -30,6 +31,7 @@ pub struct Endpoint {
     pub headers: HeaderMap,
     base: Url,
     key: Option<String>,
+    needs_key: bool,
 }
 
 /// `text` as one segment of a URL's path.
@@ -63,6 +65,28 @@ impl Endpoint {
         base_url: Option<&str>,
         environment: Environment,
     ) -> Result<Self> {
+        Self::even_without_key(built_in, config, model, base_url, environment)?.ready()
+    }
+
+    /// Fails if a call would lack the key that it needs.
+    pub fn ready(self) -> Result<Self> {
+        if self.needs_key
+            && self.key.is_none()
+            && let Some(name) = &self.key_variable
+        {
+            bail!("{name} is not set; export your API key in it, or choose another model");
+        }
+        Ok(self)
+    }
+
+    /// Good for showing a request. A key that is needed is shown as its variable, set or not.
+    pub fn even_without_key(
+        built_in: Option<&'static dyn Api>,
+        config: &EndpointConfig,
+        model: &str,
+        base_url: Option<&str>,
+        environment: Environment,
+    ) -> Result<Self> {
         let api = Self::api_of(built_in, config);
         let defaults = api.defaults();
         // A named endpoint gets neither the address nor the key of the provider that it copies.
@@ -82,14 +106,8 @@ impl Endpoint {
         let key = key_variable.and_then(|name| variable(environment, name));
         let is_usual_host = url.trim_end_matches('/') == defaults.url;
         let needs_key = config.key_env.is_some() || (defaults.needs_key && is_usual_host);
-        if needs_key
-            && key.is_none()
-            && let Some(name) = key_variable
-        {
-            bail!("{name} is not set; export your API key in it, or choose another model");
-        }
         let mut headers = keyless_headers(&defaults, config)?;
-        if let Some(key) = &key
+        if (needs_key || key.is_some())
             && let Some(variable) = key_variable
         {
             let usual_header = if defaults.token_variable == Some(variable) {
@@ -98,7 +116,7 @@ impl Endpoint {
                 defaults.key_header
             };
             let name = config.key_header.as_deref().unwrap_or(usual_header);
-            headers.add_key(name, key, variable)?;
+            headers.add_key(name, key.as_deref().unwrap_or_default(), variable)?;
         }
         let usual_limit_field = api.limit_field(base.host_str().unwrap_or_default());
         Ok(Self {
@@ -118,6 +136,7 @@ impl Endpoint {
             headers: headers.sent,
             base,
             key,
+            needs_key,
         })
     }
 
@@ -150,6 +169,16 @@ impl Endpoint {
             }
         }
         self.hide(&shown)
+    }
+
+    /// The sending side of a call to `url`, as it may be shown.
+    pub fn shown_wire(&self, url: &Url) -> Wire {
+        Wire {
+            url: self.shown_url(url),
+            request_headers: self.shown_headers.clone(),
+            key_variable: self.key_variable.clone(),
+            ..Wire::default()
+        }
     }
 
     pub fn is_loopback(&self) -> bool {

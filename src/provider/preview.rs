@@ -1,1 +1,200 @@
-//! A request as it would be sent, with no call.
+//! A request as it is sent. A call and a preview both get theirs from here.
+
+use super::api::{self, Api, Draft};
+use super::endpoint::Endpoint;
+use super::strict::{self, Relaxed};
+use super::{Connector, split_model};
+use crate::error::{Error, Result, bail};
+use crate::repair::{Call, Wire};
+use crate::task::{AppRequest, TaskSpec};
+use serde_json::Value;
+
+/// What a call would send.
+pub struct Preview {
+    pub api: &'static dyn Api,
+    /// The URL and the headers. A key appears only as the name of its variable.
+    pub wire: Wire,
+    /// With the bytes of any attachment.
+    pub body: Value,
+    /// How the schema in the body differs from the task's.
+    pub relaxed: Vec<String>,
+    /// What the model cannot write under that schema, and what of the task is left out.
+    pub warnings: Vec<String>,
+}
+
+/// A request that is ready to go.
+pub(super) struct Prepared {
+    pub path: String,
+    pub body: Value,
+    pub default_limit: Option<u32>,
+    /// The rewritten schema, in a mode that has one.
+    pub relaxed: Option<Relaxed>,
+    pub warnings: Vec<String>,
+}
+
+/// Where a request goes, as far as that shapes its body.
+struct Destination<'d> {
+    api: &'d dyn Api,
+    model: &'d str,
+    limit_field: &'d str,
+    extra_body: Option<&'d Value>,
+}
+
+/// The body exactly as it would be sent, or what in the call this API cannot do.
+pub fn body_of(
+    api: &dyn Api,
+    model_name: &str,
+    limit_field: &str,
+    call: &Call,
+) -> Result<Value, String> {
+    let destination = Destination {
+        api,
+        model: model_name,
+        limit_field,
+        extra_body: None,
+    };
+    Ok(destination.prepare(call)?.body)
+}
+
+pub(super) fn prepare(endpoint: &Endpoint, call: &Call) -> Result<Prepared, String> {
+    let destination = Destination {
+        api: endpoint.api,
+        model: &endpoint.model,
+        limit_field: &endpoint.limit_field,
+        extra_body: endpoint.extra_body.as_ref(),
+    };
+    destination.prepare(call)
+}
+
+/// The task's `[request]`, if it is for this API.
+pub(super) fn app_for<'t>(api: &dyn Api, task: &'t TaskSpec) -> Option<&'t AppRequest> {
+    task.request.as_ref().filter(|app| app.api == api.name())
+}
+
+/// Says so, if the task has a `[request]` that `provider` does not get.
+fn left_out(provider: &str, task: &TaskSpec) -> Option<String> {
+    let app = task.request.as_ref().filter(|app| app.api != provider)?;
+    Some(format!(
+        "[request] is for the `{}` API and is left out, so `{provider}` gets the task in reask's \
+         usual form",
+        app.api
+    ))
+}
+
+impl Destination<'_> {
+    fn prepare(&self, call: &Call) -> Result<Prepared, String> {
+        let app = app_for(self.api, &call.task);
+        let mut relaxed = None;
+        let mut default_limit = None;
+        if app.is_none() {
+            relaxed = strict::for_mode(&call.schema, self.api, call.request.mode)?;
+            default_limit = self.api.abilities().required_limit;
+        }
+        let draft = Draft {
+            model: self.model,
+            messages: &call.request.messages,
+            mode: call.request.mode,
+            schema: relaxed.as_ref().map_or(&call.schema, |sent| &sent.schema),
+            tool_name: call.task.tool_name(),
+            max_tokens: call.request.max_tokens.or(default_limit),
+            limit_field: self.limit_field,
+            settings: &call.settings,
+            app,
+        };
+        let mut body = api::body_for(self.api, &draft)?;
+        if let Some(extra) = self.extra_body {
+            fill_in(&mut body, extra);
+        }
+        if let Some(app) = app {
+            api::logged::reshape(self.api, app, &mut body)?;
+        }
+        let mut warnings = Vec::from_iter(left_out(self.api.name(), &call.task));
+        if let Some(relaxed) = &relaxed {
+            warnings.extend(strict::summary(&relaxed.warnings));
+        }
+        Ok(Prepared {
+            path: self.api.path(&draft),
+            body,
+            default_limit,
+            relaxed,
+            warnings,
+        })
+    }
+}
+
+/// Adds the user's extra fields. What reask set stays, or the record would misstate the call.
+fn fill_in(body: &mut Value, extra: &Value) {
+    let (Value::Object(body), Value::Object(extra)) = (body, extra) else {
+        return;
+    };
+    for (key, value) in extra {
+        if let Some(own) = body.get_mut(key) {
+            fill_in(own, value);
+        } else {
+            body.insert(key.clone(), value.clone());
+        }
+    }
+}
+
+impl Connector {
+    /// Needs no key, and makes no call.
+    pub fn preview(&self, call: &Call) -> Result<Preview> {
+        let endpoint = self.address_of_model(&call.request.model)?;
+        let prepared = prepare(&endpoint, call).map_err(Error::new)?;
+        Ok(Preview {
+            api: endpoint.api,
+            wire: endpoint.shown_wire(&endpoint.url(&prepared.path)),
+            body: prepared.body,
+            relaxed: strict::summary(&prepared.relaxed.unwrap_or_default().notes),
+            warnings: prepared.warnings,
+        })
+    }
+
+    /// What to say before any call: what is left out of the task, and what the schema that is
+    /// sent does not let the model write.
+    pub fn request_warnings(&self, task: &TaskSpec, schema: &Value) -> Vec<String> {
+        let settings = &task.settings;
+        let Ok(Some(api)) = self.api_of(&settings.model) else {
+            return Vec::new();
+        };
+        let mut warnings = Vec::from_iter(left_out(api.name(), task));
+        if app_for(api, task).is_none() {
+            for warning in self.schema_warnings(settings, schema) {
+                warnings.push(format!("in {} mode, {warning}", settings.mode));
+            }
+        }
+        warnings
+    }
+
+    fn address_of_model(&self, model: &str) -> Result<Endpoint> {
+        let (provider, name) = split_model(model);
+        let example = api::EXAMPLE_MODEL;
+        if model.is_empty() {
+            bail!("no model is chosen; pass one, as in --model {example}");
+        }
+        if self.api_of(model)?.is_none() {
+            bail!("`{provider}` makes no HTTP request; pass a model that does, such as {example}");
+        }
+        if name.is_empty() {
+            bail!("the model has no name; write it as {provider}:NAME");
+        }
+        self.address(model)
+    }
+
+    /// The endpoint of `model`, even if its key is not set.
+    pub(super) fn address(&self, model: &str) -> Result<Endpoint> {
+        let (provider, name) = split_model(model);
+        let given = self.base_url.as_ref();
+        let base_url = given
+            .filter(|base| base.provider.as_ref().is_none_or(|own| own == provider))
+            .map(|base| base.url.as_str());
+        let config = self.config.endpoints.get(provider).cloned();
+        Endpoint::even_without_key(
+            api::named(provider),
+            &config.unwrap_or_default(),
+            name,
+            base_url,
+            self.environment,
+        )
+    }
+}

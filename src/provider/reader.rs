@@ -88,8 +88,10 @@ impl<'e> Reader<'e> {
                 None => framer.finish(),
             };
             for frame in frames {
-                if let Some(reply) = gathered.add(self.endpoint, frame)? {
-                    return Ok(reply);
+                match gathered.add(self.endpoint.api, frame) {
+                    Gathering::GoesOn => {}
+                    Gathering::Whole(reply) => return Ok(reply),
+                    Gathering::Unreadable(data) => return Err(unreadable(self.endpoint, &data)),
                 }
             }
             if text.len() > limits::TEXT_BYTES {
@@ -141,44 +143,50 @@ impl<'e> Reader<'e> {
 
 /// A stream's events so far.
 #[derive(Default)]
-struct Gathered {
-    whole: Value,
+pub struct Gathered {
+    pub whole: Value,
     /// Text waits here until it cannot be the start of the key, so a cancelled call shows none.
     held: String,
     has_ended: bool,
 }
 
+pub enum Gathering {
+    GoesOn,
+    /// An event that stands for the whole reply: an error, or the answer of a server that ignored
+    /// `stream`.
+    Whole(Value),
+    Unreadable(String),
+}
+
 impl Gathered {
-    /// Returns an event that stands for the whole reply: an error, or the answer of a server
-    /// that ignored `stream`.
-    fn add(&mut self, endpoint: &Endpoint, frame: Frame) -> Result<Option<Value>, Failure> {
-        let api = endpoint.api;
+    pub fn add(&mut self, api: &dyn Api, frame: Frame) -> Gathering {
         match frame {
-            Frame::Unreadable(data) => return Err(unreadable(endpoint, &data)),
+            Frame::Unreadable(data) => return Gathering::Unreadable(data),
             Frame::Done => self.has_ended = true,
             Frame::Event(Value::Null) => {}
             // A gateway may gather the events into one list.
             Frame::Event(Value::Array(events)) => {
                 for event in events {
-                    if let Some(reply) = self.add(endpoint, Frame::Event(event))? {
-                        return Ok(Some(reply));
+                    match self.add(api, Frame::Event(event)) {
+                        Gathering::GoesOn => {}
+                        end => return end,
                     }
                 }
             }
             Frame::Event(event) if !event.is_object() => {
-                return Err(unreadable(endpoint, &event.to_string()));
+                return Gathering::Unreadable(event.to_string());
             }
             Frame::Event(event) => {
                 let is_first = self.whole.is_null();
                 if error_of(&event).is_some() || (is_first && is_whole_reply(api, &event)) {
-                    return Ok(Some(event));
+                    return Gathering::Whole(event);
                 }
                 let delta = api.absorb(&mut self.whole, &event);
                 self.held += &delta.text;
                 self.has_ended |= delta.is_final;
             }
         }
-        Ok(None)
+        Gathering::GoesOn
     }
 }
 
@@ -186,7 +194,7 @@ fn is_whole_reply(api: &dyn Api, event: &Value) -> bool {
     if api.abilities().streams_whole_replies {
         return false;
     }
-    let reply = api.read(event);
+    let reply = api.read(event, None);
     reply.finish != Finish::Unfinished && (!reply.text.is_empty() || reply.slip.is_some())
 }
 

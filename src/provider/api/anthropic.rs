@@ -1,11 +1,15 @@
 //! Anthropic's Messages API.
 
 use super::Sign::{Code, Opening, Phrase};
+use super::attached::{AttachmentRules, MB};
+use super::draft::ALL_BUT_MINIMAL;
+use super::inline::base64_of;
 use super::reading::{
     OPEN_PARTS, ToolCall, append, items, keep, list, slot, text, usage, with_calls, written,
 };
 use super::writing::{
-    TOOL_DESCRIPTION, Turn, plain_message, set, split_system, turns, weaken_tool_choice,
+    Turn, message_with, object, set, split_system, text_part, tool_description, turns,
+    weaken_tool_choice,
 };
 use super::{Abilities, Api, CANNOT_RUN, Defaults, Delta, Draft, ErrorSigns};
 use crate::provider::complaint::Complaint;
@@ -13,8 +17,9 @@ use crate::provider::endpoint::url_segment;
 use crate::provider::failure::Cause;
 use crate::provider::strict::{self, Objects, StrictRules, keywords, size::Measure};
 use crate::repair::is_plain_tool_key;
-use crate::repair::{Finish, Reply, TOOL_NAME};
-use crate::task::settings::Mode;
+use crate::repair::{Finish, Message, Reply};
+use crate::task::Attachment;
+use crate::task::settings::{Mode, Reasoning};
 use serde_json::{Value, json};
 
 pub struct Anthropic;
@@ -64,7 +69,16 @@ impl Api for Anthropic {
     fn abilities(&self) -> Abilities {
         Abilities {
             modes: &[Mode::Prompt, Mode::Strict, Mode::Tool],
-            takes_temperature: false,
+            takes_sampling: false,
+            seeds: None,
+            reasoning: ALL_BUT_MINIMAL,
+            attachments: AttachmentRules {
+                most_images: 600,
+                encoded_image: 10 * MB,
+                encoded_total: 32 * MB,
+                longest_sides: &[(0, 8000), (20, 2000)],
+                ..AttachmentRules::default()
+            },
             required_limit: Some(4096),
             ..Abilities::default()
         }
@@ -99,7 +113,7 @@ impl Api for Anthropic {
         let mut messages = Vec::new();
         for turn in turns(conversation) {
             match turn {
-                Turn::Text(message) => messages.push(plain_message(message)),
+                Turn::Text(message) => messages.push(message_with(message, file_block, text_part)),
                 Turn::Tool(call, errors) => {
                     let results: Value = call
                         .call_ids
@@ -111,13 +125,19 @@ impl Api for Anthropic {
                 }
             }
         }
-        let mut body = json!({
-            "model": draft.model,
-            "messages": messages,
-            "max_tokens": draft.max_tokens,
-        });
-        set(&mut body, "system", system);
-        if draft.stream {
+        let mut body = json!({"model": draft.model, "messages": messages});
+        set(&mut body, "max_tokens", draft.max_tokens);
+        set(&mut body, "system", system_field(system));
+        // Only an app's own request gets this far with either of these.
+        set(&mut body, "temperature", draft.settings.temperature);
+        set(&mut body, "top_p", draft.settings.top_p);
+        set(&mut body, "stop_sequences", draft.stop());
+        match draft.settings.reasoning {
+            None => {}
+            Some(Reasoning::None) => body["thinking"] = json!({"type": "disabled"}),
+            Some(effort) => body["output_config"] = json!({"effort": effort}),
+        }
+        if draft.settings.stream {
             body["stream"] = true.into();
         }
         match draft.mode {
@@ -127,12 +147,13 @@ impl Api for Anthropic {
                     json!({"type": "json_schema", "schema": draft.schema});
             }
             Mode::Tool => {
-                body["tools"] = json!([{
-                    "name": TOOL_NAME,
-                    "description": TOOL_DESCRIPTION,
-                    "input_schema": draft.schema,
-                }]);
-                body["tool_choice"] = json!({"type": "tool", "name": TOOL_NAME});
+                let tool = object([
+                    ("name", Some(draft.tool_name.into())),
+                    ("description", tool_description(draft)),
+                    ("input_schema", Some(draft.schema.clone())),
+                ]);
+                body["tools"] = json!([tool]);
+                body["tool_choice"] = json!({"type": "tool", "name": draft.tool_name});
             }
         }
         body
@@ -167,7 +188,7 @@ impl Api for Anthropic {
         Delta::default()
     }
 
-    fn read(&self, whole: &Value) -> Reply {
+    fn read(&self, whole: &Value, tool_name: Option<&str>) -> Reply {
         let reason = text(&whole["stop_reason"]);
         let answer: String = blocks(whole, "text")
             .map(|block| written(&block["text"]))
@@ -181,7 +202,12 @@ impl Api for Anthropic {
             ..Reply::new(answer, finish_of(reason))
         };
         let turn = || items(&whole["content"]).map(as_sent_back).collect();
-        with_calls(reply, blocks(whole, "tool_use").map(tool_call), turn)
+        with_calls(
+            reply,
+            tool_name,
+            blocks(whole, "tool_use").map(tool_call),
+            turn,
+        )
     }
 
     fn error_signs(&self) -> ErrorSigns {
@@ -232,6 +258,20 @@ impl Api for Anthropic {
         let last = url_segment(page["last_id"].as_str()?);
         Some(format!("{MODELS_PATH}&after_id={last}"))
     }
+}
+
+fn system_field(system: &[Message]) -> Option<Value> {
+    match system {
+        [] => None,
+        [only] => Some(only.text.as_str().into()),
+        several => Some(several.iter().map(|turn| text_part(&turn.text)).collect()),
+    }
+}
+
+fn file_block(file: &Attachment) -> Value {
+    let kind = if file.is_pdf() { "document" } else { "image" };
+    let source = json!({"type": "base64", "media_type": file.media_type, "data": base64_of(file)});
+    json!({"type": kind, "source": source})
 }
 
 fn finish_of(reason: &str) -> Finish {

@@ -85,7 +85,7 @@ pub const SIGNS: ErrorSigns = ErrorSigns {
 };
 
 /// llama.cpp's unparsed reply, Groq's failed generation, and Azure's filtered prompt.
-pub fn reply_in(error: &Value) -> Option<Reply> {
+pub fn reply_in(error: &Value, tool_name: Option<&str>) -> Option<Reply> {
     let message = text(&error["message"]);
     let is_unparsed = UNPARSED_REPLIES
         .iter()
@@ -95,7 +95,7 @@ pub fn reply_in(error: &Value) -> Option<Reply> {
     }
     let code = error["code"].as_str()?;
     let reply = match code {
-        "json_validate_failed" | "tool_use_failed" => failed_generation(error),
+        "json_validate_failed" | "tool_use_failed" => failed_generation(error, tool_name),
         "output_parse_failed" => rejected(text(&error["message"])),
         "content_filter" => Reply::new(text(&error["message"]), Finish::Refused),
         _ => return None,
@@ -106,7 +106,7 @@ pub fn reply_in(error: &Value) -> Option<Reply> {
     })
 }
 
-fn failed_generation(error: &Value) -> Reply {
+fn failed_generation(error: &Value, tool_name: Option<&str>) -> Reply {
     let generation = text(&error["failed_generation"]);
     if generation.trim().is_empty() {
         return rejected(text(&error["message"]));
@@ -117,7 +117,7 @@ fn failed_generation(error: &Value) -> Reply {
     let mut reply = Reply::new(generation, Finish::Complete);
     if error["code"] == "tool_use_failed"
         && let Some(name) = tool_named_in(generation)
-        && !is_our_tool(&name)
+        && tool_name.is_some_and(|ours| !is_our_tool(&name, ours))
     {
         reply.slip = Some(Slip::OtherTool(name));
     }

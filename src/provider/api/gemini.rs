@@ -1,18 +1,22 @@
 //! Google's Gemini API.
 
 use super::Sign::{Code, Opening, Phrase};
+use super::attached::{AttachmentRules, MB, PDF};
+use super::inline::base64_of;
 use super::reading::{
     ToolCall, as_rejected, first, is_first_choice, items, keep, push, slot, text, usage,
     with_calls, written,
 };
-use super::writing::{TOOL_DESCRIPTION, Turn, set, split_system, turns};
+use super::writing::{Turn, object, parts_of, set, split_system, tool_description, turns};
 use super::{Abilities, Api, CANNOT_RUN, Defaults, Delta, Draft, ErrorSigns};
+use crate::named::Named;
 use crate::provider::endpoint::url_segment;
 use crate::provider::failure::Cause;
 use crate::provider::strict::{Objects, StrictRules};
 use crate::provider::wait::parse_seconds;
-use crate::repair::{Finish, Message, Reply, Role, TOOL_NAME};
-use crate::task::settings::Mode;
+use crate::repair::{Finish, Message, Reply, Role};
+use crate::task::Attachment;
+use crate::task::settings::{Mode, Reasoning};
 use serde_json::{Value, json};
 use std::time::Duration;
 
@@ -54,6 +58,22 @@ impl Api for Gemini {
 
     fn abilities(&self) -> Abilities {
         Abilities {
+            seeds: Some(i32::MIN.into()..=i32::MAX.into()),
+            most_stops: 5,
+            takes_late_system: false,
+            attachments: AttachmentRules {
+                types: &[
+                    "image/png",
+                    "image/jpeg",
+                    "image/webp",
+                    "image/heic",
+                    "image/heif",
+                    PDF,
+                ],
+                pdf: 50 * MB,
+                encoded_total: 100 * MB,
+                ..AttachmentRules::default()
+            },
             streams_whole_replies: true,
             ..Abilities::default()
         }
@@ -75,7 +95,7 @@ impl Api for Gemini {
         } else {
             "v1"
         };
-        let method = if draft.stream {
+        let method = if draft.settings.stream {
             "streamGenerateContent?alt=sse"
         } else {
             "generateContent"
@@ -86,31 +106,24 @@ impl Api for Gemini {
 
     fn body(&self, draft: &Draft<'_>) -> Value {
         let (system, messages) = split_system(draft.messages);
-        let mut body = json!({"contents": contents(messages)});
-        if let Some(system) = system {
-            body["systemInstruction"] = json!({"parts": [{"text": system}]});
+        let mut body = json!({"contents": contents(messages, draft.tool_name)});
+        if !system.is_empty() {
+            let parts: Value = system.iter().map(|turn| text_part(&turn.text)).collect();
+            body["systemInstruction"] = json!({"parts": parts});
         }
-        let mut config = Value::Null;
-        set(&mut config, "maxOutputTokens", draft.max_tokens);
-        set(&mut config, "temperature", draft.temperature);
-        if matches!(draft.mode, Mode::Json | Mode::Strict) {
-            config["responseMimeType"] = "application/json".into();
-        }
-        if draft.mode == Mode::Strict {
-            config["responseJsonSchema"] = draft.schema.clone();
-        }
+        let config = generation_config(draft);
         if !config.is_null() {
             body["generationConfig"] = config;
         }
         if draft.mode == Mode::Tool {
-            let function = json!({
-                "name": TOOL_NAME,
-                "description": TOOL_DESCRIPTION,
-                "parametersJsonSchema": draft.schema,
-            });
+            let function = object([
+                ("name", Some(draft.tool_name.into())),
+                ("description", tool_description(draft)),
+                ("parametersJsonSchema", Some(draft.schema.clone())),
+            ]);
             body["tools"] = json!([{"functionDeclarations": [function]}]);
             body["toolConfig"]["functionCallingConfig"] =
-                json!({"mode": "ANY", "allowedFunctionNames": [TOOL_NAME]});
+                json!({"mode": "ANY", "allowedFunctionNames": [draft.tool_name]});
         }
         body
     }
@@ -136,7 +149,7 @@ impl Api for Gemini {
         Delta::of(added)
     }
 
-    fn read(&self, whole: &Value) -> Reply {
+    fn read(&self, whole: &Value, tool_name: Option<&str>) -> Reply {
         let candidate = &whole["candidates"][0];
         let block_reason = whole["promptFeedback"]["blockReason"].as_str();
         let reason = block_reason.unwrap_or(text(&candidate["finishReason"]));
@@ -167,7 +180,9 @@ impl Api for Gemini {
                 name: &call["name"],
                 arguments: &call["args"],
             });
-        with_calls(reply, calls, || candidate["content"]["parts"].clone())
+        with_calls(reply, tool_name, calls, || {
+            candidate["content"]["parts"].clone()
+        })
     }
 
     fn error_signs(&self) -> ErrorSigns {
@@ -202,7 +217,45 @@ impl Api for Gemini {
     }
 }
 
-fn contents(messages: &[Message]) -> Vec<Value> {
+/// Null if nothing is set.
+fn generation_config(draft: &Draft<'_>) -> Value {
+    let settings = draft.settings;
+    let mut config = Value::Null;
+    set(&mut config, "maxOutputTokens", draft.max_tokens);
+    set(&mut config, "temperature", settings.temperature);
+    set(&mut config, "topP", settings.top_p);
+    set(&mut config, "seed", settings.seed);
+    set(&mut config, "stopSequences", draft.stop());
+    set(
+        &mut config,
+        "thinkingConfig",
+        settings.reasoning.map(thinking),
+    );
+    if matches!(draft.mode, Mode::Json | Mode::Strict) {
+        config["responseMimeType"] = "application/json".into();
+    }
+    if draft.mode == Mode::Strict {
+        config["responseJsonSchema"] = draft.schema.clone();
+    }
+    config
+}
+
+fn thinking(level: Reasoning) -> Value {
+    match level {
+        Reasoning::None => json!({"thinkingBudget": 0}),
+        level => json!({"thinkingLevel": level.name().to_uppercase()}),
+    }
+}
+
+fn text_part(text: &str) -> Value {
+    json!({"text": text})
+}
+
+fn file_part(file: &Attachment) -> Value {
+    json!({"inlineData": {"mimeType": file.media_type, "data": base64_of(file)}})
+}
+
+fn contents(messages: &[Message], tool_name: &str) -> Vec<Value> {
     let mut contents = Vec::new();
     for turn in turns(messages) {
         match turn {
@@ -212,12 +265,13 @@ fn contents(messages: &[Message]) -> Vec<Value> {
                 } else {
                     "user"
                 };
-                contents.push(json!({"role": role, "parts": [{"text": message.text}]}));
+                let parts = parts_of(message, file_part, text_part);
+                contents.push(json!({"role": role, "parts": parts}));
             }
             Turn::Tool(call, errors) => {
                 let mut results = Vec::new();
                 for id in &call.call_ids {
-                    let mut result = json!({"name": TOOL_NAME, "response": {"error": errors}});
+                    let mut result = json!({"name": tool_name, "response": {"error": errors}});
                     set(&mut result, "id", id.as_deref());
                     results.push(json!({"functionResponse": result}));
                 }

@@ -5,26 +5,34 @@
 //! the errors of all. To add one, write its file and put it in [`APIS`].
 
 mod anthropic;
+mod attached;
 mod chat_errors;
 mod chat_stream;
+mod draft;
 mod gemini;
+mod inline;
 pub mod logged;
 mod ollama;
 mod openai_chat;
 mod openai_responses;
 pub mod programs;
 mod reading;
+mod response;
 mod responses_stream;
 #[cfg(test)]
 mod tests;
 mod writing;
 
+pub use super::preview::{Preview, body_of};
+pub use attached::attachments;
+pub use draft::{Abilities, Draft, body_for};
+pub use inline::{decode_inline, lacks_bytes, without_bytes, without_bytes_of, without_echoes};
+pub use response::{reply_in_any_error, reply_in_response};
+
 use super::complaint::Complaint;
 use super::failure::Cause;
 use super::strict::StrictRules;
-use crate::named::Named;
-use crate::repair::{Message, Reply};
-use crate::task::settings::Mode;
+use crate::repair::Reply;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 use std::time::Duration;
@@ -93,8 +101,9 @@ pub trait Api: Sync {
     /// Builds up, event by event, the body that an unstreamed call would have returned.
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta;
 
-    /// A stop reason that is missing, unknown or an error gives an unfinished reply.
-    fn read(&self, whole: &Value) -> Reply;
+    /// A stop reason that is missing, unknown or an error gives an unfinished reply. With no
+    /// `tool_name`, the tool that is called first is the right one.
+    fn read(&self, whole: &Value, tool_name: Option<&str>) -> Reply;
 
     /// Whether a stream has had its final event, for an API in which that may lack a stop reason.
     fn has_ended(&self, _whole: &Value) -> bool {
@@ -109,7 +118,7 @@ pub trait Api: Sync {
     }
 
     /// The reply in an error, where that is really the model's slip or refusal.
-    fn reply_in_error(&self, _error: &Value) -> Option<Reply> {
+    fn reply_in_error(&self, _error: &Value, _tool_name: Option<&str>) -> Option<Reply> {
         None
     }
 
@@ -121,6 +130,11 @@ pub trait Api: Sync {
     /// Drops or weakens a field that reask can do without, if the server objects to it.
     /// Returns what to tell the user, if the body changed.
     fn simplify(&self, _body: &mut Value, _objection: &Complaint) -> Option<&'static str> {
+        None
+    }
+
+    /// The same for a field that only concerns streaming, and so may go from an app's request too.
+    fn simplify_stream(&self, _body: &mut Value, _objection: &Complaint) -> Option<&'static str> {
         None
     }
 
@@ -155,47 +169,6 @@ pub struct Defaults {
     pub key_header: &'static str,
     pub headers: &'static [(&'static str, &'static str)],
     pub models_path: &'static str,
-}
-
-pub struct Abilities {
-    pub modes: &'static [Mode],
-    pub takes_temperature: bool,
-    /// A token limit to send when the user set none, for an API that requires one.
-    pub required_limit: Option<u32>,
-    /// Whether a stream's event has the shape of a whole reply, so that the two look alike.
-    pub streams_whole_replies: bool,
-}
-
-impl Default for Abilities {
-    fn default() -> Self {
-        Self {
-            modes: Mode::ALL,
-            takes_temperature: true,
-            required_limit: None,
-            streams_whole_replies: false,
-        }
-    }
-}
-
-/// The body to send, or what in the draft this API cannot do.
-pub fn body_for(api: &dyn Api, draft: &Draft<'_>) -> Result<Value, String> {
-    let abilities = api.abilities();
-    let title = api.title();
-    if draft.temperature.is_some() && !abilities.takes_temperature {
-        return Err(format!(
-            "{title}'s API takes no temperature; remove it from the flags, the task or the config"
-        ));
-    }
-    if !abilities.modes.contains(&draft.mode) {
-        let mut others: Vec<&str> = abilities.modes.iter().map(|mode| mode.name()).collect();
-        let last = others.pop().unwrap_or_default();
-        let mut advice = last.to_owned();
-        if !others.is_empty() {
-            advice = format!("{} or {last}", others.join(", "));
-        }
-        return Err(format!("{title} has no {} mode; use {advice}", draft.mode));
-    }
-    Ok(api.body(draft))
 }
 
 /// How an API's errors show their cause, where the status does not.
@@ -235,18 +208,6 @@ impl Sign {
 
 /// The statuses under which servers turn down a request that they cannot run.
 const CANNOT_RUN: &[u16] = &[400, 413, 422, 500];
-
-/// All that goes into the body of one request.
-pub struct Draft<'d> {
-    pub model: &'d str,
-    pub messages: &'d [Message],
-    pub mode: Mode,
-    pub schema: &'d Value,
-    pub max_tokens: Option<u32>,
-    pub temperature: Option<f64>,
-    pub stream: bool,
-    pub limit_field: &'d str,
-}
 
 /// What one stream event added.
 #[derive(Default)]

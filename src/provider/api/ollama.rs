@@ -1,6 +1,9 @@
 //! Ollama's own chat API.
 
 use super::Sign::Phrase;
+use super::attached::AttachmentRules;
+use super::draft::ALL_BUT_MINIMAL;
+use super::inline::base64_of;
 use super::reading::{
     append, items, keep, or_from_reasoning, push, rejected, slot, text, usage, with_calls, written,
 };
@@ -8,8 +11,8 @@ use super::writing::{Turn, plain_message, set, turns};
 use super::{Abilities, Api, CANNOT_RUN, Defaults, Delta, Draft, ErrorSigns, openai_chat};
 use crate::provider::failure::Cause;
 use crate::provider::strict::{Objects, StrictRules, keywords};
-use crate::repair::{CutBy, Finish, Repetition, Reply, TOOL_NAME};
-use crate::task::settings::Mode;
+use crate::repair::{CutBy, Finish, Message, Repetition, Reply};
+use crate::task::settings::{Mode, Reasoning};
 use serde_json::{Value, json};
 
 pub struct Ollama;
@@ -34,7 +37,14 @@ impl Api for Ollama {
     }
 
     fn abilities(&self) -> Abilities {
-        Abilities::default()
+        Abilities {
+            reasoning: ALL_BUT_MINIMAL,
+            attachments: AttachmentRules {
+                types: &["image/png", "image/jpeg", "image/webp"],
+                ..AttachmentRules::default()
+            },
+            ..Abilities::default()
+        }
     }
 
     fn strict_rules(&self) -> StrictRules {
@@ -55,29 +65,36 @@ impl Api for Ollama {
         let mut messages = Vec::new();
         for turn in turns(draft.messages) {
             match turn {
-                Turn::Text(message) => messages.push(plain_message(message)),
+                Turn::Text(message) => messages.push(with_images(message)),
                 Turn::Tool(call, errors) => {
                     messages.push(call.turn.clone());
                     for id in &call.call_ids {
-                        let mut result =
-                            json!({"role": "tool", "tool_name": TOOL_NAME, "content": errors});
+                        let mut result = json!({"role": "tool", "tool_name": draft.tool_name, "content": errors});
                         set(&mut result, "tool_call_id", id.as_deref());
                         messages.push(result);
                     }
                 }
             }
         }
-        // Without the last two, Ollama silently drops what does not fit its context.
         let mut body = json!({
             "model": draft.model,
             "messages": messages,
-            "stream": draft.stream,
-            "truncate": false,
-            "shift": false,
+            "stream": draft.settings.stream,
         });
+        // Without these two, Ollama silently drops what does not fit its context.
+        set(&mut body, "truncate", draft.by_default(false));
+        set(&mut body, "shift", draft.by_default(false));
+        match draft.settings.reasoning {
+            None => {}
+            Some(Reasoning::None) => body["think"] = false.into(),
+            Some(level) => body["think"] = json!(level),
+        }
         let mut options = Value::Null;
         set(&mut options, "num_predict", draft.max_tokens);
-        set(&mut options, "temperature", draft.temperature);
+        set(&mut options, "temperature", draft.settings.temperature);
+        set(&mut options, "top_p", draft.settings.top_p);
+        set(&mut options, "seed", draft.settings.seed);
+        set(&mut options, "stop", draft.stop());
         if !options.is_null() {
             body["options"] = options;
         }
@@ -85,7 +102,7 @@ impl Api for Ollama {
             Mode::Prompt => {}
             Mode::Json => body["format"] = "json".into(),
             Mode::Strict => body["format"] = draft.schema.clone(),
-            Mode::Tool => body["tools"] = openai_chat::tools(draft.schema),
+            Mode::Tool => body["tools"] = openai_chat::tools(draft),
         }
         body
     }
@@ -109,7 +126,7 @@ impl Api for Ollama {
         }
     }
 
-    fn read(&self, whole: &Value) -> Reply {
+    fn read(&self, whole: &Value, tool_name: Option<&str>) -> Reply {
         let message = &whole["message"];
         // On a run of identical tokens Ollama gives up with status 200 and `done: false`.
         let reason = if whole["done"] == true {
@@ -129,7 +146,7 @@ impl Api for Ollama {
             ..Reply::new(written(&message["content"]), finish)
         };
         let calls = openai_chat::tool_calls(message);
-        or_from_reasoning(with_calls(reply, calls, || message.clone()))
+        or_from_reasoning(with_calls(reply, tool_name, calls, || message.clone()))
     }
 
     fn has_ended(&self, whole: &Value) -> bool {
@@ -167,7 +184,7 @@ impl Api for Ollama {
     }
 
     /// Arguments that are not JSON come inside an error, which has no code.
-    fn reply_in_error(&self, error: &Value) -> Option<Reply> {
+    fn reply_in_error(&self, error: &Value, _tool_name: Option<&str>) -> Option<Reply> {
         let message = error.as_str().or(error["message"].as_str())?;
         let detail = message.strip_prefix("error parsing tool call")?;
         let quoted = detail.strip_prefix(": raw='");
@@ -176,6 +193,14 @@ impl Api for Ollama {
             None => rejected(message),
         })
     }
+}
+
+fn with_images(message: &Message) -> Value {
+    let mut turn = plain_message(message);
+    if !message.attachments.is_empty() {
+        turn["images"] = message.attachments.iter().map(base64_of).collect();
+    }
+    turn
 }
 
 /// Whether `text` ends as a reply does that Ollama gave up on.

@@ -1,16 +1,22 @@
 //! OpenAI's Chat Completions, and the servers that copy it: Azure, DeepSeek, Groq, llama.cpp,
 //! OpenRouter and vLLM among them.
 
+use super::attached::{AttachmentRules, MB};
 use super::gemini::BAD_CALLS;
+use super::inline::data_url;
 use super::reading::{
     ToolCall, as_rejected, items, keep, or_from_reasoning, text, usage_with_total, with_calls,
     written,
 };
-use super::writing::{TOOL_DESCRIPTION, Turn, plain_message, set, turns, weaken_tool_choice};
+use super::writing::{
+    Turn, message_with, object, set, text_part, tool_description, turns, weaken_tool_choice,
+};
 use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns, chat_errors, chat_stream};
+use crate::named::Named;
 use crate::provider::complaint::Complaint;
 use crate::provider::strict::{Objects, StrictRules, keywords};
-use crate::repair::{Finish, Reply, TOOL_NAME};
+use crate::repair::{Finish, Reply};
+use crate::task::Attachment;
 use crate::task::settings::Mode;
 use reqwest::header::HeaderMap;
 use serde_json::{Value, json};
@@ -39,7 +45,11 @@ impl Api for Chat {
     }
 
     fn abilities(&self) -> Abilities {
-        Abilities::default()
+        Abilities {
+            most_stops: 4,
+            attachments: attachment_rules(),
+            ..Abilities::default()
+        }
     }
 
     fn strict_rules(&self) -> StrictRules {
@@ -60,7 +70,7 @@ impl Api for Chat {
         let mut messages = Vec::new();
         for turn in turns(draft.messages) {
             match turn {
-                Turn::Text(message) => messages.push(plain_message(message)),
+                Turn::Text(message) => messages.push(message_with(message, file_part, text_part)),
                 Turn::Tool(call, errors) => {
                     messages.push(call.turn.clone());
                     for id in &call.call_ids {
@@ -73,22 +83,28 @@ impl Api for Chat {
         }
         let mut body = json!({"model": draft.model, "messages": messages});
         set(&mut body, draft.limit_field, draft.max_tokens);
-        set(&mut body, "temperature", draft.temperature);
+        set(&mut body, "temperature", draft.settings.temperature);
+        set(&mut body, "top_p", draft.settings.top_p);
+        set(&mut body, "seed", draft.settings.seed);
+        set(&mut body, "stop", draft.stop());
+        let effort = draft.settings.reasoning.map(Named::name);
+        set(&mut body, "reasoning_effort", effort);
         match draft.mode {
             Mode::Prompt => {}
             Mode::Json => body["response_format"] = json!({"type": "json_object"}),
             Mode::Strict => {
                 body["response_format"] = json!({
                     "type": "json_schema",
-                    "json_schema": {"name": TOOL_NAME, "strict": true, "schema": draft.schema},
+                    "json_schema": {"name": draft.tool_name, "strict": true, "schema": draft.schema},
                 });
             }
             Mode::Tool => {
-                body["tools"] = tools(draft.schema);
-                body["tool_choice"] = json!({"type": "function", "function": {"name": TOOL_NAME}});
+                body["tools"] = tools(draft);
+                body["tool_choice"] =
+                    json!({"type": "function", "function": {"name": draft.tool_name}});
             }
         }
-        if draft.stream {
+        if draft.settings.stream {
             body["stream"] = true.into();
             body["stream_options"] = json!({"include_usage": true});
         }
@@ -100,7 +116,7 @@ impl Api for Chat {
         Delta::of(chat_stream::absorb(whole, event))
     }
 
-    fn read(&self, whole: &Value) -> Reply {
+    fn read(&self, whole: &Value, tool_name: Option<&str>) -> Reply {
         let choice = chat_stream::choice_of(whole);
         let message = &choice["message"];
         let content = Content::of(&message["content"]);
@@ -125,7 +141,9 @@ impl Api for Chat {
         if BAD_CALLS.contains(&reason) {
             return as_rejected(reply, reason);
         }
-        let mut reply = with_calls(reply, tool_calls(message), || as_sent_back(message));
+        let mut reply = with_calls(reply, tool_name, tool_calls(message), || {
+            as_sent_back(message)
+        });
         // A result has to name its call, so a call without an id goes back as text.
         if tool_calls(message).any(|call| text(call.id).is_empty()) {
             reply.tool_turn = None;
@@ -137,11 +155,15 @@ impl Api for Chat {
         chat_errors::SIGNS
     }
 
-    fn reply_in_error(&self, error: &Value) -> Option<Reply> {
-        chat_errors::reply_in(error)
+    fn reply_in_error(&self, error: &Value, tool_name: Option<&str>) -> Option<Reply> {
+        chat_errors::reply_in(error, tool_name)
     }
 
     fn simplify(&self, body: &mut Value, objection: &Complaint) -> Option<&'static str> {
+        weaken_tool_choice(body, objection, Some("required".into()), "auto".into())
+    }
+
+    fn simplify_stream(&self, body: &mut Value, objection: &Complaint) -> Option<&'static str> {
         if (objection.is_about("stream_options") || objection.is_about("include_usage"))
             && let Some(fields) = body.as_object_mut()
             && fields.shift_remove("stream_options").is_some()
@@ -150,7 +172,7 @@ impl Api for Chat {
                 "the server refuses stream_options, so it is left out and tokens may go uncounted",
             );
         }
-        weaken_tool_choice(body, objection, Some("required".into()), "auto".into())
+        None
     }
 
     fn drops_connections(&self, response: &HeaderMap) -> bool {
@@ -232,11 +254,31 @@ impl Content {
     }
 }
 
-pub(super) fn tools(schema: &Value) -> Value {
-    json!([{
-        "type": "function",
-        "function": {"name": TOOL_NAME, "description": TOOL_DESCRIPTION, "parameters": schema},
-    }])
+pub(super) fn attachment_rules() -> AttachmentRules {
+    AttachmentRules {
+        most_images: 1500,
+        pdf: 50 * MB,
+        all_pdfs: 50 * MB,
+        encoded_total: 512 * MB,
+        ..AttachmentRules::default()
+    }
+}
+
+fn file_part(file: &Attachment) -> Value {
+    if file.is_pdf() {
+        json!({"type": "file", "file": {"filename": file.name, "file_data": data_url(file)}})
+    } else {
+        json!({"type": "image_url", "image_url": {"url": data_url(file)}})
+    }
+}
+
+pub(super) fn tools(draft: &Draft<'_>) -> Value {
+    let function = object([
+        ("name", Some(draft.tool_name.into())),
+        ("description", tool_description(draft)),
+        ("parameters", Some(draft.schema.clone())),
+    ]);
+    json!([{"type": "function", "function": function}])
 }
 
 pub(super) fn tool_calls(message: &Value) -> impl Iterator<Item = ToolCall<'_>> {

@@ -1,15 +1,17 @@
 //! OpenAI's Responses API.
 
+use super::inline::data_url;
 use super::reading::{ToolCall, items, text, usage_with_total, with_calls, written};
 use super::responses_stream::{self, is_incomplete};
 use super::writing::{
-    TOOL_DESCRIPTION, Turn, plain_message, set, split_system, turns, weaken_tool_choice,
+    Turn, message_with, object, set, tool_description, turns, weaken_tool_choice,
 };
 use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns, openai_chat};
 use crate::provider::complaint::Complaint;
 use crate::provider::strict::size::{self, Measure};
 use crate::provider::strict::{self, Objects, StrictRules, keywords};
-use crate::repair::{Finish, Message, Reply, TOOL_NAME};
+use crate::repair::{Finish, Message, Reply, Role};
+use crate::task::Attachment;
 use crate::task::settings::Mode;
 use serde_json::{Value, json};
 
@@ -25,7 +27,12 @@ impl Api for Responses {
     }
 
     fn abilities(&self) -> Abilities {
-        Abilities::default()
+        Abilities {
+            seeds: None,
+            most_stops: 0,
+            attachments: openai_chat::attachment_rules(),
+            ..Abilities::default()
+        }
     }
 
     fn strict_rules(&self) -> StrictRules {
@@ -43,16 +50,15 @@ impl Api for Responses {
     }
 
     fn body(&self, draft: &Draft<'_>) -> Value {
-        let (mut system, mut messages) = split_system(draft.messages);
-        // This mode needs the word in `input`, where a system message may stand too.
-        if draft.mode == Mode::Json && !messages.iter().any(mentions_json) {
-            system = None;
-            messages = draft.messages;
-        }
+        let (system, messages) = split_instructions(draft);
         let mut input = Vec::new();
         for turn in turns(messages) {
             match turn {
-                Turn::Text(message) => input.push(plain_message(message)),
+                Turn::Text(message) => input.push(message_with(
+                    message,
+                    |file| file_part(file, draft),
+                    text_part,
+                )),
                 Turn::Tool(call, errors) => {
                     input.extend(items(&call.turn).cloned());
                     for id in &call.call_ids {
@@ -65,12 +71,17 @@ impl Api for Responses {
                 }
             }
         }
+        let mut body = json!({"model": draft.model, "input": input});
         // The provider would otherwise keep every reply.
-        let mut body = json!({"model": draft.model, "input": input, "store": false});
+        set(&mut body, "store", draft.by_default(false));
         set(&mut body, "instructions", system);
         set(&mut body, "max_output_tokens", draft.max_tokens);
-        set(&mut body, "temperature", draft.temperature);
-        if draft.stream {
+        set(&mut body, "temperature", draft.settings.temperature);
+        set(&mut body, "top_p", draft.settings.top_p);
+        if let Some(effort) = draft.settings.reasoning {
+            body["reasoning"] = json!({"effort": effort});
+        }
+        if draft.settings.stream {
             body["stream"] = true.into();
         }
         match draft.mode {
@@ -79,22 +90,17 @@ impl Api for Responses {
             Mode::Strict => {
                 body["text"]["format"] = json!({
                     "type": "json_schema",
-                    "name": TOOL_NAME,
+                    "name": draft.tool_name,
                     "strict": true,
                     "schema": draft.schema,
                 });
             }
             Mode::Tool => {
-                body["tools"] = json!([{
-                    "type": "function",
-                    "name": TOOL_NAME,
-                    "description": TOOL_DESCRIPTION,
-                    "strict": false,
-                    "parameters": draft.schema,
-                }]);
-                body["tool_choice"] = json!({"type": "function", "name": TOOL_NAME});
+                body["tools"] = json!([tool(draft)]);
+                body["tool_choice"] = json!({"type": "function", "name": draft.tool_name});
                 // With nothing stored, reasoning can only be echoed in this form.
-                body["include"] = json!(["reasoning.encrypted_content"]);
+                let include = json!(["reasoning.encrypted_content"]);
+                set(&mut body, "include", draft.by_default(include));
             }
         }
         body
@@ -104,7 +110,7 @@ impl Api for Responses {
         responses_stream::absorb(whole, event)
     }
 
-    fn read(&self, whole: &Value) -> Reply {
+    fn read(&self, whole: &Value, tool_name: Option<&str>) -> Reply {
         let mut answer = String::new();
         let mut is_refusal = false;
         for message in output(whole, "message").filter(|message| message["phase"] != "commentary") {
@@ -141,7 +147,7 @@ impl Api for Responses {
             name: &call["name"],
             arguments: &call["arguments"],
         });
-        with_calls(reply, calls, || whole["output"].clone())
+        with_calls(reply, tool_name, calls, || whole["output"].clone())
     }
 
     fn error_signs(&self) -> ErrorSigns {
@@ -154,6 +160,42 @@ impl Api for Responses {
     fn simplify(&self, body: &mut Value, objection: &Complaint) -> Option<&'static str> {
         weaken_tool_choice(body, objection, Some("required".into()), "auto".into())
     }
+}
+
+/// The first turn, if it is system text, and the rest. `input` takes any other system turn.
+fn split_instructions<'d>(draft: &Draft<'d>) -> (Option<&'d str>, &'d [Message]) {
+    let Some((first, rest)) = draft.messages.split_first() else {
+        return (None, draft.messages);
+    };
+    // This mode needs the word in `input`.
+    let lacks_word = draft.mode == Mode::Json && !rest.iter().any(mentions_json);
+    if first.role != Role::System || lacks_word {
+        return (None, draft.messages);
+    }
+    (Some(&first.text), rest)
+}
+
+fn text_part(text: &str) -> Value {
+    json!({"type": "input_text", "text": text})
+}
+
+fn file_part(file: &Attachment, draft: &Draft<'_>) -> Value {
+    if file.is_pdf() {
+        return json!({"type": "input_file", "filename": file.name, "file_data": data_url(file)});
+    }
+    let mut part = json!({"type": "input_image", "image_url": data_url(file)});
+    set(&mut part, "detail", draft.by_default("auto"));
+    part
+}
+
+fn tool(draft: &Draft<'_>) -> Value {
+    object([
+        ("type", Some("function".into())),
+        ("name", Some(draft.tool_name.into())),
+        ("description", tool_description(draft)),
+        ("strict", draft.by_default(false.into())),
+        ("parameters", Some(draft.schema.clone())),
+    ])
 }
 
 fn mentions_json(message: &Message) -> bool {

@@ -1,6 +1,6 @@
 //! What the wire formats share in reading a reply. None of it panics, whatever a server sends.
 
-use crate::repair::{Finish, Reply, Slip, TOOL_NAME, ToolTurn, Usage};
+use crate::repair::{Finish, Reply, Slip, ToolTurn, Usage};
 use serde_json::{Map, Value};
 use std::borrow::Cow;
 
@@ -117,9 +117,9 @@ pub struct ToolCall<'v> {
 }
 
 /// Models put a namespace before the name, as in `functions.answer`, and servers lose the name.
-pub fn is_our_tool(name: &str) -> bool {
+pub fn is_our_tool(name: &str, tool_name: &str) -> bool {
     let bare = name.rsplit(['.', ':']).next().unwrap_or_default();
-    name.is_empty() || bare.trim().eq_ignore_ascii_case(TOOL_NAME)
+    name.is_empty() || name == tool_name || bare.trim().eq_ignore_ascii_case(tool_name)
 }
 
 fn is_object(json: &str) -> bool {
@@ -130,6 +130,7 @@ fn is_object(json: &str) -> bool {
 /// cleanup together, which refuses them if they differ. `turn` gives what must be sent back.
 pub fn with_calls<'v>(
     mut reply: Reply,
+    tool_name: Option<&str>,
     calls: impl Iterator<Item = ToolCall<'v>>,
     turn: impl FnOnce() -> Value,
 ) -> Reply {
@@ -137,9 +138,10 @@ pub fn with_calls<'v>(
     let Some(first) = calls.first() else {
         return reply;
     };
+    let tool_name = tool_name.unwrap_or(text(first.name));
     let mut answers: Vec<String> = calls
         .iter()
-        .filter(|call| is_our_tool(text(call.name)))
+        .filter(|call| is_our_tool(text(call.name), tool_name))
         .map(|call| written(call.arguments).into_owned())
         .collect();
     if answers.is_empty() {
@@ -155,7 +157,7 @@ pub fn with_calls<'v>(
     }
     // Servers refuse a history with a broken or unknown call, so such a turn goes back as text.
     let all_are_answers =
-        answers.len() == calls.len() && calls.iter().all(|call| call.name == TOOL_NAME);
+        answers.len() == calls.len() && calls.iter().all(|call| call.name == tool_name);
     if all_are_objects && all_are_answers {
         let id = |call: &ToolCall<'_>| call.id.as_str().map(String::from);
         reply.tool_turn = Some(ToolTurn {

@@ -2,7 +2,7 @@
 
 use super::{Api, USUAL, named};
 use crate::provider::stream::{Frame, Framer};
-use crate::repair::{Finish, Reply, Slip, Usage};
+use crate::repair::{Finish, Reply, Slip, TOOL_NAME, Usage};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -113,7 +113,7 @@ fn read_stream(rng: &mut Rng, api: &dyn Api, events: &[Value], separator: &str) 
         };
         api.absorb(&mut whole, &event);
     }
-    api.read(&whole)
+    api.read(&whole, Some(TOOL_NAME))
 }
 
 fn call_deltas(rng: &mut Rng, habits: &Habits, calls: &[Value]) -> Vec<Value> {
@@ -177,7 +177,10 @@ fn assert_reads_as_whole(
         &usage,
     );
     let streamed = read_stream(rng, USUAL, &events, habits.separator);
-    let whole = USUAL.read(&json!({"choices": [choice], "usage": usage}));
+    let whole = USUAL.read(
+        &json!({"choices": [choice], "usage": usage}),
+        Some(TOOL_NAME),
+    );
     assert_eq!(format!("{streamed:?}"), format!("{whole:?}"), "{habits:?}");
     assert_eq!(
         streamed.usage,
@@ -382,7 +385,10 @@ fn a_responses_stream_reads_as_the_whole_whatever_it_leaves_out() {
         }
         events.push(json!({"type": format!("response.{status}"), "response": whole}));
         whole["output"] = output;
-        for reply in [read_stream(rng, api, &events, "\n\n"), api.read(&whole)] {
+        for reply in [
+            read_stream(rng, api, &events, "\n\n"),
+            api.read(&whole, Some(TOOL_NAME)),
+        ] {
             assert_eq!((&reply.text, reply.finish), (&answer, finish), "{events:?}");
         }
     }

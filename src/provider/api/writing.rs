@@ -1,10 +1,14 @@
 //! What the wire formats share in building a request.
 
+use super::Draft;
 use crate::provider::complaint::Complaint;
 use crate::repair::{Message, Role, ToolTurn};
+use crate::task::Attachment;
 use serde_json::{Value, json};
 
-pub const TOOL_DESCRIPTION: &str = "Gives the answer as structured data.";
+pub fn tool_description(draft: &Draft<'_>) -> Option<Value> {
+    draft.by_default("Gives the answer as structured data.".into())
+}
 
 /// A conversation, with the feedback on a tool call told apart from a user's turn.
 pub enum Turn<'m> {
@@ -28,12 +32,49 @@ pub fn turns(messages: &[Message]) -> Vec<Turn<'_>> {
     turns
 }
 
-/// The system text, for an API that takes it apart, and the rest.
-pub fn split_system(messages: &[Message]) -> (Option<&str>, &[Message]) {
-    match messages.split_first() {
-        Some((first, rest)) if first.role == Role::System => (Some(&first.text), rest),
-        _ => (None, messages),
+/// The system turns at the start, for an API that takes them apart, and the rest.
+pub fn split_system(messages: &[Message]) -> (&[Message], &[Message]) {
+    let system = messages.iter().take_while(|turn| turn.role == Role::System);
+    messages.split_at(system.count())
+}
+
+/// A turn's attachments and then its text, which is the order that providers advise.
+pub fn parts_of(
+    message: &Message,
+    file_part: impl Fn(&Attachment) -> Value,
+    text_part: impl Fn(&str) -> Value,
+) -> Vec<Value> {
+    let mut parts: Vec<Value> = message.attachments.iter().map(file_part).collect();
+    // An empty text part is refused.
+    if parts.is_empty() || !message.text.is_empty() {
+        parts.push(text_part(&message.text));
     }
+    parts
+}
+
+/// A turn whose content is its text, or a list of parts if it has attachments.
+pub fn message_with(
+    message: &Message,
+    file_part: impl Fn(&Attachment) -> Value,
+    text_part: impl Fn(&str) -> Value,
+) -> Value {
+    if message.attachments.is_empty() {
+        return plain_message(message);
+    }
+    json!({"role": message.role, "content": parts_of(message, file_part, text_part)})
+}
+
+pub fn text_part(text: &str) -> Value {
+    json!({"type": "text", "text": text})
+}
+
+/// An object of those members that have a value.
+pub fn object<const N: usize>(members: [(&str, Option<Value>); N]) -> Value {
+    let mut object = json!({});
+    for (key, value) in members {
+        set(&mut object, key, value);
+    }
+    object
 }
 
 pub fn plain_message(message: &Message) -> Value {

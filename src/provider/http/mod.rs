@@ -2,19 +2,19 @@
 
 mod listing;
 
-use super::api::{self, APIS, Draft};
+use super::api::{self, APIS};
 use super::complaint::{Complaint, error_of};
 use super::endpoint::Endpoint;
 use super::failure::{Failure, FailureKind};
 use super::reader::{RECORDED_BYTES, Reader, causes, no_reply_in, silent, withheld};
-use super::{Notify, Progress, strict};
+use super::{Notify, Progress, preview, strict};
 use crate::error::{Error, Result};
 use crate::repair::{Ask, Call, Finish, Reply, Retry, Trace, Wire, transcript};
+use crate::task::Attachment;
 use crate::text;
 use reqwest::header::HeaderMap;
 use reqwest::{Client, Response, Url};
 use serde_json::Value;
-use std::borrow::Cow;
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
@@ -33,9 +33,20 @@ pub struct Http {
 /// What every try of one call has in common.
 struct Delivery<'d> {
     url: Url,
+    /// With the attachments' bytes, which the trace never gets.
+    body: Value,
+    files: Vec<&'d Attachment>,
     idempotency_key: String,
     call: &'d Call,
     notify: Notify<'d>,
+}
+
+impl Delivery<'_> {
+    fn shown_body(&self) -> Value {
+        let mut body = self.body.clone();
+        api::without_bytes_of(&mut body, &self.files);
+        body
+    }
 }
 
 impl Http {
@@ -61,12 +72,7 @@ impl Http {
         notify: Notify<'_>,
     ) -> Result<Reply, Failure> {
         let unsupported = |problem| Failure::new(FailureKind::Unsupported, problem);
-        let mut delivery = Delivery {
-            url: self.prepare(call, trace).map_err(unsupported)?,
-            idempotency_key: new_idempotency_key(),
-            call,
-            notify,
-        };
+        let mut delivery = self.prepare(call, trace, notify).map_err(unsupported)?;
         let mut retries = 0;
         loop {
             self.wait_out_rate_limit().await;
@@ -75,9 +81,11 @@ impl Http {
                 Err(failure) => failure,
             };
             failure.message = self.endpoint.hide_in_error(&failure.message);
+            failure.message = api::without_echoes(&failure.message, &delivery.files);
             if let Some(objection) = &failure.objection
-                && let Some(reason) = self.endpoint.api.simplify(&mut trace.body, objection)
+                && let Some(reason) = self.simplify(&mut delivery, objection)
             {
+                trace.body = delivery.shown_body();
                 delivery.idempotency_key = new_idempotency_key();
                 pause(reason.into(), Duration::ZERO, trace, notify).await;
                 continue;
@@ -101,41 +109,40 @@ impl Http {
         }
     }
 
-    /// Builds the body into the trace, and returns where it goes.
-    fn prepare(&self, call: &Call, trace: &mut Trace) -> Result<Url, String> {
-        let endpoint = &self.endpoint;
-        let schema = self.schema_to_send(call, trace)?;
-        trace.default_limit = endpoint.api.abilities().required_limit;
-        let draft = Draft {
-            model: &endpoint.model,
-            messages: &call.request.messages,
-            mode: call.request.mode,
-            schema: &schema,
-            max_tokens: call.request.max_tokens.or(trace.default_limit),
-            temperature: call.settings.temperature,
-            stream: call.settings.stream,
-            limit_field: &endpoint.limit_field,
+    /// Builds the request, and logs it in the trace.
+    fn prepare<'d>(
+        &self,
+        call: &'d Call,
+        trace: &mut Trace,
+        notify: Notify<'d>,
+    ) -> Result<Delivery<'d>, String> {
+        let prepared = preview::prepare(&self.endpoint, call)?;
+        let delivery = Delivery {
+            url: self.endpoint.url(&prepared.path),
+            body: prepared.body,
+            files: api::attachments(&call.request.messages).collect(),
+            idempotency_key: new_idempotency_key(),
+            call,
+            notify,
         };
-        trace.body = api::body_for(endpoint.api, &draft)?;
-        if let Some(extra) = &endpoint.extra_body {
-            fill_in(&mut trace.body, extra);
+        trace.body = delivery.shown_body();
+        trace.default_limit = prepared.default_limit;
+        trace.schema_warnings = prepared.warnings;
+        if let Some(relaxed) = prepared.relaxed {
+            trace.relaxed = strict::summary(&relaxed.notes);
+            trace.stand_ins = relaxed.stand_ins;
         }
-        Ok(endpoint.url(&endpoint.api.path(&draft)))
+        Ok(delivery)
     }
 
-    fn schema_to_send<'c>(
-        &self,
-        call: &'c Call,
-        trace: &mut Trace,
-    ) -> Result<Cow<'c, Value>, String> {
-        let Some(relaxed) = strict::for_mode(&call.schema, self.endpoint.api, call.request.mode)?
-        else {
-            return Ok(Cow::Borrowed(&call.schema));
-        };
-        trace.relaxed = strict::summary(&relaxed.notes);
-        trace.schema_warnings = strict::summary(&relaxed.warnings);
-        trace.stand_ins = relaxed.stand_ins;
-        Ok(Cow::Owned(relaxed.schema))
+    /// An app's own request fails as it would for the app, bar what reask adds to stream it.
+    fn simplify(&self, delivery: &mut Delivery<'_>, objection: &Complaint) -> Option<&'static str> {
+        let api = self.endpoint.api;
+        let reason = api.simplify_stream(&mut delivery.body, objection);
+        if reason.is_some() || preview::app_for(api, &delivery.call.task).is_some() {
+            return reason;
+        }
+        api.simplify(&mut delivery.body, objection)
     }
 
     fn hold_all_calls(&self, wait: Duration) {
@@ -166,7 +173,7 @@ impl Http {
         (delivery.notify)(Progress::Sent(trace));
         let started = Instant::now();
         let silence = Duration::from_secs_f64(delivery.call.settings.timeout_seconds);
-        let mut response = self.post(delivery, &trace.body, silence).await?;
+        let mut response = self.post(delivery, silence).await?;
         let status = response.status();
         let wire = trace.wire.get_or_insert_default();
         wire.status = Some(status.as_u16());
@@ -180,7 +187,7 @@ impl Http {
         } else {
             reader.whole(&mut response).await
         };
-        let body = String::from_utf8_lossy(&reader.body);
+        let body = api::without_echoes(&String::from_utf8_lossy(&reader.body), &delivery.files);
         let headers = response.headers();
         if !status.is_success() {
             wire.body = recorded(&self.endpoint.hide_in_error(&body));
@@ -201,28 +208,19 @@ impl Http {
     }
 
     fn outgoing_wire(&self, delivery: &Delivery<'_>) -> Wire {
-        let mut request_headers = self.endpoint.shown_headers.clone();
-        request_headers.push((IDEMPOTENCY_HEADER.into(), delivery.idempotency_key.clone()));
-        Wire {
-            url: self.endpoint.shown_url(&delivery.url),
-            request_headers,
-            key_variable: self.endpoint.key_variable.clone(),
-            ..Wire::default()
-        }
+        let mut wire = self.endpoint.shown_wire(&delivery.url);
+        let key = delivery.idempotency_key.clone();
+        wire.request_headers.push((IDEMPOTENCY_HEADER.into(), key));
+        wire
     }
 
-    async fn post(
-        &self,
-        delivery: &Delivery<'_>,
-        body: &Value,
-        silence: Duration,
-    ) -> Result<Response, Failure> {
+    async fn post(&self, delivery: &Delivery<'_>, silence: Duration) -> Result<Response, Failure> {
         let client = self.unpooled.get().unwrap_or(&self.client);
         let request = client
             .post(delivery.url.clone())
             .headers(self.endpoint.headers.clone())
             .header(IDEMPOTENCY_HEADER, &delivery.idempotency_key)
-            .body(body.to_string());
+            .body(delivery.body.to_string());
         let response = timeout(silence, request.send())
             .await
             .map_err(|_| silent(silence))?
@@ -261,7 +259,7 @@ impl Http {
         if error_of(whole).is_some() {
             return self.read_error(call, None, headers, &whole.to_string());
         }
-        Ok(self.endpoint.api.read(whole))
+        Ok(self.endpoint.api.read(whole, Some(call.task.tool_name())))
     }
 
     fn read_error(
@@ -273,7 +271,7 @@ impl Http {
     ) -> Result<Reply, Failure> {
         if let Ok(parsed) = body.parse()
             && let Some(error) = error_of(&parsed)
-            && let Some(reply) = APIS.iter().find_map(|api| api.reply_in_error(error))
+            && let Some(reply) = api::reply_in_any_error(error, Some(call.task.tool_name()))
         {
             return Ok(reply);
         }
@@ -378,20 +376,6 @@ async fn pause(reason: String, wait: Duration, trace: &mut Trace, notify: Notify
 
 fn recorded(body: &str) -> String {
     body[..body.floor_char_boundary(RECORDED_BYTES)].into()
-}
-
-/// Adds the user's extra fields. What reask set stays, or the record would misstate the call.
-fn fill_in(body: &mut Value, extra: &Value) {
-    let (Value::Object(body), Value::Object(extra)) = (body, extra) else {
-        return;
-    };
-    for (key, value) in extra {
-        if let Some(own) = body.get_mut(key) {
-            fill_in(own, value);
-        } else {
-            body.insert(key.clone(), value.clone());
-        }
-    }
 }
 
 fn new_idempotency_key() -> String {
