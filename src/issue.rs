@@ -117,6 +117,8 @@ pub enum IssueKind {
     /// The answer lies under a needless key.
     Wrapped,
     Rule,
+    /// The user's own program objects.
+    Validator,
     /// A repair changed what no error asked it to.
     Damage,
     /// Stands for the errors past the limit.
@@ -134,6 +136,7 @@ impl IssueKind {
             Self::SchemaEcho => "schema_echo",
             Self::Wrapped => "wrapped",
             Self::Rule => "rule",
+            Self::Validator => "validator",
             Self::Damage => "damage",
             Self::MoreErrors => "more_errors",
             Self::Runaway => "runaway",

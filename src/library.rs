@@ -5,9 +5,9 @@ use crate::files::config;
 use crate::files::task_file::TaskFile;
 use crate::provider::{BaseUrl, Connector, api};
 use crate::repair::{Job, Loop, Run};
-use crate::runner;
 use crate::task::config::Config;
 use crate::task::{Case, TaskSpec};
+use crate::{runner, validator};
 use std::future::pending;
 use std::sync::{Arc, OnceLock};
 
@@ -91,7 +91,14 @@ impl Task {
     }
 
     /// Cleans and checks one reply, with no model. Rules see `input` as the input.
+    ///
+    /// If the user's config names a validator for the task, this waits for it.
     pub fn check(&self, reply: &str, input: &str) -> Result<Run> {
-        self.job()?.check(Case::of(input), reply.into())
+        let job = self.job()?;
+        let mut run = job.check(Case::of(input), reply.into())?;
+        if job.task.validator.is_some() {
+            validator::blocking(validator::finish_check(&job, &mut run))?;
+        }
+        Ok(run)
     }
 }

@@ -3,6 +3,8 @@
 use crate::error::{Error, Result};
 use crate::provider::{Failure, FailureKind, Notify, Provider};
 use crate::repair::{Call, Loop, Next, Origin, Outcome, Reply, Trace};
+use crate::task::settings::OnExhausted;
+use crate::validator;
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
@@ -65,7 +67,11 @@ pub async fn step(
     notify: Notify<'_>,
     cancel: impl Future<Output = ()>,
 ) -> Result<Standing> {
+    let mut cancel = pin!(cancel);
     note_start(state, provider);
+    if let Standing::Ended = validate_default(state, &mut cancel).await? {
+        return Ok(Standing::Ended);
+    }
     if let Some(recording) = provider.recording() {
         recording.restore_request(&mut call);
     }
@@ -73,7 +79,7 @@ pub async fn step(
     let started = Instant::now();
     let end = tokio::select! {
         biased;
-        () = cancel => CallEnd::Cancelled,
+        () = &mut cancel => CallEnd::Cancelled,
         result = provider.complete(&call, &mut trace, notify) => {
             result.map_or_else(CallEnd::Failed, CallEnd::Replied)
         }
@@ -86,7 +92,7 @@ pub async fn step(
     match end {
         CallEnd::Replied(reply) => {
             state.receive(call.request, trace, reply)?;
-            Ok(Standing::Answered)
+            validate_reply(state, cancel).await
         }
         CallEnd::Failed(failure) => {
             let reason = failure.message.clone();
@@ -109,6 +115,59 @@ pub async fn step(
             state.abandon(call.request, trace, Outcome::OverBudget, reason);
             Ok(Standing::Ended)
         }
+    }
+}
+
+/// Before the first call, so that none is spent on a task whose default the validator refuses.
+async fn validate_default(state: &mut Loop, cancel: impl Future<Output = ()>) -> Result<Standing> {
+    let is_first_call = state.run.attempts.len() == state.run.branched_after.unwrap_or(0);
+    if !is_first_call || state.settings.on_exhausted != OnExhausted::Default {
+        return Ok(Standing::Answered);
+    }
+    let check = validator::require_valid_default(&state.job.task, &state.run.input);
+    match unless_cancelled(check, cancel).await {
+        Some(Ok(())) => Ok(Standing::Answered),
+        Some(Err(error)) => {
+            state.end(Outcome::Invalid, error.to_string());
+            state.run.default = None;
+            Err(error)
+        }
+        None => {
+            state.end(Outcome::Cancelled, "cancelled".into());
+            Ok(Standing::Ended)
+        }
+    }
+}
+
+/// The last check, on a reply that passed the rest.
+async fn validate_reply(state: &mut Loop, cancel: impl Future<Output = ()>) -> Result<Standing> {
+    let Some((last, earlier)) = state.run.attempts.split_last_mut() else {
+        return Ok(Standing::Answered);
+    };
+    let check = validator::judge(&state.job, &state.run.input, earlier, last);
+    match unless_cancelled(check, cancel).await {
+        Some(Ok(())) => Ok(Standing::Answered),
+        Some(Err(error)) => {
+            state.end_unvalidated(Outcome::Invalid, error.to_string());
+            Err(error)
+        }
+        None => {
+            let reason = "cancelled while the validator ran";
+            state.end_unvalidated(Outcome::Cancelled, reason.into());
+            Ok(Standing::Ended)
+        }
+    }
+}
+
+async fn unless_cancelled<T>(
+    work: impl Future<Output = T>,
+    cancel: impl Future<Output = ()>,
+) -> Option<T> {
+    tokio::select! {
+        // With no validator the work is done at once, and a late cancel must not undo the reply.
+        biased;
+        result = work => Some(result),
+        () = cancel => None,
     }
 }
 

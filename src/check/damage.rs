@@ -49,8 +49,8 @@ impl Leeway {
             if issue.may_remove {
                 let removable = match issue.stage {
                     // A rule about a duplicate title lets the whole item go.
-                    Stage::Rule | Stage::Validator => path.enclosing_item(),
-                    Stage::Syntax | Stage::Schema => path.clone(),
+                    Stage::Rule => path.enclosing_item(),
+                    Stage::Syntax | Stage::Schema | Stage::Validator => path.clone(),
                 };
                 leeway.may_remove.insert(removable.0);
             }

@@ -8,6 +8,7 @@ use crate::repair::{Attempt, Job, Run};
 use crate::report::diagnostics;
 use crate::task::TaskSpec;
 use crate::task::config::Config;
+use crate::validator;
 use std::io::IsTerminal;
 use std::path::Path;
 
@@ -18,7 +19,7 @@ pub fn check(args: &CheckArgs) -> Result<(Exit, Run)> {
         None => TaskFile::open(args.task.as_deref().unwrap_or_default())?,
     };
     let place = |error: Error| file.place(&error);
-    let task = file.task(&Config::default()).map_err(place)?;
+    let task = file.task(&validator_config(args)?).map_err(place)?;
     let job = Job::new(task).map_err(place)?;
     setup::warn_of_unchecked(&file, &job);
     let path = reply_path(args)?;
@@ -33,7 +34,12 @@ pub fn check(args: &CheckArgs) -> Result<(Exit, Run)> {
     } else {
         job.check(case, reply)
     };
-    let run = checked.map_err(place)?;
+    let mut run = checked.map_err(place)?;
+    if job.task.validator.is_some()
+        && let Some(exit) = validator::blocking(validate(&job, &mut run))?
+    {
+        return Ok((exit, run));
+    }
 
     for attempt in &run.attempts {
         let has_findings = !attempt.issues.is_empty() || !attempt.warnings.is_empty();
@@ -56,6 +62,27 @@ pub fn check(args: &CheckArgs) -> Result<(Exit, Run)> {
         None => Exit::NoValidValue,
     };
     Ok((exit, run))
+}
+
+/// Of the user's config, only what names a validator bears on a check.
+fn validator_config(args: &CheckArgs) -> Result<Config> {
+    let mut config = args.validator.lay_over(Config::default());
+    let is_bare_schema = args.schema.is_some() && config.validator.is_none();
+    if !is_bare_schema {
+        let own = setup::config()?;
+        config.validators = own.validators;
+        config.validator_seconds = config.validator_seconds.or(own.validator_seconds);
+    }
+    Ok(config)
+}
+
+/// Returns an exit code if Ctrl+C cut it short.
+async fn validate(job: &Job, run: &mut Run) -> Result<Option<Exit>> {
+    tokio::select! {
+        biased;
+        () = console::interrupted() => Ok(Some(Exit::Interrupted)),
+        result = validator::finish_check(job, run) => result.map(|()| None),
+    }
 }
 
 fn reply_path(args: &CheckArgs) -> Result<&Path> {

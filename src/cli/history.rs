@@ -11,7 +11,7 @@ use crate::history::{Entry, Filter, History, NameColumn};
 use crate::repair::Run;
 use crate::report::{self, diagnostics, document};
 use crate::task::config::Config;
-use crate::{files, json, text};
+use crate::{files, json, text, validator};
 use std::collections::HashSet;
 
 const NO_RUNS: &str = "No runs are stored.\n";
@@ -58,6 +58,8 @@ pub fn review(args: &ReviewArgs, config: &Config) -> Result<Exit> {
         Some(ReviewAction::Reject { id }) => decide(config, *id, &Decision::Reject)?,
         Some(ReviewAction::Correct { id, file }) => {
             let correction = files::read_text(file.as_deref().unwrap_or(files::stdin_path()))?;
+            let run = open(config)?.run(*id)?;
+            validator::require_valid_correction(config, *id, &run, &correction)?;
             decide(config, *id, &Decision::Correct(correction))?;
         }
         Some(ReviewAction::Export) => export_approved(config, &filter)?,

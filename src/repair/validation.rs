@@ -1,1 +1,113 @@
 //! The verdict of the user's own program, added to an attempt that passed the rest.
+
+use super::judge::{Subject, judge_restored};
+use super::{Attempt, Finish, Job, Loop, Outcome, Run, Verdict};
+use crate::error::Result;
+use crate::issue::{Issue, Span, Stage};
+use crate::json::cleanup::Cleaned;
+use crate::json::{Locator, Path};
+use serde_json::Value;
+
+impl Job {
+    /// The value of an attempt that passed the rest, if the task's validator has yet to judge it.
+    pub fn awaiting_validator<'a>(&self, attempt: &'a Attempt) -> Option<&'a Value> {
+        let validator = self.task.validator.as_ref()?;
+        if !attempt.is_valid() || attempt.validator.as_ref() == Some(&validator.command) {
+            return None;
+        }
+        attempt.value()
+    }
+
+    /// Adds what the validator found, if anything, each at its place in the reply.
+    pub fn add_ruling(
+        &self,
+        _earlier: &[Attempt],
+        attempt: &mut Attempt,
+        mut issues: Vec<Issue>,
+    ) -> Result<()> {
+        if !issues.is_empty() {
+            for issue in &mut issues {
+                issue.span = Span::new(0, attempt.raw.len());
+            }
+            if attempt.patch_paths.is_empty() {
+                issues = self.placed_in_whole(Subject::of(attempt), issues)?;
+            }
+            issues.sort_by_key(|issue| issue.span.end);
+            attempt.issues = issues;
+            attempt.warnings.clear();
+        }
+        attempt.validator = self.validator_command();
+        Ok(())
+    }
+
+    /// Gives a rechecked attempt the ruling of its record, if the same command saw the same value.
+    pub fn keep_ruling(&self, recorded: &Attempt, rechecked: &mut Attempt) {
+        let Some(value) = self.awaiting_validator(rechecked) else {
+            return;
+        };
+        if recorded.validator != self.validator_command() || recorded.value() != Some(value) {
+            return;
+        }
+        rechecked.validator = recorded.validator.clone();
+        for issue in &recorded.issues {
+            if issue.stage == Stage::Validator {
+                rechecked.issues.push(issue.clone());
+            }
+        }
+    }
+
+    fn validator_command(&self) -> Option<String> {
+        Some(self.task.validator.as_ref()?.command.clone())
+    }
+
+    /// An attempt keeps no spans, so its reply is read again.
+    fn placed_in_whole(&self, subject: Subject<'_>, issues: Vec<Issue>) -> Result<Vec<Issue>> {
+        let Ok(reply) = self.checker.read(subject.text, subject.missed_tool) else {
+            return Ok(issues);
+        };
+        let place = |reply: Cleaned| {
+            let mut locator = Locator::new(&reply.document);
+            let mut issues = issues.clone();
+            for issue in &mut issues {
+                let path = Path::from_pointer(&issue.path, &reply.document.value);
+                issue.span = locator.locate(&path, issue.may_remove);
+            }
+            Ok(Verdict {
+                issues,
+                ..Verdict::default()
+            })
+        };
+        let schema = &self.checker.schema.value;
+        Ok(judge_restored(Ok(reply), subject.stand_ins, schema, place)?.issues)
+    }
+}
+
+impl Loop {
+    /// Ends the run on a reply that the validator did not judge. It is kept, but as no attempt.
+    pub fn end_unvalidated(&mut self, outcome: Outcome, reason: String) {
+        if let Some(last) = self.run.attempts.pop() {
+            self.run.unfinished = Some(Attempt {
+                finish: Finish::Unfinished,
+                validator: self.job.validator_command(),
+                ..last.with_verdict(Verdict::default())
+            });
+        }
+        self.end(outcome, reason);
+        // The model has not failed, so nothing stands in for its answer.
+        self.run.default = None;
+    }
+
+    /// One more of another run's attempts, after those in `rechecked`. The validator is not asked.
+    pub fn recheck_one(&self, rechecked: &[Attempt], attempt: &Attempt) -> Result<Attempt> {
+        let verdict = self.judge(rechecked, Subject::of(attempt))?;
+        Ok(attempt.clone().with_verdict(verdict))
+    }
+}
+
+impl Run {
+    /// Whether this run ended because its validator crashed or ran out of time.
+    pub(crate) fn validator_crashed(&self) -> bool {
+        let call = self.unfinished.as_ref();
+        self.outcome == Outcome::Invalid && call.is_some_and(|call| call.validator.is_some())
+    }
+}

@@ -1,0 +1,177 @@
+//! Runs the user's own program on each value that passed the rest.
+
+mod objections;
+mod process;
+
+use crate::error::{Error, Result, bail};
+use crate::issue::{Issue, Stage};
+use crate::limits;
+use crate::repair::{Attempt, Job, Loop, Outcome, Run};
+use crate::task::config::Config;
+use crate::task::{TaskSpec, Validator};
+use process::Ending;
+use serde_json::{Value, json};
+
+/// How much of the end of stderr a crash shows.
+const STDERR_LINES: usize = 20;
+
+/// Has the validator judge `attempt`, if there is one and the attempt awaits it. An error is the
+/// user's, and leaves the attempt awaiting. Dropping the future ends the program.
+pub async fn judge(
+    job: &Job,
+    input: &str,
+    earlier: &[Attempt],
+    attempt: &mut Attempt,
+) -> Result<()> {
+    if let Some(validator) = &job.task.validator
+        && let Some(value) = job.awaiting_validator(attempt)
+    {
+        let issues = ask(validator, value, input).await?;
+        job.add_ruling(earlier, attempt, issues)?;
+    }
+    Ok(())
+}
+
+/// Finishes a run that `Job::check` began.
+pub async fn finish_check(job: &Job, run: &mut Run) -> Result<()> {
+    let (Some(_), [attempt]) = (&job.task.validator, run.attempts.as_mut_slice()) else {
+        return Ok(());
+    };
+    if let Some(value) = run.value.take() {
+        attempt.parsed = Some(value).into();
+        run.outcome = Outcome::Invalid;
+    }
+    judge(job, &run.input, &[], attempt).await?;
+    if attempt.is_valid() {
+        run.outcome = Outcome::Valid;
+        run.value = attempt.value().cloned();
+    }
+    Ok(())
+}
+
+/// `Loop::recheck`, with the validator asked afresh about each value.
+pub async fn recheck(state: &Loop, attempts: &[Attempt]) -> Result<Vec<Attempt>> {
+    let mut rechecked = Vec::new();
+    for attempt in attempts {
+        let mut attempt = state.recheck_one(&rechecked, attempt)?;
+        judge(&state.job, &state.run.input, &rechecked, &mut attempt).await?;
+        rechecked.push(attempt);
+    }
+    Ok(rechecked)
+}
+
+/// The task's default is output too, so it must pass.
+pub async fn require_valid_default(task: &TaskSpec, input: &str) -> Result<()> {
+    if let (Some(validator), Some(default)) = (&task.validator, &task.default)
+        && let Some(issue) = ask(validator, default, input).await?.first()
+    {
+        bail!("the validator refuses the default under [repair]; mend {issue}");
+    }
+    Ok(())
+}
+
+/// For before `History::decide`, which runs the other checks on a correction. It blocks.
+pub fn require_valid_correction(config: &Config, id: i64, run: &Run, text: &str) -> Result<()> {
+    let Some(stored) = run.task.as_deref() else {
+        return Ok(());
+    };
+    let Some(validator) = config.validator_for(&stored.name) else {
+        if run.calls().any(|call| call.validator.is_some()) {
+            bail!(
+                "run {id} had a validator, and a record cannot name a command to run; pass \
+                 --validator COMMAND, or name one under [validators] in the config"
+            );
+        }
+        return Ok(());
+    };
+    let job = Job::new(TaskSpec {
+        validator: Some(validator),
+        ..stored.clone()
+    })?;
+    let mut checked = job.check(run.case(), text.into())?;
+    blocking(finish_check(&job, &mut checked))?;
+    let issues = checked.attempts.iter().flat_map(|attempt| &attempt.issues);
+    let errors: Vec<String> = issues
+        .filter(|issue| issue.stage == Stage::Validator)
+        .take(limits::FEEDBACK_ERRORS)
+        .map(|issue| format!("- {issue}"))
+        .collect();
+    if !errors.is_empty() {
+        bail!(
+            "the correction is not valid, so run {id} still waits:\n{}",
+            errors.join("\n")
+        );
+    }
+    Ok(())
+}
+
+/// Waits for one of the futures above. It has a thread of its own, since the caller's may be
+/// inside a runtime.
+pub fn blocking<T: Send>(work: impl Future<Output = Result<T>> + Send) -> Result<T> {
+    let wait = || {
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build();
+        runtime.map_err(cannot_start)?.block_on(work)
+    };
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new()
+            .stack_size(limits::STACK_BYTES)
+            .spawn_scoped(scope, wait)
+            .map_err(cannot_start)?;
+        match thread.join() {
+            Ok(result) => result,
+            Err(panic) => std::panic::resume_unwind(panic),
+        }
+    })
+}
+
+fn cannot_start(error: std::io::Error) -> Error {
+    Error::new(format!("cannot run the validator: {error}"))
+}
+
+/// The issues that the program finds, with no spans yet. There are none only if it exits with 0.
+async fn ask(validator: &Validator, value: &Value, input: &str) -> Result<Vec<Issue>> {
+    validator.validate()?;
+    let stdin = format!("{}\n", json!({"value": value, "input": input}));
+    let output = process::run(&validator.command, &stdin, validator.time_limit()?)
+        .await
+        .map_err(cannot_start)?;
+    let Ending::Exited(status) = output.ending else {
+        let cause = format!(
+            "did not end within {} s; mend it, or raise --validator-timeout",
+            validator.seconds
+        );
+        return Err(crash(validator, &cause, &output.stderr_end));
+    };
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    let stdout = stdout.trim_start_matches('\u{feff}').trim();
+    let cause = match status.code() {
+        Some(0) => return Ok(Vec::new()),
+        Some(1) if output.stdout.len() > process::STDOUT_BYTES => format!(
+            "printed more than {} MB; print only the errors",
+            process::STDOUT_BYTES >> 20
+        ),
+        // This is how Python and Node end on an uncaught exception.
+        Some(1) if stdout.is_empty() => "exited with 1 and printed nothing, which is a crash; to \
+                                         fail a value, print the errors on stdout and exit with 1"
+            .into(),
+        Some(1) => return Ok(objections::read(stdout, value)),
+        Some(code) => format!("exited with {code}; it must exit with 0 to pass, or 1 to fail"),
+        None => format!("was ended by {status}; it must exit with 0 to pass, or 1 to fail"),
+    };
+    Err(crash(validator, &cause, &output.stderr_end))
+}
+
+fn crash(validator: &Validator, cause: &str, stderr: &[u8]) -> Error {
+    let mut message = format!("the validator `{}` {cause}", validator.command);
+    let stderr = String::from_utf8_lossy(stderr);
+    let lines: Vec<&str> = stderr.trim_end().lines().collect();
+    if !lines.is_empty() {
+        message += ". Its stderr ends with:";
+    }
+    for line in lines.iter().skip(lines.len().saturating_sub(STDERR_LINES)) {
+        message += &format!("\n  {line}");
+    }
+    Error::new(message)
+}
