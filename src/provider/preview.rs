@@ -86,8 +86,10 @@ impl Destination<'_> {
         let app = app_for(self.api, &call.task);
         let mut relaxed = None;
         let mut default_limit = None;
-        if app.is_none() {
+        if !app.is_some_and(|app| app.asks_in(call.request.mode)) {
             relaxed = strict::for_mode(&call.schema, self.api, call.request.mode)?;
+        }
+        if app.is_none() {
             default_limit = self.api.abilities().required_limit;
         }
         let draft = Draft {
@@ -102,11 +104,9 @@ impl Destination<'_> {
             app,
         };
         let mut body = api::body_for(self.api, &draft)?;
+        api::logged::reshape(self.api, &call.task, &draft, &mut body)?;
         if let Some(extra) = self.extra_body {
             fill_in(&mut body, extra);
-        }
-        if let Some(app) = app {
-            api::logged::reshape(self.api, app, &mut body)?;
         }
         let mut warnings = Vec::from_iter(left_out(self.api.name(), &call.task));
         if let Some(relaxed) = &relaxed {
@@ -158,7 +158,7 @@ impl Connector {
             return Vec::new();
         };
         let mut warnings = Vec::from_iter(left_out(api.name(), task));
-        if app_for(api, task).is_none() {
+        if !app_for(api, task).is_some_and(|app| app.asks_in(settings.mode)) {
             for warning in self.schema_warnings(settings, schema) {
                 warnings.push(format!("in {} mode, {warning}", settings.mode));
             }

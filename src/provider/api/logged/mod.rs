@@ -1,10 +1,26 @@
 //! The wire formats read the other way: what a request that an app sent asks for.
 
-use super::Api;
-use crate::repair::Message;
-use crate::task::AppRequest;
-use crate::task::settings::Settings;
+mod anthropic;
+mod dialect;
+mod embedded;
+mod gemini;
+mod knobs;
+mod ollama;
+mod open_api;
+mod openai_chat;
+mod openai_responses;
+mod spot;
+mod turns;
+
+pub use embedded::embedded_schema;
+
+use super::{Api, Draft};
+use crate::repair::{Message, Role};
+use crate::task::TaskSpec;
+use crate::task::settings::{Mode, Settings};
+use dialect::{DIALECTS, Dialect};
 use serde_json::Value;
+use spot::Spot;
 
 /// A request that an app sent, in the same form for every provider.
 #[derive(Clone)]
@@ -22,7 +38,86 @@ pub struct LoggedRequest {
     pub settings: Settings,
 }
 
+impl LoggedRequest {
+    /// The API is told by the path, which may be a whole URL, or else by the body's shape.
+    pub fn read(body: Value, url_path: Option<&str>) -> Result<Self, String> {
+        let path = bare_path(url_path.unwrap_or_default());
+        let root = Spot::root(&body);
+        let by_shape = || DIALECTS.iter().copied().find(|one| one.recognises(&root));
+        let Some(dialect) = dialect_of_path(&path).or_else(by_shape) else {
+            return Err(
+                "this is no request for a reply: it has no `messages`, `input` or `contents`"
+                    .into(),
+            );
+        };
+        let messages = turns::messages_of(dialect, &root);
+        if !messages.iter().any(|message| message.role == Role::User) {
+            let place = dialect.places().conversation;
+            return Err(format!("the request has no user's turn in `{place}`"));
+        }
+        let asking = dialect::asking(dialect, &root);
+        let mut settings = Settings {
+            model: model_of(dialect, &root, &path),
+            mode: asking.as_ref().map_or(Mode::Prompt, |asking| asking.mode),
+            stream: dialect.streams(&root, &path),
+            ..Settings::default()
+        };
+        knobs::read(dialect.places(), &root, &mut settings);
+        let (schema, name) = asking.map_or((None, None), |asking| (asking.schema, asking.name));
+        Ok(Self {
+            api: dialect.api(),
+            messages,
+            schema: schema.map(|schema| dialect.json_schema(&schema)),
+            schema_name: name.map(|name| name.text().into()),
+            settings,
+            body,
+        })
+    }
+
+    /// The system text, the turns before the last of the user's, and that one.
+    pub fn opening(&self) -> (&str, &[Message], Option<&Message>) {
+        let (system, rest) = match self.messages.split_first() {
+            Some((first, rest)) if first.role == Role::System => (first.text.as_str(), rest),
+            _ => ("", self.messages.as_slice()),
+        };
+        let last = rest.iter().rposition(|message| message.role == Role::User);
+        let (turns, rest) = rest.split_at(last.unwrap_or(rest.len()));
+        (system, turns, rest.first())
+    }
+}
+
+/// The API whose calls for a reply go to this path or URL.
+pub fn api_of_path(path: &str) -> Option<&'static dyn Api> {
+    dialect_of_path(&bare_path(path)).map(Dialect::api)
+}
+
+fn dialect_of_path(path: &str) -> Option<&'static dyn Dialect> {
+    DIALECTS.iter().copied().find(|one| one.serves(path))
+}
+
+fn bare_path(url: &str) -> String {
+    let path = url.split(['?', '#']).next().unwrap_or_default();
+    let path = path.trim_matches('/').replace("%3A", ":");
+    format!("/{path}")
+}
+
+/// Empty if none is named, as in a line of a fine-tuning file.
+fn model_of(dialect: &dyn Dialect, body: &Spot<'_>, path: &str) -> String {
+    let name = match body.at("model").text() {
+        "" => dialect.model_in_path(path),
+        name => Some(name.into()),
+    };
+    name.map_or(String::new(), |name| {
+        format!("{}:{name}", dialect.api().name())
+    })
+}
+
 /// Makes a body that reask built for `api` into the one that the app sends.
-pub fn reshape(_api: &dyn Api, _app: &AppRequest, _body: &mut Value) -> Result<(), String> {
+pub fn reshape(
+    _api: &dyn Api,
+    _task: &TaskSpec,
+    _draft: &Draft<'_>,
+    _body: &mut Value,
+) -> Result<(), String> {
     Ok(())
 }
