@@ -1,11 +1,12 @@
 //! The verdict of the user's own program, added to an attempt that passed the rest.
 
-use super::judge::{Subject, judge_restored};
+use super::judge::judge_restored;
 use super::{Attempt, Finish, Job, Loop, Outcome, Run, Verdict};
 use crate::error::Result;
 use crate::issue::{Issue, Span, Stage};
 use crate::json::cleanup::Cleaned;
 use crate::json::{Locator, Path};
+use crate::task::settings::Mode;
 use serde_json::Value;
 
 impl Job {
@@ -30,7 +31,7 @@ impl Job {
                 issue.span = Span::new(0, attempt.raw.len());
             }
             if attempt.patch_paths.is_empty() {
-                issues = self.placed_in_whole(Subject::of(attempt), issues)?;
+                issues = self.placed_in_whole(attempt, issues)?;
             }
             issues.sort_by_key(|issue| issue.span.end);
             attempt.issues = issues;
@@ -61,8 +62,9 @@ impl Job {
     }
 
     /// An attempt keeps no spans, so its reply is read again.
-    fn placed_in_whole(&self, subject: Subject<'_>, issues: Vec<Issue>) -> Result<Vec<Issue>> {
-        let Ok(reply) = self.checker.read(subject.text, subject.missed_tool) else {
+    fn placed_in_whole(&self, attempt: &Attempt, issues: Vec<Issue>) -> Result<Vec<Issue>> {
+        let tool = Some(self.task.tool_name()).filter(|_| attempt.mode == Some(Mode::Tool));
+        let Ok(reply) = self.checker.read(&attempt.raw, tool) else {
             return Ok(issues);
         };
         let place = |reply: Cleaned| {
@@ -78,11 +80,23 @@ impl Job {
             })
         };
         let schema = &self.checker.schema.value;
-        Ok(judge_restored(Ok(reply), subject.stand_ins, schema, place)?.issues)
+        Ok(judge_restored(Ok(reply), attempt.stand_ins(), schema, place)?.issues)
     }
 }
 
 impl Loop {
+    /// No driver can end a run as valid by forgetting the validator.
+    pub(super) fn unless_unvalidated(&self, outcome: Outcome, reason: String) -> (Outcome, String) {
+        if outcome == Outcome::Valid
+            && let Some(last) = self.run.attempts.last()
+            && self.job.awaiting_validator(last).is_some()
+        {
+            let reason = "the validator has not judged the last reply; run it again";
+            return (Outcome::Invalid, reason.into());
+        }
+        (outcome, reason)
+    }
+
     /// Ends the run on a reply that the validator did not judge. It is kept, but as no attempt.
     pub fn end_unvalidated(&mut self, outcome: Outcome, reason: String) {
         if let Some(last) = self.run.attempts.pop() {
@@ -95,12 +109,6 @@ impl Loop {
         self.end(outcome, reason);
         // The model has not failed, so nothing stands in for its answer.
         self.run.default = None;
-    }
-
-    /// One more of another run's attempts, after those in `rechecked`. The validator is not asked.
-    pub fn recheck_one(&self, rechecked: &[Attempt], attempt: &Attempt) -> Result<Attempt> {
-        let verdict = self.judge(rechecked, Subject::of(attempt))?;
-        Ok(attempt.clone().with_verdict(verdict))
     }
 }
 

@@ -53,9 +53,15 @@ pub async fn finish_check(job: &Job, run: &mut Run) -> Result<()> {
 pub async fn recheck(state: &Loop, attempts: &[Attempt]) -> Result<Vec<Attempt>> {
     let mut rechecked = Vec::new();
     for attempt in attempts {
-        let mut attempt = state.recheck_one(&rechecked, attempt)?;
-        judge(&state.job, &state.run.input, &rechecked, &mut attempt).await?;
-        rechecked.push(attempt);
+        rechecked.push(Attempt {
+            validator: None,
+            ..attempt.clone()
+        });
+        // One at a time, since each ruling says what the next repair may change.
+        rechecked = state.recheck(&rechecked)?;
+        if let Some((last, earlier)) = rechecked.split_last_mut() {
+            judge(&state.job, &state.run.input, earlier, last).await?;
+        }
     }
     Ok(rechecked)
 }
