@@ -9,11 +9,12 @@ pub mod record;
 pub mod samples;
 pub mod save;
 mod schema_files;
-mod task_export;
+pub mod task_export;
 pub mod task_file;
 mod task_table;
 pub mod task_text;
 mod toml_fault;
+pub mod turns_text;
 pub mod watch;
 
 pub use toml_fault::parse_toml;

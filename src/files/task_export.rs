@@ -9,6 +9,10 @@ use toml_edit::{DocumentMut, Item, Table};
 pub fn to_toml(task: &TaskSpec) -> String {
     let mut document = DocumentMut::new();
     document.extend(table(&top_level(task)));
+    if !task.messages.is_empty() {
+        let turns = task.messages.iter().map(|turn| table(&json!(turn)));
+        document["messages"] = Item::ArrayOfTables(turns.collect());
+    }
     let sections = Sections::of(task);
     add_table(&mut document, "vars", &json!(task.vars));
     add_table(&mut document, "model", &sections.model);
@@ -16,6 +20,10 @@ pub fn to_toml(task: &TaskSpec) -> String {
     if !task.rules.is_empty() {
         let rules = task.rules.iter().map(|rule| table(&json!(rule)));
         document["rules"] = Item::ArrayOfTables(rules.collect());
+    }
+    // Even an empty one says that nothing is to be added to the prompt.
+    if let Some(request) = &task.request {
+        document["request"] = Item::Table(table(&json!(request)));
     }
     document.to_string()
 }
@@ -58,7 +66,8 @@ impl Sections {
             }
             match key.as_str() {
                 "model" => model["name"] = value.clone(),
-                "mode" | "max_tokens" | "temperature" | "stream" | "timeout_seconds" => {
+                "mode" | "max_tokens" | "temperature" | "top_p" | "seed" | "stop" | "reasoning"
+                | "stream" | "timeout_seconds" => {
                     model[key] = value.clone();
                 }
                 _ => repair[key] = value.clone(),
@@ -110,6 +119,37 @@ fn toml_value(value: &Value) -> Option<toml_edit::Value> {
 mod tests {
     use crate::files::{samples, task_file::TaskFile};
     use crate::task::config::Config;
+    use crate::task::settings::Reasoning;
+    use crate::task::{AppRequest, FixedTurn, Role, TaskSpec};
+
+    #[test]
+    fn an_apps_request_comes_back_exactly() {
+        let texts = [
+            "",
+            "\na\r\nb\r",
+            "a\n\n",
+            "\0\u{1b}\u{7f}\t",
+            "'\"\"\"\\\n日本'",
+        ];
+        for text in texts {
+            let mut task = TaskSpec {
+                system: text.into(),
+                prompt: text.into(),
+                request: Some(AppRequest::default()),
+                ..TaskSpec::default()
+            };
+            for role in [Role::User, Role::Assistant, Role::System] {
+                let content = text.into();
+                task.messages.push(FixedTurn { role, content });
+            }
+            task.settings.top_p = Some(1.0);
+            task.settings.seed = Some(i64::MIN);
+            task.settings.stop = vec![text.into(), "END".into()];
+            task.settings.reasoning = Some(Reasoning::None);
+            let file = TaskFile::of_task(&task);
+            assert_eq!(file.task(&Config::default()).unwrap(), task);
+        }
+    }
 
     #[test]
     fn a_recorded_task_can_be_written_back_as_a_file() {

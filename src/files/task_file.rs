@@ -177,8 +177,9 @@ impl TaskFile {
         let task = self.task(&Config::default())?;
         let any_schema = serde_json::json!({});
         let mut names = RuleSet::new(&task.rules, &any_schema)?.vars_read();
-        for source in [task.system, task.prompt, task.feedback.unwrap_or_default()] {
-            names.extend(Template::new(&source)?.variables().cloned());
+        let opening = task.templates().into_iter().map(|(_, _, source)| source);
+        for source in opening.chain(task.feedback.as_deref()) {
+            names.extend(Template::new(source)?.variables().cloned());
         }
         Ok(names)
     }

@@ -10,7 +10,7 @@ pub struct Pieces {
     pub system: String,
     /// The `[[rules]]` tables, as TOML.
     pub rules: String,
-    /// All the rest, as TOML.
+    /// All the rest but the fixed turns, which [`super::turns_text`] edits, as TOML.
     pub settings: String,
 }
 
@@ -24,6 +24,7 @@ pub fn split(source: &str) -> Pieces {
     let mut rest = document(source).unwrap_or_default();
     let prompt = take_text(&mut rest, "prompt");
     let system = take_text(&mut rest, "system");
+    rest.remove("messages");
     let mut rules = DocumentMut::new();
     if let Some(item) = rest.remove("rules") {
         rules.insert("rules", item);
@@ -46,63 +47,76 @@ pub fn join(original: &str, pieces: &Pieces) -> Result<String> {
     let before = split(original);
     let mut whole = document(original).unwrap_or_default();
     if before.system != pieces.system {
-        set_text(&mut whole, "system", &pieces.system);
+        set_text(whole.as_item_mut(), "system", &pieces.system);
     }
     if before.prompt != pieces.prompt {
-        set_text(&mut whole, "prompt", &pieces.prompt);
+        set_text(whole.as_item_mut(), "prompt", &pieces.prompt);
     }
     if before.rules == pieces.rules && before.settings == pieces.settings {
         return Ok(whole.to_string());
     }
 
-    whole.retain(|key, _| key == "prompt" || key == "system");
+    whole.retain(|key, _| ["prompt", "system", "messages"].contains(&key));
     whole.set_trailing("");
+    let mut turns = DocumentMut::new();
+    if whole.contains_array_of_tables("messages") {
+        turns["messages"] = whole.remove("messages").unwrap_or_default();
+    }
+    let turns = turns.to_string();
+    let mut sections = [
+        pieces.settings.trim_end(),
+        turns.trim(),
+        pieces.rules.trim_end(),
+    ];
+    // `rules = [...]` is a top-level key, so it must come before any table.
+    if document(&pieces.rules)?.contains_value("rules") {
+        sections.rotate_right(1);
+    }
+    let sections: Vec<&str> = sections
+        .into_iter()
+        .filter(|text| !text.is_empty())
+        .collect();
     let templates = whole.to_string();
-    let [first, second] = rules_and_settings(pieces)?;
-    let joined = format!("{}\n{}\n\n{second}", templates.trim_end(), first.trim_end());
+    let joined = format!("{}\n{}", templates.trim_end(), sections.join("\n\n"));
     Ok(format!("{}\n", joined.trim_end()))
 }
 
-/// Keeps the spacing and the comment around the value.
-fn set_text(document: &mut DocumentMut, key: &str, text: &str) {
+/// Keeps the spacing and the comment around the value, and its spelling if it has not changed.
+pub(super) fn set_text(table: &mut Item, key: &str, text: &str) {
     let mut value = toml_edit::Value::from(text);
-    if let Some(old) = document.get(key).and_then(Item::as_value) {
+    if let Some(old) = table.get(key).and_then(Item::as_value) {
+        if old.as_str() == Some(text) {
+            return;
+        }
         *value.decor_mut() = old.decor().clone();
     }
-    document[key] = Item::Value(value);
-}
-
-/// In an order that is valid: `rules = [...]` is a top-level key, so it must come before any table.
-fn rules_and_settings(pieces: &Pieces) -> Result<[&str; 2]> {
-    let rules = document(&pieces.rules)?;
-    if rules.get("rules").is_some_and(Item::is_value) {
-        Ok([&pieces.rules, &pieces.settings])
-    } else {
-        Ok([&pieces.settings, &pieces.rules])
+    if let Some(item) = table.get_mut(key) {
+        *item = Item::Value(value);
     }
 }
 
 /// The place in `source` of an error at `span` within `part`.
 pub fn span_of(source: &str, part: Part, span: Option<Span>) -> Option<Span> {
+    let parsed = Document::parse(source);
+    let key = |name| parsed.as_ref().ok()?.get(name);
     match part {
-        Part::Prompt => span_in_template(source, "prompt", span),
-        Part::System => span_in_template(source, "system", span),
-        Part::Rule(index) => span_of_check(source, index),
-        Part::Turn(_) => None,
+        Part::Prompt => span_in_template(source, key("prompt")?, span),
+        Part::System => span_in_template(source, key("system")?, span),
+        Part::Turn(index) => {
+            let content = key("messages")?.get(index)?.get("content")?;
+            span_in_template(source, content, span)
+        }
+        Part::Rule(index) => key("rules")?
+            .get(index)?
+            .get("check")?
+            .span()
+            .map(Span::from),
         Part::Input | Part::Schema | Part::Settings => span,
     }
 }
 
-fn span_of_check(source: &str, rule: usize) -> Option<Span> {
-    let parsed = Document::parse(source).ok()?;
-    let check = parsed.get("rules")?.get(rule)?.get("check")?;
-    check.span().map(Span::from)
-}
-
 /// The whole template, if the place within it cannot be found.
-fn span_in_template(source: &str, key: &str, span: Option<Span>) -> Option<Span> {
-    let parsed = Document::parse(source).ok()?;
-    let item = parsed.get(key)?;
+fn span_in_template(source: &str, item: &Item, span: Option<Span>) -> Option<Span> {
     let whole = Span::from(item.span()?);
     if let Some(span) = span
         && let Some(template) = item.as_str()

@@ -6,64 +6,95 @@ pub mod template;
 
 use crate::error::{Part, Result};
 use crate::json;
-use crate::task::{SchemaStyle, TaskSpec, Vars};
+use crate::task::{Role, SchemaStyle, TaskSpec, Vars};
 use serde_json::Value;
 use template::Template;
 
-/// The variables of the system and prompt templates, beside the task's vars.
+/// The variables of the opening's templates, beside the task's vars.
 const VARIABLES: [&str; 2] = ["input", "schema"];
 
-/// The system and prompt templates, ready for an input.
+/// The templates of a first call, ready for an input.
 #[derive(Debug)]
 pub struct Opening {
-    system: Template,
-    prompt: Template,
+    turns: Vec<OpeningTurn>,
     schema: String,
+    /// The variables that follow the prompt, since no template places them.
+    appended: Vec<&'static str>,
+}
+
+#[derive(Debug)]
+struct OpeningTurn {
+    part: Part,
+    role: Role,
+    template: Template,
 }
 
 impl Opening {
     pub fn new(task: &TaskSpec, schema: &Value) -> Result<Self> {
+        let mut turns = Vec::new();
+        for (part, role, source) in task.templates() {
+            let template = match task.request {
+                Some(_) => Template::untrimmed(source),
+                None => Template::new(source),
+            };
+            turns.push(OpeningTurn {
+                part,
+                role,
+                template: template.map_err(|error| error.within(part))?,
+            });
+        }
+        let mut appended = Vec::new();
+        for name in VARIABLES {
+            let is_placed = turns.iter().any(|turn| turn.template.uses(name));
+            if !is_placed && task.request.is_none() {
+                appended.push(name);
+            }
+        }
         Ok(Self {
-            system: Template::new(&task.system).map_err(|error| error.within(Part::System))?,
-            prompt: Template::new(&task.prompt).map_err(|error| error.within(Part::Prompt))?,
+            turns,
             schema: describe(schema, task.schema_style),
+            appended,
         })
     }
 
-    /// The system text and the user's turn. What the templates do not place is appended.
-    pub fn render(&self, input: &str, vars: &Vars) -> Result<(String, String)> {
-        let lookup = |name: &str| match name {
-            "input" => Some(input.into()),
-            "schema" => Some(self.schema.as_str().into()),
-            _ => vars.get(name).map(template::variable),
+    /// The system text if there is any, the fixed turns, and last the prompt.
+    pub fn render(&self, input: &str, vars: &Vars) -> Result<Vec<(Role, String)>> {
+        let built_in = |name: &str| match name {
+            "input" => Some(input),
+            "schema" => Some(self.schema.as_str()),
+            _ => None,
+        };
+        let lookup = |name: &str| match built_in(name) {
+            Some(text) => Some(text.into()),
+            None => vars.get(name).map(template::variable),
         };
         let known = || {
             let names = template::known_names(&VARIABLES, vars);
             names.into_iter().map(String::from).collect()
         };
-        let system = self
-            .system
-            .render(&lookup, &known)
-            .map_err(|error| error.within(Part::System))?;
-        let mut user = self
-            .prompt
-            .render(&lookup, &known)
-            .map_err(|error| error.within(Part::Prompt))?;
-        if !self.places("input") {
-            append_paragraph(&mut user, input);
+        let mut rendered = Vec::new();
+        for turn in &self.turns {
+            let text = turn.template.render(&lookup, &known);
+            let mut text = text.map_err(|error| error.within(turn.part))?;
+            if turn.part == Part::System && text.is_empty() {
+                continue;
+            }
+            if turn.part == Part::Prompt {
+                for name in &self.appended {
+                    append_paragraph(&mut text, built_in(name).unwrap_or_default());
+                }
+            }
+            rendered.push((turn.role, text));
         }
-        if !self.places("schema") {
-            append_paragraph(&mut user, &self.schema);
-        }
-        Ok((system, user))
+        Ok(rendered)
     }
 
-    pub fn templates(&self) -> [&Template; 2] {
-        [&self.system, &self.prompt]
+    pub fn templates(&self) -> impl Iterator<Item = &Template> {
+        self.turns.iter().map(|turn| &turn.template)
     }
 
-    fn places(&self, variable: &str) -> bool {
-        self.system.uses(variable) || self.prompt.uses(variable)
+    pub fn sends_input(&self) -> bool {
+        self.appended.contains(&"input") || self.templates().any(|one| one.uses("input"))
     }
 }
 
@@ -116,6 +147,7 @@ mod tests {
         let vars = json!({"team": ["佐藤", null], "on": true});
         Ok(Opening::new(&task, &json!({"type": "integer"}))?
             .render(input, vars.as_object().unwrap())?
+            .remove(0)
             .1)
     }
 

@@ -15,7 +15,7 @@ impl Job {
         if unset.is_empty() || self.can_render(case, vars) {
             return Ok(());
         }
-        let mut templates = Vec::from(self.opening.templates());
+        let mut templates: Vec<_> = self.opening.templates().collect();
         templates.extend(self.feedback.template());
         for name in unset {
             for template in &templates {

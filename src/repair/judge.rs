@@ -1,6 +1,6 @@
 //! The verdict on one reply, given the attempts before it.
 
-use super::{Attempt, CutBy, Finish, Loop, Slip, TOOL_NAME, ToolTurn, runaway};
+use super::{Attempt, CutBy, Finish, Loop, Slip, ToolTurn, runaway};
 use crate::check::Report;
 use crate::check::damage::{self, Damage};
 use crate::error::Result;
@@ -46,26 +46,7 @@ pub struct Subject<'s> {
     pub patch_paths: &'s [String],
     pub stand_ins: StandIns,
     /// The tool that was to be called, if text came instead.
-    pub missed_tool: Option<&'static str>,
-}
-
-impl<'s> Subject<'s> {
-    pub fn of(attempt: &'s Attempt) -> Self {
-        Self {
-            text: &attempt.raw,
-            reasoning: &attempt.reasoning,
-            finish: attempt.finish,
-            slip: attempt.slip.as_ref(),
-            cut_by: attempt.cut_by,
-            patch_paths: &attempt.patch_paths,
-            stand_ins: attempt.stand_ins(),
-            missed_tool: missed_tool(attempt.mode, attempt.tool_turn.as_ref()),
-        }
-    }
-}
-
-pub fn missed_tool(mode: Option<Mode>, call: Option<&ToolTurn>) -> Option<&'static str> {
-    (mode == Some(Mode::Tool) && call.is_none()).then_some(TOOL_NAME)
+    pub missed_tool: Option<&'s str>,
 }
 
 /// What a repair is measured against.
@@ -90,6 +71,23 @@ impl<'b> Baseline<'b> {
 }
 
 impl Loop {
+    pub(super) fn subject_of<'s>(&'s self, attempt: &'s Attempt) -> Subject<'s> {
+        Subject {
+            text: &attempt.raw,
+            reasoning: &attempt.reasoning,
+            finish: attempt.finish,
+            slip: attempt.slip.as_ref(),
+            cut_by: attempt.cut_by,
+            patch_paths: &attempt.patch_paths,
+            stand_ins: attempt.stand_ins(),
+            missed_tool: self.missed_tool(attempt.mode, attempt.tool_turn.as_ref()),
+        }
+    }
+
+    pub(super) fn missed_tool(&self, mode: Option<Mode>, call: Option<&ToolTurn>) -> Option<&str> {
+        (mode == Some(Mode::Tool) && call.is_none()).then_some(self.job.task.tool_name())
+    }
+
     pub(super) fn judge(&self, earlier: &[Attempt], subject: Subject<'_>) -> Result<Verdict> {
         let mut verdict = Verdict::default();
         match subject.finish {
@@ -110,8 +108,9 @@ impl Loop {
     }
 
     fn judge_complete(&self, earlier: &[Attempt], subject: Subject<'_>) -> Result<Verdict> {
+        let tool = self.job.task.tool_name();
         if let Some(slip) = subject.slip
-            && let Some(issue) = slip.issue(subject.text, self.settings.mode)
+            && let Some(issue) = slip.issue(subject.text, self.settings.mode, tool)
         {
             return Ok(Verdict {
                 issues: vec![issue],

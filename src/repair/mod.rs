@@ -46,8 +46,8 @@ pub struct Loop {
     pub run: Run,
     /// The task's vars, overlaid by the case's.
     vars: Vars,
-    system: String,
-    user: String,
+    /// The opening as rendered, with the prompt last.
+    turns: Vec<(Role, String)>,
 }
 
 impl Loop {
@@ -58,7 +58,7 @@ impl Loop {
         let mut vars = job.vars(&case)?;
         job.fill_blanks(&mut case, &mut vars)?;
         job.feedback.require(&vars)?;
-        let (system, user) = job.opening.render(&case.input, &vars)?;
+        let turns = job.opening.render(&case.input, &vars)?;
         job.require_valid_default(&case.input, &vars)?;
         let run = Run {
             key,
@@ -69,8 +69,7 @@ impl Loop {
             job,
             run,
             vars,
-            system,
-            user,
+            turns,
         })
     }
 
@@ -97,24 +96,38 @@ impl Loop {
 
     /// The conversation of a first call.
     pub fn opening(&self) -> Vec<Message> {
-        let mut user = self.user.clone();
-        match self.settings.mode {
-            // Not every provider can force the call.
-            Mode::Tool => user += &format!("\nGive the JSON by calling the `{TOOL_NAME}` tool."),
-            // This mode forces the form, and only the prompt can tell the model of it.
-            Mode::Json if !self.mentions_json() => user += "\nReply with JSON only.",
-            Mode::Json | Mode::Prompt | Mode::Strict => {}
+        let turns = self.turns.iter();
+        let mut messages: Vec<_> = turns
+            .map(|(role, text)| Message::new(*role, text))
+            .collect();
+        if let Some(prompt) = messages.last_mut() {
+            prompt.text += &self.line_for_mode().unwrap_or_default();
+            prompt.attachments = self.run.attachments.clone();
         }
-        let mut messages = Vec::new();
-        if !self.system.is_empty() {
-            messages.push(Message::new(Role::System, &self.system));
-        }
-        messages.push(Message::new(Role::User, user));
         messages
     }
 
+    /// What the mode adds to the prompt. An app's request is sent as the app wrote it.
+    fn line_for_mode(&self) -> Option<String> {
+        let task = &self.job.task;
+        if task.request.is_some() {
+            return None;
+        }
+        match self.settings.mode {
+            // Not every provider can force the call.
+            Mode::Tool => {
+                let tool = task.tool_name();
+                Some(format!("\nGive the JSON by calling the `{tool}` tool."))
+            }
+            // This mode forces the form, and only the prompt can tell the model of it.
+            Mode::Json if !self.mentions_json() => Some("\nReply with JSON only.".into()),
+            Mode::Json | Mode::Prompt | Mode::Strict => None,
+        }
+    }
+
     fn mentions_json(&self) -> bool {
-        self.system.to_lowercase().contains("json") || self.user.to_lowercase().contains("json")
+        let mut texts = self.turns.iter().map(|(_, text)| text.to_lowercase());
+        texts.any(|text| text.contains("json"))
     }
 
     /// Judges a reply and adds it to the run. An error is the user's, and the reply is kept.
@@ -133,7 +146,7 @@ impl Loop {
             cut_by: reply.cut_by,
             patch_paths: &request.patch_paths,
             stand_ins: trace.stand_ins,
-            missed_tool: judge::missed_tool(Some(request.mode), reply.tool_turn.as_ref()),
+            missed_tool: self.missed_tool(Some(request.mode), reply.tool_turn.as_ref()),
         };
         match self.judge(&self.run.attempts, subject) {
             Ok(verdict) => {
@@ -195,7 +208,7 @@ impl Loop {
     pub fn recheck(&self, attempts: &[Attempt]) -> Result<Vec<Attempt>> {
         let mut rechecked = Vec::new();
         for attempt in attempts {
-            let verdict = self.judge(&rechecked, Subject::of(attempt))?;
+            let verdict = self.judge(&rechecked, self.subject_of(attempt))?;
             rechecked.push(attempt.clone().with_verdict(verdict));
         }
         Ok(rechecked)

@@ -14,6 +14,10 @@ impl Run {
         settings.strategy = saved.strategy;
         settings.on_truncation = saved.on_truncation;
         settings.max_tokens = saved.max_tokens;
+        settings.top_p = saved.top_p;
+        settings.seed = saved.seed;
+        settings.stop = saved.stop.clone();
+        settings.reasoning = saved.reasoning;
         settings.max_tokens_ceiling = saved.max_tokens_ceiling;
         settings.max_total_tokens = saved.max_total_tokens;
         settings.max_seconds = saved.max_seconds;

@@ -1,6 +1,5 @@
 //! What went wrong with a reply in a way that its text cannot show.
 
-use super::TOOL_NAME;
 use crate::issue::{FaultKind, Issue, IssueKind, Span, Stage};
 use crate::json::Path;
 use crate::task::settings::Mode;
@@ -24,9 +23,9 @@ pub enum Slip {
 
 impl Slip {
     /// Why `text` is not the answer, whatever it holds. Nothing if it may be.
-    pub fn issue(&self, text: &str, mode: Mode) -> Option<Issue> {
+    pub fn issue(&self, text: &str, mode: Mode, tool: &str) -> Option<Issue> {
         let demand = match mode {
-            Mode::Tool => format!("give the JSON in one call to `{TOOL_NAME}`"),
+            Mode::Tool => format!("give the JSON in one call to `{tool}`"),
             Mode::Prompt | Mode::Json | Mode::Strict => "give the JSON as the reply's text".into(),
         };
         let (kind, problem) = match self {

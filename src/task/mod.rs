@@ -9,11 +9,12 @@ mod turn;
 mod validator;
 
 pub use app_request::AppRequest;
-pub use attachment::Attachment;
+pub use attachment::{Attachment, Whereabouts};
 pub use case::Case;
 pub use turn::{FixedTurn, Role};
 pub use validator::Validator;
 
+use crate::error::Part;
 use crate::named::named_enum;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -68,6 +69,16 @@ impl TaskSpec {
     pub fn tool_name(&self) -> &str {
         let own = self.request.as_ref().and_then(|app| app.name.as_deref());
         own.unwrap_or(TOOL_NAME)
+    }
+
+    /// The templates of a first call, in the order in which they are sent.
+    pub(crate) fn templates(&self) -> Vec<(Part, Role, &str)> {
+        let mut templates = vec![(Part::System, Role::System, self.system.as_str())];
+        for (index, turn) in self.messages.iter().enumerate() {
+            templates.push((Part::Turn(index), turn.role, &turn.content));
+        }
+        templates.push((Part::Prompt, Role::User, &self.prompt));
+        templates
     }
 
     /// Whether the two would give any reply the same verdict.

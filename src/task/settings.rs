@@ -2,7 +2,7 @@
 
 use crate::error::{Result, bail};
 use crate::named::named_enum;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use std::ops::RangeInclusive;
 
 named_enum!(
@@ -101,10 +101,24 @@ pub struct ModelLayer {
     pub temperature: Option<f64>,
     pub top_p: Option<f64>,
     pub seed: Option<i64>,
+    #[serde(default, deserialize_with = "stop_texts")]
     pub stop: Option<Vec<String>>,
     pub reasoning: Option<Reasoning>,
     pub stream: Option<bool>,
     pub timeout_seconds: Option<f64>,
+}
+
+fn stop_texts<'de, D: Deserializer<'de>>(given: D) -> Result<Option<Vec<String>>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "`stop` must be a string or a list of strings")]
+    enum StopTexts {
+        One(String),
+        Several(Vec<String>),
+    }
+    Ok(Some(match StopTexts::deserialize(given)? {
+        StopTexts::One(text) => vec![text],
+        StopTexts::Several(texts) => texts,
+    }))
 }
 
 /// The `[repair]` table.

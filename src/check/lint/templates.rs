@@ -1,6 +1,6 @@
 //! Templates that do not parse, or whose variables will not be filled in.
 
-use crate::error::{Error, Part, Result};
+use crate::error::{Error, Result};
 use crate::issue::Span;
 use crate::prompt::feedback::Feedback;
 use crate::prompt::template::Template;
@@ -11,7 +11,7 @@ pub fn lint(task: &TaskSpec, vars: &Vars) -> Vec<Error> {
     known.extend(vars.keys().map(String::as_str));
 
     let mut errors = Vec::new();
-    for (part, source) in [(Part::System, &task.system), (Part::Prompt, &task.prompt)] {
+    for (part, _, source) in task.templates() {
         for error in lint_template(source, &known) {
             errors.push(error.within(part));
         }

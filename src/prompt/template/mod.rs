@@ -1,5 +1,6 @@
 //! Jinja templates that print values as JSON.
 
+mod escape;
 mod mentions;
 mod reads;
 mod slices;
@@ -8,6 +9,7 @@ mod tags;
 #[cfg(test)]
 mod tests;
 
+pub use escape::literal;
 pub use spelling::variable;
 
 use crate::error::{Error, Result};
@@ -15,6 +17,7 @@ use crate::issue::Span;
 use crate::task::Vars;
 use crate::{limits, text};
 use mentions::VarUsage;
+use minijinja::syntax::SyntaxConfig;
 use minijinja::value::ValueKind;
 use minijinja::{Environment, ErrorKind, State, UndefinedBehavior};
 use serde_json::{Number, Value};
@@ -48,8 +51,20 @@ pub struct Template {
 }
 
 impl Template {
+    /// As in Jinja, one newline at the end of `source` is not part of the text.
     pub fn new(source: &str) -> Result<Self> {
+        Self::compile(source, environment())
+    }
+
+    /// A template that keeps the newline at its end.
+    pub fn untrimmed(source: &str) -> Result<Self> {
+        let syntax = SyntaxConfig::builder().keep_trailing_newline(true).build();
         let mut environment = environment();
+        environment.set_syntax(syntax.map_err(explain)?);
+        Self::compile(source, environment)
+    }
+
+    fn compile(source: &str, mut environment: Environment<'static>) -> Result<Self> {
         // A syntax error is placed in the source as the user wrote it.
         Environment::empty()
             .template_from_str(source)
