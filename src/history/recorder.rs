@@ -45,7 +45,7 @@ impl Recorder {
     pub fn store(&mut self, run: &mut Run) -> Result<()> {
         let level = self.level;
         if level != HistoryLevel::Off && !was_cancelled_before_any_call(run) {
-            let id = self.history()?.add(run, level)?;
+            let id = self.history()?.put(None, run, level)?;
             run.review = review_state(run, level).and(Some(id));
         }
         if run.needs_review() && level != HistoryLevel::Full {
@@ -53,6 +53,15 @@ impl Recorder {
                 "the run was not queued for review, because history is not keeping whole runs; \
                  drop --no-history, or set history = \"full\""
             );
+        }
+        Ok(())
+    }
+
+    /// Stores a run that may yet gain attempts. `row` is set the first time, and rewritten after.
+    pub fn store_growing(&mut self, run: &Run, row: &mut Option<i64>) -> Result<()> {
+        let level = self.level;
+        if level != HistoryLevel::Off {
+            *row = Some(self.history()?.put(*row, run, level)?);
         }
         Ok(())
     }
@@ -66,12 +75,15 @@ impl Recorder {
 }
 
 impl History {
-    /// Returns the run's id.
-    fn add(&self, run: &Run, level: HistoryLevel) -> Result<i64> {
-        let sql = "INSERT INTO runs (
-                at, task, prompt_version, model, outcome, result, attempts, tokens, ms, paths,
-                review, record, about
-            ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    /// Adds a run, or rewrites the one in `row` unless the user has deleted it. Returns its id.
+    fn put(&self, row: Option<i64>, run: &Run, level: HistoryLevel) -> Result<i64> {
+        let columns = "at, task, prompt_version, model, outcome, result, attempts, tokens, ms, \
+            paths, review, record, about";
+        let places = "?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14";
+        let sql = match row {
+            Some(_) => format!("UPDATE runs SET ({columns}) = ({places}) WHERE id = ?1"),
+            None => format!("INSERT INTO runs (id, {columns}) VALUES (?1, {places})"),
+        };
         let started = run.started.unwrap_or_else(jiff::Timestamp::now);
         let mut record = None;
         let mut about = None;
@@ -80,6 +92,7 @@ impl History {
             about = Some(text::clip(id_or_input(run), ABOUT_CHARS));
         }
         let values = params![
+            row,
             started.as_millisecond(),
             run.task_name(),
             prompt_version(run.task.as_deref()),
@@ -95,9 +108,10 @@ impl History {
             about,
         ];
         self.connection
-            .prepare_cached(sql)
-            .and_then(|mut statement| statement.insert(values))
-            .map_err(|error| self.failed(&error))
+            .prepare_cached(&sql)
+            .and_then(|mut statement| statement.execute(values))
+            .map_err(|error| self.failed(&error))?;
+        Ok(row.unwrap_or_else(|| self.connection.last_insert_rowid()))
     }
 }
 

@@ -88,6 +88,7 @@ pub fn attempt(attempt: &Attempt, name: &str) -> Vec<Diagnostic> {
             text,
         ));
     }
+    found.extend(ruling(attempt).map(Diagnostic::note));
     for warning in &attempt.warnings {
         let lines = format!("{warning}\n{}", excerpt(name, &attempt.raw, warning.span));
         found.push(Diagnostic::warning(lines.trim_end_matches('\n')));
@@ -102,6 +103,20 @@ pub fn attempt(attempt: &Attempt, name: &str) -> Vec<Diagnostic> {
     found.extend(errors_left_out(&attempt.issues));
     found.extend(left_out(attempt.damage.len(), "damaged places"));
     found
+}
+
+/// What the user's own program made of the value, if it was asked.
+pub fn ruling(attempt: &Attempt) -> Option<String> {
+    let command = attempt.validator.as_ref()?;
+    let mut objections = attempt.issues.iter();
+    let verb = if attempt.finish == Finish::Unfinished {
+        "gave no verdict on"
+    } else if objections.any(|issue| issue.kind == Stage::Validator.name()) {
+        "failed"
+    } else {
+        "passed"
+    };
+    Some(format!("the validator `{command}` {verb} this value"))
 }
 
 fn truncation(cut: &Attempt) -> Diagnostic {
@@ -168,6 +183,9 @@ pub fn ending(run: &Run) -> Vec<Diagnostic> {
 /// A finished run from start to end, with each reply.
 pub fn run(run: &Run) -> String {
     let mut out = String::new();
+    for file in super::attachments(run) {
+        out += &format!("attached: {file}\n");
+    }
     for (call, number) in run.calls().zip(1_usize..) {
         for wait in &call.retries {
             out += &lines([Diagnostic::warning(retry(wait))]);

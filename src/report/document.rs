@@ -99,6 +99,7 @@ impl ReportBlocks {
         if let Some(first) = run.calls().next() {
             outline.section(2, "First request", transcript(&first.messages));
         }
+        outline.section(2, "Attachments", super::attachments(run).join("\n"));
         if let Some(task) = &run.task {
             outline.section(2, "Schema", task.schema.trim());
         }
@@ -118,6 +119,11 @@ impl ReportBlocks {
         let marks = call.issues.iter().map(|issue| issue.span).collect();
         self.marked_section(3, "Raw output", call.raw.clone(), marks);
         self.section(3, "Cleanup", call.cleanup_summary());
+        self.section(
+            3,
+            "Validator",
+            diagnostics::ruling(call).unwrap_or_default(),
+        );
         self.section(3, "Errors", lines(&call.issues, ToString::to_string));
         self.section(3, "Warnings", lines(&call.warnings, ToString::to_string));
         let damage = lines(&call.damage, |one| format!("{} {}", one.place, one.message));
@@ -163,6 +169,26 @@ fn lines<T>(items: &[T], line: impl Fn(&T) -> String) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::task::Attachment;
+
+    #[test]
+    fn attachments_and_the_validator_are_in_every_form() {
+        let run = Run {
+            attachments: vec![Attachment::new("<a>.png", "image/png", b"abc".into())],
+            attempts: vec![Attempt {
+                validator: Some("./check".into()),
+                ..Attempt::default()
+            }],
+            ..Run::default()
+        };
+        let page = html(std::slice::from_ref(&run));
+        assert!(page.contains("&lt;a&gt;.png"));
+        for text in [markdown(&run), page, diagnostics::run(&run)] {
+            assert!(text.contains(".png · image/png · 3 bytes · sha256 ba7816bf"));
+            assert!(text.contains("bytes not stored"));
+            assert!(text.contains("the validator `./check` passed this value"));
+        }
+    }
 
     #[test]
     fn model_text_stays_text() {

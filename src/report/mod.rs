@@ -49,6 +49,26 @@ fn column_widths(rows: &[Vec<String>]) -> Vec<usize> {
     widths
 }
 
+/// A line for each file that was sent, in any turn.
+pub fn attachments(run: &Run) -> Vec<String> {
+    let turns = run.calls().flat_map(|call| &call.messages);
+    let in_turns = turns.flat_map(|turn| &turn.attachments);
+    let mut lines = Vec::new();
+    for file in run.attachments.iter().chain(in_turns) {
+        let line = format!(
+            "{} · {} · {} · sha256 {} · bytes not stored",
+            file.name.replace('\n', " "),
+            file.media_type,
+            count(file.size, "byte"),
+            file.sha256
+        );
+        if !lines.contains(&line) {
+            lines.push(line);
+        }
+    }
+    lines
+}
+
 /// `valid after 2 attempts · 612 tokens · 2.1 s`.
 pub fn summary(run: &Run) -> String {
     let attempts = count(run.attempts.len(), "attempt");

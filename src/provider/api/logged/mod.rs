@@ -9,6 +9,7 @@ mod ollama;
 mod open_api;
 mod openai_chat;
 mod openai_responses;
+pub mod sequel;
 mod spot;
 mod turns;
 
