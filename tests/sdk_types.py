@@ -42,6 +42,13 @@ def consume(value: object) -> None:
         consume(child)
 
 
+def with_wrapped_images(message: Body) -> Body:
+    """Ollama's client wraps each image before it validates a message."""
+    if "images" not in message:
+        return message
+    return {**message, "images": [ollama.Image(value=image) for image in message["images"]]}
+
+
 def check(provider: str, body: Body) -> None:
     if provider == "gemini":
         for key, value in body.items():
@@ -49,10 +56,13 @@ def check(provider: str, body: Body) -> None:
     elif provider == "ollama":
         # The server takes these two, and the SDK has no field for them. The live tests cover them.
         known = {key: value for key, value in body.items() if key not in ("truncate", "shift", "tools")}
+        known["messages"] = [with_wrapped_images(message) for message in body["messages"]]
         ollama._types.ChatRequest.model_validate(known, extra="forbid")
         ollama.Options.model_validate(body.get("options", {}), extra="forbid")
-        for message in body["messages"]:
-            ollama.Message.model_validate(message, extra="forbid")
+        for wrapped, message in zip(known["messages"], body["messages"], strict=True):
+            written = ollama.Message.model_validate(wrapped, extra="forbid").model_dump()
+            if written["images"] != message.get("images"):
+                sys.exit("Ollama's SDK writes images in another form")
         for tool in body.get("tools", []):
             ollama.Tool.model_validate(tool)
     else:

@@ -2,15 +2,19 @@
 
 use super::diagnostics;
 use crate::json;
+use crate::provider::api;
 use crate::repair::{Attempt, Wire};
 use crate::text::{duration, inert, inert_json};
+
+const NO_BYTES: &str = "# This will not run as it is: a note stands for the bytes of each attachment.\n\
+    # For a command that has them, use: reask export TASK --format curl --attach FILE\n";
 
 pub fn describe(call: &Attempt) -> String {
     let retries: Vec<String> = call.retries.iter().map(diagnostics::retry).collect();
     let mut out = format!("{}\n\n", figures(call).join(" · "));
     out += &section("Transport retries", &retries.join("\n"));
     out += &section(
-        "Warnings about the schema sent",
+        "Warnings about what was sent",
         &call.schema_warnings.join("\n"),
     );
     out += &section("Relaxed for strict mode", &call.relaxed.join("\n"));
@@ -91,7 +95,11 @@ pub fn curl(call: &Attempt) -> Option<String> {
     }
     let body = call.request.to_string();
     lines.push(format!("--data-raw {}", quote(&inert_json(&body))));
-    Some(inert(&lines.join(" \\\n  ")).into_owned())
+    let mut command = lines.join(" \\\n  ");
+    if api::lacks_bytes(&call.request) {
+        command.insert_str(0, NO_BYTES);
+    }
+    Some(inert(&command).into_owned())
 }
 
 /// `$NAME`, if that is safe for a shell to expand. A record may come from a stranger.
@@ -124,6 +132,20 @@ fn quote(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn curl_says_when_it_lacks_an_attachment() {
+        let mut request = serde_json::json!({"messages": [{"images": ["AAAA"]}]});
+        api::without_bytes(&mut request);
+        let call = Attempt {
+            request,
+            wire: Some(Wire::default()),
+            ..Attempt::default()
+        };
+        let command = curl(&call).unwrap();
+        assert!(command.starts_with("# This will not run as it is"));
+        assert!(command.contains("[bytes not stored: 3 bytes, sha256 709e80c8"));
+    }
 
     #[test]
     fn curl_quotes_text_and_leaves_the_key_as_a_variable() {

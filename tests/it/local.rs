@@ -179,6 +179,27 @@ fn respond(request: &Request) -> Response {
 }
 
 #[test]
+fn it_ends_at_a_stop_sequence_and_refuses_what_it_cannot_do() {
+    let hub = Server::new(|request, _| serve(request));
+    let folder = user_of(&hub);
+    folder.write("scan.pdf", "%PDF-1.4\n");
+    for (flags, words) in [
+        ("--attach scan.pdf", "reads only text, and scan.pdf"),
+        ("--reasoning low", "no reasoning level `low`"),
+    ] {
+        folder.reask(&format!("{RUN} {flags}")).exits(2).says(words);
+    }
+    assert!(hub.requests().is_empty());
+
+    let model = "[model]\nstop = [\" 7 7\"]\nseed = 3\ntop_p = 0.5\ntemperature = 2";
+    let folder = Folder::with_settings(model).with_variable("HF_ENDPOINT", &hub.url);
+    let attempt = attempt(&folder, "");
+    assert_eq!(attempt["raw"], "7");
+    assert_eq!(attempt["finish"], "complete");
+    assert_eq!(attempt["request"]["seed"], 3);
+}
+
+#[test]
 fn it_asks_first_resumes_a_broken_download_and_then_needs_no_hub() {
     let hub = Server::new(|request, _| respond(request));
     let folder = Folder::new().with_variable("HF_ENDPOINT", &hub.url);

@@ -2,7 +2,7 @@
 
 use crate::server::{Delivery, Request, Response, Server};
 use crate::wire_formats::{Ending, Ending::*, PROVIDERS, body};
-use crate::{Folder, Ran, finish};
+use crate::{Folder, Ran, attachments_sent, finish};
 use serde_json::{Value, json};
 
 const GOOD: &str = r#"{"n":1,"note":"日本🍵"}"#;
@@ -300,6 +300,9 @@ fn requests_match_the_sdk_types() {
                 }
             }
         }
+        for body in attachments_sent::fullest_requests(provider) {
+            requests.push(json!([provider, body]));
+        }
     }
     let mut python = std::process::Command::new(std::env::var("SDK_PYTHON").unwrap());
     finish(
@@ -307,7 +310,7 @@ fn requests_match_the_sdk_types() {
         &Value::from(requests).to_string(),
     )
     .exits(0)
-    .says("38 requests");
+    .says("58 requests");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use super::draft::any_of;
 use crate::repair::Message;
 use crate::task::Attachment;
+use imagesize::{ImageSize, blob_size};
 
 pub const MB: u64 = 1 << 20;
 pub const PDF: &str = "application/pdf";
@@ -51,7 +52,40 @@ pub fn check(title: &str, rules: &AttachmentRules, messages: &[Message]) -> Resu
             rules.most_images
         ));
     }
+    for file in attachments(messages) {
+        check_pixels(title, rules, file, images)?;
+    }
     check_totals(title, rules, messages)
+}
+
+fn check_pixels(
+    title: &str,
+    rules: &AttachmentRules,
+    file: &Attachment,
+    images: usize,
+) -> Result<(), String> {
+    // A PDF has no size in pixels, and a damaged image is for the provider to judge.
+    let Ok(ImageSize { width, height }) = blob_size(file.bytes().unwrap_or_default()) else {
+        return Ok(());
+    };
+    let Some((fewer, longest)) = rules
+        .longest_sides
+        .iter()
+        .rfind(|(fewer, _)| images > *fewer)
+    else {
+        return Ok(());
+    };
+    if width.max(height) <= *longest {
+        return Ok(());
+    }
+    let mut limit = format!("{longest} pixels a side");
+    if *fewer > 0 {
+        limit += &format!(" when more than {fewer} images are attached");
+    }
+    Err(format!(
+        "{} is {width} by {height} pixels, and {title}'s API takes at most {limit}; scale it down",
+        file.name
+    ))
 }
 
 fn check_type(title: &str, rules: &AttachmentRules, file: &Attachment) -> Result<(), String> {

@@ -165,3 +165,45 @@ pub fn without_echoes(said: &str, files: &[&Attachment]) -> String {
     });
     replaced.into_owned()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn either_alphabet_decodes_with_or_without_a_prefix() {
+        for text in ["+/8=", "-_8", "data:image/png;base64,+/\n8="] {
+            assert_eq!(decode_inline(text), Some(vec![0xfb, 0xff]));
+        }
+        assert_eq!(decode_inline("https://example.com/a.png"), None);
+    }
+
+    #[test]
+    fn links_text_and_data_that_look_like_attachments_stay() {
+        let url = "data:image/png;base64,AAAA";
+        let original = json!({
+            "messages": [{"content": [
+                {"type": "text", "text": url},
+                {"type": "image_url", "image_url": {"url": "https://example.com/a.png"}},
+                {"type": "document", "source": {"type": "text", "data": "AAAA"}},
+                {"type": "tool_use", "input": {"images": ["AAAA"], "image_url": url}},
+            ]}],
+            "format": {"examples": [{"images": ["AAAA"]}]},
+        });
+        let mut body = original.clone();
+        without_bytes(&mut body);
+        assert_eq!(body, original);
+    }
+
+    #[test]
+    fn a_note_is_written_once_even_inside_a_tools_result() {
+        let image = json!({"type": "image", "source": {"type": "base64", "data": "AAAA"}});
+        let mut body = json!({"messages": [{"content": [{"content": [image]}]}]});
+        without_bytes(&mut body);
+        let once = body.clone();
+        without_bytes(&mut body);
+        assert!(lacks_bytes(&body));
+        assert_eq!(body, once);
+    }
+}

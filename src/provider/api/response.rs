@@ -3,7 +3,7 @@
 use super::{APIS, Api};
 use crate::provider::complaint::{Complaint, error_of};
 use crate::provider::reader::{Gathered, Gathering};
-use crate::provider::stream::{BYTE_ORDER_MARK, Framer};
+use crate::provider::stream::{BYTE_ORDER_MARK, Frame, Framer};
 use crate::repair::{Finish, Reply};
 use crate::text::clip;
 use serde_json::Value;
@@ -39,12 +39,16 @@ pub fn reply_in_any_error(error: &Value, tool_name: Option<&str>) -> Option<Repl
 
 fn gather(api: &dyn Api, bytes: &[u8]) -> Result<Value, String> {
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-    if let Ok(whole @ Value::Object(_)) = serde_json::from_slice(bytes) {
-        return Ok(whole);
-    }
     let mut framer = Framer::default();
-    let mut frames = framer.push(bytes);
-    frames.extend(framer.finish());
+    let frames = match serde_json::from_slice(bytes) {
+        Ok(whole @ Value::Object(_)) => return Ok(whole),
+        Ok(events @ Value::Array(_)) => vec![Frame::Event(events)],
+        _ => {
+            let mut frames = framer.push(bytes);
+            frames.extend(framer.finish());
+            frames
+        }
+    };
     let mut gathered = Gathered::default();
     for frame in frames {
         match gathered.add(api, frame) {
@@ -60,4 +64,55 @@ fn gather(api: &dyn Api, bytes: &[u8]) -> Result<Value, String> {
         return Err("the stream held only half of a character (a lone UTF-16 surrogate)".into());
     }
     Ok(gathered.whole)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::provider::api::named;
+    use serde_json::json;
+
+    fn read(api: &str, tool_name: Option<&str>, body: impl ToString) -> Result<Reply, String> {
+        reply_in_response(named(api).unwrap(), tool_name, body.to_string().as_bytes())
+    }
+
+    #[test]
+    fn events_lines_and_lists_read_alike() {
+        let first = json!({"candidates": [{"content": {"parts": [{"text": "日"}]}}]});
+        let last = json!({"candidates": [
+            {"content": {"parts": [{"text": "本"}]}, "finishReason": "STOP"},
+        ]});
+        for body in [
+            format!("data: {first}\r\n\r\ndata: {last}"),
+            format!("{first}\n{last}\n"),
+            format!("{:#}", json!([first, last])),
+            format!("[{first}\n,\r\n{last}\n]"),
+            format!("[{first},\n{last}\n]"),
+        ] {
+            let reply = read("gemini", None, &body).unwrap();
+            assert_eq!((&*reply.text, reply.finish), ("日本", Finish::Complete));
+        }
+        let cut = read("gemini", None, format!("data: {first}\n\n")).unwrap();
+        assert_eq!(cut.finish, Finish::Unfinished);
+    }
+
+    #[test]
+    fn any_tool_is_the_right_one_unless_one_is_named() {
+        let call = json!({"type": "tool_use", "id": "1", "name": "Row", "input": {}});
+        let body = json!({"content": [call], "stop_reason": "tool_use"});
+        let slip = |name| read("anthropic", name, &body).unwrap().slip;
+        assert!(slip(None).is_none() && slip(Some("Row")).is_none());
+        assert!(slip(Some("answer")).is_some());
+    }
+
+    #[test]
+    fn an_error_gives_its_message() {
+        let error = json!({"error": {"message": "slow down"}});
+        for body in [error.to_string(), format!("data: {error}\n\n")] {
+            assert_eq!(read("openai", None, body).unwrap_err(), "slow down");
+        }
+        let page = read("openai", None, "<h1>Bad Gateway</h1>").unwrap_err();
+        assert!(page.contains("Bad Gateway"));
+        assert!(read("openai", None, "").is_err());
+    }
 }

@@ -9,9 +9,10 @@ mod model_files;
 mod weights;
 
 use super::endpoint::Environment;
-use super::{Failure, FailureKind, LOCAL_DEFAULT, Notify, Progress, without_http};
+use super::{Failure, FailureKind, LOCAL_DEFAULT, Notify, Progress, api, without_http};
 use crate::error::Result;
 use crate::repair::{Call, Message, Reply, Trace};
+use crate::task::settings::Reasoning;
 use generate::{Ending, Generator, News, Sampling};
 use model_files::{ModelFiles, ModelSource};
 use serde_json::json;
@@ -53,10 +54,14 @@ impl Local {
     ) -> Result<Reply, Failure> {
         trace.body = without_http::plain_body(&call.request);
         without_http::require_prompt_mode(&call.request)?;
+        require_no_more_than_text(call)?;
         trace.default_limit = Some(DEFAULT_MAX_TOKENS);
         let sampling = Sampling {
             max_tokens: call.request.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS) as usize,
             temperature: call.settings.temperature.unwrap_or(0.0),
+            top_p: call.settings.top_p,
+            seed: call.settings.seed,
+            stop: call.settings.stop.clone(),
         };
 
         let loaded = Arc::clone(&self.generator).lock_owned().await;
@@ -68,9 +73,10 @@ impl Local {
         }
 
         let (sender, mut news) = mpsc::unbounded_channel();
-        let work = self.spawn(loaded, call.request.messages.clone(), sampling, sender);
+        let messages = call.request.messages.clone();
+        let work = self.spawn(loaded, messages, sampling.clone(), sender);
         while let Some(news) = news.recv().await {
-            self.pass_on(news, sampling, trace, notify);
+            self.pass_on(news, &sampling, trace, notify);
         }
         let ending = work
             .await
@@ -99,11 +105,11 @@ impl Local {
                 Some(generator) => generator,
                 empty => empty.insert(Generator::load(&files, &tell)?),
             };
-            generator.generate(&messages, sampling, &tell)
+            generator.generate(&messages, &sampling, &tell)
         })
     }
 
-    fn pass_on(&self, news: News, sampling: Sampling, trace: &mut Trace, notify: Notify<'_>) {
+    fn pass_on(&self, news: News, sampling: &Sampling, trace: &mut Trace, notify: Notify<'_>) {
         match news {
             News::Status(status) => notify(Progress::Status(status)),
             News::Prompt(prompt) => {
@@ -113,6 +119,15 @@ impl Local {
                     "max_tokens": sampling.max_tokens,
                     "temperature": sampling.temperature,
                 });
+                if let Some(top_p) = sampling.top_p {
+                    trace.body["top_p"] = top_p.into();
+                }
+                if let Some(seed) = sampling.seed {
+                    trace.body["seed"] = seed.into();
+                }
+                if !sampling.stop.is_empty() {
+                    trace.body["stop"] = json!(sampling.stop);
+                }
                 notify(Progress::Sent(trace));
             }
             News::Text(text) => {
@@ -121,6 +136,26 @@ impl Local {
             }
         }
     }
+}
+
+fn require_no_more_than_text(call: &Call) -> Result<(), Failure> {
+    let refuse = |problem: String| Err(Failure::new(FailureKind::Unsupported, problem));
+    if let Some(file) = api::attachments(&call.request.messages).next() {
+        return refuse(format!(
+            "`local` reads only text, and {} is attached; leave it out, or choose a provider that \
+             takes images or PDFs",
+            file.name
+        ));
+    }
+    if let Some(level) = call.settings.reasoning
+        && level != Reasoning::None
+    {
+        return refuse(format!(
+            "`local` has no reasoning level `{level}`; remove it from the flags, the task or the \
+             config"
+        ));
+    }
+    Ok(())
 }
 
 /// A failure that no other request to this model would escape.

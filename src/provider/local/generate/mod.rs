@@ -3,20 +3,21 @@
 mod chat_template;
 mod dialect;
 mod load;
+mod sampling;
 
 pub use load::Description;
+pub use sampling::Sampling;
 
-use super::llama::{Llama, softmax};
+use super::llama::Llama;
 use crate::provider::{Failure, FailureKind};
-use crate::repair::{CutBy, Finish, Message, Usage};
+use crate::repair::{CutBy, Finish, Message, Role, Usage};
 use chat_template::ChatTemplate;
+use sampling::StopWatch;
 use std::fmt::Display;
 use tokenizers::Tokenizer;
 
 /// The prompt is read in pieces of this many tokens, so that a cancel is soon noticed.
 const PIECE_LENGTH: usize = 48;
-/// Below this temperature, the likeliest token is always taken.
-const LOWEST_TEMPERATURE: f64 = 0.01;
 
 /// What the model's thread tells the caller as it works.
 pub enum News {
@@ -29,12 +30,6 @@ pub enum News {
 
 /// Fails once the call is cancelled.
 type Tell<'t> = &'t dyn Fn(News) -> Result<(), Failure>;
-
-#[derive(Clone, Copy)]
-pub struct Sampling {
-    pub max_tokens: usize,
-    pub temperature: f64,
-}
 
 pub struct Ending {
     pub finish: Finish,
@@ -55,7 +50,7 @@ impl Generator {
     pub fn generate(
         &mut self,
         messages: &[Message],
-        sampling: Sampling,
+        sampling: &Sampling,
         tell: Tell<'_>,
     ) -> Result<Ending, Failure> {
         let prompt = self.encode(messages, tell)?;
@@ -73,9 +68,18 @@ impl Generator {
 
         let skip_special_tokens = true;
         let mut decoder = self.tokenizer.decode_stream(skip_special_tokens);
+        let mut rng = sampling.rng();
+        let mut watch = StopWatch::new(&sampling.stop);
         for written in 1..=limit {
-            let token = pick(&mut scores, sampling.temperature);
-            if self.stop_tokens.contains(&token) {
+            let token = sampling.pick(&mut scores, &mut rng);
+            let is_last = self.stop_tokens.contains(&token);
+            if !is_last {
+                // Part of a character gives no text, but is still told, to notice a cancel.
+                let text = decoder.step(token).map_err(model_failed)?;
+                tell(News::Text(watch.add(&text.unwrap_or_default())))?;
+            }
+            if is_last || watch.has_stopped {
+                tell(News::Text(watch.rest()))?;
                 return Ok(Ending {
                     finish: Finish::Complete,
                     cut_by: CutBy::default(),
@@ -83,13 +87,11 @@ impl Generator {
                     usage: usage(written),
                 });
             }
-            // Part of a character gives no text, but is still told, to notice a cancel.
-            let text = decoder.step(token).map_err(model_failed)?;
-            tell(News::Text(text.unwrap_or_default()))?;
             if written < limit {
                 scores = self.model.read(&[token]).map_err(model_failed)?;
             }
         }
+        tell(News::Text(watch.rest()))?;
         Ok(Ending {
             finish: Finish::Truncated,
             cut_by,
@@ -103,6 +105,7 @@ impl Generator {
             .chat_template
             .render(messages)
             .map_err(|error| model_failed(format!("its chat template says: {error}")))?;
+        require_system_turns(messages, &text)?;
         // The template has written them already.
         let add_special_tokens = false;
         let encoding = self
@@ -146,32 +149,14 @@ fn model_failed(problem: impl Display) -> Failure {
     Failure::new(FailureKind::Request, format!("the model failed: {problem}"))
 }
 
-/// The likeliest token, or with a temperature, one drawn by its probability. Overwrites `scores`.
-fn pick(scores: &mut [f32], temperature: f64) -> u32 {
-    let likeliest = likeliest(scores);
-    if temperature < LOWEST_TEMPERATURE {
-        return likeliest;
-    }
-
-    for score in scores.iter_mut() {
-        *score /= temperature as f32;
-    }
-    softmax(scores);
-    let mut left = fastrand::f32();
-    for (token, chance) in (0..).zip(scores.iter()) {
-        left -= chance;
-        if left < 0.0 {
-            return token;
+/// Some chat templates skip a system turn that is not the first, and do not say so.
+fn require_system_turns(messages: &[Message], prompt: &str) -> Result<(), Failure> {
+    for turn in messages.iter().skip(1) {
+        if turn.role == Role::System && !prompt.contains(turn.text.trim()) {
+            let message = "this model's chat template leaves out a system turn that is not the \
+                           first; move its text into `system`, or give it the role `user`";
+            return Err(Failure::new(FailureKind::Unsupported, message));
         }
     }
-    // Rounding can leave the chances just short of 1.
-    likeliest
-}
-
-fn likeliest(scores: &[f32]) -> u32 {
-    let tokens = (0..).zip(scores);
-    match tokens.max_by(|(_, a), (_, b)| a.total_cmp(b)) {
-        Some((token, _)) => token,
-        None => 0,
-    }
+    Ok(())
 }
