@@ -5,9 +5,11 @@ use super::endpoint::Endpoint;
 use super::strict::{self, Relaxed};
 use super::{Connector, split_model};
 use crate::error::{Error, Result, bail};
-use crate::repair::{Call, Wire};
-use crate::task::{AppRequest, TaskSpec};
+use crate::files;
+use crate::repair::{Call, Message, Wire};
+use crate::task::{AppRequest, Attachment, TaskSpec};
 use serde_json::Value;
+use std::borrow::Cow;
 
 /// What a call would send.
 pub struct Preview {
@@ -26,6 +28,8 @@ pub struct Preview {
 pub(super) struct Prepared {
     pub path: String,
     pub body: Value,
+    /// With their bytes in memory.
+    pub files: Vec<Attachment>,
     pub default_limit: Option<u32>,
     /// The rewritten schema, in a mode that has one.
     pub relaxed: Option<Relaxed>,
@@ -92,9 +96,10 @@ impl Destination<'_> {
         if app.is_none() {
             default_limit = self.api.abilities().required_limit;
         }
+        let messages = with_bytes(&call.request.messages)?;
         let draft = Draft {
             model: self.model,
-            messages: &call.request.messages,
+            messages: &messages,
             mode: call.request.mode,
             schema: relaxed.as_ref().map_or(&call.schema, |sent| &sent.schema),
             tool_name: call.task.tool_name(),
@@ -115,11 +120,24 @@ impl Destination<'_> {
         Ok(Prepared {
             path: self.api.path(&draft),
             body,
+            files: api::attachments(&messages).cloned().collect(),
             default_limit,
             relaxed,
             warnings,
         })
     }
+}
+
+/// The conversation with every attachment's bytes in memory.
+fn with_bytes(messages: &[Message]) -> Result<Cow<'_, [Message]>, String> {
+    if api::attachments(messages).next().is_none() {
+        return Ok(Cow::Borrowed(messages));
+    }
+    let mut messages = messages.to_vec();
+    for message in &mut messages {
+        files::attachment::load(&mut message.attachments).map_err(|error| error.message)?;
+    }
+    Ok(Cow::Owned(messages))
 }
 
 /// Adds the user's extra fields. What reask set stays, or the record would misstate the call.

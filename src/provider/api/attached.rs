@@ -90,11 +90,6 @@ fn check_pixels(
 
 fn check_type(title: &str, rules: &AttachmentRules, file: &Attachment) -> Result<(), String> {
     let name = &file.name;
-    if file.bytes().is_none() {
-        return Err(format!(
-            "a record does not hold the bytes of {name}; attach the file again"
-        ));
-    }
     if rules.types.contains(&file.media_type.as_str()) {
         return Ok(());
     }

@@ -14,6 +14,7 @@ const REMOVE_IT: &str = "remove it from the flags, the task or the config";
 /// All that goes into the body of one request.
 pub struct Draft<'d> {
     pub model: &'d str,
+    /// With every attachment's bytes in memory.
     pub messages: &'d [Message],
     pub mode: Mode,
     pub schema: &'d Value,

@@ -35,16 +35,20 @@ struct Delivery<'d> {
     url: Url,
     /// With the attachments' bytes, which the trace never gets.
     body: Value,
-    files: Vec<&'d Attachment>,
+    files: Vec<Attachment>,
     idempotency_key: String,
     call: &'d Call,
     notify: Notify<'d>,
 }
 
 impl Delivery<'_> {
+    fn files(&self) -> Vec<&Attachment> {
+        self.files.iter().collect()
+    }
+
     fn shown_body(&self) -> Value {
         let mut body = self.body.clone();
-        api::without_bytes_of(&mut body, &self.files);
+        api::without_bytes_of(&mut body, &self.files());
         body
     }
 }
@@ -81,7 +85,7 @@ impl Http {
                 Err(failure) => failure,
             };
             failure.message = self.endpoint.hide_in_error(&failure.message);
-            failure.message = api::without_echoes(&failure.message, &delivery.files);
+            failure.message = api::without_echoes(&failure.message, &delivery.files());
             if let Some(objection) = &failure.objection
                 && let Some(reason) = self.simplify(&mut delivery, objection)
             {
@@ -120,7 +124,7 @@ impl Http {
         let delivery = Delivery {
             url: self.endpoint.url(&prepared.path),
             body: prepared.body,
-            files: api::attachments(&call.request.messages).collect(),
+            files: prepared.files,
             idempotency_key: new_idempotency_key(),
             call,
             notify,
@@ -187,7 +191,7 @@ impl Http {
         } else {
             reader.whole(&mut response).await
         };
-        let body = api::without_echoes(&String::from_utf8_lossy(&reader.body), &delivery.files);
+        let body = api::without_echoes(&String::from_utf8_lossy(&reader.body), &delivery.files());
         let headers = response.headers();
         if !status.is_success() {
             wire.body = recorded(&self.endpoint.hide_in_error(&body));
