@@ -37,7 +37,7 @@ pub(super) struct Prepared {
 }
 
 /// Where a request goes, as far as that shapes its body.
-struct Destination<'d> {
+struct Recipient<'d> {
     api: &'d dyn Api,
     model: &'d str,
     limit_field: &'d str,
@@ -51,23 +51,23 @@ pub fn body_of(
     limit_field: &str,
     call: &Call,
 ) -> Result<Value, String> {
-    let destination = Destination {
+    let recipient = Recipient {
         api,
         model: model_name,
         limit_field,
         extra_body: None,
     };
-    Ok(destination.prepare(call)?.body)
+    Ok(recipient.prepare(call)?.body)
 }
 
 pub(super) fn prepare(endpoint: &Endpoint, call: &Call) -> Result<Prepared, String> {
-    let destination = Destination {
+    let recipient = Recipient {
         api: endpoint.api,
         model: &endpoint.model,
         limit_field: &endpoint.limit_field,
         extra_body: endpoint.extra_body.as_ref(),
     };
-    destination.prepare(call)
+    recipient.prepare(call)
 }
 
 /// The task's `[request]`, if it is for this API.
@@ -85,7 +85,7 @@ fn left_out(provider: &str, task: &TaskSpec) -> Option<String> {
     ))
 }
 
-impl Destination<'_> {
+impl Recipient<'_> {
     fn prepare(&self, call: &Call) -> Result<Prepared, String> {
         let app = app_for(self.api, &call.task);
         let mut relaxed = None;
