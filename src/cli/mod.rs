@@ -23,14 +23,31 @@ use std::process::ExitCode;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Exit {
-    Success = 0,
-    NoValidValue = 1,
-    Mistake = 2,
-    Provider = 3,
-    DefaultPrinted = 4,
-    /// As for a panic on the main thread.
-    Crashed = 101,
-    Interrupted = 130,
+    Success,
+    NoValidValue,
+    Mistake,
+    Provider,
+    DefaultPrinted,
+    Crashed,
+    Interrupted,
+    /// The status of the command that `tap` ran.
+    AsCommand(u8),
+}
+
+impl Exit {
+    fn code(self) -> u8 {
+        match self {
+            Self::Success => 0,
+            Self::NoValidValue => 1,
+            Self::Mistake => 2,
+            Self::Provider => 3,
+            Self::DefaultPrinted => 4,
+            // As for a panic on the main thread.
+            Self::Crashed => 101,
+            Self::Interrupted => 130,
+            Self::AsCommand(code) => code,
+        }
+    }
 }
 
 pub fn main() -> ExitCode {
@@ -46,7 +63,7 @@ pub fn main() -> ExitCode {
             Exit::Crashed
         }
     };
-    ExitCode::from(exit as u8)
+    ExitCode::from(exit.code())
 }
 
 fn execute(cli: Cli) -> Exit {
