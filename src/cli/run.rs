@@ -9,7 +9,7 @@ use crate::provider::{Progress, Provider, WithoutHttp};
 use crate::repair::{Loop, Outcome, Run};
 use crate::report::diagnostics;
 use crate::runner::{self, Moment};
-use crate::task::Case;
+use crate::task::{Attachment, Case};
 use serde_json::Value;
 use std::io::IsTerminal;
 use std::sync::Once;
@@ -27,12 +27,19 @@ pub async fn run(args: RunArgs) -> Result<Exit> {
     }
     setup::warn_of_schema_sent(&connector, &job);
 
+    let attachments = setup::attachments(&args.common)?;
     let mut case = match setup::case(&file, &args.input)? {
         Some(case) => case,
-        None => unnamed_case(&provider, &job.task.settings.model)?,
+        None => unnamed_case(&provider, &job.task.settings.model, &attachments)?,
     };
-    if case.input.is_empty() && case.id.is_empty() {
+    case.add_attachments(&attachments);
+    if case.input.is_empty() && case.id.is_empty() && case.attachments.is_empty() {
         console::note("the input is empty");
+    }
+    if !case.input.is_empty()
+        && let Some(warning) = job.unsent_input()
+    {
+        console::warning(warning);
     }
     case.vars.extend(setup::vars(&args.common.vars)?);
 
@@ -54,12 +61,15 @@ pub async fn run(args: RunArgs) -> Result<Exit> {
 }
 
 /// The input when no flag names one: that of a replayed run, or else standard input.
-fn unnamed_case(provider: &Provider, model: &str) -> Result<Case> {
+fn unnamed_case(provider: &Provider, model: &str, attachments: &[Attachment]) -> Result<Case> {
     if let Some(recording) = provider.recording() {
         return Ok(recording.case());
     }
     let replies_come_on_stdin = WithoutHttp::of(model) == Some(WithoutHttp::Paste);
     if replies_come_on_stdin || std::io::stdin().is_terminal() {
+        if !attachments.is_empty() {
+            return Ok(Case::default());
+        }
         bail!("there is no input; pass --input TEXT, --input-file FILE or --case ID");
     }
     Ok(Case::of(&files::read_text(files::stdin_path())?))

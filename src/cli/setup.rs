@@ -6,11 +6,10 @@ use crate::check::lint;
 use crate::error::{Result, bail};
 use crate::files::task_file::TaskFile;
 use crate::files::{self, cases::loose_value};
-use crate::named::Named;
 use crate::provider::{BaseUrl, Connector, split_model};
 use crate::repair::{Job, Run};
 use crate::task::config::Config;
-use crate::task::{Case, Vars};
+use crate::task::{Attachment, Case, Vars};
 use crate::text;
 use std::sync::Arc;
 
@@ -35,6 +34,12 @@ pub fn vars(assignments: &[String]) -> Result<Vars> {
         vars.insert(name.into(), loose_value(value));
     }
     Ok(vars)
+}
+
+/// The files of `--attach`, for [`Case::add_attachments`].
+pub fn attachments(common: &Common) -> Result<Vec<Attachment>> {
+    let paths = common.attach.iter();
+    paths.map(|path| files::attachment::read(path)).collect()
 }
 
 /// The task with the flags laid over it.
@@ -82,9 +87,8 @@ pub fn warn_of_unchecked(file: &TaskFile, job: &Job) {
 
 /// Tells, before any call, what the schema that this mode sends does not let the model write.
 pub fn warn_of_schema_sent(connector: &Connector, job: &Job) {
-    let settings = &job.task.settings;
-    for warning in connector.schema_warnings(settings, &job.checker.schema.value) {
-        console::warning(format!("in {} mode, {warning}", settings.mode.name()));
+    for warning in connector.request_warnings(&job.task, &job.checker.schema.value) {
+        console::warning(warning);
     }
 }
 
@@ -115,14 +119,25 @@ pub fn case(file: &TaskFile, args: &InputArgs) -> Result<Option<Case>> {
 
 fn case_with_id(file: &TaskFile, id: &str) -> Result<Case> {
     let mut other_ids = Vec::new();
+    let mut first_error = None;
     for case in file.cases(encoding_rs::UTF_8)? {
-        let case = case?;
+        // Another case's missing file must not keep this one from running.
+        let case = match case {
+            Ok(case) => case,
+            Err(error) => {
+                first_error.get_or_insert(error);
+                continue;
+            }
+        };
         if case.id == id {
             return Ok(case);
         }
         if other_ids.len() < IDS_SUGGESTED {
             other_ids.push(case.id);
         }
+    }
+    if let Some(error) = first_error {
+        bail!("the task has no case `{id}` that can be read; {error}");
     }
     let known: Vec<&str> = other_ids.iter().map(String::as_str).collect();
     bail!("the task has no case `{id}`; {}", text::suggest(id, &known))

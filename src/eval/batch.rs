@@ -297,8 +297,11 @@ impl Ledger {
             {
                 Some(Halt::Provider(failure.message.clone()))
             }
-            // The provider cannot do what the settings ask.
-            Trouble::Unjudged(error) if finished.run.outcome == Outcome::ProviderError => {
+            // The provider cannot do what the settings ask, or the validator cannot run.
+            Trouble::Unjudged(error)
+                if finished.run.outcome == Outcome::ProviderError
+                    || finished.run.validator_crashed() =>
+            {
                 Some(Halt::Mistake(error.clone()))
             }
             _ => None,

@@ -27,8 +27,7 @@ pub fn read_within(folder: &Path, name: &str) -> Result<Attachment> {
     };
     // A sheet that was filled in on Windows has backslashes.
     let relative = name.replace('\\', "/");
-    let goes_down = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-    if !Path::new(&relative).components().all(goes_down) {
+    if !only_goes_down(&relative) {
         return outside();
     }
     let real = |path: &Path| std::fs::canonicalize(path).map_err(|error| cannot_read(path, &error));
@@ -44,6 +43,11 @@ pub fn read_within(folder: &Path, name: &str) -> Result<Attachment> {
         whereabouts: Whereabouts::OnDisk(path),
         ..read(&folder.join(&relative))?
     })
+}
+
+pub(super) fn only_goes_down(path: &str) -> bool {
+    let mut parts = Path::new(path).components();
+    parts.all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
 pub fn of_bytes(name: &str, bytes: Vec<u8>) -> Result<Attachment> {

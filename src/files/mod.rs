@@ -1,6 +1,7 @@
 //! Tasks, cases, config and saved runs on disk.
 
 pub mod attachment;
+pub mod attachment_copies;
 pub mod cases;
 pub mod config;
 mod infer;
@@ -118,19 +119,23 @@ fn decode<'b>(path: &Path, bytes: &'b [u8], encoding: &'static Encoding) -> Resu
 /// Replaces a file in one step, so that a crash leaves the old text or the new, never half.
 /// A new file is private to the user, since it may hold inputs.
 pub fn write_atomically(path: &Path, text: &str) -> Result<()> {
-    // Through a symbolic link, not over it.
-    let target = std::fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    replace(&target, text).map_err(|error| cannot_write(path, &error))
+    write_bytes_atomically(path, text.as_bytes())
 }
 
-fn replace(target: &Path, text: &str) -> std::io::Result<()> {
+pub fn write_bytes_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    // Through a symbolic link, not over it.
+    let target = std::fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    replace(&target, bytes).map_err(|error| cannot_write(path, &error))
+}
+
+fn replace(target: &Path, bytes: &[u8]) -> std::io::Result<()> {
     let folder = match target.parent() {
         Some(folder) if !folder.as_os_str().is_empty() => folder,
         _ => Path::new("."),
     };
     std::fs::create_dir_all(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(text.as_bytes())?;
+    file.write_all(bytes)?;
     if let Ok(metadata) = std::fs::metadata(target) {
         file.as_file().set_permissions(metadata.permissions())?;
     }

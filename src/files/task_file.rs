@@ -158,6 +158,7 @@ impl TaskFile {
             encoding,
             sheet: self.sheet.as_deref(),
             vars_in_use: &|| self.vars_in_use(),
+            folder: None,
         })
     }
 
@@ -167,7 +168,7 @@ impl TaskFile {
         };
         if self.is_built_in {
             let text = Cursor::new(self.read_part(path)?);
-            return Ok(cases::from_json(Box::new(text), path));
+            return Ok(cases::from_json(Box::new(text), path, self.folder().into()));
         }
         cases::open(path, options)
     }

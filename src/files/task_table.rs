@@ -6,7 +6,7 @@ use crate::error::{Error, Result, bail};
 use crate::issue::Span;
 use crate::json;
 use crate::task::config::Config;
-use crate::task::settings::{ModelLayer, RepairLayer};
+use crate::task::settings::{ModelLayer, RepairLayer, Settings};
 use crate::task::{AppRequest, FixedTurn, Rule, SchemaStyle, TaskSpec};
 use serde::Deserialize;
 use serde_json::Value;
@@ -52,7 +52,10 @@ impl TaskTable {
 
     /// The task over the user's config, less its name and its schema, which other files give.
     pub(super) fn into_task(self, source: &str, config: &Config) -> Result<TaskSpec> {
-        let mut settings = config.settings();
+        let mut settings = match self.request {
+            Some(_) => settings_under_an_app(config),
+            None => config.settings(),
+        };
         settings.apply(&self.model, &self.repair);
         let mut vars = json::from_toml(&self.vars.into());
         if let Ok(document) = DeTable::parse(source)
@@ -79,6 +82,19 @@ impl TaskTable {
             ..TaskSpec::default()
         })
     }
+}
+
+/// What an app left out of its request stays out, whatever the user's config would add.
+fn settings_under_an_app(config: &Config) -> Settings {
+    let model = ModelLayer {
+        name: config.model.name.clone(),
+        stream: config.model.stream,
+        timeout_seconds: config.model.timeout_seconds,
+        ..ModelLayer::default()
+    };
+    let mut settings = Settings::default();
+    settings.apply(&model, &config.repair);
+    settings
 }
 
 /// TOML reads `3.10` as a float, which has forgotten its last digit.
@@ -109,16 +125,18 @@ fn restore_digits(value: &mut Value, written: &DeValue<'_>) {
 }
 
 fn explain(error: &toml::de::Error) -> Error {
-    if let TomlFault::UnknownKey { name, .. } = TomlFault::of(error)
-        && CONNECTION_WORDS.iter().any(|word| name.contains(word))
-    {
-        let message = format!(
-            "unknown key `{name}`; a task cannot set an address or a key: use --base-url, the \
-             environment or your config"
-        );
-        return Error::new(message).at(error.span().map(Span::from));
-    }
-    toml_fault::explain(error)
+    let TomlFault::UnknownKey { name, .. } = TomlFault::of(error) else {
+        return toml_fault::explain(error);
+    };
+    let advice = if name.contains("validator") {
+        "a task cannot name a command to run: pass --validator COMMAND, or put \
+         `TASK_NAME = \"COMMAND\"` under [validators] in your config"
+    } else if CONNECTION_WORDS.iter().any(|word| name.contains(word)) {
+        "a task cannot set an address or a key: use --base-url, the environment or your config"
+    } else {
+        return toml_fault::explain(error);
+    };
+    Error::new(format!("unknown key `{name}`; {advice}")).at(error.span().map(Span::from))
 }
 
 /// TOML has no null, so a default may be given as a string of JSON.

@@ -25,6 +25,9 @@ impl Job {
     pub fn new(task: TaskSpec) -> Result<Arc<Self>> {
         let in_settings = |error: Error| error.within(Part::Settings);
         task.settings.validate().map_err(in_settings)?;
+        if let Some(validator) = &task.validator {
+            validator.validate()?;
+        }
         let checker = Checker::new(&task)?;
         if task.settings.on_exhausted == OnExhausted::Default && task.default.is_none() {
             return Err(in_settings(Error::new(
@@ -44,6 +47,13 @@ impl Job {
     /// The same for the same task, settings, input and vars. `sample` tells repeats apart.
     pub fn key(&self, case: &Case, sample: usize) -> String {
         self.keys.key(case, sample)
+    }
+
+    /// A warning, for a task whose input the model would never see.
+    pub fn unsent_input(&self) -> Option<&'static str> {
+        let warning = "the input is not sent, since a task with [request] has nothing appended; \
+                       put {{ input }} in the prompt";
+        (!self.opening.sends_input()).then_some(warning)
     }
 
     /// The task's vars overlaid by the case's, which must cover all that the rules name.
@@ -116,7 +126,8 @@ impl Job {
     fn run_of_one(&self, case: Case, raw: String, report: Report) -> Run {
         let mut verdict = Verdict::from(report);
         let mut run = Run::begin(Arc::clone(&self.task), case);
-        if verdict.issues.is_empty() {
+        // A validator has yet to run.
+        if verdict.issues.is_empty() && self.task.validator.is_none() {
             run.outcome = Outcome::Valid;
             // A value may be huge, so it is moved and not copied.
             run.value = verdict.value.take();

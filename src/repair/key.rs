@@ -17,11 +17,17 @@ const KEY_BYTES: usize = 16;
 
 /// Has hashed the task, so that each case costs only its own text.
 #[derive(Debug)]
-pub struct KeyMaker(Sha256);
+pub struct KeyMaker {
+    task: Sha256,
+    takes_logged_reply: bool,
+}
 
 impl KeyMaker {
     pub fn new(task: &TaskSpec) -> Self {
-        Self(Sha256::new_with_prefix(hashed_task(task).to_string()))
+        Self {
+            task: Sha256::new_with_prefix(hashed_task(task).to_string()),
+            takes_logged_reply: task.settings.takes_logged_reply(),
+        }
     }
 
     pub fn key(&self, case: &Case, sample: usize) -> String {
@@ -31,12 +37,24 @@ impl KeyMaker {
             vars,
             blank: _,
             expect: _,
-            attachments: _,
-            reply: _,
-            reply_was: _,
+            attach: _,
+            attachments,
+            reply,
+            reply_was,
         } = case;
-        let case = json!([input, canonical(&vars.clone().into()), sample]);
-        let hash = self.0.clone().chain_update(case.to_string()).finalize();
+        let mut hash = self.task.clone();
+        hash.update(json!([input, canonical(&vars.clone().into()), sample]).to_string());
+        let mut list = HashedList::default();
+        let files: Vec<&String> = attachments.iter().map(|file| &file.sha256).collect();
+        list.unless_default("attachments", &files);
+        if self.takes_logged_reply {
+            list.unless_default("reply", reply);
+            list.unless_default("reply_was", reply_was);
+        }
+        if !list.0.is_empty() {
+            hash.update(Value::from(list.0).to_string());
+        }
+        let hash = hash.finalize();
         text::hex(&hash[..KEY_BYTES])
     }
 }

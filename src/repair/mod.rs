@@ -7,6 +7,7 @@ mod continuation;
 mod job;
 mod judge;
 mod key;
+mod logged;
 mod message;
 mod patch;
 mod plan;
@@ -48,6 +49,7 @@ pub struct Loop {
     vars: Vars,
     /// The opening as rendered, with the prompt last.
     turns: Vec<(Role, String)>,
+    logged: Option<Reply>,
 }
 
 impl Loop {
@@ -60,6 +62,7 @@ impl Loop {
         job.feedback.require(&vars)?;
         let turns = job.opening.render(&case.input, &vars)?;
         job.require_valid_default(&case.input, &vars)?;
+        let logged = logged::reply_of(&case);
         let run = Run {
             key,
             ..Run::begin(Arc::clone(&job.task), case)
@@ -70,6 +73,7 @@ impl Loop {
             run,
             vars,
             turns,
+            logged,
         })
     }
 
@@ -172,6 +176,7 @@ impl Loop {
     }
 
     pub fn end(&mut self, outcome: Outcome, reason: String) {
+        let (outcome, reason) = self.unless_unvalidated(outcome, reason);
         self.run.outcome = outcome;
         self.run.reason = reason;
         self.run.value = None;
@@ -209,7 +214,9 @@ impl Loop {
         let mut rechecked = Vec::new();
         for attempt in attempts {
             let verdict = self.judge(&rechecked, self.subject_of(attempt))?;
-            rechecked.push(attempt.clone().with_verdict(verdict));
+            let mut again = attempt.clone().with_verdict(verdict);
+            self.job.keep_ruling(attempt, &mut again);
+            rechecked.push(again);
         }
         Ok(rechecked)
     }

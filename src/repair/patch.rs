@@ -208,6 +208,16 @@ fn answers_by_name<'a>(asked: &'a [Path], reply: &Value) -> Vec<Answer<'a>> {
     answers
 }
 
+/// Where `path` of the merged value stands in a patch.
+pub(super) fn path_in_reply(
+    asked: &[Path],
+    before: &Value,
+    reply: &Value,
+    path: &Path,
+) -> Option<Path> {
+    place_in_reply(&answers(asked, before, reply), path)
+}
+
 fn place_in_reply(answers: &[Answer<'_>], path: &Path) -> Option<Path> {
     answers.iter().find_map(|answer| {
         let below = path.0.strip_prefix(answer.asked.0.as_slice())?;

@@ -147,7 +147,8 @@ impl Loop {
     /// Commits to a plan: its feedback goes on the record, and the request is built.
     pub fn call(&mut self, plan: Plan) -> Call {
         let feedback = plan.feedback_to_send().map(String::from);
-        let messages = self.conversation(plan.ask, feedback.as_deref().unwrap_or_default());
+        let mut messages = self.conversation(plan.ask, feedback.as_deref().unwrap_or_default());
+        self.restore_attachments(&mut messages);
         if let Some(last) = self.run.attempts.last_mut() {
             let was_edited = feedback != plan.feedback;
             last.feedback_before_edit = if was_edited { plan.feedback } else { None };
@@ -178,7 +179,7 @@ impl Loop {
             schema,
             settings: self.settings.clone(),
             task: Arc::clone(&self.job.task),
-            logged: None,
+            logged: self.logged.clone(),
         }
     }
 
@@ -201,6 +202,16 @@ impl Loop {
                 messages.push(as_turn(last));
                 messages.push(Message::new(Role::User, feedback));
                 self.fit_to_model(last, messages)
+            }
+        }
+    }
+
+    /// The turns of an attempt that was read from a record have lost their attachments' bytes.
+    fn restore_attachments(&self, messages: &mut [Message]) {
+        for sent in messages.iter_mut().flat_map(|turn| &mut turn.attachments) {
+            let mut own = self.run.attachments.iter();
+            if let Some(own) = own.find(|own| own.sha256 == sent.sha256) {
+                sent.whereabouts = own.whereabouts.clone();
             }
         }
     }

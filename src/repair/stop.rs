@@ -1,6 +1,6 @@
 //! When the loop stops, and the reason that the user is given.
 
-use super::{Attempt, CutBy, Finish, Loop, Outcome, Usage};
+use super::{Attempt, CutBy, Finish, Loop, Outcome, Usage, logged};
 use crate::issue::Issue;
 use crate::task::settings::OnTruncation;
 use crate::text::{clip, count};
@@ -11,6 +11,9 @@ impl Loop {
         let last = self.run.attempts.last()?;
         if last.is_valid() {
             return Some((Outcome::Valid, String::new()));
+        }
+        if self.settings.takes_logged_reply() {
+            return Some(logged::ending(last));
         }
         let stop = match last.finish {
             Finish::Refused => Some((Outcome::Refused, refusal(last))),

@@ -21,6 +21,9 @@ pub struct Case {
         deserialize_with = "crate::json::present"
     )]
     pub expect: Option<Value>,
+    /// The paths of the attachments, from the folder of the cases file.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attach: Vec<String>,
     #[serde(skip)]
     pub attachments: Vec<Attachment>,
     /// What the model answered in the log that this case was imported from.
@@ -41,6 +44,12 @@ impl Case {
             input: input.into(),
             ..Self::default()
         }
+    }
+
+    /// One that the case already has is not sent twice.
+    pub fn add_attachments(&mut self, added: &[Attachment]) {
+        self.attachments.retain(|own| !added.contains(own));
+        self.attachments.extend_from_slice(added);
     }
 
     /// Lays this case's vars over `vars` for a lint, to which a blank cell is a var that exists.

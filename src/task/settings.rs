@@ -194,6 +194,11 @@ impl Settings {
         lay(&mut self.max_cost, max_cost);
     }
 
+    /// Whether a case's logged reply stands in for a model's.
+    pub fn takes_logged_reply(&self) -> bool {
+        self.model.split(':').next() == Some("logged")
+    }
+
     pub fn validate(&self) -> Result<()> {
         const DAY: f64 = 86_400.0;
         let total_tokens = self.max_total_tokens.map(|tokens| tokens as f64);

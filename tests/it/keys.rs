@@ -141,3 +141,31 @@ fn the_results_of_version_1_resume_with_no_call() {
         assert_eq!(results["variants"][0][count], 1, "{count}");
     }
 }
+
+#[test]
+fn a_logged_reply_leaves_a_live_models_keys_as_they_were() {
+    let key = |name: &str, cases: &str| {
+        let folder = Folder::new();
+        folder.write(name, cases);
+        let command = format!("eval task --cases {name} --out out.jsonl");
+        folder
+            .against(&Server::replying(&[r#"{"n": 1}"#]), &command)
+            .exits(0);
+        folder.read("out.jsonl").parse::<Value>().unwrap()["key"].clone()
+    };
+    // A table's unread columns were hashed as vars.
+    assert_eq!(
+        key("c.csv", "input,reply,reply_was,attach\nx,Thanks,late,\n"),
+        key(
+            "c.jsonl",
+            r#"{"input": "x", "vars": {"reply": "Thanks", "reply_was": "late"}}"#
+        )
+    );
+    assert_eq!(
+        key(
+            "c.jsonl",
+            r#"{"input": "x", "reply": "{}", "reply_was": "refused", "attach": []}"#
+        ),
+        key("c.jsonl", r#"{"input": "x"}"#)
+    );
+}

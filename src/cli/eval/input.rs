@@ -5,7 +5,7 @@ use crate::cli::setup;
 use crate::error::{Result, bail};
 use crate::files::cases::{self, CaseOptions, CaseStream};
 use crate::files::{self, task_file::TaskFile};
-use crate::task::{Case, Vars};
+use crate::task::{Attachment, Case, Vars};
 use encoding_rs::Encoding;
 use std::collections::BTreeSet;
 use std::io::{self, Read};
@@ -19,6 +19,7 @@ pub struct EvalInput<'a> {
     encoding: &'static Encoding,
     sheet: Option<&'a str>,
     vars: Vars,
+    attachments: Vec<Attachment>,
 }
 
 enum CaseHome<'a> {
@@ -54,6 +55,7 @@ impl<'a> EvalInput<'a> {
             encoding,
             sheet,
             vars: setup::vars(&args.common.vars)?,
+            attachments: setup::attachments(&args.common)?,
         };
         if input.path().is_some_and(cases::is_workbook) {
             input.home = CaseHome::Unpacked(input.as_written()?.collect());
@@ -70,13 +72,16 @@ impl<'a> EvalInput<'a> {
         }
     }
 
-    /// From the first, each with the `--var` flags laid over its own vars.
+    /// From the first, each with the `--var` flags laid over its own vars, and with the files of
+    /// `--attach`.
     pub fn cases(&self) -> Result<CaseStream> {
         let cases = self.as_written()?;
         let vars = self.vars.clone();
+        let attachments = self.attachments.clone();
         Ok(Box::new(cases.map(move |case| {
             let mut case = case?;
             case.vars.extend(vars.clone());
+            case.add_attachments(&attachments);
             Ok(case)
         })))
     }
@@ -86,11 +91,15 @@ impl<'a> EvalInput<'a> {
             encoding: self.encoding,
             sheet: self.sheet,
             vars_in_use: &|| self.vars_in_use(),
+            folder: None,
         };
         match &self.home {
             CaseHome::Task(task) => task.cases_with(&options),
             CaseHome::Given(path) => cases::open(path, &options),
-            CaseHome::CopyOfPipe(path) => cases::open(path, &options),
+            CaseHome::CopyOfPipe(path) => {
+                let folder = Some(Path::new(""));
+                cases::open(path, &CaseOptions { folder, ..options })
+            }
             CaseHome::Unpacked(cases) => Ok(Box::new(cases.clone().into_iter())),
         }
     }
@@ -106,6 +115,10 @@ impl<'a> EvalInput<'a> {
     pub fn unscored_columns(&self) -> Result<Option<String>> {
         let cases = self.as_written()?.flatten();
         Ok(cases::unscored_columns(cases, &|| self.vars_in_use()))
+    }
+
+    pub fn has_text(&self) -> Result<bool> {
+        Ok(self.cases()?.flatten().any(|case| !case.input.is_empty()))
     }
 
     pub fn has_expect(&self) -> Result<bool> {

@@ -56,6 +56,13 @@ pub async fn eval(args: &EvalArgs) -> Result<Exit> {
         keeps_details: format.lists_cases(),
     };
 
+    let mut jobs = plan.variants.iter().map(|variant| &variant.job);
+    if let Some(warning) = jobs.find_map(|job| job.unsent_input())
+        && input.has_text()?
+    {
+        console::warning(warning);
+    }
+
     let ticker = Ticker::default();
     let notify = |progress: Progress<'_>| progress::show(progress, args.common.yes);
     let observe = |event| ticker.show(event);

@@ -38,6 +38,8 @@ pub fn unscored_columns(
             None => names.extend(case.vars.keys().cloned()),
         }
     }
+    // These are read by `--model logged`.
+    names.retain(|name| name != "reply" && name != "reply_was");
     // Whoever has an `expect` knows of it, and keeps notes in the other columns.
     if is_any_scored {
         names.retain(|name| is_answer_name(name));

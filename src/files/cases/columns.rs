@@ -2,10 +2,15 @@
 
 use super::answers::is_answer_name;
 use super::cell::{self, DecimalMark};
-use super::reading::{CaseOptions, numbered_case, require_within_limit};
+use super::reading::{
+    CaseOptions, attached_paths, numbered_case, require_within_limit, with_attachments,
+};
+use crate::named::Named;
 use crate::task::Case;
+use crate::task::case::ReplyFault;
 use serde_json::Value;
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 /// How far down the header may lie, under titles and blank rows.
 pub const HEADER_SEARCH_ROWS: u64 = 50;
@@ -18,7 +23,13 @@ pub struct Columns {
     names: Vec<String>,
     /// The vars that the task reads. A task that does not compile may read any.
     in_use: Option<BTreeSet<String>>,
-    input: usize,
+    /// A table of attachments needs none.
+    input: Option<usize>,
+    attach: Option<usize>,
+    reply: Option<usize>,
+    reply_was: Option<usize>,
+    /// Where the attachments are.
+    folder: PathBuf,
     /// A var's column that stands in for `expect`.
     answers: Option<usize>,
     decimal_mark: DecimalMark,
@@ -26,26 +37,38 @@ pub struct Columns {
 
 impl Columns {
     pub fn is_header(cells: &[&str]) -> bool {
-        cells.iter().any(|cell| column_name(cell) == "input")
+        let mut names = cells.iter().map(|cell| column_name(cell));
+        names.any(|name| name == "input" || name == "attach")
     }
 
     pub fn new(
         header: &[&str],
         decimal_mark: DecimalMark,
+        path: &Path,
         options: &CaseOptions<'_>,
     ) -> Result<Self, String> {
         let names: Vec<String> = header.iter().map(|cell| column_name(cell)).collect();
-        let Some(input) = names.iter().position(|name| name == "input") else {
-            return Err(format!("no column is named `input`; {HEADER_ADVICE}"));
-        };
         let in_use = (options.vars_in_use)().ok();
+        let position = |wanted: &str| names.iter().position(|name| name == wanted);
+        // A column that the task reads is its var, whatever else the name can mean.
+        let is_var = |name: &str| in_use.as_ref().is_some_and(|vars| vars.contains(name));
+        let unless_var = |name: &str| position(name).filter(|_| !is_var(name));
+        let input = position("input");
+        let attach = unless_var("attach");
+        if input.is_none() && attach.is_none() {
+            return Err(format!("no column is named `input`; {HEADER_ADVICE}"));
+        }
         let columns = Self {
             answers: in_use
                 .as_ref()
                 .and_then(|in_use| answers_column(&names, in_use)),
+            reply: unless_var("reply"),
+            reply_was: unless_var("reply_was"),
+            folder: options.folder_of(path),
             names,
             in_use,
             input,
+            attach,
             decimal_mark,
         };
         for (index, name) in columns.names.iter().enumerate() {
@@ -61,8 +84,8 @@ impl Columns {
     pub fn is_read(&self, index: usize) -> bool {
         let name = self.names.get(index).map_or("", String::as_str);
         let is_in_use = self.in_use.as_ref().is_none_or(|vars| vars.contains(name));
-        !name.is_empty()
-            && (is_in_use || OWN_COLUMNS.contains(&name) || self.answers == Some(index))
+        let is_own = OWN_COLUMNS.contains(&name) || name == "attach";
+        !name.is_empty() && (is_in_use || is_own || self.answers == Some(index))
     }
 
     /// A blank row, or the header again, as where two tables were joined.
@@ -86,14 +109,16 @@ impl Columns {
 
     pub fn case(&self, row: &[&str], number: usize) -> Result<Case, String> {
         require_within_limit(row.iter().map(|cell| cell.len()).sum())?;
-        if row.len() <= self.input {
+        if self.input.is_some_and(|input| row.len() <= input) {
             return Err("ends before the `input` column; remove the row, or complete it".into());
         }
         let mut case = numbered_case(number);
         for (index, name) in self.names.iter().enumerate() {
             // Some programs leave off the blank cells that end a row.
             let cell = row.get(index).copied().unwrap_or_default();
-            if self.is_read(index) {
+            if self.attach == Some(index) {
+                case.attach = paths_in(cell)?;
+            } else if self.is_read(index) {
                 self.fill(&mut case, name, cell)?;
             } else {
                 self.keep_unread(&mut case, name, cell);
@@ -102,10 +127,26 @@ impl Columns {
                 case.expect = Some(json_in(name, cell)?);
             }
         }
-        if case.input.is_empty() && row.iter().any(|cell| says_total(cell)) {
+        let is_empty = case.input.is_empty() && case.attach.is_empty();
+        if is_empty && row.iter().any(|cell| says_total(cell)) {
             return Err("has no input, and looks like a row of totals; remove it".into());
         }
-        Ok(case)
+        if self.input.is_none() && is_empty {
+            return Err("attaches nothing, and has no input; fill it in, or remove it".into());
+        }
+        self.read_logged_reply(&mut case, row);
+        with_attachments(case, &self.folder).map_err(|problem| format!("in `attach`, {problem}"))
+    }
+
+    /// These columns are vars as well, because the keys of stored results hold them.
+    fn read_logged_reply(&self, case: &mut Case, row: &[&str]) {
+        let filled = |index: Option<usize>| row.get(index?).filter(|cell| !is_blank(cell));
+        case.reply = filled(self.reply).map(|cell| cell.replace("\r\n", "\n"));
+        if let Some(fault) = filled(self.reply_was) {
+            // An unknown word cannot be an error in a column of notes, and must not be a pass.
+            let known = ReplyFault::from_name(&fault.trim().to_lowercase());
+            case.reply_was = Some(known.unwrap_or(ReplyFault::Unfinished));
+        }
     }
 
     /// A cell that has a sure value gets it even so, because the case's key holds it.
@@ -162,6 +203,20 @@ fn answers_column(names: &[String], in_use: &BTreeSet<String>) -> Option<usize> 
         [only] => Some(only),
         _ => None,
     }
+}
+
+/// A JSON list, or paths with a semicolon or a line break between them.
+fn paths_in(cell: &str) -> Result<Vec<String>, String> {
+    if cell::starts_like_container(cell)
+        && let Ok(list) = cell::json(cell)
+    {
+        return attached_paths(list);
+    }
+    let paths = cell.split([';', '；', '\n', '\r']).map(str::trim);
+    Ok(paths
+        .filter(|path| !path.is_empty())
+        .map(String::from)
+        .collect())
 }
 
 fn is_blank(cell: &str) -> bool {

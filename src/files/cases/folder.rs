@@ -1,8 +1,8 @@
-//! Cases from a folder of text files, one case each.
+//! Cases from a folder of text files, images and PDFs, one case each.
 
 use super::reading::CaseStream;
 use crate::error::Result;
-use crate::files::{cannot_read, read_encoded, stem};
+use crate::files::{attachment, cannot_read, read_encoded, stem};
 use crate::limits;
 use crate::task::Case;
 use encoding_rs::Encoding;
@@ -31,10 +31,24 @@ fn is_litter(name: &str) -> bool {
 }
 
 fn read_case(path: &Path, encoding: &'static Encoding) -> Result<Case> {
-    let text = read_encoded(path, encoding, limits::TEXT_BYTES)?;
+    let text = read_encoded(path, encoding, limits::TEXT_BYTES);
+    // Text comes first, since some begins as an image does: "BMW" has the mark of a bitmap.
+    let is_text = text.as_ref().is_ok_and(|text| !text.starts_with("%PDF-"));
+    if !is_text && let Some(case) = case_that_attaches(path) {
+        return Ok(case);
+    }
     Ok(Case {
         id: stem(path),
-        input: text.replace("\r\n", "\n"),
+        input: text?.replace("\r\n", "\n"),
+        ..Case::default()
+    })
+}
+
+fn case_that_attaches(path: &Path) -> Option<Case> {
+    let name = path.file_name()?.to_str()?;
+    Some(Case {
+        id: stem(path),
+        attachments: vec![attachment::read_within(path.parent()?, name).ok()?],
         ..Case::default()
     })
 }

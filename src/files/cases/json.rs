@@ -1,23 +1,35 @@
 //! Cases from JSON Lines or a JSON array.
 
-use super::reading::{CaseStream, DecodedText, at_line, numbered_case, require_decoded};
+use super::reading::{
+    CaseStream, DecodedText, at_line, attached_paths, numbered_case, require_decoded,
+    with_attachments,
+};
 use super::splitter::Splitter;
 use crate::issue::FaultKind;
 use crate::json::cleanup;
 use crate::task::Case;
 use crate::text;
 use serde_json::{Map, Value};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-const KEYS: [&str; 4] = ["id", "input", "vars", "expect"];
+const KEYS: [&str; 7] = [
+    "id",
+    "input",
+    "vars",
+    "expect",
+    "attach",
+    "reply",
+    "reply_was",
+];
 const FORM: &str = r#"write each case as {"input": "…"}"#;
 
 /// An array or a sequence of objects, however they are laid out in lines.
-pub fn read(source: DecodedText, path: &Path) -> CaseStream {
+pub fn read(source: DecodedText, path: &Path, folder: PathBuf) -> CaseStream {
     let path = path.to_owned();
     let objects = Splitter::new(source).zip(1..);
     Box::new(objects.map(move |(object, number)| {
         let case = object.text.and_then(|text| parse_case(&text, number));
+        let case = case.and_then(|case| with_attachments(case, &folder));
         case.map_err(|problem| at_line(&path, object.line, problem))
     }))
 }
@@ -27,7 +39,7 @@ pub fn parse_case(text: &str, number: usize) -> Result<Case, String> {
     let mut has_input = false;
     for (key, value) in parse_object(text)? {
         match (key.trim().to_lowercase().as_str(), value) {
-            ("id" | "vars", Value::Null) => {}
+            ("id" | "vars" | "reply", Value::Null) => {}
             ("id", Value::String(id)) => case.id = id,
             ("id", Value::Number(id)) => case.id = id.to_string(),
             ("input", Value::String(input)) => {
@@ -40,6 +52,15 @@ pub fn parse_case(text: &str, number: usize) -> Result<Case, String> {
                     .map_err(|_| "`blank` must be a list of the names of vars")?;
             }
             ("expect", value) => case.expect = Some(value),
+            ("attach", paths) => case.attach = attached_paths(paths)?,
+            ("reply", Value::String(reply)) => case.reply = Some(reply),
+            ("reply", value) => case.reply = Some(value.to_string()),
+            ("reply_was", fault) => {
+                case.reply_was = serde_json::from_value(fault).map_err(|_| {
+                    "`reply_was` must be truncated, refused or unfinished; leave it out for a \
+                     complete reply"
+                })?;
+            }
             (name @ ("id" | "input"), _) => {
                 return Err(format!("`{name}` must be a string; put it in quotes"));
             }
@@ -52,7 +73,7 @@ pub fn parse_case(text: &str, number: usize) -> Result<Case, String> {
             }
         }
     }
-    if !has_input {
+    if !has_input && case.attach.is_empty() {
         return Err(format!("`input` is missing; {FORM}"));
     }
     Ok(case)

@@ -18,6 +18,7 @@ pub use answers::unscored_columns;
 pub use cell::loose_value;
 pub use json::read as from_json;
 pub use reading::{CaseOptions, CaseStream};
+pub use splitter::Splitter;
 pub use workbook::is_workbook;
 pub use writing::{require_savable, require_savable_name, save};
 
@@ -41,7 +42,7 @@ pub fn open(path: &Path, options: &CaseOptions<'_>) -> Result<CaseStream> {
         .fill_buf()
         .map_err(|error| cannot_read(path, &error))?;
     if is_json(path, start) {
-        Ok(json::read(source, path))
+        Ok(json::read(source, path, options.folder_of(path)))
     } else {
         table::read(source, path, options)
     }
@@ -78,6 +79,7 @@ mod tests {
             encoding,
             sheet: None,
             vars_in_use: &|| Ok(["n".into(), "day".into()].into()),
+            folder: None,
         };
         let cases = open(&folder.path().join(name), &options)
             .unwrap_or_else(|error| Box::new(std::iter::once(Err(error))));

@@ -1,13 +1,15 @@
 //! What the readers of every format share.
 
 use crate::error::{Error, Result};
+use crate::files::attachment;
 use crate::limits;
 use crate::task::Case;
 use encoding_rs::Encoding;
+use serde_json::Value;
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::BufRead;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// A case that cannot be read is an error of its own, and reading goes on after it.
 pub type CaseStream = Box<dyn Iterator<Item = Result<Case>> + Send>;
@@ -23,6 +25,38 @@ pub struct CaseOptions<'o> {
     pub encoding: &'static Encoding,
     pub sheet: Option<&'o str>,
     pub vars_in_use: VarsInUse<'o>,
+    /// Where its attachments are, if not in its own folder. A pipe has none.
+    pub folder: Option<&'o Path>,
+}
+
+impl CaseOptions<'_> {
+    pub fn folder_of(&self, cases: &Path) -> PathBuf {
+        self.folder
+            .or(cases.parent())
+            .unwrap_or(Path::new(""))
+            .into()
+    }
+}
+
+/// `case` with the files that its `attach` names.
+pub fn with_attachments(mut case: Case, folder: &Path) -> Result<Case, String> {
+    for name in &case.attach {
+        let file = attachment::read_within(folder, name).map_err(|error| error.message)?;
+        case.attachments.push(file);
+    }
+    Ok(case)
+}
+
+/// The paths in an `attach` that is one or a list of them.
+pub fn attached_paths(given: Value) -> Result<Vec<String>, String> {
+    let list = match given {
+        Value::Null => return Ok(Vec::new()),
+        Value::String(path) if path.trim().is_empty() => return Ok(Vec::new()),
+        Value::String(path) => return Ok(vec![path]),
+        list => list,
+    };
+    let problem = r#"`attach` must be a path or a list of paths, as in ["scans/1.pdf"]"#;
+    serde_json::from_value(list).map_err(|_| problem.into())
 }
 
 /// A case goes by its number in the file until it gives an id.

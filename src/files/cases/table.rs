@@ -22,7 +22,7 @@ const STRAY_QUOTE: &str = "a quote that opens a cell here does not close at that
 
 pub fn read(mut source: DecodedText, path: &Path, options: &CaseOptions<'_>) -> Result<CaseStream> {
     let header = TableHeader::find(&mut source, path)?;
-    let columns = Columns::new(&cells(&header.row), header.decimal_mark(), options)
+    let columns = Columns::new(&cells(&header.row), header.decimal_mark(), path, options)
         .map_err(|problem| at_line(path, header.line, problem))?;
     let marked = source.chain(Cursor::new(format!("\n{END_MARK}")));
     let watched = QuoteWatch::new(marked, header.separator, header.padding());

@@ -49,7 +49,7 @@ pub fn read(path: &Path, options: &CaseOptions<'_>) -> Result<CaseStream> {
 
     let columns = sheet
         .row(found.header_row, &|_| true)
-        .and_then(|header| Columns::new(&borrowed(&header), DecimalMark::Point, options))
+        .and_then(|header| Columns::new(&borrowed(&header), DecimalMark::Point, path, options))
         .map_err(|problem| at_row(found.header_row, problem))?;
     let mut cases = Vec::new();
     for row in found.header_row + 1..=sheet.last_row() {
@@ -67,6 +67,7 @@ fn case(columns: &Columns, cells: &[&str], number: usize) -> Result<Case, String
     let case = columns.case(cells, number)?;
     // Beside an input it is a note. Without one, it may be the input in the wrong place.
     if case.input.is_empty()
+        && case.attach.is_empty()
         && let Some(index) = columns.cell_without_header(cells)
     {
         return Err(format!(

@@ -18,7 +18,9 @@ pub fn save(path: &Path, cases: &[Case], seen: &[Case]) -> Result<()> {
     for case in cases {
         let line = serde_json::to_string(case).unwrap_or_default();
         match held.iter().position(|other| other.id == case.id) {
-            Some(index) if seen.contains(&held[index]) => lines[index] = line,
+            Some(index) if seen.iter().any(|seen| as_written(seen) == held[index]) => {
+                lines[index] = line
+            }
             Some(_) => bail!(
                 "{} has a case `{}` that is not loaded here, so it was not replaced; give that \
                  one another id, and save again",
@@ -29,6 +31,13 @@ pub fn save(path: &Path, cases: &[Case], seen: &[Case]) -> Result<()> {
         }
     }
     write_atomically(path, &(lines.join("\n") + "\n"))
+}
+
+fn as_written(case: &Case) -> Case {
+    Case {
+        attachments: Vec::new(),
+        ..case.clone()
+    }
 }
 
 /// A table or a workbook holds more than its cases, and writing it anew would lose the rest.

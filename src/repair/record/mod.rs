@@ -73,6 +73,9 @@ pub struct Run {
     pub(crate) expect: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) task: Option<Arc<TaskSpec>>,
+    /// Whether the task had a validator. The command is not kept, since a record may not name one.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) has_validator: bool,
 }
 
 /// How a run ended.
@@ -113,6 +116,7 @@ impl Run {
             vars,
             blank: _,
             expect,
+            attach: _,
             attachments,
             reply: _,
             reply_was: _,
@@ -124,6 +128,7 @@ impl Run {
             vars,
             expect,
             attachments,
+            has_validator: task.validator.is_some(),
             task: Some(task),
             ..Self::default()
         }

@@ -1,5 +1,6 @@
 //! What a save writes, and where: the task, its schema, its cases and its input.
 
+use super::attachment_copies::AttachmentCopies;
 use super::task_file::{TASK_FILE, TaskFile, TaskTable};
 use super::{cases, init, read_text, task_text, write_atomically};
 use crate::error::{Error, Result, bail};
@@ -75,14 +76,16 @@ impl SavePlan {
             Addition::Input(case) => (Vec::new(), Some(case)),
             Addition::Others(cases) => (cases, rescued),
         };
-        added.extend(written_input.clone());
+        let is_input_written = written_input.is_some();
+        added.extend(written_input);
 
         let (path, mut written) = match &self.destination {
-            Destination::InPlace => (task.edited.path.clone(), task.write_in_place(&added)?),
+            Destination::InPlace => (task.edited.path.clone(), task.write_in_place(&mut added)?),
             Destination::NewFolder(folder) => {
-                (folder.join(TASK_FILE), task.write_copy(folder, added)?)
+                (folder.join(TASK_FILE), task.write_copy(folder, &mut added)?)
             }
         };
+        let written_input = added.pop().filter(|_| is_input_written);
         let mut input = None;
         if let Some(input_file) = &task.input_file {
             if task.is_input_edited {
@@ -93,6 +96,9 @@ impl SavePlan {
         }
         if self.input_fate == InputFate::NotSaved {
             task.input = task.case.input.clone();
+            if let Some(origin) = task.origin() {
+                task.case.attachments = origin.attachments.clone();
+            }
         }
         let case = written_input.unwrap_or(Case {
             input: task.input,
@@ -115,7 +121,8 @@ impl SavePlan {
         }
         let origin = task.origin();
         let is_copy = matches!(self.destination, Destination::NewFolder(_));
-        let is_left_behind = is_copy && origin.is_none() && !task.input.is_empty();
+        let is_empty = task.input.is_empty() && task.case.attachments.is_empty();
+        let is_left_behind = is_copy && origin.is_none() && !is_empty;
         if !task.is_input_edited && !is_left_behind {
             return None;
         }
@@ -124,14 +131,18 @@ impl SavePlan {
             (InputFate::OverItsCase, Some(case)) => case.id.clone(),
             _ => unused_id(&task.cases),
         };
-        Some(Case {
+        let mut case = Case {
             id,
             input: task.input.clone(),
-            vars: task.case.vars.clone(),
-            blank: task.case.blank.clone(),
             expect: None,
-            ..Case::default()
-        })
+            ..task.case.clone()
+        };
+        // A logged reply stays with its own case, and is no answer to a new input.
+        if case.id != task.case.id && task.is_input_edited {
+            case.reply = None;
+            case.reply_was = None;
+        }
+        Some(case)
     }
 }
 
@@ -172,7 +183,7 @@ impl EditedTask {
     }
 
     /// Returns the files that it wrote.
-    fn write_in_place(&mut self, added: &[Case]) -> Result<Vec<PathBuf>> {
+    fn write_in_place(&mut self, added: &mut [Case]) -> Result<Vec<PathBuf>> {
         let named = TaskTable::parse(&self.edited.source)?.cases;
         if let Some(named) = &named
             && !added.is_empty()
@@ -184,6 +195,8 @@ impl EditedTask {
             self.set_key("cases", CASES_FILE)?;
         }
         let on_disk = &self.on_disk;
+        let cases_path = on_disk.folder().join(named.unwrap_or(CASES_FILE.into()));
+        let copies = AttachmentCopies::plan(cases_path.parent().unwrap_or(Path::new("")), added)?;
         let mut written = Vec::new();
         for (path, old, new) in [
             (&on_disk.schema_path, &on_disk.schema, &self.edited.schema),
@@ -195,21 +208,27 @@ impl EditedTask {
             }
         }
         if !added.is_empty() {
-            let path = on_disk.folder().join(named.unwrap_or(CASES_FILE.into()));
-            cases::save(&path, added, &self.cases)?;
-            written.push(path);
+            written.extend(copies.write()?);
+            cases::save(&cases_path, added, &self.cases)?;
+            written.push(cases_path);
         }
         Ok(written)
     }
 
     /// Returns the files that it wrote.
-    fn write_copy(&mut self, folder: &Path, added: Vec<Case>) -> Result<Vec<PathBuf>> {
+    fn write_copy(&mut self, folder: &Path, added: &mut [Case]) -> Result<Vec<PathBuf>> {
         self.set_key("schema", SCHEMA_FILE)?;
         self.set_key("cases", CASES_FILE)?;
-        for case in added {
+        for case in added.iter().cloned() {
             match self.cases.iter_mut().find(|known| known.id == case.id) {
                 Some(known) => *known = case,
                 None => self.cases.push(case),
+            }
+        }
+        let copies = AttachmentCopies::plan(folder, &mut self.cases)?;
+        for case in added {
+            if let Some(planned) = self.cases.iter().find(|known| known.id == case.id) {
+                case.attach = planned.attach.clone();
             }
         }
         let mut lines = String::new();
@@ -227,7 +246,8 @@ impl EditedTask {
         let names = [TASK_FILE, SCHEMA_FILE, CASES_FILE]
             .into_iter()
             .chain(referred);
-        Ok(names.map(|name| folder.join(name)).collect())
+        let paths = names.map(|name| folder.join(name));
+        Ok(paths.chain(copies.write()?).collect())
     }
 
     fn set_key(&mut self, key: &str, name: &str) -> Result<()> {
@@ -252,3 +272,6 @@ fn replace(path: &Path, old: &str, new: &str) -> Result<()> {
     }
     write_atomically(path, new)
 }
+
+#[cfg(test)]
+mod tests;
