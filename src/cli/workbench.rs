@@ -4,7 +4,7 @@ use super::args::{ChoiceArgs, Cli, Common, DemoArgs};
 use super::{Exit, console, setup};
 use crate::error::{Result, bail};
 use crate::files::record::{SavedRun, SavedRuns};
-use crate::files::{samples, task_file::TaskFile};
+use crate::files::{attachment, samples, task_file::TaskFile};
 use crate::gallery::{self, Exhibit};
 use crate::history::Recorder;
 use crate::provider::{Connector, WithoutHttp, split_model};
@@ -25,7 +25,7 @@ pub async fn open(cli: Cli) -> Result<Exit> {
         task => (task, replayed_file(&cli.choice)),
     };
     let record_view = match record_path {
-        Some(path) if holds_lines(path) => Some(view_lines(path)?),
+        Some(path) if task.is_none() && holds_lines(path) => Some(view_lines(path)?),
         Some(path) if task.is_none() && has_terminal() => Some(view_soon(path)?),
         Some(path) => Some(view_whole(&SavedRun::read(Path::new(path))?)?),
         None => None,
@@ -46,7 +46,14 @@ pub async fn open(cli: Cli) -> Result<Exit> {
         );
     }
 
-    let case = setup::case(&file, &cli.input)?;
+    let mut case = setup::case(&file, &cli.input)?;
+    for path in &cli.common.attach {
+        if record_view.is_some() {
+            bail!("--attach is for a task, not a saved run; open the run, and press @ to attach");
+        }
+        let attachment = attachment::read(path)?;
+        case.get_or_insert_default().attachments.push(attachment);
+    }
     let first_view = match record_view {
         Some(view) => view,
         None if task.is_none() && case.is_none() => FirstView::Exhibit(gallery::WELCOME.into()),

@@ -1,9 +1,11 @@
 //! Everything that the user can ask for.
 
 use super::tabs::Tab;
+use crate::export::Target;
 use crate::files::init::Start;
 use crate::files::save::{Addition, InputFate};
 use crate::repair::Run;
+use crate::task::Attachment;
 use crate::task::settings::{Mode, Strategy};
 use std::path::PathBuf;
 use tokio::sync::mpsc;
@@ -13,6 +15,7 @@ use tokio::sync::mpsc;
 pub enum Action {
     Navigate(Navigation),
     Edit(Editing),
+    Attach(Attaching),
     Run(Running),
     Choose(Choosing),
     Cases(CaseAction),
@@ -73,6 +76,13 @@ pub enum Editing {
     OpenEditor,
     Revert,
     RestorePrompt,
+}
+
+#[derive(Clone)]
+pub enum Attaching {
+    AskFile,
+    AskRemoval,
+    Remove(Attachment),
 }
 
 #[derive(Clone)]
@@ -238,6 +248,10 @@ pub enum Sharing {
     Copy,
     CopyCurl,
     AskExport(ExportFormat),
+    ExportTask(Target),
+    CopyExport(String),
+    /// The path is a suggestion.
+    AskExportPath(Export),
     Replace(Export),
 }
 
@@ -252,6 +266,13 @@ pub enum ExportFormat {
 pub struct Export {
     pub path: PathBuf,
     pub text: String,
+    pub kind: ExportKind,
+}
+
+#[derive(Clone, Copy)]
+pub enum ExportKind {
+    Record,
+    Other,
 }
 
 /// What a dialog wants typed.
@@ -260,8 +281,10 @@ pub enum Question {
     Model(AfterModel),
     ModelOf { provider: String, then: AfterModel },
     TaskToOpen,
+    FileToAttach,
     FolderForNewTask,
     FileToStartFrom { folder: String, file: StartFile },
     FolderToSaveIn(Box<SaveRequest>),
     FileToExportTo(ExportFormat, Box<Run>),
+    FileToExportTaskTo(Export),
 }

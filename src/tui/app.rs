@@ -2,8 +2,8 @@
 
 use super::effect::Outbox;
 use super::parts::{
-    Buffers, CaseBoard, Feed, Focus, Mouse, Notice, Opened, Overlay, Overrides, Runs, Slideshow,
-    Workspace,
+    Buffers, CaseBoard, Feed, Focus, Mouse, Notice, Opened, Overlay, Overrides, Previews, Runs,
+    Slideshow, TabTexts, Workspace,
 };
 use super::tabs::{Pane, Tab, TabKind};
 use crate::error::Result;
@@ -51,6 +51,7 @@ pub struct App {
     pub runs: Runs,
     pub cases: CaseBoard,
     pub feed: Feed,
+    pub previews: Previews,
     pub focus: Focus,
     pub overlay: Overlay,
     pub slideshow: Slideshow,
@@ -79,6 +80,7 @@ impl App {
             runs: Runs::default(),
             cases: CaseBoard::default(),
             feed: Feed::default(),
+            previews: Previews::default(),
             focus: Focus::default(),
             overlay: Overlay::Nothing,
             slideshow: Slideshow::default(),
@@ -163,11 +165,21 @@ impl App {
         self.runs.flight().is_some() || self.cases.is_running()
     }
 
+    /// What a run cannot take in once it has begun. Its settings it can.
+    pub fn wording(&self) -> TabTexts {
+        let mut texts = self.buffers.saved_texts();
+        texts.remove(&Tab::Settings);
+        for attachment in self.workspace.attachments() {
+            *texts.entry(Tab::Input).or_default() += &attachment.sha256;
+        }
+        texts
+    }
+
     /// A paused run keeps the task and input that it began with, so an edit means a new run.
     pub fn can_continue(&self) -> bool {
         self.runs.is_paused()
             && !self.focus.shows_cases()
-            && self.runs.was_begun_with(&self.buffers.wording())
+            && self.runs.was_begun_with(&self.wording())
     }
 
     /// Whether the checks on screen differ from those that judged the selected run.
@@ -176,6 +188,22 @@ impl App {
             (Some(job), Some(state)) => !job.task.checks_like(&state.job.task),
             _ => false,
         }
+    }
+
+    /// Whether the user's own program has a say in the attempts on screen.
+    pub fn has_validator(&self) -> bool {
+        let jobs = [
+            self.workspace.job(),
+            self.runs.state().map(|state| &state.job),
+        ];
+        jobs.into_iter()
+            .flatten()
+            .any(|job| job.task.validator.is_some())
+    }
+
+    /// Whether an attempt has passed all but a validator that has not judged it.
+    pub fn awaits_validator(&self, attempt: &Attempt) -> bool {
+        self.has_validator() && attempt.is_valid() && attempt.validator.is_none()
     }
 
     pub fn shows_tapped_run(&self) -> bool {

@@ -2,14 +2,15 @@
 
 use super::parts::{BranchId, Opened, TabTexts, Ticket};
 use super::tabs::Tab;
+use crate::export::Target;
 use crate::files::init::Start;
 use crate::files::save::{SavePlan, Saved};
 use crate::files::task_file::TaskFile;
 use crate::history::Entry;
 use crate::history::review::{Decision, ReviewState};
 use crate::repair::{Call, Job, Loop, Run};
-use crate::task::Case;
-use crate::tui::action::{AfterSave, Export, HistoryView};
+use crate::task::{Attachment, Case};
+use crate::tui::action::{AfterSave, Export, ExportKind, HistoryView};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -30,6 +31,10 @@ pub enum Effect {
     ListModels(String),
     Disk(Box<DiskJob>),
     ScheduleSlide(Ticket, Duration),
+    ExportTask(Target, Box<Loop>),
+    /// Builds its first request, and sends nothing.
+    TryRequest(Ticket, Box<Loop>),
+    MakePreview(Attachment),
     Copy(String),
     OpenEditor(Tab),
     CaptureMouse(bool),
@@ -48,6 +53,8 @@ pub enum DiskJob {
         input_file: Option<PathBuf>,
     },
     ReadReferences(TaskFile),
+    /// With the path, or paths, as typed.
+    ReadAttachments(String),
     Save {
         plan: Box<SavePlan>,
         texts: TabTexts,
@@ -75,6 +82,7 @@ pub enum DiskDone {
     /// With the text of the input's file, if it has one.
     Reloaded(Opened, Option<String>),
     ReferencesRead(TaskFile),
+    AttachmentsRead(Vec<Attachment>),
     Saved {
         saved: Box<Saved>,
         opened: Opened,
@@ -83,7 +91,7 @@ pub enum DiskDone {
     },
     /// With the path of the config that now names it.
     ModelRemembered(PathBuf),
-    Exported(PathBuf),
+    Exported(PathBuf, ExportKind),
     ExportWouldReplace(Export),
     BranchStored(BranchId, Box<Run>),
     /// Each entry with its line, which takes the system's time zone to write.

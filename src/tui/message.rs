@@ -1,10 +1,11 @@
 //! Everything that can happen to the workbench.
 
 use super::effect::DiskDone;
-use super::parts::Ticket;
+use super::parts::{ImagePreview, Ticket};
 use super::tabs::Tab;
 use crate::error::Result;
 use crate::eval::batch::Finished;
+use crate::export::Target;
 use crate::repair::{Loop, Run, Trace};
 use crate::runner::Standing;
 use crate::tap::observer::TapNews;
@@ -27,6 +28,11 @@ pub enum AppMessage {
     Disk(Result<Box<DiskDone>>),
     FilesChanged,
     Tap(TapNews),
+    /// With the reason, if it cannot be sent.
+    RequestTried(Ticket, Option<String>),
+    TaskExported(Target, Result<String>),
+    /// With the hash of its image.
+    PreviewMade(String, ImagePreview),
     /// It takes the place of the glimpse on screen.
     WholeRecordRead(Box<Run>),
     EditorClosed(Tab, Result<String>),

@@ -19,6 +19,7 @@ named_enum!(
         Prompt = "Prompt",
         Input = "Input",
         System = "System",
+        Turns = "Turns",
         Sent = "Sent",
         Schema = "Schema",
         Rules = "Rules",
@@ -77,6 +78,7 @@ impl Tab {
             Self::Prompt => (Pane::Request, Saved, Syntax::Plain),
             Self::Input => (Pane::Request, Saved, Syntax::Plain),
             Self::System => (Pane::Request, Saved, Syntax::Plain),
+            Self::Turns => (Pane::Request, Saved, Syntax::Plain),
             Self::Sent => (Pane::Request, Derived, Syntax::Plain),
             Self::Schema => (Pane::Contract, Saved, Syntax::Json),
             Self::Rules => (Pane::Contract, Saved, Syntax::Json),
@@ -146,6 +148,13 @@ impl Tab {
                  path = \"/age\"\n\
                  check = \"value < 130\"\n\
                  message = \"must be under 130\""
+            }
+            Self::Turns => {
+                "No turns before the prompt. Enter edits; for example:\n\
+                 [user]\n\
+                 Two teas, please.\n\
+                 [assistant]\n\
+                 {\"tea\": 2}"
             }
             Self::Paste => {
                 "The request is on the clipboard, and under Sent. Paste the reply here, then \

@@ -221,3 +221,28 @@ fn no_color_leaves_reverse_video_and_no_colour() {
             && cells.iter().any(|cell| cell.inverse())
     );
 }
+
+#[test]
+fn a_flag_attaches_a_file_and_a_file_of_runs_opens() {
+    let folder = Folder::new();
+    folder.write("scan.pdf", "%PDF-1.4\n");
+    let mut terminal = Terminal::open(&folder, "task --input 請求書 --attach scan.pdf");
+    terminal.press("", "F1 help");
+    terminal.press("l", "application/pdf 9 B");
+    terminal.press("q", "");
+    terminal.assert_restored();
+
+    let mut records = String::new();
+    for input in ["一通目", "二通目"] {
+        let arguments = format!("run task --input {input} --model paste --json");
+        let record = folder.piping(&arguments, "{\"n\": 1}\n").exits(0).out;
+        let record: serde_json::Value = serde_json::from_str(&record).unwrap();
+        records += &format!("{record}\n");
+    }
+    folder.write("runs.JSONL", records);
+    let mut terminal = Terminal::open(&folder, "runs.JSONL");
+    terminal.press("", "一通目");
+    terminal.press(">", "二通目");
+    terminal.press("q", "");
+    terminal.assert_restored();
+}

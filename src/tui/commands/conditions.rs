@@ -129,3 +129,7 @@ pub fn is_untaken(app: &App) -> bool {
 pub fn off_feed(app: &App) -> bool {
     !in_feed(app) && !app.awaits_first_call()
 }
+
+pub fn has_attachments(app: &App) -> bool {
+    on_panes(app) && !app.workspace.attachments().is_empty()
+}

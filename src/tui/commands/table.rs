@@ -2,13 +2,14 @@
 
 use super::conditions::*;
 use super::{Command, HelpSection};
+use crate::export::Target;
 use crate::tui::action::Action::{
-    Browse, Cases, Choose, Edit, Feed, Navigate, Review, Run, Save, Share,
+    Attach, Browse, Cases, Choose, Edit, Feed, Navigate, Review, Run, Save, Share,
 };
 use crate::tui::action::Direction::{Back, Forward};
 use crate::tui::action::{
-    Browsing, CaseAction, Choosing, Departure, Editing, ExportFormat, FeedAction, HistoryView,
-    Navigation, Pace, Reviewing, Running, Saving, Sharing,
+    Attaching, Browsing, CaseAction, Choosing, Departure, Editing, ExportFormat, FeedAction,
+    HistoryView, Navigation, Pace, Reviewing, Running, Saving, Sharing,
 };
 use crate::tui::app::App;
 use crate::tui::key::Key::{self, Char, Ctrl, F};
@@ -278,6 +279,12 @@ static ITERATE: &[Command] = &[
     Command::new("Choose a case", Choose(Choosing::AskCase))
         .keys(&[Char('c')])
         .when(on_panes),
+    Command::new("Attach an image or a PDF", Attach(Attaching::AskFile))
+        .keys(&[Char('@')])
+        .when(on_panes),
+    Command::new("Remove an attachment", Attach(Attaching::AskRemoval))
+        .keys(&[Char('-')])
+        .when(has_attachments),
     Command::new("Open a task", Browse(Browsing::AskTask))
         .keys(&[Char('t'), Ctrl('O')])
         .when(is_idle),
@@ -345,6 +352,22 @@ static SHARE: &[Command] = &[
         Share(Sharing::AskExport(ExportFormat::Html)),
     )
     .when(has_run),
+    Command::new(
+        "Export the request as JSON",
+        Share(Sharing::ExportTask(Target::Json)),
+    ),
+    Command::new(
+        "Export the request as a curl command",
+        Share(Sharing::ExportTask(Target::Curl)),
+    ),
+    Command::new(
+        "Export the task as a Python program",
+        Share(Sharing::ExportTask(Target::Python)),
+    ),
+    Command::new(
+        "Export the task as a TypeScript program",
+        Share(Sharing::ExportTask(Target::TypeScript)),
+    ),
     Command::new("Save a copy of the task", Save(Saving::Copy)),
     Command::new("Revert this pane to its file", Edit(Editing::Revert)).when(can_revert),
     Command::new(

@@ -1,6 +1,5 @@
 //! The Errors tab: one line for each issue, in order, and then anything else worth knowing.
 
-use crate::named::Named;
 use crate::repair::{Attempt, CutBy, Finish, Run};
 use crate::report::diagnostics;
 use crate::score::tally;
@@ -8,7 +7,6 @@ use crate::text;
 use crate::tui::app::App;
 use crate::tui::parts::{Problem, ProblemKind};
 use crate::tui::tabs::Tab;
-use std::collections::HashSet;
 
 const UNCHECKED_LISTED: usize = 5;
 
@@ -54,6 +52,9 @@ pub fn describe(app: &App) -> String {
 fn ending(app: &App, attempt: &Attempt, run: Option<&Run>) -> Option<String> {
     match attempt.finish {
         Finish::Complete if !attempt.issues.is_empty() => None,
+        Finish::Complete if app.awaits_validator(attempt) => {
+            Some("⚠ Passed the schema and rules. The validator has not run on this value.".into())
+        }
         Finish::Complete if unchecked(app).is_empty() => Some("✓ Passed every check.".into()),
         Finish::Complete => Some("✓ Passed, but not all is checked.".into()),
         Finish::Truncated if attempt.runaway().is_some() => {
@@ -102,14 +103,30 @@ fn schema_warnings(app: &App, sent: &[String]) -> Vec<String> {
     for warning in sent {
         lines.push(format!("⚠ Schema sent: {warning}"));
     }
-    let sent: HashSet<&String> = sent.iter().collect();
-    let mode = app.workspace.settings().mode.name();
-    for warning in app.workspace.schema_warnings() {
-        if !sent.contains(warning) {
-            lines.push(format!("⚠ In {mode} mode, {warning}"));
+    // Those are about reask's next call, and nobody has asked for one of a run in the feed.
+    if app.feed.shown().is_some() {
+        return lines;
+    }
+    if let Some(refusal) = app.workspace.refusal()
+        && !app
+            .runs
+            .run()
+            .is_some_and(|run| run.reason.contains(refusal))
+    {
+        lines.push(format!("⚠ Cannot be sent: {refusal}"));
+    }
+    for warning in app.workspace.request_warnings() {
+        if !sent.iter().any(|said| warning.ends_with(said)) {
+            lines.push(format!("⚠ {}", capitalised(warning)));
         }
     }
     lines
+}
+
+fn capitalised(sentence: &str) -> String {
+    let mut letters = sentence.chars();
+    let first = letters.next().map(|letter| letter.to_ascii_uppercase());
+    first.into_iter().chain(letters).collect()
 }
 
 fn notes(attempt: &Attempt) -> Vec<String> {

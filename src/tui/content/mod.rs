@@ -26,6 +26,7 @@ pub fn text_of(app: &App, tab: Tab) -> Option<String> {
         Tab::Prompt
         | Tab::Input
         | Tab::System
+        | Tab::Turns
         | Tab::Schema
         | Tab::Rules
         | Tab::Settings

@@ -45,13 +45,6 @@ impl Buffers {
             .collect()
     }
 
-    /// What a run cannot take in once it has begun. Its settings it can.
-    pub fn wording(&self) -> TabTexts {
-        let mut texts = self.saved_texts();
-        texts.remove(&Tab::Settings);
-        texts
-    }
-
     pub fn query(&self) -> &str {
         &self.query
     }

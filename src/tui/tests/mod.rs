@@ -1,12 +1,17 @@
 //! Key strings through the real event loop, against a scripted server.
 
+mod attachments;
 mod debugger;
 mod editing;
+mod exporting;
 mod random;
 mod saving;
 #[allow(dead_code)]
 #[path = "../../../tests/it/server.rs"]
 mod server;
+mod tap;
+mod turns;
+mod validator;
 mod views;
 mod warnings;
 
@@ -75,6 +80,17 @@ impl Rig {
     }
 
     fn new(server: Server, model: &str) -> Self {
+        Self::launched(server, model, |_| {})
+    }
+
+    /// At 80x24.
+    async fn small(replies: &[&str], adjust: impl FnOnce(&mut Launch)) -> Self {
+        let mut rig = Self::launched(Server::replying(replies), "openai:m", adjust);
+        rig.resize(80, 24).await;
+        rig
+    }
+
+    fn launched(server: Server, model: &str, adjust: impl FnOnce(&mut Launch)) -> Self {
         let folder = tempfile::tempdir().unwrap();
         for (name, text) in [
             ("order/task.toml", TASK),
@@ -97,7 +113,7 @@ impl Rig {
         let mut overrides = Overrides::default();
         overrides.model.name = Some(model.into());
         let task = TaskFile::open(folder.path().join("order").to_str().unwrap()).unwrap();
-        let launch = Launch {
+        let mut launch = Launch {
             connector,
             overrides,
             opened: Opened::read(task),
@@ -106,6 +122,7 @@ impl Rig {
             has_mouse: true,
             has_colour: true,
         };
+        adjust(&mut launch);
         let terminal = Terminal::new(TestBackend::new(110, 34)).unwrap();
         Self {
             bench: Workbench::new(
@@ -192,6 +209,14 @@ impl Rig {
 
     fn screen(&self) -> String {
         self.rows(|_| true).join("\n")
+    }
+
+    #[track_caller]
+    fn shows(&self, texts: &[&str]) {
+        let screen = self.screen();
+        for text in texts {
+            assert!(screen.contains(text), "no `{text}` in\n{screen}");
+        }
     }
 
     /// The text in reverse video.

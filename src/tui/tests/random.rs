@@ -6,7 +6,7 @@ use crate::tui::update;
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 
 const KEYS: &str = "<F1><F2><F4><F5><F5><F6><F6><F7><F8><Enter><Enter><Enter><Esc><Esc><Esc><Esc><Tab><Tab><Back><Left><Right><Up><Down><Home><End><PgDn><C-z><C-y><C-a><C-w><C-k><C-u><C-p><C-e><C-Left><C-End><C-q>\
-    []bBxdwvoz/nNMscrUfpFyYgG?jk{}\", 日ﾞ🍵";
+    []TL>V@-bBxdwvoz/nNMscrUfpFyYgG?jk{}\", 日ﾞ🍵";
 
 #[tokio::test]
 async fn ten_thousand_random_events_never_panic() {

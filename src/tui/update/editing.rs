@@ -1,6 +1,9 @@
 //! Changing the text of a tab: in place, in a scratch copy, or in `$EDITOR`.
 
 use crate::error::Result;
+use crate::files::task_file::TaskFile;
+use crate::files::turns_text;
+use crate::task::TaskSpec;
 use crate::tui::action::Editing;
 use crate::tui::app::{App, Stale};
 use crate::tui::effect::Effect;
@@ -55,6 +58,9 @@ pub fn open_scratch(app: &mut App) {
 
 fn revert(app: &mut App) {
     let tab = app.focus.tab();
+    if tab == Tab::Input {
+        app.workspace.revert_attachments();
+    }
     if let Some(saved) = app.workspace.saved_texts().get(&tab) {
         app.buffers[tab].set(saved);
         note_edit(app, tab);
@@ -67,6 +73,7 @@ fn restore_prompt(app: &mut App) {
     };
     let task = Arc::clone(&state.job.task);
     app.buffers[Tab::System].set(&task.system);
+    app.buffers[Tab::Turns].set(&turns_of(&task));
     app.buffers[Tab::Prompt].set(&task.prompt);
     app.show_tab(Tab::Prompt);
     app.touch(Stale::Task);
@@ -74,6 +81,11 @@ fn restore_prompt(app: &mut App) {
         "Restored the prompt of run {}. Ctrl+Z in the editor undoes it.",
         app.runs.trial_index() + 1
     ));
+}
+
+/// A task's fixed turns, as the Turns tab has them.
+pub fn turns_of(task: &TaskSpec) -> String {
+    turns_text::read(&TaskFile::of_task(task).source)
 }
 
 pub fn take_from_editor(app: &mut App, tab: Tab, edited: Result<String>) {

@@ -2,13 +2,14 @@
 
 use super::{browsing, saving, task};
 use crate::files::record::SavedRuns;
+use crate::files::task_file::TaskFile;
 use crate::repair::Run;
 use crate::tap::observer::TapNews;
 use crate::text::{clip, count};
 use crate::tui::action::{Action, Browsing, Departure, Direction, FeedAction};
 use crate::tui::app::{App, Stale};
 use crate::tui::effect::Effect;
-use crate::tui::parts::{Choice, Dialog, Feed, PageKind};
+use crate::tui::parts::{Choice, Dialog, Feed, Opened, PageKind};
 use crate::tui::tabs::Tab;
 
 const NAME_COLUMNS: usize = 20;
@@ -85,12 +86,18 @@ pub fn catch_up(app: &mut App) {
 
 /// Puts a run in the panes with its own task, whatever is unsaved.
 pub fn show(app: &mut App, number: usize) {
-    let Some(run) = app.feed.run(number).cloned() else {
+    let Some(mut run) = app.feed.run(number).cloned() else {
         return app.complain("That run is no longer in memory. H browses history.");
     };
     let was_in_feed = app.feed.shown().is_some();
     let focus = app.focus.clone();
-    browsing::show_with_own_task(app, run);
+    // Nothing of the run before may stay, even if this one has no task or cannot be opened.
+    let opened = Opened {
+        case: Some(run.case()),
+        ..Opened::read(TaskFile::of_task(run.task.get_or_insert_default()))
+    };
+    task::open(app, opened);
+    browsing::show_beside_task(app, run);
     if was_in_feed {
         // Whoever is reading the wire or the input wants the same of the next run.
         app.focus = focus;

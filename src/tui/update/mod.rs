@@ -1,5 +1,6 @@
 //! What each message does to the `App`. There is a file for each feature.
 
+mod attaching;
 mod browsing;
 mod cases;
 mod choosing;
@@ -22,7 +23,7 @@ pub use running::wind_down;
 pub use start::{Awaited, show_first, start};
 
 use super::app::{App, Stale};
-use super::effect::DiskDone;
+use super::effect::{DiskDone, DiskJob};
 use super::message::AppMessage;
 use crate::files::expand_home;
 use crate::tui::action::{Action, Departure, Question};
@@ -41,6 +42,14 @@ pub fn update(app: &mut App, message: AppMessage) -> bool {
             return false;
         }
         AppMessage::Tap(news) => feed::take_news(app, news),
+        AppMessage::PreviewMade(hash, preview) => app.previews.put(hash, preview),
+        AppMessage::TaskExported(target, Ok(text)) => sharing::offer_export(app, target, text),
+        AppMessage::RequestTried(ticket, refusal) => {
+            if !app.workspace.note_tried(ticket, refusal) {
+                return false;
+            }
+            app.touch(Stale::Content);
+        }
         AppMessage::Call(ticket, news) => running::take_news(app, ticket, news),
         AppMessage::Batch(ticket, news) => cases::take_news(app, ticket, news),
         AppMessage::ConsentNeeded(question, answer) => running::ask_consent(app, &question, answer),
@@ -48,7 +57,9 @@ pub fn update(app: &mut App, message: AppMessage) -> bool {
             choosing::offer_models(app, &provider, models);
         }
         AppMessage::Disk(Ok(done)) => take_from_disk(app, *done),
-        AppMessage::Disk(Err(error)) => app.complain(error),
+        AppMessage::Disk(Err(error)) | AppMessage::TaskExported(_, Err(error)) => {
+            app.complain(error)
+        }
         AppMessage::WholeRecordRead(run) => start::replace_glimpse(app, *run),
         AppMessage::EditorClosed(tab, text) => editing::take_from_editor(app, tab, text),
         AppMessage::SlideIsDue(ticket) => gallery::next_slide(app, ticket),
@@ -60,6 +71,7 @@ fn perform(app: &mut App, action: Action) {
     match action {
         Action::Navigate(action) => navigation::perform(app, action),
         Action::Edit(action) => editing::perform(app, action),
+        Action::Attach(action) => attaching::perform(app, action),
         Action::Run(action) => running::perform(app, action),
         Action::Choose(action) => choosing::perform(app, action),
         Action::Cases(action) => cases::perform(app, action),
@@ -80,6 +92,7 @@ fn answer(app: &mut App, question: Question, text: String) {
             choosing::use_model(app, choosing::model_of(&provider, &text), then);
         }
         Question::TaskToOpen => saving::guard_edits(app, Departure::OpenTask(expand_home(text))),
+        Question::FileToAttach => app.outbox.push_disk(DiskJob::ReadAttachments(text)),
         Question::FolderForNewTask => browsing::ask_start(app, expand_home(text)),
         Question::FileToStartFrom { folder, file } => {
             let start = file.start(PathBuf::from(expand_home(text)));
@@ -87,6 +100,10 @@ fn answer(app: &mut App, question: Question, text: String) {
         }
         Question::FolderToSaveIn(request) => {
             saving::save_in(app, expand_home(text).into(), *request);
+        }
+        Question::FileToExportTaskTo(mut export) => {
+            export.path = expand_home(text).into();
+            app.outbox.push_disk(DiskJob::Export(export));
         }
         Question::FileToExportTo(format, run) => {
             sharing::export(app, expand_home(text).into(), format, *run);
@@ -107,6 +124,7 @@ fn take_from_disk(app: &mut App, done: DiskDone) {
             app.workspace.absorb_references(file);
             app.touch(Stale::Task);
         }
+        DiskDone::AttachmentsRead(attachments) => attaching::attach(app, attachments),
         DiskDone::Saved {
             saved,
             opened,
@@ -114,7 +132,7 @@ fn take_from_disk(app: &mut App, done: DiskDone) {
             then,
         } => saving::finish(app, *saved, opened, texts, then),
         DiskDone::ModelRemembered(path) => choosing::report_default_model(app, &path),
-        DiskDone::Exported(path) => sharing::report_export(app, &path),
+        DiskDone::Exported(path, kind) => sharing::report_export(app, &path, kind),
         DiskDone::ExportWouldReplace(export) => sharing::ask_to_replace(app, export),
         DiskDone::BranchStored(id, run) => app.runs.note_stored(id, &run),
         DiskDone::HistoryListed(view, entries) => browsing::offer_history(app, view, entries),

@@ -5,7 +5,7 @@ use crate::issue::Span;
 use crate::repair::{Attempt, Loop};
 use crate::tui::app::{App, Stale};
 use crate::tui::content::{self, marks};
-use crate::tui::effect::DiskJob;
+use crate::tui::effect::{DiskJob, Effect};
 use crate::tui::tabs::{Pane, Tab};
 use crate::tui::theme;
 use crate::tui::widget::Mark;
@@ -32,6 +32,13 @@ fn compile(app: &mut App) {
     app.compile();
     if let Some(file) = app.workspace.take_new_references(&app.buffers) {
         app.outbox.push_disk(DiskJob::ReadReferences(file));
+    }
+    for image in app.previews.follow(app.workspace.attachments()) {
+        app.outbox.push(Effect::MakePreview(image));
+    }
+    let ticket = app.outbox.new_ticket();
+    if let Some(state) = app.workspace.take_untried(ticket) {
+        app.outbox.push(Effect::TryRequest(ticket, Box::new(state)));
     }
     app.runs.replan(app.workspace.settings());
     // The new strategy may send no feedback to edit.

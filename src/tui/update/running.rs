@@ -1,6 +1,7 @@
 //! Run, step, pause, branch and cancel.
 
 use super::choosing::{self};
+use super::editing::turns_of;
 use super::refresh::{follow_reply, refresh};
 use super::task;
 use crate::error::Result;
@@ -59,7 +60,7 @@ pub fn go(app: &mut App, pace: Pace) {
     app.feed.let_go();
     if !continues && let Some(unsent) = app.workspace.unsent().cloned() {
         give_up(app);
-        app.runs.begin(unsent, app.buffers.wording());
+        app.runs.begin(unsent, app.wording());
     }
     match app.runs.take_plan() {
         Some(Ok(plan)) => send(app, app.runs.selected(), plan, pace),
@@ -236,10 +237,11 @@ fn branch(app: &mut App) {
     let task = &trunk.job.task;
     let is_outdated = app.can_recheck()
         || app.buffers[Tab::Prompt].text() != task.prompt
+        || app.buffers[Tab::Turns].text() != turns_of(task)
         || app.buffers[Tab::System].text() != task.system;
     let is_tapped = app.shows_tapped_run();
     let settings = app.workspace.settings();
-    if let Err(error) = app.runs.branch_off(settings, app.buffers.wording()) {
+    if let Err(error) = app.runs.branch_off(settings, app.wording()) {
         return task::show_mistake(app, error);
     }
     app.feed.let_go();

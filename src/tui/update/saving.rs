@@ -42,7 +42,7 @@ pub fn perform(app: &mut App, action: Saving) {
 fn ask_folder_for_copy(app: &mut App) {
     app.overlay.open(Dialog::text(
         "Save a copy of the task in which folder?",
-        &format!("{}-copy", app.workspace.file().name),
+        &format!("{}-copy", app.workspace.file_stem()),
         Question::FolderToSaveIn(Box::new(SaveRequest::plain(AfterSave::Nothing))),
     ));
 }
@@ -60,6 +60,7 @@ fn save_input_as_case(app: &mut App) {
     let mut case = app.workspace.current_case(&app.buffers);
     if let Some(run) = app.runs.run()
         && run.input == case.input
+        && app.workspace.has_attachments(&run.attachments)
         && run.value.is_some()
     {
         case.expect = run.value.clone();
@@ -126,7 +127,7 @@ fn save(app: &mut App, request: SaveRequest) {
     if file.is_built_in {
         app.overlay.open(Dialog::text(
             "This task is a sample or a record. Save it in which folder?",
-            &file.name,
+            &app.workspace.file_stem(),
             Question::FolderToSaveIn(Box::new(request)),
         ));
         return;
@@ -190,7 +191,7 @@ fn edited_task(app: &mut App) -> Option<EditedTask> {
 
 fn write(
     app: &mut App,
-    task: EditedTask,
+    mut task: EditedTask,
     destination: Destination,
     input_fate: InputFate,
     request: SaveRequest,
@@ -199,6 +200,7 @@ fn write(
     let mut texts = app.buffers.saved_texts();
     if input_fate == InputFate::NotSaved {
         texts.insert(Tab::Input, task.case.input.clone());
+        task.case.attachments = app.workspace.case().attachments.clone();
     }
     let plan = SavePlan {
         task,
@@ -224,6 +226,9 @@ pub fn finish(app: &mut App, saved: Saved, opened: Opened, texts: TabTexts, then
         notice += &format!(" The input is the case {}.", saved.case.id);
     }
     notice += &list_files(&saved.written, opened.file.folder());
+    if saved.input.is_some() && !saved.case.attachments.is_empty() {
+        notice += " An input's own file holds no attachments; + saves them in a case.";
+    }
     app.workspace.note_saved(path, saved.case, texts);
     task::absorb(app, opened, saved.input);
     app.say(notice);

@@ -1,12 +1,17 @@
-//! Getting text out: the clipboard, saved runs and reports.
+//! Getting text out: the clipboard, saved runs, reports and programs.
 
+use super::task;
+use crate::export::Target;
 use crate::repair::Run;
 use crate::report::{document, wire};
-use crate::tui::action::{Action, Export, ExportFormat, Question, Sharing};
+use crate::tui::action::{Action, Export, ExportFormat, ExportKind, Question, Sharing};
 use crate::tui::app::App;
 use crate::tui::effect::{DiskJob, Effect};
 use crate::tui::parts::{Choice, Dialog};
 use std::path::{Path, PathBuf};
+
+/// An attachment makes one line of megabytes.
+const PREVIEW_CHARACTERS: usize = 20_000;
 
 impl ExportFormat {
     fn extension(self) -> &'static str {
@@ -23,6 +28,17 @@ pub fn perform(app: &mut App, action: Sharing) {
         Sharing::Copy => copy(app),
         Sharing::CopyCurl => copy_curl(app),
         Sharing::AskExport(format) => ask_export(app, format),
+        Sharing::ExportTask(target) => export_task(app, target),
+        Sharing::CopyExport(text) => {
+            app.outbox.push(Effect::Copy(text));
+            app.say("Copied the export, if this terminal allows it (OSC 52).");
+        }
+        Sharing::AskExportPath(export) => {
+            let suggestion = export.path.display().to_string();
+            let question = Question::FileToExportTaskTo(export);
+            app.overlay
+                .open(Dialog::text("Save as", &suggestion, question));
+        }
         Sharing::Replace(export) => app.outbox.push_disk(DiskJob::ExportOver(export)),
     }
 }
@@ -60,7 +76,7 @@ fn ask_export(app: &mut App, format: ExportFormat) {
     };
     let suggestion = format!(
         "{}-run-{}.{}",
-        app.workspace.file().name,
+        app.workspace.file_stem(),
         app.runs.trial_index() + 1,
         format.extension()
     );
@@ -75,13 +91,60 @@ pub fn export(app: &mut App, path: PathBuf, format: ExportFormat, run: Run) {
         ExportFormat::Markdown => document::markdown(&run),
         ExportFormat::Html => document::html(&[run]),
     };
-    app.outbox.push_disk(DiskJob::Export(Export { path, text }));
+    let kind = match format {
+        ExportFormat::Record => ExportKind::Record,
+        ExportFormat::Markdown | ExportFormat::Html => ExportKind::Other,
+    };
+    app.outbox
+        .push_disk(DiskJob::Export(Export { path, text, kind }));
 }
 
-pub fn report_export(app: &mut App, path: &Path) {
-    let is_record = path.extension() == Some(ExportFormat::Record.extension().as_ref());
+fn export_task(app: &mut App, target: Target) {
+    let Some(unsent) = app.workspace.unsent() else {
+        return task::show_first_problem(app);
+    };
+    if unsent.settings.model.is_empty() {
+        return app.complain("An export is for one model. Press m to choose it.");
+    }
+    app.outbox
+        .push(Effect::ExportTask(target, Box::new(unsent.clone())));
+}
+
+pub fn offer_export(app: &mut App, target: Target, text: String) {
+    let ending = match target {
+        Target::Json => "request.json",
+        Target::Curl => "request.sh",
+        Target::Python => "export.py",
+        Target::TypeScript => "export.ts",
+    };
+    let mut preview: String = text.chars().take(PREVIEW_CHARACTERS).collect();
+    if preview.len() < text.len() {
+        preview.push('…');
+    }
+    let export = Export {
+        path: format!("{}-{ending}", app.workspace.file_stem()).into(),
+        text: text.clone(),
+        kind: ExportKind::Other,
+    };
+    let choices = vec![
+        Choice::new("Copy it", Action::Share(Sharing::CopyExport(text)))
+            .key('c')
+            .preview(&preview),
+        Choice::new(
+            "Save it in a file",
+            Action::Share(Sharing::AskExportPath(export)),
+        )
+        .key('s')
+        .preview(&preview),
+    ];
+    app.overlay
+        .open(Dialog::menu(&format!("Export as {target}"), choices));
+}
+
+pub fn report_export(app: &mut App, path: &Path, kind: ExportKind) {
+    let is_json = path.extension() == Some(ExportFormat::Record.extension().as_ref());
     let path = path.display();
-    if is_record {
+    if is_json && matches!(kind, ExportKind::Record) {
         app.say(format!(
             "Saved. `reask {path}` opens it, and --model replay:{path} plays it."
         ));

@@ -1,5 +1,6 @@
 //! Draws the app: a plain function for each part of the screen.
 
+mod attachments;
 mod cases;
 mod footer;
 mod header;

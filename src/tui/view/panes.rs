@@ -1,6 +1,8 @@
 //! The five panes, side by side or one at a time.
 
-use super::{draw_lines, draw_scrolled, focused_border, resting_border, span, tab_bar, wrap};
+use super::{
+    attachments, draw_lines, draw_scrolled, focused_border, resting_border, span, tab_bar, wrap,
+};
 use crate::tui::app::App;
 use crate::tui::parts::{Problem, ProblemKind, Target};
 use crate::tui::tabs::{Pane, Tab};
@@ -90,6 +92,11 @@ fn draw_pane(frame: &mut Frame<'_>, app: &mut App, pane: Pane, area: Rect) {
     let top_border = Rect::new(inner.x, area.y, inner.width, area.height.min(1));
     tab_bar::draw(frame, app, pane, top_border);
     inner.height -= draw_problem(frame, app, tab, inner);
+    if tab == Tab::Input {
+        let rows = attachments::draw(frame, app, inner);
+        inner.y += rows;
+        inner.height -= rows;
+    }
 
     let is_empty = app.buffers[tab].text().is_empty();
     if is_empty {

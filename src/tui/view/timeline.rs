@@ -51,14 +51,17 @@ pub fn rows(app: &App, screen: Rect) -> Vec<Vec<Chip>> {
     let first = (runs.branch_index() + 1).saturating_sub(shown);
     let mut rows: Vec<Vec<Chip>> = (first..runs.branches().len())
         .take(shown)
-        .map(|branch| branch_row(runs, branch, columns))
+        .map(|branch| branch_row(app, branch, columns))
         .collect();
     let Some(selected) = rows.get_mut(runs.branch_index() - first) else {
         return vec![vec![Chip::plain(" No run yet.", theme::DIM)]];
     };
 
     // The stages go at the right of their branch, or else below.
-    let stages = app.shown_attempt().map(stages).unwrap_or_default();
+    let stages = match app.shown_attempt() {
+        Some(attempt) => stages(app, attempt),
+        None => Vec::new(),
+    };
     let gap = columns.saturating_sub(row_width(selected) + row_width(&stages) + 1);
     if gap >= 2 {
         selected.push(Chip::plain(&" ".repeat(gap), theme::PLAIN));
@@ -74,7 +77,8 @@ pub fn rows(app: &App, screen: Rect) -> Vec<Vec<Chip>> {
     rows
 }
 
-fn branch_row(runs: &Runs, branch: usize, columns: usize) -> Vec<Chip> {
+fn branch_row(app: &App, branch: usize, columns: usize) -> Vec<Chip> {
+    let runs = &app.runs;
     let is_selected = branch == runs.branch_index();
     let lead = if runs.branches().len() == 1 {
         " ".into()
@@ -84,7 +88,7 @@ fn branch_row(runs: &Runs, branch: usize, columns: usize) -> Vec<Chip> {
         format!("  {} ", branch_name(branch))
     };
     let chips: Vec<Chip> = (0..runs.call_count(branch))
-        .filter_map(|index| attempt_chip(runs, branch, index))
+        .filter_map(|index| attempt_chip(app, branch, index))
         .collect();
     let must_show = if is_selected {
         runs.attempt_index()
@@ -119,11 +123,13 @@ fn first_that_fits(chips: &[Chip], must_show: usize, columns: usize) -> usize {
     must_show
 }
 
-fn attempt_chip(runs: &Runs, branch: usize, index: usize) -> Option<Chip> {
+fn attempt_chip(app: &App, branch: usize, index: usize) -> Option<Chip> {
+    let runs = &app.runs;
     let attempt = runs.shown(branch, index)?;
     let verdict = match attempt.finish {
         Finish::Unfinished if runs.flight_on(branch).is_some() => "… running".into(),
         Finish::Unfinished => format!("✗ {}", runs.branches()[branch].run().outcome),
+        _ if app.awaits_validator(attempt) => "⚠ not validated".into(),
         _ => attempt.label(),
     };
     let mut text = format!("{} {verdict}", index + 1);
@@ -172,20 +178,25 @@ fn tail(runs: &Runs, index: usize) -> String {
     tail
 }
 
-fn stages(attempt: &Attempt) -> Vec<Chip> {
+fn stages(app: &App, attempt: &Attempt) -> Vec<Chip> {
     let mut row = Vec::new();
     if attempt.finish == Finish::Complete {
         let edits = count(attempt.cleanups.len(), "edit");
         row.push(Chip::plain(&format!(" cleanup {edits}"), theme::PLAIN));
         let failed_stage = attempt.failed_stage();
-        for (stage, name) in [
+        let mut stages = vec![
             (Stage::Syntax, "syntax"),
             (Stage::Schema, "schema"),
             (Stage::Rule, "rules"),
-        ] {
+        ];
+        if app.has_validator() || attempt.validator.is_some() {
+            stages.push((Stage::Validator, "validator"));
+        }
+        for (stage, name) in stages {
             let mark = match failed_stage {
                 Some(failed) if failed == stage => "✗",
                 Some(failed) if failed < stage => "–",
+                _ if stage == Stage::Validator && attempt.validator.is_none() => "not run",
                 _ => "✓",
             };
             row.push(Chip::plain(&format!(" › {name} "), theme::PLAIN));

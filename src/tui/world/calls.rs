@@ -3,6 +3,7 @@
 use super::Courier;
 use crate::error::Result;
 use crate::eval::batch::{Batch, Finished, Halt, Listener, Trouble, Variant, assignments};
+use crate::export::{self, Target};
 use crate::provider::{Connector, Progress, Provider};
 use crate::repair::{Call, Job, Loop, Outcome, Trace};
 use crate::report::diagnostics;
@@ -76,6 +77,24 @@ impl Caller {
         });
     }
 
+    pub fn try_request(&self, ticket: Ticket, state: Loop) {
+        let connector = self.connector.clone();
+        let courier = self.courier.clone();
+        self.runtime.spawn(async move {
+            courier.send(AppMessage::RequestTried(ticket, refusal(state, &connector)));
+        });
+    }
+
+    /// Attachments may have to be read and encoded.
+    pub fn export(&self, target: Target, state: Loop) {
+        let connector = self.connector.clone();
+        let courier = self.courier.clone();
+        self.runtime.spawn_blocking(move || {
+            let text = export::render(target, &state, &connector);
+            courier.send(AppMessage::TaskExported(target, text));
+        });
+    }
+
     /// Cancels the errand before, if it is still out.
     fn errand(&mut self, ticket: Ticket, settings: &Settings) -> Errand {
         let (held, lifeline) = oneshot::channel();
@@ -101,6 +120,14 @@ impl Caller {
             .insert(settings.model.clone(), provider.clone());
         Ok(provider)
     }
+}
+
+fn refusal(mut state: Loop, connector: &Connector) -> Option<String> {
+    // Only a request over HTTP can be built with no call.
+    connector.api_of(&state.settings.model).ok()??;
+    let plan = state.plan().ok()?;
+    let error = connector.preview(&state.call(plan)).err()?;
+    Some(error.to_string())
 }
 
 async fn cut(lifeline: oneshot::Receiver<()>) {

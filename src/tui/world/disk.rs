@@ -1,9 +1,10 @@
 //! The thread that does all work on files and history, in the order in which it was asked for.
 
-use super::Courier;
+use super::{Courier, typed_path};
 use crate::error::{Error, Result};
 use crate::files::task_file::{TASK_FILE, TaskFile};
 use crate::files::{self, init};
+use crate::history::review::Decision;
 use crate::history::{Filter, History, Recorder};
 use crate::limits;
 use crate::provider::api;
@@ -12,6 +13,7 @@ use crate::tui::action::HistoryView;
 use crate::tui::effect::{DiskDone, DiskJob};
 use crate::tui::message::AppMessage;
 use crate::tui::parts::Opened;
+use crate::validator;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
@@ -72,6 +74,13 @@ impl Disk {
                 file.read_references()?;
                 Ok(DiskDone::ReferencesRead(file))
             }
+            DiskJob::ReadAttachments(typed) => {
+                let mut attachments = Vec::new();
+                for path in typed_path::files_named(&typed)? {
+                    attachments.push(files::attachment::read(&path)?);
+                }
+                Ok(DiskDone::AttachmentsRead(attachments))
+            }
             DiskJob::Save { plan, texts, then } => {
                 let saved = Box::new(plan.write()?);
                 let opened = Opened::read(TaskFile::read(saved.path.clone(), false)?);
@@ -91,7 +100,7 @@ impl Disk {
             }
             DiskJob::Export(export) | DiskJob::ExportOver(export) => {
                 files::write_atomically(&export.path, &export.text)?;
-                Ok(DiskDone::Exported(export.path))
+                Ok(DiskDone::Exported(export.path, export.kind))
             }
             DiskJob::StoreCase(mut run) => {
                 self.recorder.store(&mut run)?;
@@ -108,6 +117,10 @@ impl Disk {
                 Ok(DiskDone::RunLoaded(Box::new(run)))
             }
             DiskJob::Decide(id, decision) => {
+                if let Decision::Correct(text) = &decision {
+                    let run = self.history()?.run(id)?;
+                    validator::require_valid_correction(&self.config, id, &run, text)?;
+                }
                 let state = self.history()?.decide(id, &decision)?;
                 Ok(DiskDone::Decided { id, state })
             }

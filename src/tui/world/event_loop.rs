@@ -2,6 +2,7 @@
 
 use super::calls::Caller;
 use super::disk::DiskThread;
+use super::previewer::Previewer;
 use super::{Courier, Host};
 use crate::error::{Error, Result};
 use crate::files::watch::FileWatch;
@@ -35,6 +36,7 @@ pub struct Workbench<B: Backend, H> {
     caller: Caller,
     disk: DiskThread,
     files: FileWatch,
+    previewer: Previewer,
     record_being_read: Option<JoinHandle<Result<Run>>>,
 }
 
@@ -53,6 +55,7 @@ impl<B: Backend, H: Host> Workbench<B, H> {
         let mut workbench = Self {
             caller: Caller::new(launch.connector.clone(), workers, courier.clone()),
             disk: DiskThread::start(config, recorder, courier.clone())?,
+            previewer: Previewer::new(courier.clone(), launch.has_colour),
             has_colour: launch.has_colour,
             app: update::start(
                 launch.connector,
@@ -178,6 +181,9 @@ impl<B: Backend, H: Host> Workbench<B, H> {
                         courier.send(AppMessage::SlideIsDue(ticket));
                     });
                 }
+                Effect::ExportTask(target, state) => self.caller.export(target, *state),
+                Effect::TryRequest(ticket, state) => self.caller.try_request(ticket, *state),
+                Effect::MakePreview(image) => self.previewer.start(image),
                 Effect::Copy(text) => self.host.copy(&text),
                 Effect::OpenEditor(tab) => self.edit_outside(tab)?,
                 Effect::CaptureMouse(is_on) => self.host.set_mouse(is_on),

@@ -3,7 +3,10 @@
 mod calls;
 mod disk;
 mod event_loop;
+mod picture;
+mod previewer;
 mod terminal;
+mod typed_path;
 
 pub use event_loop::Workbench;
 pub use terminal::RealTerminal;

@@ -4,9 +4,9 @@ use super::{Compiled, Problem, ProblemKind, Workspace};
 use crate::check::schema::references;
 use crate::check::{lint, schema};
 use crate::error::Error;
-use crate::files::parse_toml;
 use crate::files::task_file::{TaskFile, TaskTable};
 use crate::files::task_text::{self, Pieces};
+use crate::files::{parse_toml, turns_text};
 use crate::issue::Span;
 use crate::provider::Connector;
 use crate::repair::{Job, Loop};
@@ -41,9 +41,15 @@ impl Workspace {
             .map_err(|error| Problem::in_tab(Tab::Rules, error))?;
         TaskTable::parse(&format!("{SETTINGS_LEAD}{}", pieces.settings))
             .map_err(|error| Problem::in_tab(Tab::Settings, without_lead(error)))?;
+        if task_text::document(&pieces.settings).is_ok_and(|keys| keys.contains_key("messages")) {
+            let error = Error::new("`messages` are edited in the Turns tab; move them there");
+            return Err(Problem::in_tab(Tab::Settings, error));
+        }
 
         let unplaced = |error: Error| Problem::in_tab(Tab::Settings, error.at(None));
         let source = task_text::join(&self.file.source, &pieces).map_err(unplaced)?;
+        let source = turns_text::write(&source, buffers[Tab::Turns].text())
+            .map_err(|error| Problem::in_tab(Tab::Turns, error))?;
         TaskTable::parse(&source).map_err(unplaced)?;
         Ok(TaskFile {
             source,
@@ -54,11 +60,11 @@ impl Workspace {
 
     pub fn compile(&mut self, buffers: &Buffers, connector: &Connector) {
         self.problems.clear();
-        self.schema_warnings.clear();
+        self.request_warnings.clear();
         match self.compile_job(buffers, &connector.config) {
             Ok(job) => {
                 let schema = &job.checker.schema.value;
-                self.schema_warnings = connector.schema_warnings(&job.task.settings, schema);
+                self.request_warnings = connector.request_warnings(&job.task, schema);
                 self.prepare_run(job, buffers);
             }
             Err(problem) => {

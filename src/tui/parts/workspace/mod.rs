@@ -1,6 +1,8 @@
 //! The task being edited: how it stands on disk, what it compiles to, and what is wrong with it.
 
+mod attachments;
 mod compile;
+mod foresight;
 mod opened;
 mod problem;
 
@@ -12,8 +14,9 @@ use crate::files::save::EditedTask;
 use crate::files::task_file::{TASK_FILE, TaskFile};
 use crate::repair::{Job, Loop};
 use crate::task::settings::{Mode, ModelLayer, RepairLayer, Settings, Strategy};
-use crate::task::{Case, Vars};
+use crate::task::{Attachment, Case, Vars};
 use crate::tui::tabs::Tab;
+use foresight::Foresight;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -25,12 +28,14 @@ pub struct Workspace {
     cases: Vec<Case>,
     /// The case that the input came from.
     case: Case,
+    /// Those on screen. They begin as the case's.
+    attachments: Vec<Attachment>,
     input_file: Option<PathBuf>,
     overrides: Overrides,
     compiled: Compiled,
     problems: Vec<Problem>,
-    /// Of the schema that the next call would send.
-    schema_warnings: Vec<String>,
+    request_warnings: Vec<String>,
+    foresight: Foresight,
     /// The last settings that could be read, with the overrides.
     settings: Settings,
     /// The same without them, to notice an edit.
@@ -73,12 +78,14 @@ impl Workspace {
             saved: opened.texts(&case.input),
             file: opened.file,
             cases: opened.cases,
+            attachments: case.attachments.clone(),
             case,
             input_file: opened.input_file,
             overrides,
             compiled: Compiled::Broken,
             problems: Vec::new(),
-            schema_warnings: Vec::new(),
+            request_warnings: Vec::new(),
+            foresight: Foresight::default(),
             settings: Settings::default(),
             own_settings: None,
             referred_files: Vec::new(),
@@ -92,6 +99,15 @@ impl Workspace {
 
     pub fn file(&self) -> &TaskFile {
         &self.file
+    }
+
+    /// The task's name, to suggest for a file. An app or a record may have given it any text.
+    pub fn file_stem(&self) -> String {
+        let stem = self.file.name.replace(['/', '\\', '~'], "-");
+        match stem.trim_start_matches(['.', '-']) {
+            "" => "task".into(),
+            stem => stem.into(),
+        }
     }
 
     /// Whether the task is that of a record, and so has no files yet.
@@ -109,6 +125,10 @@ impl Workspace {
 
     pub fn case(&self) -> &Case {
         &self.case
+    }
+
+    pub fn has_logged_reply(&self) -> bool {
+        self.case.reply.is_some() || self.case.reply_was.is_some()
     }
 
     pub fn case_index(&self) -> Option<usize> {
@@ -162,8 +182,9 @@ impl Workspace {
             .filter(move |problem| problem.tab == tab)
     }
 
-    pub fn schema_warnings(&self) -> &[String] {
-        &self.schema_warnings
+    /// What the next call would leave out, or not let the model write.
+    pub fn request_warnings(&self) -> &[String] {
+        &self.request_warnings
     }
 
     pub fn saved_texts(&self) -> &TabTexts {
@@ -171,6 +192,9 @@ impl Workspace {
     }
 
     pub fn is_unsaved(&self, tab: Tab, buffers: &Buffers) -> bool {
+        if tab == Tab::Input && self.are_attachments_edited() {
+            return true;
+        }
         self.saved
             .get(&tab)
             .is_some_and(|saved| saved != buffers[tab].text())
@@ -180,7 +204,11 @@ impl Workspace {
     pub fn current_case(&self, buffers: &Buffers) -> Case {
         let mut case = self.as_run(&self.case);
         case.input = buffers[Tab::Input].text().into();
+        case.attachments = self.attachments.clone();
         if self.is_unsaved(Tab::Input, buffers) {
+            // The logged reply was to another input.
+            case.reply = None;
+            case.reply_was = None;
             case.id.clear();
             case.expect = None;
         }
@@ -199,6 +227,7 @@ impl Workspace {
         buffers[Tab::Input].place_cursor(0, false);
         self.saved.insert(Tab::Input, case.input.clone());
         self.input_file = None;
+        self.attachments = case.attachments.clone();
         self.case = case;
     }
 
@@ -208,7 +237,10 @@ impl Workspace {
             on_disk: self.file.clone(),
             edited: self.edited_file(buffers)?,
             cases: self.cases.clone(),
-            case: self.case.clone(),
+            case: Case {
+                attachments: self.attachments.clone(),
+                ..self.case.clone()
+            },
             input: buffers[Tab::Input].text().into(),
             input_file: self.input_file.clone(),
             is_input_edited: self.is_unsaved(Tab::Input, buffers),
@@ -248,6 +280,9 @@ impl Workspace {
         if input.is_none()
             && let Some(case) = opened.cases.iter().find(|case| case.id == self.case.id)
         {
+            if !self.are_attachments_edited() {
+                self.attachments = case.attachments.clone();
+            }
             self.case = case.clone();
         }
         let mut absorbed = Absorbed::default();

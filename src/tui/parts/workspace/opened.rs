@@ -2,7 +2,7 @@
 
 use crate::files::cases::unscored_columns;
 use crate::files::task_file::TaskFile;
-use crate::files::task_text;
+use crate::files::{task_text, turns_text};
 use crate::task::Case;
 use crate::tui::parts::TabTexts;
 use crate::tui::tabs::Tab;
@@ -63,6 +63,7 @@ impl Opened {
             (Tab::Prompt, pieces.prompt),
             (Tab::Input, input.into()),
             (Tab::System, pieces.system),
+            (Tab::Turns, turns_text::read(&self.file.source)),
             (Tab::Schema, self.file.schema.clone()),
             (Tab::Rules, pieces.rules),
             (Tab::Settings, pieces.settings),

@@ -1,7 +1,7 @@
 //! A mistake or a lint, placed in the tab that holds it.
 
 use crate::error::{Error, Part};
-use crate::files::task_text;
+use crate::files::{task_text, turns_text};
 use crate::issue::Span;
 use crate::text::line_column;
 use crate::tui::parts::Buffers;
@@ -45,9 +45,11 @@ impl Problem {
                 let span = task_text::span_of(buffers[Tab::Rules].text(), rule, None);
                 Self::in_tab(Tab::Rules, error.at(span))
             }
-            Some(Part::Settings | Part::Turn(_)) | None => {
-                Self::in_tab(Tab::Settings, error.at(None))
+            Some(Part::Turn(index)) => {
+                let span = turns_text::span_of(buffers[Tab::Turns].text(), index, error.span);
+                Self::in_tab(Tab::Turns, error.at(span))
             }
+            Some(Part::Settings) | None => Self::in_tab(Tab::Settings, error.at(None)),
         }
     }
 
