@@ -1,10 +1,14 @@
 //! The task that sends what an app sent.
 
+mod differences;
+
+pub use differences::differences;
+
 use crate::json;
+use crate::prompt::template::literal;
 use crate::provider::api::logged::{LoggedRequest, embedded_schema};
-use crate::repair::{Job, Message};
-use crate::task::{AppRequest, Case, FixedTurn, TaskSpec};
-use std::sync::Arc;
+use crate::repair::Message;
+use crate::task::{Case, FixedTurn, TaskSpec};
 
 /// Templates that give the texts of [`LoggedRequest::opening`].
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -14,21 +18,28 @@ pub struct Texts {
     pub prompt: String,
 }
 
+impl Texts {
+    /// Whether this text is written out in one of the templates.
+    fn hold(&self, text: &str) -> bool {
+        let source = literal(text);
+        let turns = self.turns.iter().map(|turn| &turn.content);
+        let mut templates = [&self.system, &self.prompt].into_iter().chain(turns);
+        templates.any(|template| template.contains(&source))
+    }
+}
+
+/// With no schema in the request or in its system text, the task's is `{}`.
 pub fn task_for(logged: &LoggedRequest, texts: Texts) -> TaskSpec {
     let schema = logged.schema.clone();
     let schema = schema.or_else(|| embedded_schema(&logged.messages));
+    let (request, settings) = logged.form(&|part| texts.hold(part));
     TaskSpec {
         system: texts.system,
         messages: texts.turns,
         prompt: texts.prompt,
         schema: schema.map_or("{}".into(), |schema| json::pretty(&schema)),
-        settings: logged.settings.clone(),
-        request: Some(AppRequest {
-            api: logged.api.name().into(),
-            name: logged.schema_name.clone(),
-            mode: Some(logged.settings.mode),
-            body: String::new(),
-        }),
+        settings,
+        request: Some(request),
         ..TaskSpec::default()
     }
 }
@@ -51,13 +62,4 @@ pub fn whole_task(logged: &LoggedRequest) -> (TaskSpec, Case) {
         case.attachments = last.attachments.clone();
     }
     (task_for(logged, texts), case)
-}
-
-/// Each place where the first body of this case is not the logged one, in words.
-pub fn differences(_job: &Arc<Job>, _case: &Case, _logged: &LoggedRequest) -> Vec<String> {
-    vec!["the body has not been compared with the logged one".into()]
-}
-
-fn literal(text: &str) -> String {
-    text.replace('{', "{{ '{' }}")
 }

@@ -1,23 +1,29 @@
 //! The wire formats read the other way: what a request that an app sent asks for.
 
 mod anthropic;
+mod blank;
+mod conversation;
 mod dialect;
 mod embedded;
+mod form;
 mod gemini;
 mod knobs;
 mod ollama;
 mod open_api;
 mod openai_chat;
 mod openai_responses;
+mod reshape;
+mod secrets;
 pub mod sequel;
 mod spot;
 mod turns;
 
 pub use embedded::embedded_schema;
+pub use form::without_streaming;
+pub use reshape::reshape;
 
-use super::{Api, Draft};
+use super::Api;
 use crate::repair::{Message, Role};
-use crate::task::TaskSpec;
 use crate::task::settings::{Mode, Settings};
 use dialect::{DIALECTS, Dialect};
 use serde_json::Value;
@@ -75,6 +81,10 @@ impl LoggedRequest {
         })
     }
 
+    fn dialect(&self) -> &'static dyn Dialect {
+        dialect::dialect_of(self.api).unwrap_or(&openai_chat::ChatRequests)
+    }
+
     /// The system text, the turns before the last of the user's, and that one.
     pub fn opening(&self) -> (&str, &[Message], Option<&Message>) {
         let (system, rest) = match self.messages.split_first() {
@@ -111,14 +121,4 @@ fn model_of(dialect: &dyn Dialect, body: &Spot<'_>, path: &str) -> String {
     name.map_or(String::new(), |name| {
         format!("{}:{name}", dialect.api().name())
     })
-}
-
-/// Makes a body that reask built for `api` into the one that the app sends.
-pub fn reshape(
-    _api: &dyn Api,
-    _task: &TaskSpec,
-    _draft: &Draft<'_>,
-    _body: &mut Value,
-) -> Result<(), String> {
-    Ok(())
 }

@@ -92,7 +92,10 @@ pub fn put(body: &mut Value, place: &str, value: Value) {
 
 /// Removes a field, and the objects above it that held nothing else.
 pub fn clear(body: &mut Value, place: &str) {
-    let pointer = Spot::root(body).at(place).pointer;
+    clear_pointer(body, &Spot::root(body).at(place).pointer);
+}
+
+pub fn clear_pointer(body: &mut Value, pointer: &str) {
     let Some((above, key)) = pointer.rsplit_once('/') else {
         return;
     };
@@ -100,7 +103,7 @@ pub fn clear(body: &mut Value, place: &str) {
         && fields.shift_remove(key).is_some()
         && fields.is_empty()
     {
-        clear(body, above);
+        clear_pointer(body, above);
     }
 }
 
@@ -110,4 +113,13 @@ pub fn copy(body: &mut Value, source: &Value, place: &str) {
         Some(spot) => put(body, place, spot.value.clone()),
         None => clear(body, place),
     }
+}
+
+/// Puts any number of values in the place of one item of a list.
+pub fn splice(body: &mut Value, pointer: &str, values: Vec<Value>) -> Option<()> {
+    let (list, index) = pointer.rsplit_once('/')?;
+    let list = body.pointer_mut(list)?.as_array_mut()?;
+    let index: usize = index.parse().ok().filter(|index| *index < list.len())?;
+    list.splice(index..=index, values);
+    Some(())
 }

@@ -9,7 +9,7 @@ use crate::task::Attachment;
 use std::ops::Range;
 
 /// What stands between the parts of a text.
-pub const BETWEEN_PARTS: &str = "\n\n";
+const BETWEEN_PARTS: &str = "\n\n";
 
 /// One turn, which may take several items of the conversation.
 pub struct WireTurn<'v> {
@@ -164,6 +164,11 @@ pub fn turns_of<'v>(dialect: &dyn Dialect, body: &Spot<'v>) -> Vec<WireTurn<'v>>
         }
     }
     turns
+}
+
+/// That of the user's last turn.
+pub fn prompt_position(turns: &[WireTurn<'_>]) -> Option<usize> {
+    turns.iter().rposition(|turn| turn.role == Role::User)
 }
 
 fn system_apart(system: Spot<'_>) -> WireTurn<'_> {
