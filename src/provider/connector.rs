@@ -110,26 +110,7 @@ impl Connector {
     }
 
     pub(super) fn endpoint(&self, model: &str) -> Result<Endpoint> {
-        let (provider, name) = split_model(model);
-        let applies = |base: &&BaseUrl| base.provider.as_ref().is_none_or(|own| own == provider);
-        let base_url = self
-            .base_url
-            .as_ref()
-            .filter(applies)
-            .map(|base| base.url.as_str());
-        let config = self
-            .config
-            .endpoints
-            .get(provider)
-            .cloned()
-            .unwrap_or_default();
-        Endpoint::new(
-            api::named(provider),
-            &config,
-            name,
-            base_url,
-            self.environment,
-        )
+        self.address(model)?.ready()
     }
 
     /// Whether a provider has what it needs to be tried: a key, or no need of one.
@@ -173,6 +154,10 @@ impl Connector {
             }
             Route::Http(_) => Ok(Backend::Http(Arc::new(Http::new(self.endpoint(model)?)?))),
             Route::WithoutHttp(WithoutHttp::Paste) => Ok(Backend::Paste),
+            Route::WithoutHttp(WithoutHttp::Logged) if name.is_empty() => Ok(Backend::Logged),
+            Route::WithoutHttp(WithoutHttp::Logged) => {
+                bail!("`logged` takes no name, since each case holds its reply; write it as logged")
+            }
             Route::WithoutHttp(WithoutHttp::Replay) if name.is_empty() => {
                 bail!("replay needs a saved run; write it as replay:FILE")
             }

@@ -66,6 +66,7 @@ enum Backend {
     Http(Arc<Http>),
     Replay(Arc<Run>),
     Paste,
+    Logged,
     #[cfg(feature = "local")]
     Local(Arc<local::Local>),
 }
@@ -112,7 +113,8 @@ impl Provider {
         match &self.backend {
             Backend::Http(http) => http.complete(call, trace, notify).await,
             Backend::Replay(run) => without_http::replay(run, call, trace, notify),
-            Backend::Paste => without_http::paste(&call.request, trace, notify).await,
+            Backend::Paste => without_http::paste(call, trace, notify).await,
+            Backend::Logged => without_http::logged(call, trace, notify),
             #[cfg(feature = "local")]
             Backend::Local(local) => local.complete(call, trace, notify).await,
         }

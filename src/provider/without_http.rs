@@ -8,7 +8,7 @@ use crate::text;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
-named_enum!(WithoutHttp { Local = "local", Replay = "replay", Paste = "paste" });
+named_enum!(WithoutHttp { Local = "local", Replay = "replay", Paste = "paste", Logged = "logged" });
 
 impl WithoutHttp {
     /// The one that `PROVIDER:NAME` names, if it names one.
@@ -34,13 +34,46 @@ pub(super) fn require_prompt_mode(request: &Request) -> Result<(), Failure> {
     Err(Failure::new(FailureKind::Unsupported, message))
 }
 
+/// A chat window takes text, and has no settings.
+fn require_pastable(call: &Call) -> Result<(), Failure> {
+    let refuse = |message: String| Err(Failure::new(FailureKind::Unsupported, message));
+    let mut files = call
+        .request
+        .messages
+        .iter()
+        .flat_map(|turn| &turn.attachments);
+    if let Some(file) = files.next() {
+        return refuse(format!(
+            "`paste` takes no attachments, and {} is attached; leave it out, or choose a provider \
+             that takes images or PDFs",
+            file.name
+        ));
+    }
+    let settings = &call.settings;
+    for (name, is_set) in [
+        ("top_p", settings.top_p.is_some()),
+        ("seed", settings.seed.is_some()),
+        ("stop", !settings.stop.is_empty()),
+        ("reasoning", settings.reasoning.is_some()),
+    ] {
+        if is_set {
+            return refuse(format!(
+                "`paste` cannot set {name} in a chat window; remove it from the flags, the task or \
+                 the config"
+            ));
+        }
+    }
+    require_prompt_mode(&call.request)
+}
+
 pub(super) async fn paste(
-    request: &Request,
+    call: &Call,
     trace: &mut Trace,
     notify: Notify<'_>,
 ) -> Result<Reply, Failure> {
+    let request = &call.request;
     trace.body = plain_body(request);
-    require_prompt_mode(request)?;
+    require_pastable(call)?;
     notify(Progress::Sent(trace));
     let (sender, pasted) = oneshot::channel();
     notify(Progress::Paste(transcript(&request.messages), sender));
@@ -81,4 +114,15 @@ pub(super) fn replay(
         };
     }
     Ok(reply)
+}
+
+/// The reply that the case was imported with.
+pub(super) fn logged(call: &Call, trace: &mut Trace, notify: Notify<'_>) -> Result<Reply, Failure> {
+    trace.body = plain_body(&call.request);
+    notify(Progress::Sent(trace));
+    call.logged.clone().ok_or_else(|| {
+        let message = "this case has no logged `reply`; import a log that has the responses, or \
+            choose a live model";
+        Failure::new(FailureKind::Request, message)
+    })
 }
