@@ -239,7 +239,7 @@ pub struct ValidatorArgs {
     #[arg(long, value_name = "COMMAND")]
     validator: Option<String>,
     /// How long the validator may take for one value, in seconds [default: 30]
-    #[arg(long, value_name = "S")]
+    #[arg(long, value_name = "S", allow_negative_numbers = true)]
     validator_timeout: Option<f64>,
 }
 
@@ -521,7 +521,12 @@ pub enum ReviewAction {
     /// Accept a run's valid value
     Approve { id: i64 },
     /// Give the right value, from FILE or stdin; it is validated again
-    Correct { id: i64, file: Option<PathBuf> },
+    Correct {
+        id: i64,
+        file: Option<PathBuf>,
+        #[command(flatten)]
+        validator: ValidatorArgs,
+    },
     /// Turn a run down
     Reject { id: i64 },
     /// Print the approved values with their keys, one a line

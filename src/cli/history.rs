@@ -56,10 +56,19 @@ pub fn review(args: &ReviewArgs, config: &Config) -> Result<Exit> {
         Some(ReviewAction::Show { id }) => show(config, *id, &args.filter)?,
         Some(ReviewAction::Approve { id }) => decide(config, *id, &Decision::Approve)?,
         Some(ReviewAction::Reject { id }) => decide(config, *id, &Decision::Reject)?,
-        Some(ReviewAction::Correct { id, file }) => {
+        Some(ReviewAction::Correct {
+            id,
+            file,
+            validator: flags,
+        }) => {
             let correction = files::read_text(file.as_deref().unwrap_or(files::stdin_path()))?;
             let run = open(config)?.run(*id)?;
-            validator::require_valid_correction(config, *id, &run, &correction)?;
+            validator::require_valid_correction(
+                &flags.lay_over(config.clone()),
+                *id,
+                &run,
+                &correction,
+            )?;
             decide(config, *id, &Decision::Correct(correction))?;
         }
         Some(ReviewAction::Export) => export_approved(config, &filter)?,

@@ -3,6 +3,7 @@
 use super::{locate, parse_toml, read_text, task_text, write_atomically};
 use crate::error::{Error, Result, bail};
 use crate::issue::Span;
+use crate::task::Validator;
 use crate::task::config::Config;
 use crate::text;
 use serde::Deserialize;
@@ -41,7 +42,10 @@ fn read(folder: &Path, api_names: &[&str]) -> Result<Config> {
     let source = read_if_present(&path)?;
     require_version(&source, VERSION).map_err(|error| locate(&error, &path, ""))?;
     match parse(&source, api_names) {
-        Ok(config) => Ok(Config { path, ..config }),
+        Ok(config) => {
+            require_usable_validators(&config).map_err(|error| locate(&error, &path, ""))?;
+            Ok(Config { path, ..config })
+        }
         Err(error) => {
             // The line is named but not shown: a key may have been put there by mistake.
             let (line, _) = text::line_column(&source, error.span.unwrap_or_default().start);
@@ -62,6 +66,18 @@ fn parse(source: &str, api_names: &[&str]) -> Result<Config> {
         }
     }
     Ok(config)
+}
+
+fn require_usable_validators(config: &Config) -> Result<()> {
+    if let Some(seconds) = config.validator_seconds {
+        Validator::time_limit_of(seconds)?;
+    }
+    for (task, command) in &config.validators {
+        if command.trim().is_empty() {
+            bail!("`{task}` under [validators] has no command; write one, or delete the line");
+        }
+    }
+    Ok(())
 }
 
 fn read_if_present(path: &Path) -> Result<String> {

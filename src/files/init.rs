@@ -2,7 +2,7 @@
 
 use super::infer::infer;
 use super::task_file::{TASK_FILE, TaskFile};
-use super::{locate, read_text, write_atomically};
+use super::{locate, read_text, stdin_path, write_atomically};
 use crate::check::Checker;
 use crate::error::{Error, Result, bail};
 use crate::json::{self, cleanup};
@@ -66,7 +66,13 @@ fn schema_for(example: &Value) -> String {
 
 /// Refuses a schema that no reply could be checked against.
 fn read_schema(path: &Path) -> Result<TaskFile> {
-    let file = TaskFile::of_schema(path)?;
+    let mut file = TaskFile::of_schema(path)?;
+    if path == stdin_path() {
+        if file.schema.trim().is_empty() {
+            bail!("nothing came on stdin; check that the command before the pipe prints a schema");
+        }
+        file.schema_path = "<stdin>".into();
+    }
     file.task(&Config::default())
         .and_then(|task| Checker::new(&task))
         .map_err(|error| file.place(&error))?;

@@ -1,10 +1,10 @@
 //! The verdict of the user's own program, added to an attempt that passed the rest.
 
-use super::judge::judge_restored;
-use super::{Attempt, Finish, Job, Loop, Outcome, Run, Verdict};
+use super::judge::{Baseline, judge_restored};
+use super::{Attempt, Finish, Job, Loop, Outcome, Run, Verdict, patch};
 use crate::error::Result;
 use crate::issue::{Issue, Span, Stage};
-use crate::json::cleanup::Cleaned;
+use crate::json::cleanup::{self, Cleaned};
 use crate::json::{Locator, Path};
 use crate::task::settings::Mode;
 use serde_json::Value;
@@ -22,7 +22,7 @@ impl Job {
     /// Adds what the validator found, if anything, each at its place in the reply.
     pub fn add_ruling(
         &self,
-        _earlier: &[Attempt],
+        earlier: &[Attempt],
         attempt: &mut Attempt,
         mut issues: Vec<Issue>,
     ) -> Result<()> {
@@ -32,6 +32,8 @@ impl Job {
             }
             if attempt.patch_paths.is_empty() {
                 issues = self.placed_in_whole(attempt, issues)?;
+            } else if let Some(baseline) = Baseline::among(earlier) {
+                place_in_patch(attempt, baseline.value, &mut issues);
             }
             issues.sort_by_key(|issue| issue.span.end);
             attempt.issues = issues;
@@ -81,6 +83,27 @@ impl Job {
         };
         let schema = &self.checker.schema.value;
         Ok(judge_restored(Ok(reply), attempt.stand_ins(), schema, place)?.issues)
+    }
+}
+
+/// An issue at a path that the patch did not touch keeps the whole reply as its place.
+fn place_in_patch(attempt: &Attempt, before: &Value, issues: &mut [Issue]) {
+    let (Ok(reply), Some(merged)) = (
+        cleanup::clean(&attempt.raw, &Value::is_object),
+        attempt.value(),
+    ) else {
+        return;
+    };
+    let pointers = attempt.patch_paths.iter();
+    let asked: Vec<Path> = pointers
+        .map(|pointer| Path::from_pointer(pointer, before))
+        .collect();
+    let mut locator = Locator::new(&reply.document);
+    for issue in issues {
+        let path = Path::from_pointer(&issue.path, merged);
+        if let Some(path) = patch::path_in_reply(&asked, before, &reply.document.value, &path) {
+            issue.span = locator.value(&path);
+        }
     }
 }
 

@@ -20,11 +20,10 @@ impl Validator {
         if self.command.trim().is_empty() {
             bail!("the validator's command is empty; write one, as in \"python validate.py\"");
         }
-        self.time_limit().map(drop)
+        Self::time_limit_of(self.seconds).map(drop)
     }
 
-    pub fn time_limit(&self) -> Result<Duration> {
-        let seconds = self.seconds;
+    pub fn time_limit_of(seconds: f64) -> Result<Duration> {
         if seconds > 0.0 && seconds <= MOST_SECONDS {
             return Ok(Duration::from_secs_f64(seconds));
         }

@@ -9,7 +9,7 @@ use crate::limits;
 use crate::repair::{Attempt, Job, Loop, Outcome, Run};
 use crate::task::config::Config;
 use crate::task::{TaskSpec, Validator};
-use process::Ending;
+use process::ShellEnding;
 use serde_json::{Value, json};
 
 /// How much of the end of stderr a crash shows.
@@ -32,15 +32,11 @@ pub async fn judge(
     Ok(())
 }
 
-/// Finishes a run that `Job::check` began.
+/// Finishes a run that `Job::check` began, which is not valid until then.
 pub async fn finish_check(job: &Job, run: &mut Run) -> Result<()> {
     let (Some(_), [attempt]) = (&job.task.validator, run.attempts.as_mut_slice()) else {
         return Ok(());
     };
-    if let Some(value) = run.value.take() {
-        attempt.parsed = Some(value).into();
-        run.outcome = Outcome::Invalid;
-    }
     judge(job, &run.input, &[], attempt).await?;
     if attempt.is_valid() {
         run.outcome = Outcome::Valid;
@@ -82,7 +78,7 @@ pub fn require_valid_correction(config: &Config, id: i64, run: &Run, text: &str)
         return Ok(());
     };
     let Some(validator) = config.validator_for(&stored.name) else {
-        if run.calls().any(|call| call.validator.is_some()) {
+        if run.has_validator {
             bail!(
                 "run {id} had a validator, and a record cannot name a command to run; pass \
                  --validator COMMAND, or name one under [validators] in the config"
@@ -138,12 +134,12 @@ fn cannot_start(error: std::io::Error) -> Error {
 
 /// The issues that the program finds, with no spans yet. There are none only if it exits with 0.
 async fn ask(validator: &Validator, value: &Value, input: &str) -> Result<Vec<Issue>> {
-    validator.validate()?;
+    let limit = Validator::time_limit_of(validator.seconds)?;
     let stdin = format!("{}\n", json!({"value": value, "input": input}));
-    let output = process::run(&validator.command, &stdin, validator.time_limit()?)
+    let output = process::run(&validator.command, &stdin, limit)
         .await
         .map_err(cannot_start)?;
-    let Ending::Exited(status) = output.ending else {
+    let ShellEnding::Exited(status) = output.ending else {
         let cause = format!(
             "did not end within {} s; mend it, or raise --validator-timeout",
             validator.seconds

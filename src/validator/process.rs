@@ -13,13 +13,13 @@ const STDERR_BYTES: usize = 4 << 10;
 /// How long a child that the command left behind may hold its outputs open.
 const GRACE: Duration = Duration::from_secs(1);
 
-pub enum Ending {
+pub enum ShellEnding {
     Exited(ExitStatus),
     OutOfTime,
 }
 
 pub struct ShellOutput {
-    pub ending: Ending,
+    pub ending: ShellEnding,
     /// Longer than [`STDOUT_BYTES`] if some was left out.
     pub stdout: Vec<u8>,
     pub stderr_end: Vec<u8>,
@@ -56,7 +56,7 @@ async fn wait(
     family: &mut Family,
     traffic: impl Future<Output = ()>,
     limit: Duration,
-) -> Result<Ending> {
+) -> Result<ShellEnding> {
     let mut traffic = pin!(traffic);
     let mut exit = pin!(timeout(limit, child.wait()));
     let (exit, has_closed) = tokio::select! {
@@ -64,12 +64,12 @@ async fn wait(
         exit = &mut exit => (exit, false),
     };
     let Ok(status) = exit else {
-        return Ok(Ending::OutOfTime);
+        return Ok(ShellEnding::OutOfTime);
     };
     if has_closed || timeout(GRACE, traffic).await.is_ok() {
         family.leader = None;
     }
-    Ok(Ending::Exited(status?))
+    Ok(ShellEnding::Exited(status?))
 }
 
 async fn feed(pipe: Option<ChildStdin>, text: &str) {
