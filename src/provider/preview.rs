@@ -216,3 +216,52 @@ impl Connector {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::repair::{Ask, Request, Role};
+    use crate::task::config::Config;
+    use crate::task::settings::{Mode, Settings};
+    use serde_json::json;
+
+    fn call_with(file: Attachment) -> Call {
+        let mut message = Message::new(Role::User, "Read it.");
+        message.attachments.push(file);
+        Call {
+            request: Request {
+                ask: Ask::First,
+                model: "anthropic:m".into(),
+                mode: Mode::Prompt,
+                max_tokens: None,
+                messages: vec![message],
+                patch_paths: Vec::new(),
+            },
+            number: 0,
+            schema: json!({}).into(),
+            settings: Settings::default(),
+            task: TaskSpec::default().into(),
+            logged: None,
+        }
+    }
+
+    #[test]
+    fn a_preview_needs_no_key_but_needs_the_bytes() {
+        let mut connector = Connector::new(Config::default());
+        connector.environment = |_| None;
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a.pdf"), "%PDF-1").unwrap();
+        let file = files::attachment::read_within(folder.path(), "a.pdf").unwrap();
+
+        let preview = connector.preview(&call_with(file.clone())).unwrap();
+        let key = ("x-api-key".into(), "$ANTHROPIC_API_KEY".into());
+        assert!(preview.wire.request_headers.contains(&key));
+        assert!(preview.wire.url.ends_with("/v1/messages"));
+        let source = &preview.body["messages"][0]["content"][0]["source"];
+        assert_eq!(source["data"], "JVBERi0x");
+
+        let recorded = serde_json::from_value(json!(file)).unwrap();
+        let error = connector.preview(&call_with(recorded)).err().unwrap();
+        assert!(error.message.contains("attach the file again"));
+    }
+}
