@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 
 const MESSAGE_CHARS: usize = 300;
 const MOST_PLACES: usize = 20;
+const CLEANUP: &str = "needs_cleanup";
 
 /// Pydantic prints each error as `items.0.price`, with its message indented on the next line.
 static PRINTED: LazyLock<Option<Regex>> =
@@ -36,11 +37,18 @@ pub fn add_rejection(job: &Job, attempt: &mut Attempt) {
         issues.push(Issue {
             // With no place named, nothing that the next reply drops is known to be damage.
             may_remove: true,
-            ..rejection(&Path::default(), whole, &feedback)
+            ..rejection(&Path::default(), whole, gist(&feedback))
         });
     }
     attempt.issues = issues;
     attempt.warnings.retain(|warning| warning.kind != CLEANUP);
+}
+
+/// pydantic-ai puts the app's words in a tag, after long words of its own.
+fn gist(feedback: &str) -> &str {
+    let before = feedback.rsplit_once("</pyai:retry_feedback>");
+    let inside = before.and_then(|(before, _)| before.rsplit_once("<pyai:retry_feedback>"));
+    inside.map_or(feedback, |(_, words)| words)
 }
 
 fn rejection(path: &Path, span: Span, words: &str) -> Issue {
@@ -85,8 +93,6 @@ fn pointer(tokens: impl Iterator<Item = String>) -> String {
     path.pointer()
 }
 
-const CLEANUP: &str = "needs_cleanup";
-
 pub fn add_warnings(attempt: &mut Attempt, is_masked: bool) {
     let whole = Span::new(0, attempt.raw.len());
     let warning =
@@ -110,4 +116,17 @@ pub fn add_warnings(attempt: &mut Attempt, is_masked: bool) {
 
 fn kind(name: &str) -> IssueKind {
     IssueKind::Keyword(name.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_apps_own_words_are_found_in_its_librarys() {
+        let framed = "A note.\n<pyai:retry_feedback>too young</pyai:retry_feedback>";
+        assert_eq!(gist(framed), "too young");
+        let listed = r#"1 error: [{"loc": ["a", 0], "msg": "too young"}] Fix it."#;
+        assert_eq!(listed_errors(listed), [("/a/0".into(), "too young".into())]);
+    }
 }
