@@ -4,8 +4,11 @@ use super::factor::fingerprint;
 use serde_json::{Map, Value};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// They say who called, and have no bearing on the reply.
-const BOOKKEEPING: [&str; 6] = [
+/// They say who called and when, and have no bearing on the reply.
+const BOOKKEEPING: [&str; 9] = [
+    "id",
+    "request_id",
+    "timestamp",
     "user",
     "metadata",
     "labels",

@@ -24,7 +24,7 @@ pub use writing::{SchemaSource, WrittenTask};
 use crate::error::{Result, bail};
 use call::ImportedCall;
 use destination::Destination;
-use entry::LogEntry;
+use entry::{LogEntry, LoggedAnswer};
 use fields::FieldCensus;
 use log::Replies;
 use remarks::Remarks;
@@ -113,8 +113,14 @@ impl Import {
             Ok(request) => request,
             Err(instead) => return self.add(whence, instead),
         };
+        // A record's first call is no retry, and nor is an example to train on.
+        let is_first = matches!(
+            entry.answer,
+            LoggedAnswer::Read(..) | LoggedAnswer::Taught(_)
+        );
+        let may_skip = !is_first && !self.options.keeps_retries;
         let (call, remark) = ImportedCall::new(whence, entry, &request);
-        if !self.options.keeps_retries && self.recent.is_retry(&request, call.reply.as_deref()) {
+        if may_skip && self.recent.is_retry(&request, call.reply.as_deref()) {
             self.remarks.add(
                 whence,
                 "skipped: a retry, or another turn that goes on from an earlier call; \

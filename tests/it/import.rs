@@ -21,7 +21,7 @@ fn chat(user: impl Into<Value>) -> Value {
             {"role": "system", "content": "Keep {{ braces }} and {% tags %}.\n"},
             {"role": "user", "content": user.into()},
         ],
-        "temperature": 0,
+        "temperature": 0.2,
         "response_format": {
             "type": "json_schema",
             "json_schema": {"name": "Count", "strict": true, "schema": schema()},
@@ -253,7 +253,7 @@ fn logged_replies_are_judged_with_no_call() {
     folder
         .reask("run out --case 2 --model logged")
         .exits(1)
-        .says("/n");
+        .says("must be an integer");
 }
 
 #[test]
@@ -370,7 +370,7 @@ fn a_run_record_gives_its_first_call() {
     folder
         .reask("run out --case 1 --model logged")
         .exits(1)
-        .says("/n");
+        .says("error[schema]");
 
     folder.write("a.png", BASE64_STANDARD.decode(PNG).unwrap());
     let record = folder.against(&server, "run task --input cats --attach a.png --json");

@@ -2,6 +2,7 @@
 
 use super::sentences::{Sentence, Wording, is_substantial, sentences, without_names, wording};
 use super::{Drawn, Sorter, draw, fingerprint};
+use crate::task::Role;
 use std::collections::{BTreeSet, HashMap};
 
 /// Instructions stand within this many sentences of a text's start or end.
@@ -14,19 +15,9 @@ const MOST_SINGLES: usize = 8;
 struct Cue {
     key: u64,
     wording: Wording,
-    is_set_off: bool,
-    is_label: bool,
-}
-
-impl Cue {
     /// Whether it is an instruction by its form alone.
-    fn is_sure(self) -> bool {
-        match self.wording {
-            Wording::ForAModel => self.is_set_off,
-            Wording::Imperative => self.is_label,
-            Wording::Plain => false,
-        }
-    }
+    is_sure: bool,
+    is_in_user_turn: bool,
 }
 
 #[derive(Default)]
@@ -42,8 +33,8 @@ impl Sorter for InstructionSorter {
     }
 
     fn settle(&mut self) {
-        let drawn: Vec<Vec<Cue>> = std::mem::take(&mut self.drawn).into_values().collect();
-        self.marks = marks(&drawn);
+        let count = CueCount::of(std::mem::take(&mut self.drawn).into_values().collect());
+        self.marks = &count.sure_marks() | &count.alternatives();
     }
 
     fn key(&self, texts: &[String]) -> u64 {
@@ -56,64 +47,74 @@ impl Sorter for InstructionSorter {
     }
 }
 
-fn marks(requests: &[Vec<Cue>]) -> BTreeSet<u64> {
-    let mut uses: HashMap<u64, usize> = HashMap::new();
-    for cue in requests.iter().flatten() {
-        *uses.entry(cue.key).or_default() += 1;
-    }
-    let total = requests.len();
-    let count = |cue: &Cue| uses.get(&cue.key).copied().unwrap_or_default();
-    let pick = |test: &dyn Fn(&Cue) -> bool| -> BTreeSet<u64> {
-        let cues = requests.iter().flatten();
-        cues.filter(|cue| test(cue)).map(|cue| cue.key).collect()
-    };
-    let having = |keys: &BTreeSet<u64>| {
-        let has = |cues: &&Vec<Cue>| cues.iter().any(|cue| keys.contains(&cue.key));
-        requests.iter().filter(has).count()
-    };
+/// The cues of the requests that were drawn, and how many requests have each.
+struct CueCount {
+    requests: Vec<Vec<Cue>>,
+    uses: HashMap<u64, usize>,
+}
 
-    // What all that were drawn share sets apart a rare prompt that was not drawn.
-    let mut marks = pick(&|cue| count(cue) == total && cue.is_sure());
-    let is_reused = |cue: &Cue| (2..total).contains(&count(cue));
-    let sure = pick(&|cue| is_reused(cue) && cue.is_sure() && count(cue) * 10 >= total);
-
-    // Other sentences count only as alternatives, of which nearly every request has one.
-    // Under an instruction that all share, inputs that begin alike are still inputs.
-    let is_bare = marks.is_empty();
-    let likely = pick(&|cue| {
-        let is_common = count(cue) * 50 >= total || cue.is_sure();
-        is_reused(cue) && is_common && (is_bare || cue.wording == Wording::ForAModel)
-    });
-    let singles = pick(&|cue| {
-        count(cue) == 1 && (cue.is_sure() || cue.wording == Wording::ForAModel) && total > 1
-    });
-    if singles.len() <= MOST_SINGLES && having(&(&likely | &singles)) == total {
-        // One that shares an instruction with others is not set apart by a sentence of its data.
-        for cues in requests {
-            if !cues.iter().any(|cue| likely.contains(&cue.key)) {
-                marks.extend(cues.iter().map(|c| c.key).filter(|k| singles.contains(k)));
-            }
+impl CueCount {
+    fn of(requests: Vec<Vec<Cue>>) -> Self {
+        let mut uses = HashMap::new();
+        for cue in requests.iter().flatten() {
+            *uses.entry(cue.key).or_default() += 1;
         }
-        marks.extend(likely);
-    } else if having(&likely) * 10 >= total * 9 {
-        marks.extend(likely);
+        Self { requests, uses }
     }
-    marks.extend(sure);
-    marks
+
+    fn uses(&self, cue: &Cue) -> usize {
+        self.uses.get(&cue.key).copied().unwrap_or_default()
+    }
+
+    /// A sure instruction marks a prompt if a fair share of the requests have it. If all do, it
+    /// sets apart a rare prompt that was not drawn.
+    fn sure_marks(&self) -> BTreeSet<u64> {
+        let least = (self.requests.len() / 10).max(2);
+        let cues = self.requests.iter().flatten();
+        let sure = cues.filter(|cue| cue.is_sure && self.uses(cue) >= least);
+        sure.map(|cue| cue.key).collect()
+    }
+
+    /// Other cues count only as alternatives, of which nearly every request has one.
+    fn alternatives(&self) -> BTreeSet<u64> {
+        let total = self.requests.len();
+        let is_shared = |cue: &Cue| cue.is_sure && cue.is_in_user_turn && self.uses(cue) == total;
+        let has_instruction = self.requests.iter().flatten().any(is_shared);
+        let may_tell = |cue: &&Cue| {
+            let uses = self.uses(cue);
+            let is_common = uses > 1 && uses * 50 >= total;
+            // Under an instruction that all share, inputs that begin alike are still inputs.
+            let is_likely = is_common && !has_instruction;
+            uses < total && (is_likely || cue.is_sure || cue.wording == Wording::ForAModel)
+        };
+        let mut best = Vec::new();
+        for cues in &self.requests {
+            let cues = cues.iter().filter(may_tell);
+            best.extend(cues.max_by_key(|cue| (self.uses(cue), cue.is_sure)));
+        }
+        let singles = best.iter().filter(|cue| self.uses(cue) == 1).count();
+        if singles > MOST_SINGLES || best.len() < total {
+            best.retain(|cue| self.uses(cue) > 1);
+        }
+        if best.len() * 10 < total * 9 {
+            return BTreeSet::new();
+        }
+        best.iter().map(|cue| cue.key).collect()
+    }
 }
 
 /// Those of the system text and of the user's last turn.
 fn cues(texts: &[String]) -> Vec<Cue> {
     let mut cues = Vec::new();
-    for (place, text) in [texts.first(), texts.last()].iter().flatten().enumerate() {
-        let all: Vec<Sentence<'_>> = sentences(text).collect();
+    for (text, role) in [(texts.first(), Role::System), (texts.last(), Role::User)] {
+        let all: Vec<Sentence<'_>> = text.into_iter().flat_map(|text| sentences(text)).collect();
         // A sentence that is all of its text has no data beside it, so it is the data.
         if all.len() == 1 {
             continue;
         }
         for (index, sentence) in all.iter().enumerate() {
             if index < NEAR_EDGE || all.len() - index <= NEAR_EDGE {
-                cues.extend(cue(place, sentence));
+                cues.extend(cue(role, sentence));
             }
         }
     }
@@ -122,16 +123,23 @@ fn cues(texts: &[String]) -> Vec<Cue> {
     cues
 }
 
-fn cue(place: usize, sentence: &Sentence<'_>) -> Option<Cue> {
+fn cue(role: Role, sentence: &Sentence<'_>) -> Option<Cue> {
     let wording = wording(sentence.text);
-    if wording == Wording::Plain && !leads_in(sentence) {
-        return None;
-    }
+    let is_sure = match wording {
+        Wording::ForAModel => sentence.is_set_off(),
+        // Not `Return address:` in an invoice.
+        Wording::Imperative if sentence.is_label() && !is_substantial(sentence.text) => {
+            return None;
+        }
+        Wording::Imperative => sentence.is_label() && leads_in(sentence),
+        Wording::Plain if leads_in(sentence) => false,
+        Wording::Plain => return None,
+    };
     Some(Cue {
-        key: fingerprint(&(place, without_names(sentence.text))),
+        key: fingerprint(&(role as u8, without_names(sentence.text))),
         wording,
-        is_set_off: sentence.is_set_off(),
-        is_label: sentence.is_label(),
+        is_sure,
+        is_in_user_turn: role == Role::User,
     })
 }
 

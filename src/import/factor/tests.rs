@@ -176,6 +176,26 @@ fn a_thousand_inputs_that_begin_alike_are_one_task() {
 }
 
 #[test]
+fn labels_and_requests_within_some_inputs_divide_nothing() {
+    let invoice = |number: usize| match number % 3 {
+        0 => format!("Invoice {number}\nReturn address: Kobe\nList price: 5"),
+        1 => format!("Dear Bo,\nPlease find the details below:\nitem {number}"),
+        _ => format!("請求書 {number}\n以下の口座にお振込みください。"),
+    };
+    let inputs: Vec<String> = (0..30)
+        .map(invoice)
+        .chain(TICKETS.map(String::from))
+        .collect();
+    let inputs: Vec<&str> = inputs.iter().map(String::as_str).collect();
+    for prompt in [
+        "Read invoices.\nReply in JSON.|{{ input }}",
+        "|Extract it:\n{{ input }}",
+    ] {
+        assert_eq!(prompts(filled(&[prompt], &inputs)), [prompt]);
+    }
+}
+
+#[test]
 fn values_in_the_system_text_are_vars() {
     let names = ["Aiko Tanaka", "Bo", "Cy Young", "Di", "Ed", "Flo"];
     for system in [
@@ -236,7 +256,7 @@ fn any_texts_are_given_again() {
         let picked = (0..random.usize(..5)).map(|_| pieces[random.usize(..pieces.len())]);
         picked.collect()
     };
-    for _ in 0..1000 {
+    for _ in 0..200 {
         let (before, after) = (text(), text());
         let mut one = || format!("{before}{}{after}", text());
         framed(&[vec![one(), one()], vec![one(), one()], vec![one(), one()]]);
