@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 use tempfile::TempDir;
 
-pub struct Destination {
+pub struct StagedFolder {
     pub folder: PathBuf,
     /// On the same disk, so that a move is one step. It is removed when this is dropped.
     stage: TempDir,
@@ -29,7 +29,7 @@ fn require_free(path: &Path) -> Result<()> {
     Ok(())
 }
 
-impl Destination {
+impl StagedFolder {
     pub fn new(folder: &Path) -> Result<Self> {
         let nearest = folder.ancestors().find(|ancestor| ancestor.is_dir());
         let stage = TempDir::with_prefix_in(".reask-import-", nearest.unwrap_or(Path::new(".")));

@@ -23,7 +23,7 @@ pub use writing::{SchemaSource, WrittenTask};
 
 use crate::error::{Result, bail};
 use call::ImportedCall;
-use destination::Destination;
+use destination::StagedFolder;
 use entry::{LogEntry, LoggedAnswer};
 use fields::FieldCensus;
 use log::Replies;
@@ -143,7 +143,7 @@ impl Import {
         let mut sorted = sorting::sort(&mut self.calls, &self.census, &mut self.remarks)?;
         let mut tasks = Vec::new();
         if !sorted.prompts.is_empty() {
-            let destination = Destination::new(&self.folder)?;
+            let destination = StagedFolder::new(&self.folder)?;
             let mut writer = writing::TaskWriter {
                 destination: &destination,
                 calls: &mut self.calls,

@@ -3,7 +3,7 @@
 
 use super::call::ImportedCall;
 use super::exact::{Texts, task_for};
-use super::factor::{Beside, Frame, Framing, InstructionSorter, Sorter, VariantSorter};
+use super::factor::{Beside, Framing, InstructionSorter, PromptFrame, Sorter, VariantSorter};
 use super::factor::{fingerprint, pattern};
 use super::fields::FieldCensus;
 use super::remarks::Remarks;
@@ -39,7 +39,7 @@ pub struct SortedCalls {
 
 pub struct FoundPrompt {
     pub first: CallCard,
-    pub frame: Frame,
+    pub frame: PromptFrame,
     /// The first call's fields that others of this prompt do not share.
     pub unshared: Vec<String>,
 }
@@ -130,7 +130,7 @@ fn divide<S: Sorter>(mut cards: Spool<CallCard>) -> Result<Spool<CallCard>> {
     Ok(divided)
 }
 
-struct Gathering {
+struct PromptSurvey {
     first: CallCard,
     framing: Framing,
     beside: Beside,
@@ -138,13 +138,13 @@ struct Gathering {
 }
 
 fn frame(cards: &mut Spool<CallCard>) -> Result<Vec<FoundPrompt>> {
-    let mut groups: HashMap<u64, Gathering> = HashMap::new();
+    let mut groups: HashMap<u64, PromptSurvey> = HashMap::new();
     for card in cards.all()? {
         let card = card?;
         if let Some(group) = groups.get_mut(&card.group) {
             group.see(&card);
         } else {
-            groups.insert(card.group, Gathering::of(card));
+            groups.insert(card.group, PromptSurvey::of(card));
         }
     }
     for card in cards.all()? {
@@ -153,12 +153,12 @@ fn frame(cards: &mut Spool<CallCard>) -> Result<Vec<FoundPrompt>> {
             group.framing.find_edges(&card.texts);
         }
     }
-    let mut prompts: Vec<FoundPrompt> = groups.into_values().map(Gathering::finish).collect();
+    let mut prompts: Vec<FoundPrompt> = groups.into_values().map(PromptSurvey::finish).collect();
     prompts.sort_by_key(|prompt| prompt.first.place);
     Ok(prompts)
 }
 
-impl Gathering {
+impl PromptSurvey {
     fn of(first: CallCard) -> Self {
         let mut framing = Framing::default();
         framing.find_anchors(&first.texts);

@@ -1,10 +1,10 @@
 //! Writes each task and its cases, and holds each case against the call that it came from.
 
 use super::call::ImportedCall;
-use super::destination::Destination;
+use super::destination::StagedFolder;
 use super::entry::GivenSchema;
 use super::exact::{Texts, differences, task_for};
-use super::factor::{Frame, fingerprint};
+use super::factor::{PromptFrame, fingerprint};
 use super::remarks::Remarks;
 use super::sorting::{CallCard, FoundPrompt, SortedCalls};
 use super::spool::Spool;
@@ -53,7 +53,7 @@ pub enum SchemaSource {
 }
 
 pub struct TaskWriter<'w> {
-    pub destination: &'w Destination,
+    pub destination: &'w StagedFolder,
     pub calls: &'w mut Spool<ImportedCall>,
     pub schema: Option<&'w GivenSchema>,
     pub remarks: &'w mut Remarks,
@@ -62,7 +62,7 @@ pub struct TaskWriter<'w> {
 /// A task that is on disk, and is being given its cases.
 struct OpenTask<'t> {
     folder: PathBuf,
-    frame: &'t Frame,
+    frame: &'t PromptFrame,
     /// As read back from its files.
     job: Result<Arc<Job>>,
     /// Hashes of the ids that the log gave.
@@ -144,7 +144,7 @@ impl TaskWriter<'_> {
     }
 }
 
-fn texts_of(frame: &Frame, request: &LoggedRequest) -> Texts {
+fn texts_of(frame: &PromptFrame, request: &LoggedRequest) -> Texts {
     let (_, turns, _) = request.opening();
     let mut templates = frame.templates().into_iter();
     let system = templates.next().unwrap_or_default();

@@ -17,7 +17,7 @@ const PAIRS: [(&str, &str); 8] = [
 
 /// What stands between the edges.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Filling {
+pub enum GapKind {
     /// Free text, whose first and last words may be shared by chance.
     Input,
     /// A value within a sentence, such as a date or a name.
@@ -56,12 +56,12 @@ impl Edges {
     }
 
     /// What comes before the part that varies, and what comes after it.
-    pub fn cut(&self, filling: Filling) -> (&str, &str) {
-        let before = before(&self.start, filling);
+    pub fn cut(&self, kind: GapKind) -> (&str, &str) {
+        let before = before(&self.start, kind);
         // In the shortest text, the two may overlap.
         let overlap = (before.len() + self.end.len()).saturating_sub(self.shortest);
         let (_, end) = self.end.split_at(self.end.ceil_char_boundary(overlap));
-        let after = after(end, filling);
+        let after = after(end, kind);
         self.quoted(before, after, end).unwrap_or((before, after))
     }
 
@@ -83,7 +83,7 @@ fn shared_length(left: impl Iterator<Item = char>, right: impl Iterator<Item = c
     shared.map(|(letter, _)| letter.len_utf8()).sum()
 }
 
-fn before(shared: &str, filling: Filling) -> &str {
+fn before(shared: &str, kind: GapKind) -> &str {
     pattern!(BREAK, r"\n|:[ \t]+|：[ 　]*|<[\w-]+>|[.!?][ \t]+|[。！？]");
     pattern!(WORD_END, r"^(?s:.*)[\s、(（「\x22]");
     pattern!(BEFORE_NUMBER, r"^[^\x00-\x7f]+[:]?");
@@ -100,7 +100,7 @@ fn before(shared: &str, filling: Filling) -> &str {
     }
     let (kept, rest) = shared.split_at(cut);
     let has_prompt = !kept.trim().is_empty();
-    if filling == Filling::Value || (!has_prompt && instructs(rest)) {
+    if kind == GapKind::Value || (!has_prompt && instructs(rest)) {
         cut += WORD_END.find(rest).map_or(0, |words| words.end());
         let (_, word) = shared.split_at(cut);
         // Japanese has no space between `今日は` and its date.
@@ -136,7 +136,7 @@ fn outside_data(shared: &str) -> &str {
     data.map_or(shared, |(before, _)| before)
 }
 
-fn after(shared: &str, filling: Filling) -> &str {
+fn after(shared: &str, kind: GapKind) -> &str {
     pattern!(BREAK, r"\r?\n|</[\w-]+>|[ \t]+|[.,!?)。、！？）」]");
     let shared = past_data(shared);
     for found in BREAK.find_iter(shared) {
@@ -146,7 +146,7 @@ fn after(shared: &str, filling: Filling) -> &str {
         if mark.ends_with(['\n', '>']) {
             return rest;
         }
-        if filling == Filling::Value {
+        if kind == GapKind::Value {
             // A point or a comma may be within a number.
             if !beyond.starts_with(|next: char| next.is_ascii_alphanumeric()) || mark == " " {
                 return rest;

@@ -1,6 +1,6 @@
 //! The templates that give every request of one prompt, and the values that fill them.
 
-use super::edges::{Edges, Filling};
+use super::edges::{Edges, GapKind};
 use super::pattern;
 use super::sentences::{Sentence, Wording, is_substantial, sentences, wording};
 use crate::prompt::template::literal;
@@ -33,8 +33,8 @@ impl Framing {
     pub fn find_anchors(&mut self, texts: &[String]) {
         if self.texts.is_empty() {
             for (place, text) in texts.iter().enumerate() {
-                let filling = filling_at(place, texts.len());
-                let anchors = sentences(text).filter(|sentence| may_anchor(sentence, filling));
+                let kind = gap_kind_at(place, texts.len());
+                let anchors = sentences(text).filter(|sentence| may_anchor(sentence, kind));
                 self.texts.push(TextFraming {
                     anchors: anchors.take(MOST_ANCHORS).map(|s| s.text.into()).collect(),
                     stretches: Vec::new(),
@@ -63,12 +63,12 @@ impl Framing {
         }
     }
 
-    pub fn finish(self, beside: Beside) -> Frame {
+    pub fn finish(self, beside: Beside) -> PromptFrame {
         let count = self.texts.len();
-        let mut frame = Frame { texts: Vec::new() };
+        let mut frame = PromptFrame { texts: Vec::new() };
         for (place, framing) in self.texts.into_iter().enumerate() {
-            let filling = filling_at(place, count);
-            let pieces = framing.stretches.iter().map(|edges| piece(edges, filling));
+            let kind = gap_kind_at(place, count);
+            let pieces = framing.stretches.iter().map(|edges| piece(edges, kind));
             frame.texts.push(TextFrame {
                 pieces: pieces.collect(),
                 anchors: framing.anchors,
@@ -87,21 +87,21 @@ pub enum Beside {
     Attachments,
 }
 
-fn filling_at(place: usize, count: usize) -> Filling {
+fn gap_kind_at(place: usize, count: usize) -> GapKind {
     if place + 1 == count {
-        Filling::Input
+        GapKind::Input
     } else {
-        Filling::Value
+        GapKind::Value
     }
 }
 
 /// In the user's turn, what the inputs have in common by their nature must not cut them up.
-fn may_anchor(sentence: &Sentence<'_>, filling: Filling) -> bool {
-    match filling {
-        Filling::Value => {
+fn may_anchor(sentence: &Sentence<'_>, kind: GapKind) -> bool {
+    match kind {
+        GapKind::Value => {
             is_substantial(sentence.text) || (sentence.is_label() && sentence.begins_line())
         }
-        Filling::Input => {
+        GapKind::Input => {
             wording(sentence.text) == Wording::ForAModel
                 || (sentence.begins_line() && INPUT_LABEL.is_match(sentence.text))
         }
@@ -125,7 +125,7 @@ fn stretches<'t>(text: &'t str, anchors: &[String]) -> Vec<&'t str> {
     stretches
 }
 
-pub struct Frame {
+pub struct PromptFrame {
     texts: Vec<TextFrame>,
 }
 
@@ -149,7 +149,7 @@ struct Gap {
     longest: usize,
 }
 
-fn piece(edges: &Edges, filling: Filling) -> FramePiece {
+fn piece(edges: &Edges, kind: GapKind) -> FramePiece {
     if let Some(text) = edges.constant() {
         return FramePiece {
             before: text.into(),
@@ -157,9 +157,9 @@ fn piece(edges: &Edges, filling: Filling) -> FramePiece {
         };
     }
     // A passage in the system text is cut like an input.
-    let (before, after) = edges.cut(Filling::Value);
+    let (before, after) = edges.cut(GapKind::Value);
     let is_value = edges.longest - before.len() - after.len() < SHORTEST_INPUT;
-    let (before, after) = edges.cut(if is_value { filling } else { Filling::Input });
+    let (before, after) = edges.cut(if is_value { kind } else { GapKind::Input });
     FramePiece {
         before: before.into(),
         after: after.into(),
@@ -170,7 +170,7 @@ fn piece(edges: &Edges, filling: Filling) -> FramePiece {
     }
 }
 
-impl Frame {
+impl PromptFrame {
     fn choose_input(&mut self, beside: Beside) {
         let Some((last, fixed)) = self.texts.split_last_mut() else {
             return;

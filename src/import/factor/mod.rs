@@ -10,7 +10,7 @@ mod sentences;
 mod tests;
 mod variants;
 
-pub use frame::{Beside, Frame, Framing};
+pub use frame::{Beside, Framing, PromptFrame};
 pub use instructions::InstructionSorter;
 pub use sentences::first_instruction;
 pub use variants::VariantSorter;
