@@ -105,6 +105,10 @@ struct Underway {
     state: Loop,
 }
 
+#[allow(
+    clippy::large_enum_variant,
+    reason = "there is one for each call in flight"
+)]
 enum Advance {
     GoesOn(Underway),
     Ended(Finished),

@@ -306,3 +306,20 @@ fn a_record_reads_back_whole_and_a_newer_one_is_refused() {
             .contains("upgrade")
     );
 }
+
+#[test]
+fn a_run_that_goes_on_from_a_record_sends_its_attachment_again() {
+    let mut case = Case::of("notes");
+    let scan = crate::task::Attachment::new("a.pdf", "application/pdf", "%PDF".into());
+    case.add_attachments(&[scan]);
+    let mut state = Loop::new(Job::new(task(|_| {})).unwrap(), case).unwrap();
+    let call = state.call(state.plan().unwrap());
+    let reply = Reply::new(BAD, Finish::Complete);
+    state
+        .receive(call.request, Trace::default(), reply)
+        .unwrap();
+    state.run.attempts = Run::from_json(&state.run.to_json()).unwrap().attempts;
+
+    let messages = state.call(state.plan().unwrap()).request.messages;
+    assert_eq!(messages[0].attachments[0].bytes(), Some(&b"%PDF"[..]));
+}

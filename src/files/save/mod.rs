@@ -31,6 +31,7 @@ pub enum Destination {
 
 /// Cases to write along with the task.
 #[derive(Clone)]
+#[allow(clippy::large_enum_variant, reason = "there is one for each save")]
 pub enum Addition {
     Nothing,
     /// The task's own input, as this case.
