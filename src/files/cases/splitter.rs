@@ -88,7 +88,7 @@ impl Iterator for Splitter {
 
 fn into_string(bytes: &[u8]) -> Result<String, String> {
     require_within_limit(bytes.len())?;
-    Ok(String::from_utf8_lossy(bytes).into_owned())
+    String::from_utf8(bytes.into()).map_err(|_| "the text is not UTF-8; save it as UTF-8".into())
 }
 
 fn lies_between_objects(byte: u8) -> bool {
