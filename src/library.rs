@@ -102,3 +102,29 @@ impl Task {
         Ok(run)
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+    use crate::task::Validator;
+
+    fn task_with(command: &str) -> Task {
+        let validator = Validator {
+            command: command.into(),
+            seconds: Validator::USUAL_SECONDS,
+        };
+        let task = TaskSpec {
+            validator: Some(validator),
+            ..TaskSpec::default()
+        };
+        Task::new(task, Config::default()).unwrap()
+    }
+
+    #[tokio::test]
+    async fn check_waits_for_the_validator_even_inside_a_runtime() {
+        let value = |command| task_with(command).check("[1]", "").map(|run| run.value);
+        assert_eq!(value("true"), Ok(Some(serde_json::json!([1]))));
+        assert_eq!(value("echo no; exit 1"), Ok(None));
+        assert!(value("exit 2").is_err());
+    }
+}

@@ -92,6 +92,12 @@ pub async fn step(
     match end {
         CallEnd::Replied(reply) => {
             state.receive(call.request, trace, reply)?;
+            if let Some(recording) = provider.recording()
+                && let Some(recorded) = recording.attempts.get(call.number)
+                && let Some(last) = state.run.attempts.last_mut()
+            {
+                last.keep_apps_rejection(recorded);
+            }
             validate_reply(state, cancel).await
         }
         CallEnd::Failed(failure) => {

@@ -18,10 +18,6 @@ pub struct Preview {
     pub wire: Wire,
     /// With the bytes of any attachment.
     pub body: Value,
-    /// How the schema in the body differs from the task's.
-    pub relaxed: Vec<String>,
-    /// What the model cannot write under that schema, and what of the task is left out.
-    pub warnings: Vec<String>,
 }
 
 /// A request that is ready to go.
@@ -163,8 +159,6 @@ impl Connector {
             api: endpoint.api,
             wire: endpoint.shown_wire(&endpoint.url(&prepared.path)),
             body: prepared.body,
-            relaxed: strict::summary(&prepared.relaxed.unwrap_or_default().notes),
-            warnings: prepared.warnings,
         })
     }
 

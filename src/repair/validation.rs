@@ -45,6 +45,7 @@ impl Job {
 
     /// Gives a rechecked attempt the ruling of its record, if the same command saw the same value.
     pub fn keep_ruling(&self, recorded: &Attempt, rechecked: &mut Attempt) {
+        rechecked.keep_apps_rejection(recorded);
         let Some(value) = self.awaiting_validator(rechecked) else {
             return;
         };
@@ -132,6 +133,17 @@ impl Loop {
         self.end(outcome, reason);
         // The model has not failed, so nothing stands in for its answer.
         self.run.default = None;
+    }
+}
+
+impl Attempt {
+    /// A tapped app's own checks cannot be run again, so a value that it rejected stays rejected.
+    pub(crate) fn keep_apps_rejection(&mut self, recorded: &Self) {
+        if self.is_valid() && self.value() == recorded.value() {
+            let issues = recorded.issues.iter();
+            self.issues
+                .extend(issues.filter(|issue| issue.kind == "app").cloned());
+        }
     }
 }
 

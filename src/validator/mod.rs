@@ -6,7 +6,7 @@ mod process;
 use crate::error::{Error, Result, bail};
 use crate::issue::{Issue, Stage};
 use crate::limits;
-use crate::repair::{Attempt, Job, Loop, Outcome, Run};
+use crate::repair::{Attempt, Job, Outcome, Run};
 use crate::task::config::Config;
 use crate::task::{TaskSpec, Validator};
 use process::ShellEnding;
@@ -43,23 +43,6 @@ pub async fn finish_check(job: &Job, run: &mut Run) -> Result<()> {
         run.value = attempt.value().cloned();
     }
     Ok(())
-}
-
-/// `Loop::recheck`, with the validator asked afresh about each value.
-pub async fn recheck(state: &Loop, attempts: &[Attempt]) -> Result<Vec<Attempt>> {
-    let mut rechecked = Vec::new();
-    for attempt in attempts {
-        rechecked.push(Attempt {
-            validator: None,
-            ..attempt.clone()
-        });
-        // One at a time, since each ruling says what the next repair may change.
-        rechecked = state.recheck(&rechecked)?;
-        if let Some((last, earlier)) = rechecked.split_last_mut() {
-            judge(&state.job, &state.run.input, earlier, last).await?;
-        }
-    }
-    Ok(rechecked)
 }
 
 /// The task's default is output too, so it must pass.

@@ -107,12 +107,7 @@ struct Family {
 impl Drop for Family {
     fn drop(&mut self) {
         if let Some(leader) = self.leader {
-            let _ = shell(&kill_command(leader))
-                .into_std()
-                .stdin(Stdio::null())
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .status();
+            kill_family(leader);
         }
     }
 }
@@ -126,8 +121,13 @@ fn shell(command: &str) -> Command {
 }
 
 #[cfg(unix)]
-fn kill_command(leader: u32) -> String {
-    format!("kill -s KILL -- -{leader}")
+fn kill_family(leader: u32) {
+    use nix::sys::signal::{Signal, killpg};
+    // It fails only if they have all ended.
+    let _ = killpg(
+        nix::unistd::Pid::from_raw(leader.cast_signed()),
+        Signal::SIGKILL,
+    );
 }
 
 #[cfg(windows)]
@@ -138,6 +138,9 @@ fn shell(command: &str) -> Command {
 }
 
 #[cfg(windows)]
-fn kill_command(leader: u32) -> String {
-    format!("taskkill /T /F /PID {leader}")
+fn kill_family(leader: u32) {
+    let mut taskkill = std::process::Command::new("taskkill");
+    let _ = taskkill
+        .args(["/T", "/F", "/PID", &leader.to_string()])
+        .output();
 }

@@ -144,3 +144,15 @@ fn fifty_apps_with_one_prompt_each_get_their_own_run() {
         assert_eq!(run["attempts"][0]["parsed"]["n"], format!("<{number}>"));
     }
 }
+
+#[test]
+fn a_replay_keeps_the_apps_rejection() {
+    let server = Server::replying(&[GOOD, r#"{"n": 2}"#]);
+    let folder = Folder::new();
+    let tap = OpenTap::before(&server, &folder);
+    tap.ask(&["Sheep"]);
+    tap.ask(&["Sheep", GOOD, "Validation error: too few"]);
+    tap.close().says("1 repaired");
+    let replayed = folder.piping("run task --model replay:runs.jsonl", "Sheep");
+    assert_eq!(replayed.exits(0).json(), json!({"n": 2}));
+}
