@@ -36,6 +36,7 @@ mod files;
 mod gallery;
 mod history;
 mod import;
+mod improve;
 mod issue;
 mod json;
 mod library;

@@ -2,6 +2,7 @@
 
 mod context;
 pub mod damage;
+pub mod evidence;
 mod findings;
 pub mod lint;
 pub mod rules;

@@ -2,6 +2,7 @@
 
 use super::export::ExportArgs;
 use super::import::ImportArgs;
+use super::improve::ImproveArgs;
 use super::tap::TapArgs;
 use crate::eval::Budget;
 use crate::named::{Named, named_enum};
@@ -83,6 +84,8 @@ pub enum CliCommand {
         after_help = "Example:\n  reask eval my-task --cases cases.csv --out results.jsonl --min-first-try 0.9"
     )]
     Eval(Box<EvalArgs>),
+    /// Find a task that gives more right answers, and test that it does
+    Improve(ImproveArgs),
     /// Watch your own app's calls, check each reply, and record its retries
     Tap(TapArgs),
     /// Make a task and its cases from a request or a log of calls
@@ -160,6 +163,9 @@ pub struct Common {
     /// How much the model may think; sent only if set
     #[arg(long, value_parser = one_of::<Reasoning>())]
     reasoning: Option<Reasoning>,
+    /// Ask how likely each token was, and doubt unlikely values
+    #[arg(long)]
+    logprobs: bool,
     /// Send this image or PDF with the input; may repeat
     #[arg(long, value_name = "FILE")]
     pub attach: Vec<PathBuf>,
@@ -209,6 +215,7 @@ impl Common {
             seed: self.seed,
             stop: None,
             reasoning: self.reasoning,
+            logprobs: self.logprobs.then_some(true),
             stream: None,
             timeout_seconds: self.timeout,
         };

@@ -7,6 +7,7 @@ mod eval;
 mod export;
 mod history;
 mod import;
+mod improve;
 mod init;
 mod lint;
 mod progress;
@@ -104,6 +105,7 @@ async fn dispatch(mut cli: Cli) -> Result<Exit> {
         CliCommand::Tap(args) => tap::tap(args).await,
         CliCommand::Import(args) => import::import(args).await,
         CliCommand::Export(args) => export::export(args).await,
+        CliCommand::Improve(args) => improve::improve(args).await,
         CliCommand::Lint(args) => lint::lint(&args),
         CliCommand::Demo(args) => workbench::demo(args).await,
         CliCommand::Init(args) => init::init(args),

@@ -7,7 +7,7 @@ use crate::issue::Span;
 use crate::json;
 use crate::task::config::Config;
 use crate::task::settings::{ModelLayer, RepairLayer, Settings};
-use crate::task::{AppRequest, FixedTurn, Rule, SchemaStyle, TaskSpec};
+use crate::task::{AppRequest, Examples, FixedTurn, Rule, SchemaStyle, Scoring, TaskSpec};
 use serde::Deserialize;
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
@@ -42,6 +42,9 @@ pub struct TaskTable {
     #[serde(default)]
     rules: Vec<Rule>,
     request: Option<AppRequest>,
+    examples: Option<Examples>,
+    #[serde(default)]
+    score: Scoring,
 }
 
 impl TaskTable {
@@ -79,6 +82,8 @@ impl TaskTable {
             default: self.repair.default.as_ref().map(default_value),
             settings,
             request: self.request,
+            examples: self.examples,
+            score: self.score,
             ..TaskSpec::default()
         })
     }

@@ -229,6 +229,7 @@ mod tests {
                 mode: Mode::Prompt,
                 max_tokens: None,
                 messages: vec![message],
+                examples: Vec::new(),
                 patch_paths: Vec::new(),
             },
             number: 0,

@@ -2,6 +2,7 @@
 //! a trace of the call.
 
 use super::{Message, Slip, ToolTurn};
+use crate::check::evidence::TokenOdds;
 use crate::json::outline::StandIns;
 use crate::task::TaskSpec;
 use crate::task::settings::{Mode, Settings};
@@ -32,6 +33,8 @@ pub struct Request {
     pub mode: Mode,
     pub max_tokens: Option<u32>,
     pub messages: Vec<Message>,
+    /// The ids of the examples among them.
+    pub examples: Vec<String>,
     /// The pointers that a patch is asked for.
     pub patch_paths: Vec<String>,
 }
@@ -63,6 +66,8 @@ pub struct Reply {
     pub tool_turn: Option<ToolTurn>,
     pub slip: Option<Slip>,
     pub usage: Option<Usage>,
+    /// Empty, unless they were asked for and line up with `text`.
+    pub logprobs: Vec<TokenOdds>,
     /// Where this call's part of `text` begins, after the cut-off text that it continues.
     pub continued_at: Option<usize>,
 }
@@ -78,6 +83,7 @@ impl Reply {
             tool_turn: None,
             slip: None,
             usage: None,
+            logprobs: Vec::new(),
             continued_at: None,
         }
     }

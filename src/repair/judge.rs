@@ -3,6 +3,7 @@
 use super::{Attempt, CutBy, Finish, Loop, Slip, ToolTurn, runaway};
 use crate::check::Report;
 use crate::check::damage::{self, Damage};
+use crate::check::evidence::{FieldDoubt, Source};
 use crate::error::Result;
 use crate::issue::{Issue, IssueKind, Span, Stage};
 use crate::json::Path;
@@ -19,6 +20,8 @@ pub struct Verdict {
     pub issues: Vec<Issue>,
     pub warnings: Vec<Issue>,
     pub damage: Vec<Damage>,
+    pub sources: Vec<Source>,
+    pub doubts: Vec<FieldDoubt>,
     /// The value that was checked, valid or not: after cleanup, and after merging a patch.
     pub value: Option<Value>,
 }
@@ -30,6 +33,8 @@ impl From<Report> for Verdict {
             issues: report.issues,
             warnings: report.warnings,
             damage: Vec::new(),
+            sources: Vec::new(),
+            doubts: Vec::new(),
             value: report.document.map(|document| document.value),
         }
     }

@@ -76,6 +76,8 @@ fn hashed_task(task: &TaskSpec) -> Value {
         default,
         settings,
         request,
+        examples: _,
+        score: _,
         validator,
     } = task;
     let rules: Vec<Value> = rules.iter().map(hashed_rule).collect();
@@ -140,6 +142,7 @@ fn hashed_settings(settings: &Settings) -> Value {
         seed,
         stop,
         reasoning,
+        logprobs,
         stream: _,
         timeout_seconds: _,
         max_attempts,
@@ -176,6 +179,7 @@ fn hashed_settings(settings: &Settings) -> Value {
     list.unless_default("seed", seed);
     list.unless_default("stop", stop);
     list.unless_default("reasoning", reasoning);
+    list.unless_default("logprobs", logprobs);
     list.0.into()
 }
 

@@ -168,6 +168,7 @@ impl Loop {
             issues,
             damage: Vec::new(),
             value: Some(merged),
+            ..Verdict::default()
         })
     }
 }

@@ -173,6 +173,7 @@ impl Loop {
                 mode,
                 max_tokens: plan.max_tokens,
                 messages,
+                examples: Vec::new(),
                 patch_paths: plan.patch_paths,
             },
             number: self.run.attempts.len(),

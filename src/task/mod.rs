@@ -4,6 +4,8 @@ pub mod app_request;
 mod attachment;
 pub mod case;
 pub mod config;
+pub mod examples;
+mod scoring;
 pub mod settings;
 mod turn;
 mod validator;
@@ -11,6 +13,8 @@ mod validator;
 pub use app_request::AppRequest;
 pub use attachment::{Attachment, Whereabouts};
 pub use case::Case;
+pub use examples::Examples;
+pub use scoring::Scoring;
 pub use turn::{FixedTurn, Role};
 pub use validator::Validator;
 
@@ -60,6 +64,10 @@ pub struct TaskSpec {
     pub(crate) settings: Settings,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) request: Option<AppRequest>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) examples: Option<Examples>,
+    #[serde(skip_serializing_if = "Scoring::is_exact")]
+    pub(crate) score: Scoring,
     #[serde(skip)]
     pub(crate) validator: Option<Validator>,
 }
@@ -110,6 +118,8 @@ impl Default for TaskSpec {
             default: None,
             settings: Settings::default(),
             request: None,
+            examples: None,
+            score: Scoring::default(),
             validator: None,
         }
     }

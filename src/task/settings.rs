@@ -47,6 +47,8 @@ pub struct Settings {
     pub stop: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reasoning: Option<Reasoning>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub logprobs: bool,
     pub stream: bool,
     /// The longest silence from a server.
     pub timeout_seconds: f64,
@@ -74,6 +76,7 @@ impl Default for Settings {
             seed: None,
             stop: Vec::new(),
             reasoning: None,
+            logprobs: false,
             stream: true,
             timeout_seconds: 120.0,
             max_attempts: 3,
@@ -104,6 +107,7 @@ pub struct ModelLayer {
     #[serde(default, deserialize_with = "stop_texts")]
     pub stop: Option<Vec<String>>,
     pub reasoning: Option<Reasoning>,
+    pub logprobs: Option<bool>,
     pub stream: Option<bool>,
     pub timeout_seconds: Option<f64>,
 }
@@ -153,6 +157,7 @@ impl Settings {
             seed,
             stop,
             reasoning,
+            logprobs,
             stream,
             timeout_seconds,
         } = model.clone();
@@ -179,6 +184,7 @@ impl Settings {
         lay(&mut self.seed, seed);
         lay(&mut self.stop, stop);
         lay(&mut self.reasoning, reasoning);
+        lay(&mut self.logprobs, logprobs);
         lay(&mut self.stream, stream);
         lay(&mut self.timeout_seconds, timeout_seconds);
         lay(&mut self.max_attempts, max_attempts);

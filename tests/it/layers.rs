@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 /// Each may import only those before it.
-const MODULES: [&str; 25] = [
+const MODULES: [&str; 26] = [
     "limits",
     "named",
     "issue",
@@ -25,6 +25,7 @@ const MODULES: [&str; 25] = [
     "runner",
     "gallery",
     "eval",
+    "improve",
     "export",
     "import",
     "tap",

@@ -2,6 +2,7 @@
 
 use super::lazy::LazyValue;
 use crate::check::damage::Damage;
+use crate::check::evidence::{FieldDoubt, Source, TokenOdds};
 use crate::issue::{Issue, IssueKind, Stage};
 use crate::json::cleanup::Edit;
 use crate::json::outline::StandIns;
@@ -33,6 +34,10 @@ pub struct Attempt {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) warnings: Vec<Issue>,
     pub(crate) damage: Vec<Damage>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) sources: Vec<Source>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) doubts: Vec<FieldDoubt>,
     /// The user's own program, if it has judged this value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) validator: Option<String>,
@@ -50,6 +55,8 @@ pub struct Attempt {
     pub(crate) max_tokens: Option<u32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) messages: Vec<Message>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) examples: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) patch_paths: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -73,6 +80,11 @@ pub struct Attempt {
     pub(crate) tool_turn: Option<ToolTurn>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) slip: Option<Slip>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) logprobs: Vec<TokenOdds>,
+    /// The reply is that of another variant's identical call, which paid for it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) shared: bool,
     #[serde(skip_serializing_if = "LazyValue::is_absent")]
     pub(crate) parsed: LazyValue,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -94,6 +106,7 @@ impl Attempt {
             mode: Some(request.mode),
             max_tokens: request.max_tokens.or(trace.default_limit),
             messages: request.messages,
+            examples: request.examples,
             patch_paths: request.patch_paths,
 
             request: trace.body,
@@ -113,6 +126,8 @@ impl Attempt {
             reasoning: reply.reasoning,
             tool_turn: reply.tool_turn,
             slip: reply.slip,
+            logprobs: reply.logprobs,
+            shared: false,
             usage: reply.usage,
             continued_at: reply.continued_at,
 
@@ -120,6 +135,8 @@ impl Attempt {
             issues: verdict.issues,
             warnings: verdict.warnings,
             damage: verdict.damage,
+            sources: verdict.sources,
+            doubts: verdict.doubts,
             parsed: verdict.value.into(),
             validator: None,
 
@@ -152,6 +169,8 @@ impl Attempt {
             issues: verdict.issues,
             warnings: verdict.warnings,
             damage: verdict.damage,
+            sources: verdict.sources,
+            doubts: verdict.doubts,
             parsed: verdict.value.into(),
             validator: None,
             ..self
@@ -169,6 +188,7 @@ impl Attempt {
             reasoning: self.reasoning.clone(),
             tool_turn: self.tool_turn.clone(),
             slip: self.slip.clone(),
+            logprobs: self.logprobs.clone(),
             usage: self.usage,
             continued_at: None,
         }

@@ -134,6 +134,7 @@ impl SeenCall {
             mode: settings.mode,
             max_tokens: settings.max_tokens,
             messages: self.request.messages.clone(),
+            examples: Vec::new(),
             patch_paths: Vec::new(),
         }
     }

@@ -1,0 +1,1 @@
+//! `reask improve`: finds a better task, with evidence that it is better.
