@@ -12,6 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import shapes
+import tapping
 import workbench
 
 HERE = Path(__file__).resolve().parent
@@ -66,6 +67,11 @@ def calls(url: str) -> None:
     row("Each further case", f"{each:.2f} ms", f"instructor {peer_each:.2f} ms", f"{peer_each / each:.1f}x")
     row("Peak memory, 200 cases", f"{ours(200, 3)[1]:.0f} MiB", f"instructor {theirs(200, 1)[1]:.0f} MiB")
     row("Peak memory, 100,000 cases with `--out`", f"{ours(100_000, 1, '--out', 'out.jsonl')[1]:.0f} MiB")
+
+
+def tapped(url: str) -> None:
+    for work, ours, direct in tapping.measure(REASK, url):
+        row(work, ours, direct)
 
 
 def checks() -> None:
@@ -139,7 +145,9 @@ def main() -> None:
         print(f"instructor {version('instructor')}, json_repair {version('json_repair')}, {os.cpu_count()} cores\n")
         print("| Work | reask | Beside it | Ratio |\n| --- | --- | --- | --- |")
         try:
-            calls(f"http://127.0.0.1:{server.stdout.readline().strip()}/v1")
+            url = f"http://127.0.0.1:{server.stdout.readline().strip()}/v1"
+            calls(url)
+            tapped(url)
             checks()
             costly_shapes()
             screens()

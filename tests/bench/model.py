@@ -3,6 +3,7 @@
 import json
 import socket
 import socketserver
+import threading
 
 REPLY = '{"name": "Aiko", "age": 34}'
 USAGE = {"prompt_tokens": 40, "completion_tokens": 12, "total_tokens": 52}
@@ -19,6 +20,8 @@ def completion(field: str) -> str:
 
 WHOLE = response("application/json", completion("message"))
 STREAMED = response("text/event-stream", f"data: {completion('delta')}\n\ndata: [DONE]\n\n")
+# A call with the header `x-crowd` is answered only once 50 of them are waiting.
+CROWD = threading.Barrier(50, timeout=30)
 
 
 class Handler(socketserver.StreamRequestHandler):
@@ -28,10 +31,16 @@ class Handler(socketserver.StreamRequestHandler):
         for line in self.rfile:
             if line.lower().startswith(b"content-length:"):
                 length = int(line[15:])
+            elif line.startswith(b"x-crowd:"):
+                CROWD.wait()
             elif line == b"\r\n":
                 self.wfile.write(STREAMED if b'"stream":true' in self.rfile.read(length) else WHOLE)
 
 
-with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
+class Server(socketserver.ThreadingTCPServer):
+    request_queue_size = 128
+
+
+with Server(("127.0.0.1", 0), Handler) as server:
     print(server.server_address[1], flush=True)
     server.serve_forever()

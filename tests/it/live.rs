@@ -1,5 +1,6 @@
 //! Against real servers and the built-in model. They assert facts of protocol, never the model's wit.
 
+use crate::tap_apps::tap_app;
 use crate::{Folder, finish};
 use serde_json::Value;
 
@@ -77,6 +78,23 @@ fn llama_cpp_and_ollama() {
             .exits(3)
             .says("does not fit the model's context");
     }
+}
+
+#[test]
+#[ignore = "needs MODEL_SERVERS, and APPS_PYTHON with instructor"]
+fn instructor_through_the_tap_to_llama_cpp() {
+    let servers = std::env::var("MODEL_SERVERS").unwrap();
+    let flags = servers
+        .lines()
+        .find_map(|line| line.strip_prefix("--model openai:"));
+    let (model, url) = flags.unwrap().split_once(" --base-url ").unwrap();
+    let (ran, runs) = tap_app(url, &format!("never_satisfied.py {model}"));
+    assert_eq!(runs.len(), 1, "{ran:?}");
+    let attempts = runs[0]["attempts"].as_array().unwrap();
+    assert!(attempts.len() > 1, "{}", runs[0]);
+    ran.prints(&attempts.len().to_string());
+    let feedback = attempts[0]["feedback"].as_str().unwrap();
+    assert!(feedback.contains("look at the apple again"), "{feedback}");
 }
 
 #[cfg(feature = "local")]

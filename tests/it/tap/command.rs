@@ -1,0 +1,135 @@
+//! `reask tap -- COMMAND`.
+
+use super::{Connection, Upstream, records, signal};
+use crate::terminal::Terminal;
+use crate::wire_formats::{self, Ending};
+use crate::{Folder, REASK, wait_until};
+use std::net::TcpStream;
+
+/// The end of a script that has said that it is ready. It gives up if its test has gone.
+const IDLE: &str = "echo $OPENAI_BASE_URL > url; while [ -e url ]; do sleep 0.02; done";
+
+/// The address that the app was given, once it idles.
+fn url_of_app(folder: &Folder) -> String {
+    wait_until("the app", || {
+        folder.path("url").exists() && folder.read("url").ends_with('\n')
+    });
+    folder.read("url").trim().into()
+}
+
+fn call_as_app(folder: &Folder, upstream: &Upstream, reply: &str) {
+    let url = url_of_app(folder);
+    let (host, base) = url["http://".len()..].split_once('/').unwrap();
+    let body = r#"{"model": "m", "messages": [{"role": "user", "content": "Count."}]}"#;
+    let mut app = Connection::of(TcpStream::connect(host).unwrap()).sending(format!(
+        "POST /{base}/chat/completions HTTP/1.1\r\ncontent-length: {}\r\n\r\n{body}",
+        body.len()
+    ));
+    let reply = wire_formats::body("openai", reply, Ending::Complete, false);
+    upstream.answer(200, &reply);
+    app.message();
+}
+
+#[test]
+fn the_command_has_the_terminals_streams_and_gives_the_exit_code() {
+    let folder = Folder::new();
+    folder.write("app", "cat; echo \"$1\"; echo complaint >&2; exit 7");
+    folder
+        .piping("tap -- sh app --out", "typed\n")
+        .exits(7)
+        .prints("typed\n--out")
+        .says("complaint")
+        .says("no model call came through");
+    folder.write("app", "kill -s KILL $$");
+    folder.reask("tap -- sh app").exits(137);
+    folder.reask("tap -- printenv NO_PROXY").exits(1);
+}
+
+#[test]
+fn a_mistake_is_told_before_the_command_starts() {
+    let (folder, taken) = (Folder::new(), Upstream::new());
+    folder.write("bad.json", r#"{"type": 3}"#);
+    let port = format!("--port {}", taken.0.local_addr().unwrap().port());
+    for (flags, words) in [
+        ("--upstream ftp://127.0.0.1", "--upstream: "),
+        ("--schema bad.json", "bad.json"),
+        ("--task nowhere", "nowhere"),
+        ("--out task", "cannot write task"),
+        ("--watch", "needs a terminal"),
+        (&port, "choose another --port"),
+    ] {
+        let ran = folder.reask(&format!("tap {flags} -- touch started"));
+        ran.exits(2).says(words);
+        assert!(!folder.path("started").exists(), "{flags}");
+    }
+    folder
+        .reask("tap -- no-such-app")
+        .exits(2)
+        .says("cannot find the command `no-such-app`");
+}
+
+#[test]
+fn a_signal_reaches_the_command_and_the_runs_are_complete_at_the_end() {
+    for name in ["TERM", "INT"] {
+        let folder = Folder::with_settings("[[rules]]\ncheck = 'value.n > 5'");
+        let upstream = Upstream::new();
+        folder.write("app", format!("trap 'exit 9' {name}; {IDLE}"));
+        let mut tap = folder
+            .command(REASK)
+            .args(["tap", "--upstream", &upstream.url()])
+            .args("--task task --no-history --out runs.jsonl -- sh app".split(' '))
+            .stderr(std::process::Stdio::null())
+            .spawn()
+            .unwrap();
+        call_as_app(&folder, &upstream, r#"{"n": 3}"#);
+        signal(&tap, name);
+        assert_eq!(tap.wait().unwrap().code(), Some(9));
+        let runs = records(&folder);
+        assert_eq!(runs[0]["attempts"][0]["issues"][0]["stage"], "rule");
+        assert!(!folder.path("home/history.sqlite").exists());
+    }
+}
+
+#[test]
+fn ctrl_c_is_left_to_the_command_and_the_summary_follows() {
+    let folder = Folder::new();
+    folder.write(
+        "app",
+        format!("trap 'echo INT >> seen; rm url' INT; {IDLE}; exit 0"),
+    );
+    let mut terminal = Terminal::open(&folder, "tap -- sh app");
+    url_of_app(&folder);
+    terminal.press("\x03", "no model call");
+    terminal.assert_restored();
+    assert_eq!(folder.read("seen"), "INT\n");
+}
+
+#[test]
+fn watch_shows_the_commands_calls_and_ends_it_on_quitting() {
+    let (folder, upstream) = (Folder::new(), Upstream::new());
+    folder.write(
+        "app",
+        format!("trap 'echo ended; exit 1' TERM; echo begun >&2; {IDLE}"),
+    );
+    let flags = "--watch --log app.log --schema task/schema.json";
+    let arguments = format!("tap --upstream {} {flags} -- sh app", upstream.url());
+    let mut terminal = Terminal::open(&folder, &arguments);
+    call_as_app(&folder, &upstream, r#"{"n": "three"}"#);
+    terminal.press("", "three");
+    terminal.press("q", "reask history");
+    terminal.assert_restored();
+    let log = folder.read("app.log");
+    assert!(
+        log.starts_with("begun\n") && log.ends_with("ended\n"),
+        "{log}"
+    );
+}
+
+#[test]
+fn watch_stays_open_when_the_command_ends() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::open(&folder, "tap --watch --log app.log -- false");
+    terminal.press("", "ended with status 1");
+    terminal.press("q", "no model call");
+    assert_eq!(terminal.child.wait().unwrap().exit_code(), 1);
+}
