@@ -42,7 +42,7 @@ async fn forward(
     backlog: &Backlog,
 ) -> Result<Response<Relay>> {
     let (head, body) = request.into_parts();
-    let headers = headers_to_send(&head.headers);
+    let headers = end_to_end(&head.headers);
     let api = api_of_path(url.path()).filter(|_| head.method == Method::POST);
     let Some(api) = api else {
         let body = Body::wrap(body);
@@ -61,13 +61,6 @@ async fn forward(
             Err(error)
         }
     }
-}
-
-fn headers_to_send(from_app: &HeaderMap) -> HeaderMap {
-    let mut headers = end_to_end(from_app);
-    // It names the tap. The client writes the upstream's.
-    headers.remove(HOST);
-    headers
 }
 
 /// A copy of a call's body, unless it is too large for that, and the body to send.

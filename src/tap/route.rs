@@ -6,8 +6,9 @@ use hyper::{Method, Uri};
 use percent_encoding::percent_decode_str;
 
 /// These are about one connection, so they end at the tap.
-const HOP_BY_HOP: [&str; 8] = [
+const HOP_BY_HOP: [&str; 9] = [
     "connection",
+    "host",
     "keep-alive",
     "proxy-authenticate",
     "proxy-authorization",

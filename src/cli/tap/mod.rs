@@ -229,20 +229,27 @@ async fn close(tap: OpenTap) -> Result<TapSummary> {
 
 fn conclude(summary: &TapSummary, args: &TapArgs, config: &Config) {
     console::tell(&format!("{summary}\n"));
+    if summary.calls == 0 {
+        console::note(
+            "no model call came through the tap; an app that sets its own base URL must take it \
+             from its SDK's variable, which `reask tap` prints",
+        );
+    } else {
+        console::note(how_to_open_runs(args, config));
+    }
+}
+
+fn how_to_open_runs(args: &TapArgs, config: &Config) -> String {
     let keeps_history = !args.no_history && config.history != Some(HistoryLevel::Off);
-    let advice = match &args.out {
-        _ if summary.calls == 0 => "no model call came through the tap; an app that sets its own \
-            base URL must take it from its SDK's variable, which `reask tap` prints"
-            .into(),
-        Some(out) => {
-            let out = out.to_string_lossy();
+    match args.out.as_ref().map(|out| out.to_string_lossy()) {
+        Some(out) if out.ends_with(".jsonl") => {
             let out = shlex::try_quote(&out).unwrap_or_default();
             format!("to step through the runs: reask {out}")
         }
-        None if keeps_history => {
+        _ if keeps_history => {
             "to step through the runs, start `reask` and press H; `reask history` lists them".into()
         }
+        Some(out) => format!("the runs are in {out}; `reask FILE.jsonl` opens such a file"),
         None => "the runs were not kept; to open them later, pass --out runs.jsonl".into(),
-    };
-    console::note(advice);
+    }
 }

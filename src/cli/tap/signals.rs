@@ -28,6 +28,10 @@ mod platform {
         pub fn listen() -> Result<Self> {
             let mut listeners = Vec::new();
             for signal in STOPS {
+                // Listening would undo `nohup`, for the command too.
+                if signal == Signal::SIGHUP && is_ignored(signal) {
+                    continue;
+                }
                 let listener = unix::signal(unix::SignalKind::from_raw(signal as i32))
                     .map_err(|error| Error::new(format!("cannot listen for {signal}: {error}")))?;
                 listeners.push((signal, listener));
@@ -57,6 +61,14 @@ mod platform {
                 let _ = signal::kill(id, self.0);
             }
         }
+    }
+
+    /// Only Linux tells this without unsafe code.
+    fn is_ignored(signal: Signal) -> bool {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+        let mask = mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok());
+        mask.is_some_and(|mask| mask & (1 << (signal as u32 - 1)) != 0)
     }
 
     fn is_in_foreground() -> bool {

@@ -90,6 +90,22 @@ fn a_signal_reaches_the_command_and_the_runs_are_complete_at_the_end() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn nohup_holds_for_the_tap_and_its_command() {
+    let folder = Folder::new();
+    let mut command = folder.command("nohup");
+    command.args([
+        REASK,
+        "tap",
+        "--",
+        "sh",
+        "-c",
+        "kill -s HUP $PPID $$; echo alive",
+    ]);
+    crate::finish(&mut command, "").exits(0).prints("alive");
+}
+
 #[test]
 fn ctrl_c_is_left_to_the_command_and_the_summary_follows() {
     let folder = Folder::new();

@@ -235,6 +235,18 @@ fn an_upstream_that_gives_no_answer_is_a_502_that_names_it() {
 }
 
 #[test]
+fn an_upstream_that_is_down_is_a_502_too() {
+    // The port is taken, and nothing listens on it.
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    let flags = format!("--upstream http://{}", socket.local_addr().unwrap());
+    let folder = Folder::new();
+    let tap = Tap::open(&folder, &flags);
+    let answer = tap.chat("Count.").message();
+    assert!(answer.head[0].contains("502") && answer.text().contains("refused"));
+}
+
+#[test]
 fn an_app_that_hangs_up_cancels_the_call() {
     let (_folder, upstream, tap) = set_up("");
     for has_begun in [false, true] {
