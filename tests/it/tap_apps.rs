@@ -53,7 +53,7 @@ fn each_librarys_retries_make_one_run_with_its_own_feedback() {
             continue;
         }
         assert_eq!(attempts.len(), 2, "{app}");
-        assert_eq!(attempts[0]["issues"][0]["path"], "age", "{app}");
+        assert_eq!(attempts[0]["issues"][0]["path"], "/age", "{app}");
         let feedback = attempts[0]["feedback"].as_str().unwrap_or_default();
         assert!(
             feedback.contains("should be a valid integer"),
@@ -71,7 +71,14 @@ fn googles_and_ollamas_sdks_keep_the_path_in_their_variables() {
         let is_ollama = request.head.starts_with("post /api/chat ");
         let provider = if is_ollama { "ollama" } else { "gemini" };
         let body = wire_formats::body(provider, r#"{"n": 3}"#, Ending::Complete, request.streams());
-        Response::new(200, body)
+        // Google's SDK cannot read a comment in a stream.
+        let lines = body.split_inclusive('\n');
+        Response::new(
+            200,
+            lines
+                .filter(|line| !line.starts_with(':'))
+                .collect::<String>(),
+        )
     });
     let (ran, runs) = tap_app(&server.url, "other_sdks.py");
     ran.prints(&[r#"{"n": 3}"#; 4].join("\n"));

@@ -1,9 +1,14 @@
 //! The signals that ask the tap to stop, and passing them on to its command.
 
-pub use platform::{StopSignals, ask_to_end, exit_code, kill, set_apart};
+pub use platform::{ask_to_end, exit_code, kill, set_apart};
+
+pub struct StopSignals(#[cfg(unix)] Vec<(nix::sys::signal::Signal, tokio::signal::unix::Signal)>);
+
+pub struct StopSignal(#[cfg(unix)] nix::sys::signal::Signal);
 
 #[cfg(unix)]
 mod platform {
+    use super::{StopSignal, StopSignals};
     use crate::error::{Error, Result};
     use nix::sys::signal::{self, Signal};
     use nix::unistd::{Pid, getpgrp, tcgetpgrp};
@@ -19,10 +24,6 @@ mod platform {
         Signal::SIGTERM,
         Signal::SIGHUP,
     ];
-
-    pub struct StopSignals(Vec<(Signal, unix::Signal)>);
-
-    pub struct StopSignal(Signal);
 
     impl StopSignals {
         pub fn listen() -> Result<Self> {
@@ -108,22 +109,19 @@ mod platform {
 
 #[cfg(not(unix))]
 mod platform {
+    use super::{StopSignal, StopSignals};
     use crate::error::Result;
     use std::process::ExitStatus;
     use tokio::process::{Child, Command};
 
-    pub struct StopSignals;
-
-    pub struct StopSignal;
-
     impl StopSignals {
         pub fn listen() -> Result<Self> {
-            Ok(Self)
+            Ok(Self())
         }
 
         pub async fn next(&mut self) -> StopSignal {
             crate::cli::console::interrupted().await;
-            StopSignal
+            StopSignal()
         }
     }
 
