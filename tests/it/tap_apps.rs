@@ -1,7 +1,6 @@
 //! Real libraries through `reask tap`, against a scripted model. The apps are in `tests/apps`.
 
 use crate::server::{Delivery, Request, Response, Server};
-use crate::wire_formats::{self, Ending};
 use crate::{Folder, REASK, Ran, finish};
 use serde_json::{Value, json};
 
@@ -68,17 +67,18 @@ fn each_librarys_retries_make_one_run_with_its_own_feedback() {
 #[ignore = "needs APPS_PYTHON, with google-genai and ollama"]
 fn googles_and_ollamas_sdks_keep_the_path_in_their_variables() {
     let server = Server::new(|request, _| {
-        let is_ollama = request.head.starts_with("post /api/chat ");
-        let provider = if is_ollama { "ollama" } else { "gemini" };
-        let body = wire_formats::body(provider, r#"{"n": 3}"#, Ending::Complete, request.streams());
-        // Google's SDK cannot read a comment in a stream.
-        let lines = body.split_inclusive('\n');
-        Response::new(
-            200,
-            lines
-                .filter(|line| !line.starts_with(':'))
-                .collect::<String>(),
-        )
+        let text = r#"{"n": 3}"#;
+        let message = json!({"role": "assistant", "content": text});
+        let content = json!({"role": "model", "parts": [{"text": text}]});
+        let ollama = json!({"message": message, "done": true, "done_reason": "stop"});
+        let gemini = json!({"candidates": [{"content": content, "finishReason": "STOP"}]});
+        if request.head.starts_with("post /api/chat ") {
+            Response::new(200, format!("{ollama}\n"))
+        } else if request.streams() {
+            Response::new(200, format!("data: {gemini}\n\n"))
+        } else {
+            Response::new(200, gemini)
+        }
     });
     let (ran, runs) = tap_app(&server.url, "other_sdks.py");
     ran.prints(&[r#"{"n": 3}"#; 4].join("\n"));
