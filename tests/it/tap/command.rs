@@ -1,23 +1,22 @@
 //! `reask tap -- COMMAND`.
 
 use super::{Connection, Upstream, records, signal};
-use crate::terminal::Terminal;
 use crate::wire_formats::{self, Ending};
 use crate::{Folder, REASK, wait_until};
 use std::net::TcpStream;
 
 /// The end of a script that has said that it is ready. It gives up if its test has gone.
-const IDLE: &str = "echo $OPENAI_BASE_URL > url; while [ -e url ]; do sleep 0.02; done";
+pub const IDLE: &str = "echo $OPENAI_BASE_URL > url; while [ -e url ]; do sleep 0.02; done";
 
 /// The address that the app was given, once it idles.
-fn url_of_app(folder: &Folder) -> String {
+pub fn url_of_app(folder: &Folder) -> String {
     wait_until("the app", || {
         folder.path("url").exists() && folder.read("url").ends_with('\n')
     });
     folder.read("url").trim().into()
 }
 
-fn call_as_app(folder: &Folder, upstream: &Upstream, reply: &str) {
+pub fn call_as_app(folder: &Folder, upstream: &Upstream, reply: &str) {
     let url = url_of_app(folder);
     let (host, base) = url["http://".len()..].split_once('/').unwrap();
     let body = r#"{"model": "m", "messages": [{"role": "user", "content": "Count."}]}"#;
@@ -104,48 +103,4 @@ fn nohup_holds_for_the_tap_and_its_command() {
         "kill -s HUP $PPID $$; echo alive",
     ]);
     crate::finish(&mut command, "").exits(0).prints("alive");
-}
-
-#[test]
-fn ctrl_c_is_left_to_the_command_and_the_summary_follows() {
-    let folder = Folder::new();
-    folder.write(
-        "app",
-        format!("trap 'echo INT >> seen; rm url' INT; {IDLE}; exit 0"),
-    );
-    let mut terminal = Terminal::open(&folder, "tap -- sh app");
-    url_of_app(&folder);
-    terminal.press("\x03", "no model call");
-    terminal.assert_restored();
-    assert_eq!(folder.read("seen"), "INT\n");
-}
-
-#[test]
-fn watch_shows_the_commands_calls_and_ends_it_on_quitting() {
-    let (folder, upstream) = (Folder::new(), Upstream::new());
-    folder.write(
-        "app",
-        format!("trap 'echo ended; exit 1' TERM; echo begun >&2; {IDLE}"),
-    );
-    let flags = "--watch --log app.log --schema task/schema.json";
-    let arguments = format!("tap --upstream {} {flags} -- sh app", upstream.url());
-    let mut terminal = Terminal::open(&folder, &arguments);
-    call_as_app(&folder, &upstream, r#"{"n": "three"}"#);
-    terminal.press("", "three");
-    terminal.press("q", "reask history");
-    terminal.assert_restored();
-    let log = folder.read("app.log");
-    assert!(
-        log.starts_with("begun\n") && log.ends_with("ended\n"),
-        "{log}"
-    );
-}
-
-#[test]
-fn watch_stays_open_when_the_command_ends() {
-    let folder = Folder::new();
-    let mut terminal = Terminal::open(&folder, "tap --watch --log app.log -- false");
-    terminal.press("", "ended with status 1");
-    terminal.press("q", "no model call");
-    assert_eq!(terminal.child.wait().unwrap().exit_code(), 1);
 }
