@@ -4,7 +4,7 @@ use super::args::{ChoiceArgs, Cli, Common, DemoArgs};
 use super::{Exit, console, setup};
 use crate::error::{Result, bail};
 use crate::files::record::{SavedRun, SavedRuns};
-use crate::files::{attachment, samples, task_file::TaskFile};
+use crate::files::{samples, task_file::TaskFile};
 use crate::gallery::{self, Exhibit};
 use crate::history::Recorder;
 use crate::provider::{Connector, WithoutHttp, split_model};
@@ -47,12 +47,12 @@ pub async fn open(cli: Cli) -> Result<Exit> {
     }
 
     let mut case = setup::case(&file, &cli.input)?;
-    for path in &cli.common.attach {
+    if !cli.common.attach.is_empty() {
         if record_view.is_some() {
             bail!("--attach is for a task, not a saved run; open the run, and press @ to attach");
         }
-        let attachment = attachment::read(path)?;
-        case.get_or_insert_default().attachments.push(attachment);
+        let attachments = setup::attachments(&cli.common)?;
+        case.get_or_insert_default().add_attachments(&attachments);
     }
     let first_view = match record_view {
         Some(view) => view,

@@ -2,8 +2,8 @@
 
 use super::effect::Outbox;
 use super::parts::{
-    Buffers, CaseBoard, Feed, Focus, Mouse, Notice, Opened, Overlay, Overrides, Previews, Runs,
-    Slideshow, TabTexts, Workspace,
+    Buffers, CaseBoard, Feed, Focus, Mouse, Notice, Opened, Overlay, Overrides, Petition, Previews,
+    Rulings, Runs, Slideshow, TabTexts, Workspace,
 };
 use super::tabs::{Pane, Tab, TabKind};
 use crate::error::Result;
@@ -51,6 +51,7 @@ pub struct App {
     pub runs: Runs,
     pub cases: CaseBoard,
     pub feed: Feed,
+    pub rulings: Rulings,
     pub previews: Previews,
     pub focus: Focus,
     pub overlay: Overlay,
@@ -81,6 +82,7 @@ impl App {
             cases: CaseBoard::default(),
             feed: Feed::default(),
             previews: Previews::default(),
+            rulings: Rulings::default(),
             focus: Focus::default(),
             overlay: Overlay::Nothing,
             slideshow: Slideshow::default(),
@@ -204,6 +206,18 @@ impl App {
     /// Whether an attempt has passed all but a validator that has not judged it.
     pub fn awaits_validator(&self, attempt: &Attempt) -> bool {
         self.has_validator() && attempt.is_valid() && attempt.validator.is_none()
+    }
+
+    /// What the validator has yet to say of the scratch copy or the recheck on screen.
+    pub fn petition(&self) -> Option<Petition> {
+        if !self.focus.is_in_front(Tab::Scratch) && !self.runs.is_rechecked() {
+            return None;
+        }
+        Petition::of(
+            self.workspace.job()?,
+            &self.runs.run()?.input,
+            self.shown_attempt()?,
+        )
     }
 
     pub fn shows_tapped_run(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Everything that the workbench can ask of the world. Only `world` carries these out.
 
-use super::parts::{BranchId, Opened, TabTexts, Ticket};
+use super::parts::{BranchId, Opened, Petition, TabTexts, Ticket};
 use super::tabs::Tab;
 use crate::export::Target;
 use crate::files::init::Start;
@@ -8,7 +8,7 @@ use crate::files::save::{SavePlan, Saved};
 use crate::files::task_file::TaskFile;
 use crate::history::Entry;
 use crate::history::review::{Decision, ReviewState};
-use crate::repair::{Call, Job, Loop, Run};
+use crate::repair::{Attempt, Call, Job, Loop, Run};
 use crate::task::{Attachment, Case};
 use crate::tui::action::{AfterSave, Export, ExportKind, HistoryView};
 use std::path::PathBuf;
@@ -34,10 +34,20 @@ pub enum Effect {
     ExportTask(Target, Box<Loop>),
     /// Builds its first request, and sends nothing.
     TryRequest(Ticket, Box<Loop>),
+    /// Takes the place of the one before, if that is still out.
+    Validate(Box<Hearing>),
     MakePreview(Attachment),
     Copy(String),
     OpenEditor(Tab),
     CaptureMouse(bool),
+}
+
+/// A value for the user's validator.
+pub struct Hearing {
+    pub petition: Petition,
+    pub job: Arc<Job>,
+    pub input: String,
+    pub attempt: Attempt,
 }
 
 /// Work on files or history. It is done in order, off the drawing thread.

@@ -1,12 +1,12 @@
 //! Everything that can happen to the workbench.
 
 use super::effect::DiskDone;
-use super::parts::{ImagePreview, Ticket};
+use super::parts::{ImagePreview, Petition, Ticket};
 use super::tabs::Tab;
 use crate::error::Result;
 use crate::eval::batch::Finished;
 use crate::export::Target;
-use crate::repair::{Loop, Run, Trace};
+use crate::repair::{Attempt, Loop, Run, Trace};
 use crate::runner::Standing;
 use crate::tap::observer::TapNews;
 use crossterm::event::Event;
@@ -28,6 +28,7 @@ pub enum AppMessage {
     Disk(Result<Box<DiskDone>>),
     FilesChanged,
     Tap(TapNews),
+    Validated(Box<Petition>, Result<Box<Attempt>>),
     /// With the reason, if it cannot be sent.
     RequestTried(Ticket, Option<String>),
     TaskExported(Target, Result<String>),

@@ -1,7 +1,7 @@
 //! Differences as text: between attempts, between branches, and between runs.
 
 use crate::check::damage::Damage;
-use crate::issue::Issue;
+use crate::issue::{Issue, Stage};
 use crate::json::{self, brief};
 use crate::repair::{Attempt, Run};
 use crate::report;
@@ -94,7 +94,10 @@ fn changed_issues(before: &Attempt, after: &Attempt) -> Vec<String> {
             continue;
         }
         // A check that did not run has not been passed.
-        let was_reached = failed_stage.is_none_or(|stage| stage >= issue.stage);
+        let was_reached = match issue.stage {
+            Stage::Validator => after.validator.is_some(),
+            own => failed_stage.is_none_or(|stage| stage >= own),
+        };
         if was_reached && after.value().is_some() {
             lines.push(format!("✓ fixed · {issue}"));
         } else {

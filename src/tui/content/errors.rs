@@ -52,9 +52,7 @@ pub fn describe(app: &App) -> String {
 fn ending(app: &App, attempt: &Attempt, run: Option<&Run>) -> Option<String> {
     match attempt.finish {
         Finish::Complete if !attempt.issues.is_empty() => None,
-        Finish::Complete if app.awaits_validator(attempt) => {
-            Some("⚠ Passed the schema and rules. The validator has not run on this value.".into())
-        }
+        Finish::Complete if app.awaits_validator(attempt) => Some(unvalidated(app)),
         Finish::Complete if unchecked(app).is_empty() => Some("✓ Passed every check.".into()),
         Finish::Complete => Some("✓ Passed, but not all is checked.".into()),
         Finish::Truncated if attempt.runaway().is_some() => {
@@ -69,6 +67,16 @@ fn ending(app: &App, attempt: &Attempt, run: Option<&Run>) -> Option<String> {
         Finish::Refused => Some(format!("✗ Refused ({}).", attempt.stop_reason)),
         Finish::Unfinished if app.runs.is_live() => None,
         Finish::Unfinished => Some(format!("✗ {}", run?.reason)),
+    }
+}
+
+fn unvalidated(app: &App) -> String {
+    let Some(petition) = app.petition() else {
+        return "⚠ Passed the schema and rules. The validator has not judged it; x runs it on a copy.".into();
+    };
+    match app.rulings.of(&petition) {
+        Some(Err(crash)) => format!("✗ {crash}"),
+        Some(Ok(_)) | None => "… Passed the schema and rules. Waiting for the validator.".into(),
     }
 }
 

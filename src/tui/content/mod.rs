@@ -4,6 +4,7 @@ mod cleaned;
 pub mod diff;
 mod errors;
 pub mod marks;
+pub mod tap_page;
 
 use super::app::App;
 use super::tabs::Tab;

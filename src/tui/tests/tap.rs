@@ -59,7 +59,7 @@ async fn on_a_tap(replies: &[&str]) -> (Rig, Tap) {
 #[tokio::test]
 async fn the_variables_can_be_read_whole_copied_and_shown_again() {
     let (mut rig, tap) = on_a_tap(&[]).await;
-    assert!(rig.screen().replace(['\n', ' '], "").contains(ADDRESS));
+    assert!(rig.screen().lines().any(|row| row == ADDRESS));
     rig.press("y", "Copied").await;
     let exports = format!("export SOME_BASE_URL={ADDRESS}\n");
     assert_eq!(rig.bench.host.clipboard, exports);

@@ -22,17 +22,24 @@ async fn its_errors_are_lit_and_only_its_own_pass_gets_a_tick() {
     rig.press("<F6>", "rules ✓ › validator ✗").await;
     assert!(rig.lit().contains("\"お茶\"") && rig.lit().contains("品切れ"));
     rig.press("<F6>", "validator ✓").await;
-    rig.press("x", "validator not run").await;
+    rig.press("x", "validator ?").await;
     assert!(!rig.screen().contains("✓ Passed"));
+    rig.press("", "✓ Passed every check").await;
+    rig.press("<C-a>", "").await;
+    rig.send(Event::Paste(GOOD.into())).await;
+    rig.press("", "validator ✗").await;
+    rig.shows(&["品切れ"]);
 }
 
 #[tokio::test]
 async fn a_recheck_does_not_pass_a_value_that_it_never_saw() {
-    let mut rig = validated_by("true", &[HALF]).await;
+    let mut rig = validated_by("echo Br\"\"oken >&2; exit 3", &[HALF]).await;
     rig.press("<F6>", "validator –").await;
     rig.rewrite("order/schema.json", &SCHEMA.replace("\"S\"", "\"大\""))
         .await;
-    rig.shows(&["[1 ⚠ not validated]", "validator not run"]);
+    rig.shows(&["[1 ⚠ not validated]", "validator ?"]);
+    rig.press("", "Broken").await;
+    rig.shows(&["[1 ⚠ not validated]"]);
 }
 
 #[tokio::test]

@@ -51,6 +51,7 @@ pub fn open_scratch(app: &mut App) {
         app.buffers[Tab::Scratch].set(&attempt.raw);
         app.buffers[Tab::Scratch].place_cursor(error_start, false);
     }
+    app.rulings.forget();
     app.show_tab(Tab::Scratch);
     app.focus.start_editing();
     app.say("This is a copy: edit it to see what would pass. Ctrl+Z goes back to your last copy.");

@@ -185,10 +185,8 @@ fn begin_work(app: &mut App) {
     } else {
         app.show_tab(Tab::System);
     }
-    let mut notice = format!(
-        "This is now your task. Enter edits it, F5 runs it on {}, and Ctrl+S saves it.",
-        app.workspace.settings().model
-    );
+    let mut notice =
+        String::from("This is now your task: Enter edits it, F5 runs it, and Ctrl+S saves it.");
     if app.feed.run_count() > 0 {
         notice += " L goes back to the runs.";
     }
@@ -196,19 +194,8 @@ fn begin_work(app: &mut App) {
 }
 
 fn show_variables(app: &mut App) {
-    let mut text = format!(
-        "── Set these where your app runs, and start it\n\n{}\n\
-         Its calls pass through unchanged, and show here as it makes them.\n\
-         y copies these lines. V brings this page back.\n",
-        app.feed.exports()
-    );
-    if app.feed.warning_count() > 0 {
-        text += "\n── The latest warnings\n";
-    }
-    for warning in app.feed.warnings() {
-        text += &format!("⚠ {warning}\n");
-    }
-    app.overlay.open_page(PageKind::Tap, &text);
+    // Its text depends on the width, so it is filled as it is drawn.
+    app.overlay.open_page(PageKind::Tap, "");
 }
 
 pub fn copy_variables(app: &mut App) {

@@ -50,6 +50,10 @@ pub fn update(app: &mut App, message: AppMessage) -> bool {
             }
             app.touch(Stale::Content);
         }
+        AppMessage::Validated(petition, ruling) => {
+            app.rulings.put(*petition, ruling.map(|attempt| *attempt));
+            app.touch(Stale::Content);
+        }
         AppMessage::Call(ticket, news) => running::take_news(app, ticket, news),
         AppMessage::Batch(ticket, news) => cases::take_news(app, ticket, news),
         AppMessage::ConsentNeeded(question, answer) => running::ask_consent(app, &question, answer),

@@ -5,7 +5,8 @@ use crate::issue::Span;
 use crate::repair::{Attempt, Loop};
 use crate::tui::app::{App, Stale};
 use crate::tui::content::{self, marks};
-use crate::tui::effect::{DiskJob, Effect};
+use crate::tui::effect::{DiskJob, Effect, Hearing};
+use crate::tui::parts::Petition;
 use crate::tui::tabs::{Pane, Tab};
 use crate::tui::theme;
 use crate::tui::widget::Mark;
@@ -50,13 +51,43 @@ fn compile(app: &mut App) {
 /// Judges the selected run and the scratch copy by the checks as they are on screen.
 fn judge_again(app: &mut App) {
     let rechecked = recheck(app);
-    let rechecked = complain_of_error(app, rechecked);
+    let mut rechecked = complain_of_error(app, rechecked);
+    for attempt in rechecked.iter_mut().flatten() {
+        add_known_ruling(app, attempt);
+    }
     app.runs.set_rechecked(rechecked);
     if app.focus.is_in_front(Tab::Scratch) {
         let judged = judge_scratch(app);
-        let judged = complain_of_error(app, judged);
+        let mut judged = complain_of_error(app, judged);
+        if let Some(attempt) = &mut judged {
+            add_known_ruling(app, attempt);
+        }
         app.runs.set_scratch(judged);
     }
+    if let Some(hearing) = hearing(app)
+        && app.rulings.ask(&hearing.petition)
+    {
+        app.outbox.push(Effect::Validate(Box::new(hearing)));
+    }
+}
+
+fn add_known_ruling(app: &App, attempt: &mut Attempt) {
+    if let Some(job) = app.workspace.job()
+        && let Some(run) = app.runs.run()
+        && let Some(petition) = Petition::of(job, &run.input, attempt)
+        && let Some(Ok(judged)) = app.rulings.of(&petition)
+    {
+        job.keep_ruling(judged, attempt);
+    }
+}
+
+fn hearing(app: &App) -> Option<Hearing> {
+    Some(Hearing {
+        petition: app.petition()?,
+        job: Arc::clone(app.workspace.job()?),
+        input: app.runs.run()?.input.clone(),
+        attempt: app.shown_attempt()?.clone(),
+    })
 }
 
 fn recheck(app: &App) -> Option<Result<Vec<Attempt>>> {

@@ -58,6 +58,7 @@ pub fn go(app: &mut App, pace: Pace) {
         return choosing::ask_model(app, AfterModel::Go(pace));
     }
     app.feed.let_go();
+    app.rulings.forget();
     if !continues && let Some(unsent) = app.workspace.unsent().cloned() {
         give_up(app);
         app.runs.begin(unsent, app.wording());

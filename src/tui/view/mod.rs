@@ -11,6 +11,7 @@ mod tab_bar;
 mod timeline;
 
 use super::app::App;
+use super::content::tap_page;
 use super::parts::{Overlay, PageKind};
 use super::theme;
 use super::widget::Buffer;
@@ -53,7 +54,8 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App) {
     timeline::draw(frame, app, timeline_rows, top);
     if let Overlay::Page(PageKind::Tap, page) = &mut app.overlay {
         // With no border at its sides, the terminal's own selection takes only the text.
-        page.draw(frame, body.inner(Margin::new(1, 1)), Look::default());
+        page.show(&tap_page::describe(&app.feed, body.width));
+        page.draw(frame, body.inner(Margin::new(0, 1)), Look::default());
     } else if app.focus.shows_cases() {
         cases::draw(frame, app, body);
     } else {

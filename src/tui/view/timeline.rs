@@ -196,7 +196,7 @@ fn stages(app: &App, attempt: &Attempt) -> Vec<Chip> {
             let mark = match failed_stage {
                 Some(failed) if failed == stage => "✗",
                 Some(failed) if failed < stage => "–",
-                _ if stage == Stage::Validator && attempt.validator.is_none() => "not run",
+                _ if stage == Stage::Validator && attempt.validator.is_none() => "?",
                 _ => "✓",
             };
             row.push(Chip::plain(&format!(" › {name} "), theme::PLAIN));

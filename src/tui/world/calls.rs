@@ -10,15 +10,21 @@ use crate::report::diagnostics;
 use crate::runner::{self, Standing};
 use crate::task::Case;
 use crate::task::settings::Settings;
+use crate::tui::effect::Hearing;
 use crate::tui::message::{AppMessage, BatchNews, CallNews};
 use crate::tui::parts::Ticket;
+use crate::validator;
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
+use tokio::task::JoinSet;
 
 /// Local servers work on few requests at once, and the rest would wait against their time-out.
 const CASES_AT_ONCE: usize = 2;
+/// The user's program is not started at every letter.
+const PAUSE_IN_TYPING: Duration = Duration::from_millis(250);
 
 pub struct Caller {
     connector: Connector,
@@ -29,6 +35,8 @@ pub struct Caller {
     providers: HashMap<String, Provider>,
     /// Dropping it cancels the work that is out.
     lifeline: Option<oneshot::Sender<()>>,
+    /// Dropping it stops the validator.
+    validation: JoinSet<()>,
 }
 
 /// What one piece of background work needs to report and to be cancelled.
@@ -47,6 +55,7 @@ impl Caller {
             courier,
             providers: HashMap::new(),
             lifeline: None,
+            validation: JoinSet::new(),
         }
     }
 
@@ -75,6 +84,19 @@ impl Caller {
             let models = connector.models(&provider).await;
             courier.send(AppMessage::ModelsListed { provider, models });
         });
+    }
+
+    pub fn validate(&mut self, mut hearing: Hearing) {
+        let courier = self.courier.clone();
+        let work = async move {
+            tokio::time::sleep(PAUSE_IN_TYPING).await;
+            let attempt = &mut hearing.attempt;
+            let judged = validator::judge(&hearing.job, &hearing.input, &[], attempt).await;
+            let ruling = judged.map(|()| Box::new(hearing.attempt));
+            courier.send(AppMessage::Validated(Box::new(hearing.petition), ruling));
+        };
+        self.validation = JoinSet::new();
+        self.validation.spawn_on(work, &self.runtime);
     }
 
     pub fn try_request(&self, ticket: Ticket, state: Loop) {

@@ -183,6 +183,7 @@ impl<B: Backend, H: Host> Workbench<B, H> {
                 }
                 Effect::ExportTask(target, state) => self.caller.export(target, *state),
                 Effect::TryRequest(ticket, state) => self.caller.try_request(ticket, *state),
+                Effect::Validate(hearing) => self.caller.validate(*hearing),
                 Effect::MakePreview(image) => self.previewer.start(image),
                 Effect::Copy(text) => self.host.copy(&text),
                 Effect::OpenEditor(tab) => self.edit_outside(tab)?,

@@ -65,6 +65,10 @@ impl Workspace {
             Ok(job) => {
                 let schema = &job.checker.schema.value;
                 self.request_warnings = connector.request_warnings(&job.task, schema);
+                if !buffers[Tab::Input].text().is_empty() {
+                    self.request_warnings
+                        .extend(job.unsent_input().map(String::from));
+                }
                 self.prepare_run(job, buffers);
             }
             Err(problem) => {
