@@ -76,6 +76,10 @@ pub fn ask_model(app: &mut App, then: AfterModel) {
     }
     let paste = Choosing::Model(WithoutHttp::Paste.to_string(), then);
     choices.push(choice(WithoutHttp::Paste, paste).detail("any chat window; no key"));
+    if app.workspace.has_logged_reply() {
+        let logged = Choosing::Model(WithoutHttp::Logged.to_string(), then);
+        choices.push(choice(WithoutHttp::Logged, logged).detail("the reply in the log; no call"));
+    }
     let dialog = Dialog::list("Choose a model, or type PROVIDER:NAME", choices);
     app.overlay.open(dialog.or_typed(Question::Model(then)));
 }
@@ -139,7 +143,11 @@ pub fn use_model(app: &mut App, model: String, then: AfterModel) {
     }
     // The first choice becomes the default. Later ones are experiments.
     let is_first = app.workspace.settings().model.is_empty();
-    if is_first && WithoutHttp::of(&model) != Some(WithoutHttp::Replay) {
+    let is_stored = matches!(
+        WithoutHttp::of(&model),
+        Some(WithoutHttp::Replay | WithoutHttp::Logged)
+    );
+    if is_first && !is_stored {
         app.outbox.push_disk(DiskJob::RememberModel(model.clone()));
     }
     app.workspace.override_model(model);
