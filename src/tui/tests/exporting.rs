@@ -4,10 +4,12 @@ use super::*;
 
 #[tokio::test]
 async fn the_exported_request_is_the_one_that_a_run_sends() {
-    let mut rig = Rig::small(&[GOOD], |launch| {
-        launch.overrides.model.stream = Some(false)
-    })
-    .await;
+    let choice = serde_json::json!({"message": {"content": GOOD}, "finish_reason": "stop"});
+    let whole = server::Response::new(200, serde_json::json!({"choices": [choice]}));
+    let mut rig = Rig::launched(Server::scripted(vec![whole]), "openai:m", |launch| {
+        launch.overrides.model.stream = Some(false);
+    });
+    rig.resize(80, 24).await;
     rig.press("<Enter>丁寧に<Esc><C-p>export json<Enter>", "Copy it")
         .await;
     rig.press("c<F5>", "✓ valid").await;
