@@ -1,12 +1,10 @@
 //! One call that passed through the proxy.
 
-use crate::provider::api::Api;
 use hyper::HeaderMap;
 use hyper::body::Bytes;
 
 /// Both sides as they passed, so the address and the headers may hold the app's keys.
 pub struct Exchange {
-    pub api: &'static dyn Api,
     /// Where it was forwarded to.
     pub url: reqwest::Url,
     pub request_headers: HeaderMap,

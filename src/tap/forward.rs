@@ -43,14 +43,14 @@ async fn forward(
 ) -> Result<Response<Relay>> {
     let (head, body) = request.into_parts();
     let headers = end_to_end(&head.headers);
-    let api = api_of_path(url.path()).filter(|_| head.method == Method::POST);
-    let Some(api) = api else {
+    let calls_a_model = head.method == Method::POST && api_of_path(url.path()).is_some();
+    if !calls_a_model {
         let body = Body::wrap(body);
         let response = passage.send(head.method, url, headers, body).await?;
         return Ok(relay(response, None));
-    };
+    }
     let (kept, body) = keep(body).await?;
-    let mut recording = Recording::begin(api, url.clone(), head.headers, kept, backlog.clone());
+    let mut recording = Recording::begin(url.clone(), head.headers, kept, backlog.clone());
     match passage.send(head.method, url, headers, body).await {
         Ok(response) => {
             recording.answered(response.status(), response.headers());

@@ -2,7 +2,6 @@
 
 use super::backlog::Backlog;
 use super::{Exchange, ExchangeEnd};
-use crate::provider::api::Api;
 use hyper::body::Bytes;
 use hyper::{HeaderMap, StatusCode};
 use reqwest::Url;
@@ -22,7 +21,6 @@ pub struct Recording {
 impl Recording {
     /// There is no `request_body` if it was too large to keep.
     pub fn begin(
-        api: &'static dyn Api,
         url: Url,
         request_headers: HeaderMap,
         request_body: Option<Bytes>,
@@ -33,7 +31,6 @@ impl Recording {
             None => ExchangeEnd::TooLarge,
         };
         let exchange = Exchange {
-            api,
             url,
             request_headers,
             request_body: request_body.unwrap_or_default(),

@@ -4,7 +4,6 @@ mod grouping;
 mod records;
 
 use super::*;
-use crate::provider::api::logged::api_of_path;
 use crate::repair::Outcome;
 use crate::tap::ExchangeEnd;
 use hyper::HeaderMap;
@@ -56,7 +55,6 @@ impl Bench {
     fn exchange(&mut self, path: &str, request: &Value, response: impl ToString) -> Exchange {
         self.now += jiff::SignedDuration::from_millis(2 * CALL_MS as i64);
         Exchange {
-            api: api_of_path(path).unwrap(),
             url: format!("http://upstream.test{path}").parse().unwrap(),
             request_headers: HeaderMap::new(),
             request_body: request.to_string().into(),
