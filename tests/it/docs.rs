@@ -23,13 +23,20 @@ fn pages() -> Vec<PathBuf> {
         .unwrap()
         .map(|entry| entry.unwrap().path())
         .chain([root.join("README.md")])
-        .filter(|path| path.extension().unwrap() == "md")
+        .filter(|path| path.extension() == Some("md".as_ref()))
         .collect()
+}
+
+/// Which of a page's commands are run.
+#[derive(Clone, Copy, PartialEq)]
+enum Programs {
+    ReaskAlone,
+    WithPythonAndNode,
 }
 
 /// A block marked with a file's name is written there, and an `sh` block's reask commands must
 /// succeed. Returns how many commands ran.
-fn follow_page(folder: &Folder, page: &Path, text: &str) -> usize {
+fn follow_page(folder: &Folder, page: &Path, text: &str, programs: Programs) -> usize {
     folder.reask("init people").exits(0);
     if text.contains("reask init people") {
         std::fs::remove_dir_all(folder.path("people")).unwrap();
@@ -39,7 +46,7 @@ fn follow_page(folder: &Folder, page: &Path, text: &str) -> usize {
         if let Some((_, name)) = info.split_once(' ') {
             write_example(folder, name, block);
         } else if info == "sh" {
-            commands += run_commands(folder, page, block);
+            commands += run_commands(folder, page, block, programs);
         } else {
             assert_ne!(
                 info,
@@ -66,7 +73,11 @@ fn write_example(folder: &Folder, name: &str, block: &str) {
 }
 
 /// Returns how many commands ran.
-fn run_commands(folder: &Folder, page: &Path, block: &str) -> usize {
+fn run_commands(folder: &Folder, page: &Path, block: &str, programs: Programs) -> usize {
+    let needs_packages = block.contains("-- python ") || block.contains("_validator.");
+    if needs_packages && programs == Programs::ReaskAlone {
+        return 0;
+    }
     let lines: Vec<&str> = block
         .lines()
         .filter(|line| line.starts_with("reask ") || line.contains("| reask "))
@@ -97,26 +108,63 @@ fn check_links(page: &Path, text: &str) {
     }
 }
 
-#[test]
-fn every_command_and_example_works() {
-    let ollama = Server::new(|request, _| {
-        let answer = r#"{"name": "Aiko Tanaka", "age": 34}"#;
+fn model() -> Server {
+    Server::new(|request, _| {
+        let answer = if request.body.to_string().contains("Two teas") {
+            r#"{"items": [{"name": "tea", "quantity": 2}]}"#
+        } else {
+            r#"{"name": "Aiko Tanaka", "age": 34}"#
+        };
         let body = body("ollama", answer, Ending::Complete, request.streams());
         Response::new(200, body)
-    });
-    let path = format!(
-        "{}:{}",
-        Path::new(REASK).parent().unwrap().display(),
-        std::env::var("PATH").unwrap()
-    );
+    })
+}
+
+/// A reader's folder, with the folders of `programs` first on the path.
+fn readers_folder(ollama: &Server, programs: &[&str]) -> Folder {
+    let mut path = std::env::var("PATH").unwrap();
+    for program in programs {
+        path = format!("{}:{path}", Path::new(program).parent().unwrap().display());
+    }
+    Folder::new()
+        .with_variable("OLLAMA_HOST", &ollama.url)
+        .with_variable("PATH", &path)
+}
+
+#[test]
+fn every_command_and_example_works() {
+    let ollama = model();
     let mut commands = 0;
     for page in pages() {
         let text = std::fs::read_to_string(&page).unwrap();
-        let folder = Folder::new()
-            .with_variable("OLLAMA_HOST", &ollama.url)
-            .with_variable("PATH", &path);
-        commands += follow_page(&folder, &page, &text);
+        let folder = readers_folder(&ollama, &[REASK]);
+        commands += follow_page(&folder, &page, &text, Programs::ReaskAlone);
         check_links(&page, &text);
     }
     assert!(commands > 15);
+}
+
+#[test]
+#[ignore = "needs APPS_PYTHON, with ollama, and APPS_NODE_MODULES, with zod"]
+fn the_commands_that_run_python_and_node_work() {
+    let ollama = model();
+    let python = std::env::var("APPS_PYTHON").unwrap();
+    let folder = readers_folder(&ollama, &[REASK, &python]);
+    let modules = std::env::var("APPS_NODE_MODULES").unwrap();
+    std::os::unix::fs::symlink(modules, folder.path("node_modules")).unwrap();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    for (source, name) in [
+        ("tests/apps/person.py", "app.py"),
+        (
+            "docs/recipes/pydantic_validator.py",
+            "pydantic_validator.py",
+        ),
+        ("docs/recipes/zod_validator.mjs", "zod_validator.mjs"),
+    ] {
+        std::fs::copy(root.join(source), folder.path(name)).unwrap();
+    }
+    let page = root.join("docs/own-app.md");
+    let text = std::fs::read_to_string(&page).unwrap();
+    follow_page(&folder, &page, &text, Programs::WithPythonAndNode);
+    assert!(folder.read("runs.jsonl").contains("Aiko Tanaka"));
 }

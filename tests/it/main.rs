@@ -22,7 +22,6 @@ mod live;
 #[cfg(feature = "local")]
 mod local;
 mod logprobs;
-mod own_app;
 mod pieces;
 mod providers;
 mod run;
