@@ -63,6 +63,7 @@ async fn the_variables_can_be_read_whole_copied_and_shown_again() {
     rig.press("y", "Copied").await;
     let exports = format!("export SOME_BASE_URL={ADDRESS}\n");
     assert_eq!(rig.bench.host.clipboard, exports);
+    rig.press("<F5>", "nothing to run").await;
 
     tap.call(0, "お茶", &[GOOD]);
     rig.press("", "✓ valid").await;

@@ -44,6 +44,9 @@ pub fn go(app: &mut App, pace: Pace) {
     if app.is_busy() {
         return;
     }
+    if app.awaits_first_call() && !app.has_unsaved_edits() {
+        return app.say("There is nothing to run until your app makes a call.");
+    }
     refresh(app);
     let continues = app.can_continue();
     let is_runnable = if continues {
