@@ -6,15 +6,15 @@ use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
 use std::io::Write;
 use std::sync::{Arc, Mutex};
 
-struct Terminal {
+pub struct Terminal {
     screen: Arc<Mutex<vt100::Parser>>,
     keyboard: Box<dyn Write + Send>,
-    child: Box<dyn Child + Send + Sync>,
+    pub child: Box<dyn Child + Send + Sync>,
     pty: Box<dyn MasterPty + Send>,
 }
 
 impl Terminal {
-    fn open(folder: &Folder, arguments: &str) -> Self {
+    pub fn open(folder: &Folder, arguments: &str) -> Self {
         let pair = portable_pty::native_pty_system()
             .openpty(PtySize {
                 rows: 24,
@@ -52,12 +52,12 @@ impl Terminal {
     }
 
     #[track_caller]
-    fn press(&mut self, keys: &str, awaited: &str) {
+    pub fn press(&mut self, keys: &str, awaited: &str) {
         self.keyboard.write_all(keys.as_bytes()).unwrap();
         wait_until(awaited, || self.screen().contents().contains(awaited));
     }
 
-    fn assert_restored(&mut self) {
+    pub fn assert_restored(&mut self) {
         assert!(self.child.wait().unwrap().success());
         wait_until("the main screen", || {
             !self.screen().alternate_screen() && !self.screen().hide_cursor()

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod command;
+mod in_terminal;
 mod passing;
 mod routes;
 
