@@ -1,6 +1,8 @@
 //! The task that sends what an app sent.
 
 mod differences;
+#[cfg(test)]
+mod tests;
 
 pub use differences::differences;
 

@@ -79,7 +79,8 @@ pub fn places_of_content(dialect: &dyn Dialect, body: &Spot<'_>) -> Vec<String> 
     let places = dialect.places();
     let mut spots = vec![body.at(places.conversation)];
     spots.extend(places.system.map(|place| body.at(place)));
-    spots.extend(dialect::asking(dialect, body).and_then(|asking| asking.schema));
+    let askings = dialect.tools(body).into_iter().chain(dialect.format(body));
+    spots.extend(askings.filter_map(|asking| asking.schema));
     spots.into_iter().map(|spot| spot.pointer).collect()
 }
 
