@@ -68,7 +68,9 @@ impl Filling<'_> {
             spot::copy(body, self.own, place);
         }
         let is_lone = !Spot::root(body).at(places.conversation).value.is_array();
-        if is_lone && fits.prompt && own_items.len() == 1 {
+        let needs_own_system = !fits.system && !own.system.is_empty();
+        let needs_list = needs_own_system || !fixed.is_empty() || !repairs.is_empty();
+        if is_lone && fits.prompt && !needs_list {
             return Ok(());
         }
         let items = [
