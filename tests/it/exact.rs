@@ -26,7 +26,7 @@ const BODY: &str = r#"{
 #[test]
 fn the_apps_body_is_sent_and_repairs_follow_it() {
     let server = Server::replying(&[r#"{"n": "x"}"#, r#"{"n": 1}"#]);
-    let ran = folder_with(BODY).against(&server, "run task --no-stream");
+    let ran = folder_with(BODY).against(&server, "run task");
     assert_eq!(ran.code, 0, "{ran:?}");
     let requests = server.requests();
     let schema: Value = crate::SCHEMA.parse().unwrap();
@@ -41,6 +41,8 @@ fn the_apps_body_is_sent_and_repairs_follow_it() {
             "max_completion_tokens": 50,
             "reasoning_effort": "xhigh",
             "user": null,
+            "stream": true,
+            "stream_options": {"include_usage": true},
             "response_format": {"type": "json_schema", "json_schema": {"name": "Count", "schema": schema}},
         })
     );
@@ -52,7 +54,7 @@ fn the_apps_body_is_sent_and_repairs_follow_it() {
 #[test]
 fn flags_win_over_the_apps_body() {
     let server = Server::replying(&[r#"{"n": 1}"#]);
-    let flags = "run task --no-stream --max-tokens 9 --reasoning low --mode json";
+    let flags = "run task --max-tokens 9 --reasoning low --mode json";
     assert_eq!(folder_with(BODY).against(&server, flags).code, 0);
     let body = &server.requests()[0].body;
     assert_eq!(body["max_completion_tokens"], 9);

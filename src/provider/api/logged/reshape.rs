@@ -113,8 +113,11 @@ fn fill_schema_and_name(value: &mut Value, draft: &Draft<'_>) {
             }
         }
         Value::Object(members) => {
-            for member in members.values_mut() {
-                fill_schema_and_name(member, draft);
+            for (key, member) in members {
+                // These hold the app's own words, which may look like a blank.
+                if key != "description" && key != "properties" {
+                    fill_schema_and_name(member, draft);
+                }
             }
         }
         _ => {}
