@@ -97,6 +97,7 @@ named_enum!(
         Placeholder = "placeholder",
         ReasoningOnly = "reasoning_only",
         Rejected = "rejected",
+        SketchEcho = "sketch_echo",
         TooDeep = "too_deep",
         TooLarge = "too_large",
         Unexpected = "unexpected",

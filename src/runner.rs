@@ -26,6 +26,7 @@ pub enum Moment {
     AfterVerdict,
 }
 
+#[allow(clippy::large_enum_variant, reason = "there is one for each call")]
 enum CallEnd {
     Replied(Reply),
     Failed(Failure),

@@ -21,6 +21,9 @@ use rules::RuleSet;
 use schema::Schema;
 use serde_json::Value;
 
+/// In bytes. A longer reply that passes is not searched for the sketch's words.
+const LONGEST_SKETCH: usize = 64 << 10;
+
 /// The result of checking one reply.
 #[derive(Debug, Default)]
 pub struct Report {
@@ -33,9 +36,9 @@ pub struct Report {
 }
 
 impl Report {
-    fn unparsed(issue: Issue) -> Self {
+    fn unparsed(issues: Vec<Issue>) -> Self {
         Self {
-            issues: vec![issue],
+            issues,
             ..Self::default()
         }
     }
@@ -65,7 +68,12 @@ impl Checker {
     pub fn check(&self, raw: &str, facts: Facts<'_>) -> Result<Report> {
         match self.read(raw, None) {
             Ok(cleaned) => self.report(cleaned, facts),
-            Err(fault) => Ok(Report::unparsed(fault.into_issue())),
+            Err(fault) => {
+                let issues = self
+                    .schema
+                    .name_echoes(raw, fault.into_issue(), facts.input);
+                Ok(Report::unparsed(issues))
+            }
         }
     }
 
@@ -82,7 +90,7 @@ impl Checker {
     pub fn check_without_cleanup(&self, raw: &str, facts: Facts<'_>) -> Result<Report> {
         match cleanup::strict(raw) {
             Ok(document) => self.report(Cleaned::new(document, Vec::new()), facts),
-            Err(fault) => Ok(Report::unparsed(fault.into_issue())),
+            Err(fault) => Ok(Report::unparsed(vec![fault.into_issue()])),
         }
     }
 
@@ -91,9 +99,16 @@ impl Checker {
         let mut locator = Locator::new(&document);
         let mut locate = |path: &Path, with_key| locator.locate(path, with_key);
         let issues = self.check_value(&document.value, facts, &mut locate)?;
+        let mut warnings = warnings(reply.warning, &issues);
+        let may_be_sketch = document.spans.value.end <= LONGEST_SKETCH;
+        if issues.is_empty() && warnings.is_empty() && may_be_sketch {
+            warnings = self
+                .schema
+                .copies(&document.value, facts.input, &mut locate);
+        }
         Ok(Report {
             cleanups: reply.edits,
-            warnings: warnings(reply.warning, &issues),
+            warnings,
             issues,
             document: Some(document),
         })
@@ -107,6 +122,8 @@ impl Checker {
         locate: &mut Locate<'_>,
     ) -> Result<Vec<Issue>> {
         let mut issues = self.schema.check(value, locate)?;
+        self.schema
+            .name_copies(value, facts.input, &mut issues, locate);
         if issues.is_empty() {
             issues = self.rules.check(value, facts, locate)?;
         }

@@ -155,11 +155,25 @@ impl Loop {
 
     fn judge_whole(&self, subject: Subject<'_>) -> Result<Verdict> {
         let checker = &self.job.checker;
-        let reply = checker.read(subject.text, subject.missed_tool);
-        judge_restored(reply, subject.stand_ins, &checker.schema.value, |reply| {
-            let report = checker.report(reply, self.facts())?;
-            Ok(report.into())
-        })
+        let reply = match checker.read(subject.text, subject.missed_tool) {
+            Ok(reply) => reply,
+            Err(fault) => {
+                let schema = &checker.schema;
+                return Ok(Verdict {
+                    issues: schema.name_echoes(subject.text, fault.into_issue(), &self.run.input),
+                    ..Verdict::default()
+                });
+            }
+        };
+        judge_restored(
+            Ok(reply),
+            subject.stand_ins,
+            &checker.schema.value,
+            |reply| {
+                let report = checker.report(reply, self.facts())?;
+                Ok(report.into())
+            },
+        )
     }
 }
 

@@ -1,9 +1,21 @@
 //! When the loop stops, and the reason that the user is given.
 
 use super::{Attempt, CutBy, Finish, Loop, Outcome, Usage, logged};
-use crate::issue::Issue;
-use crate::task::settings::OnTruncation;
+use crate::issue::{FaultKind, Issue, IssueKind, Stage};
+use crate::task::settings::{Mode, OnTruncation, Strategy};
 use crate::text::{clip, count};
+use std::collections::HashSet;
+
+/// The schema's errors that a server cannot make while it holds a reply to the schema.
+const RULED_OUT_BY_STRICT: [&str; 7] = [
+    "type",
+    "enum",
+    "const",
+    "required",
+    "additionalProperties",
+    "schema_echo",
+    "wrapped",
+];
 
 impl Loop {
     /// The reason is empty for a valid outcome.
@@ -24,7 +36,63 @@ impl Loop {
                 .hopeless_errors()
                 .map(|reason| (Outcome::Invalid, reason)),
         };
-        stop.or_else(|| Some((Outcome::OverBudget, self.spent_budget()?)))
+        stop.or_else(|| Some((Outcome::OverBudget, self.with_advice(self.spent_budget()?))))
+    }
+
+    /// If the attempt at `index` repeats the reply before it, or one of its errors, says so and
+    /// names what to try.
+    pub fn repetition_advice(&self, index: usize) -> Option<String> {
+        let [.., before, last] = self.run.attempts.get(..=index)? else {
+            return None;
+        };
+        let repeated = repeated_errors(before, last);
+        let first = repeated.first()?;
+        let remedy = self.remedy(last, &repeated);
+        if is_same_reply(before, last) {
+            return Some(format!("the repair repeated its reply; {remedy}"));
+        }
+        let place = clip(&first.place, 60);
+        let kind = &first.kind;
+        Some(format!(
+            "the repair repeated its error ({kind} at {place}); {remedy}"
+        ))
+    }
+
+    fn with_advice(&self, reason: String) -> String {
+        let last = self.run.attempts.len().saturating_sub(1);
+        match self.repetition_advice(last) {
+            Some(advice) => format!("{reason}. Also, {advice}"),
+            None => reason,
+        }
+    }
+
+    /// What to try, now that the present strategy has left the `repeated` errors in `last`.
+    fn remedy(&self, last: &Attempt, repeated: &[&Issue]) -> String {
+        let is_greedy = self.settings.temperature == Some(0.0);
+        let strategy = match self.settings.strategy {
+            Strategy::Append | Strategy::Patch if is_greedy => {
+                "try strategy regenerate, which leaves the bad reply out"
+            }
+            Strategy::Regenerate if is_greedy => {
+                "try strategy append, which shows the model its reply"
+            }
+            Strategy::Resample if is_greedy => {
+                "resampling cannot help at temperature 0, so raise that or try strategy append"
+            }
+            Strategy::Resample => "try strategy append, which tells the model its errors",
+            Strategy::Append | Strategy::Patch | Strategy::Regenerate => {
+                "try strategy resample, which asks afresh"
+            }
+        };
+        let is_strict = last.mode.unwrap_or(self.settings.mode) == Mode::Strict;
+        if !is_strict
+            && repeated
+                .first()
+                .is_some_and(|issue| strict_rules_out(issue))
+        {
+            return format!("{strategy}, or mode strict, which rules this error out");
+        }
+        strategy.into()
     }
 
     fn has_attempts_left(&self) -> bool {
@@ -74,24 +142,21 @@ impl Loop {
 
     fn hopeless_errors(&self) -> Option<String> {
         if let [.., before, last] = self.run.attempts.as_slice()
-            && before.raw == last.raw
-            && before.finish == Finish::Complete
-            // Of a reply that slipped, the text is not the whole.
-            && before.slip.is_none()
-            && last.slip.is_none()
+            && is_same_reply(before, last)
         {
-            let reason = "the model gave the same reply twice running, so the loop stopped; \
-                          change the prompt, the strategy or the temperature";
-            return Some(reason.into());
+            let remedy = self.remedy(last, &repeated_errors(before, last));
+            return Some(format!(
+                "the model gave the same reply twice running, so the loop stopped; {remedy}"
+            ));
         }
         if self.has_attempts_left() {
             return None;
         }
-        Some(format!(
+        Some(self.with_advice(format!(
             "no valid reply in {}; mend the prompt or the schema where the errors point, or \
              raise max_attempts",
             count(self.run.attempts.len(), "attempt")
-        ))
+        )))
     }
 
     fn spent_budget(&self) -> Option<String> {
@@ -115,6 +180,40 @@ impl Loop {
             }
         }
         None
+    }
+}
+
+fn is_same_reply(before: &Attempt, last: &Attempt) -> bool {
+    before.raw == last.raw
+        && before.finish == Finish::Complete
+        // Of a reply that slipped, the text is not the whole.
+        && before.slip.is_none()
+        && last.slip.is_none()
+}
+
+/// The errors of `last` that `before` had too, of the same kind and at the same path.
+fn repeated_errors<'a>(before: &Attempt, last: &'a Attempt) -> Vec<&'a Issue> {
+    let issues = before.issues.iter();
+    let earlier: HashSet<_> = issues.map(|one| (&one.kind, &one.path, one.rule)).collect();
+    let is_repeated = |one: &&Issue| earlier.contains(&(&one.kind, &one.path, one.rule));
+    last.issues.iter().filter(is_repeated).collect()
+}
+
+fn strict_rules_out(issue: &Issue) -> bool {
+    // A reply that is held to the schema may still run on, or end before its answer.
+    let is_about_length = issue.is(IssueKind::Runaway)
+        || [
+            FaultKind::CutOff,
+            FaultKind::Empty,
+            FaultKind::ReasoningOnly,
+            FaultKind::TooLarge,
+        ]
+        .into_iter()
+        .any(|kind| issue.is(IssueKind::Syntax(kind)));
+    match issue.stage {
+        Stage::Syntax => !is_about_length,
+        Stage::Schema => RULED_OUT_BY_STRICT.contains(&issue.kind.as_str()),
+        Stage::Rule | Stage::Validator => false,
     }
 }
 

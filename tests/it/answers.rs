@@ -1,5 +1,8 @@
 //! Which text of a reply is taken as the answer, and which never is.
 
+mod echoes;
+mod repeats;
+
 use crate::server::{Response, Server};
 use crate::{Folder, SCHEMA};
 use serde_json::{Value, json};

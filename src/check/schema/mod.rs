@@ -3,6 +3,7 @@
 mod allowed;
 mod chains;
 pub mod dialect;
+mod echo;
 mod envelope;
 mod error_log;
 pub mod formats;
@@ -48,6 +49,7 @@ pub struct Schema {
     validator: Validator,
     /// For compiling subschemas as the whole was.
     options: ValidationOptions<'static>,
+    vocabulary: echo::Vocabulary,
 }
 
 impl Schema {
@@ -72,6 +74,7 @@ impl Schema {
             .build(&value)
             .map_err(|error| explain(&error, &document))?;
         Ok(Self {
+            vocabulary: echo::Vocabulary::of(&value),
             value: Arc::new(value),
             document,
             passed_over,

@@ -4,6 +4,9 @@ mod drawing;
 mod notes;
 mod references;
 
+pub use notes::{in_one_line, is_note};
+pub use references::type_name;
+
 use crate::json::schema_tree as tree;
 use drawing::{Drawing, join_json};
 use references::References;
@@ -15,6 +18,9 @@ type Undrawn = Map<String, Value>;
 
 /// Past this many references deep, definitions are named, so that no chain can exhaust the stack.
 const INLINE_DEPTH: usize = 16;
+
+/// What leads the items that may follow those of a tuple.
+pub const FURTHER_ITEMS: &str = "then any number of";
 
 pub fn sketch(root: &Value) -> String {
     let mut sketcher = Sketcher {
@@ -223,7 +229,7 @@ impl Sketcher<'_> {
         }
         if let Some(schema) = rest {
             let item = self.draw(&schema).with_notes();
-            items.push(format!("then any number of {item}"));
+            items.push(format!("{FURTHER_ITEMS} {item}"));
         }
         Drawing::enclosed('[', &items, ']')
     }

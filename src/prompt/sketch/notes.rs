@@ -13,6 +13,33 @@ const RANGES: [(&str, &str, &str); 4] = [
     ("minProperties", "maxProperties", " keys"),
 ];
 
+/// How each note begins, but for a description and a range.
+const OPENINGS: [&str; 12] = [
+    "optional",
+    "at least ",
+    "at most ",
+    "above ",
+    "below ",
+    "a multiple of ",
+    "matches ",
+    "format: ",
+    "no duplicates",
+    "default ",
+    "e.g. ",
+    "must also satisfy ",
+];
+
+/// Whether `text` begins as one of the notes that are worded here.
+pub fn is_note(text: &str) -> bool {
+    let range = text.split_once(" to ");
+    let is_range = range.is_some_and(|(low, _)| low.parse::<f64>().is_ok());
+    is_range || OPENINGS.iter().any(|opening| text.starts_with(opening))
+}
+
+pub fn in_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// The notes for what is left of a schema. A constraint that has no wording is quoted as JSON.
 pub(super) fn of(mut node: Undrawn) -> Vec<String> {
     let mut notes = Vec::new();
@@ -84,7 +111,7 @@ fn is_worth_quoting(keyword: &str, value: &Value) -> bool {
 
 fn one_line(value: &Value) -> String {
     match value {
-        Value::String(text) => text.split_whitespace().collect::<Vec<_>>().join(" "),
+        Value::String(text) => in_one_line(text),
         other => other.to_string(),
     }
 }

@@ -64,7 +64,7 @@ impl<'s> References<'s> {
 }
 
 /// `Node` for `#/$defs/node`, and `Root` for `#`.
-fn type_name(reference: &str) -> String {
+pub fn type_name(reference: &str) -> String {
     let last = reference.rsplit(['/', '#']).next().unwrap_or_default();
     if last.is_empty() {
         return "Root".into();

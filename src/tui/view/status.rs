@@ -49,11 +49,19 @@ fn paused(app: &App, plan: &Plan) -> String {
     let is_on_feedback = app.focus.pane() == Pane::Feedback && app.runs.holds_feedback();
     if !app.can_continue() {
         "Paused, but the task or input has changed, so F5 and F6 start a new run.".into()
+    } else if let Some(advice) = repetition(app) {
+        format!("Paused, and {advice}. s switches strategy, and M mode.")
     } else if is_on_feedback && !app.focus.is_editing() {
         "Paused. Enter edits the feedback, s switches strategy, and F6 sends it.".into()
     } else {
         format!("Paused. Next is {}.", plan.summary())
     }
+}
+
+fn repetition(app: &App) -> Option<String> {
+    app.runs
+        .state()?
+        .repetition_advice(app.runs.attempt_index())
 }
 
 /// Why the run failed, unless the screen says so already.
