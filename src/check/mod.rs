@@ -3,6 +3,7 @@
 mod context;
 pub mod damage;
 pub mod evidence;
+pub mod expect;
 mod findings;
 pub mod lint;
 pub mod rules;
@@ -17,6 +18,7 @@ use crate::issue::Issue;
 use crate::json::cleanup::{self, Asked, Cleaned, Edit, Fault, Sought};
 use crate::json::{Document, Locator, Path};
 use crate::task::TaskSpec;
+use expect::Leeway;
 use rules::RuleSet;
 use schema::Schema;
 use serde_json::Value;
@@ -50,6 +52,7 @@ pub struct Checker {
     pub schema: Schema,
     pub rules: RuleSet,
     pub asked: Asked,
+    leeway: Leeway,
 }
 
 impl Checker {
@@ -58,6 +61,7 @@ impl Checker {
         let rules = RuleSet::new(&task.rules, &schema.value)?;
         let asked = Asked::by(&schema.value);
         Ok(Self {
+            leeway: Leeway::new(&task.score, &schema.value)?,
             schema,
             rules,
             asked,

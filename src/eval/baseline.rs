@@ -1,5 +1,6 @@
 //! The results of an earlier eval, to compare with.
 
+use crate::check::Checker;
 use crate::error::{Result, bail};
 use crate::files::{self, cannot_read};
 use crate::repair::Run;
@@ -7,8 +8,9 @@ use crate::score::tally::Tally;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-/// One tally for each variant in an earlier `--out`.
-pub fn read_baseline(path: &Path) -> Result<Vec<Tally>> {
+/// One tally for each variant in an earlier `--out`. `checker` is today's, so that both sides are
+/// scored alike.
+pub fn read_baseline(path: &Path, checker: &Checker) -> Result<Vec<Tally>> {
     let mut tallies: Vec<Tally> = Vec::new();
     for (index, line) in BufReader::new(files::open(path)?).lines().enumerate() {
         let line = line.map_err(|error| cannot_read(path, &error))?;
@@ -27,9 +29,9 @@ pub fn read_baseline(path: &Path) -> Result<Vec<Tally>> {
             .iter_mut()
             .find(|tally| tally.variant == fresh.variant)
         {
-            tally.add(index, &run);
+            tally.add(index, &run, checker);
         } else {
-            fresh.add(index, &run);
+            fresh.add(index, &run, checker);
             tallies.push(fresh);
         }
     }

@@ -67,6 +67,7 @@ impl Eval<'_> {
                 mistakes: 0,
                 resumed: 0,
             },
+            variants: &self.variants,
             store,
             recorder: self.recorder,
             has_warned_of_history: false,
@@ -111,6 +112,7 @@ impl Eval<'_> {
 /// Counts each result, and writes it to `--out` and to history.
 struct Scorer<'s> {
     summary: Summary,
+    variants: &'s [Variant],
     store: Store,
     recorder: Recorder,
     has_warned_of_history: bool,
@@ -125,7 +127,8 @@ impl Scorer<'_> {
     }
 
     fn count(&mut self, slot: Slot, run: &Run) {
-        self.summary.tallies[slot.variant].add(slot.position, run);
+        let checker = &self.variants[slot.variant].job.checker;
+        self.summary.tallies[slot.variant].add(slot.position, run, checker);
         self.done += 1;
     }
 }

@@ -14,7 +14,8 @@ pub use path::{Path, Step, children};
 pub use spans::{Document, Locator};
 
 use crate::text::clip;
-use serde_json::Value;
+use rust_decimal::Decimal;
+use serde_json::{Number, Value};
 
 /// The characters of a value that a message shows.
 const BRIEF_CHARS: usize = 80;
@@ -33,6 +34,13 @@ pub fn brief(value: &Value) -> String {
     let written = BRIEF_BYTES - free.len();
     let json = String::from_utf8_lossy(&buffer[..written]);
     clip(&json, BRIEF_CHARS).into_owned()
+}
+
+/// Nothing for a number that is too large.
+pub fn decimal(number: &Number) -> Option<Decimal> {
+    let written = number.as_str();
+    let plain = written.parse().ok();
+    plain.or_else(|| Decimal::from_scientific(written).ok())
 }
 
 /// A value as indented JSON.

@@ -47,6 +47,15 @@ impl Path {
             .collect()
     }
 
+    /// The pointer, with `*` for each index.
+    pub fn folded(&self) -> String {
+        let any_item = |step: &Step| match step {
+            Step::Index(_) => Step::Key("*".into()),
+            key => key.clone(),
+        };
+        Self(self.0.iter().map(any_item).collect()).pointer()
+    }
+
     pub fn key(&self, key: &str) -> Self {
         self.then(Step::Key(key.into()))
     }

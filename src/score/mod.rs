@@ -1,9 +1,16 @@
 //! What is counted about runs, in the same way for `eval`, `stats` and the workbench.
 
+mod fields;
+mod paired;
 pub mod tally;
 
+pub use fields::FieldScore;
+pub use paired::PairedTest;
+
+use crate::check::Checker;
+use crate::check::expect::GradedField;
 use crate::issue::Issue;
-use crate::json::{Path, same};
+use crate::json::Path;
 use crate::named::named_enum;
 use crate::repair::{Outcome, Run};
 use std::collections::HashMap;
@@ -56,9 +63,13 @@ pub fn outcome_name(outcome: Outcome) -> &'static str {
 }
 
 /// Whether the value is the expected one, if one is expected.
-pub fn is_right(run: &Run) -> Option<bool> {
-    let expect = run.expect.as_ref()?;
-    Some(run.value.as_ref().is_some_and(|value| same(value, expect)))
+pub fn is_right(checker: &Checker, run: &Run) -> Option<bool> {
+    Some(!graded(checker, run)?.iter().any(GradedField::differs))
+}
+
+/// Nothing, if no value is expected.
+pub fn graded<'r>(checker: &Checker, run: &'r Run) -> Option<Vec<GradedField<'r>>> {
+    Some(checker.grade(run.expect.as_ref()?, run.value.as_ref()))
 }
 
 /// An issue's pointer with `*` for each index.

@@ -2,6 +2,7 @@
 
 use super::Case;
 use crate::named::named_enum;
+use crate::text;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -21,6 +22,16 @@ pub struct Examples {
     /// The cases of that file. A record holds only those that were shown, in its messages.
     #[serde(skip)]
     pub pool: Arc<[Case]>,
+}
+
+/// `8 nearest examples`.
+impl std::fmt::Display for Examples {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.count {
+            0 => formatter.write_str("no examples"),
+            count => formatter.write_str(&text::count(count, &format!("{} example", self.pick))),
+        }
+    }
 }
 
 impl Default for Examples {

@@ -1,10 +1,12 @@
 //! Small helpers for text that came from users and models.
 
 mod excerpt;
+mod fold;
 mod suggestion;
 mod terminal;
 
 pub use excerpt::excerpt;
+pub use fold::fold;
 pub use suggestion::{nearest, suggest};
 pub use terminal::{inert, inert_json, stand_in, width};
 

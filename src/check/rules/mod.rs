@@ -11,7 +11,7 @@ mod nodes;
 mod operators;
 mod parse;
 mod patterns;
-mod selector;
+pub(super) mod selector;
 #[cfg(test)]
 mod tests;
 mod values;

@@ -124,3 +124,13 @@ fn steps(token: &str, value: &Value) -> Vec<Step> {
         _ => vec![Step::Key(token.into())],
     }
 }
+
+/// Whether `tokens` lead to `path`, or to something that holds it.
+pub fn covers(tokens: &[String], path: &Path) -> bool {
+    let stands_for = |(token, step): (&String, &Step)| match step {
+        _ if token == ANY => true,
+        Step::Key(key) => token == key,
+        Step::Index(index) => token.parse() == Ok(*index),
+    };
+    tokens.len() <= path.0.len() && tokens.iter().zip(&path.0).all(stands_for)
+}

@@ -87,7 +87,7 @@ fn missed_thresholds(args: &EvalArgs, tally: &Tally) -> Vec<String> {
     let first_try = tally.with_effort(Effort::FirstTry);
     let valid = cases - tally.with_effort(Effort::Failed);
     let (right, expected) = tally.right();
-    let variant = tally.variant.parts().join(" · ");
+    let variant = &tally.variant;
     let mut misses = Vec::new();
     for (flag, lowest, reached, total) in [
         ("--min-first-try", args.min_first_try, first_try, cases),

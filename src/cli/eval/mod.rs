@@ -40,10 +40,6 @@ pub async fn eval(args: &EvalArgs) -> Result<Exit> {
              --min-valid"
         );
     }
-    let baseline = match &args.baseline {
-        Some(path) => eval::read_baseline(path)?,
-        None => Vec::new(),
-    };
     let format = if args.json { Format::Json } else { args.format };
     let plan = Eval {
         recorder: Recorder::new(&config, args.common.no_history),
@@ -56,6 +52,10 @@ pub async fn eval(args: &EvalArgs) -> Result<Exit> {
         keeps_details: format.lists_cases(),
     };
 
+    let baseline = match (&args.baseline, plan.variants.first()) {
+        (Some(path), Some(first)) => eval::read_baseline(path, &first.job.checker)?,
+        _ => Vec::new(),
+    };
     let mut jobs = plan.variants.iter().map(|variant| &variant.job);
     if let Some(warning) = jobs.find_map(|job| job.unsent_input())
         && input.has_text()?

@@ -28,6 +28,7 @@ fn variant(named: &NamedTally<'_>) -> Value {
         "model": tally.variant.model,
         "mode": tally.variant.mode,
         "strategy": tally.variant.strategy,
+        "examples": tally.variant.examples,
         "cases": tally.rows.len(),
         "first_try": tally.with_effort(Effort::FirstTry),
         "after_cleanup": tally.with_effort(Effort::AfterCleanup),
@@ -35,10 +36,13 @@ fn variant(named: &NamedTally<'_>) -> Value {
         "failed": tally.with_effort(Effort::Failed),
         "correct": right,
         "with_expect": expected,
+        "f1": tally.f1(),
+        "wrong_cases": wrong_cases(tally),
         "intervals": intervals(tally),
         "damaged": tally.damaged,
         "doubtful": doubtful(tally),
         "calls": tally.total(|row| row.calls.into()),
+        "shared_calls": tally.shared_calls,
         "tokens": tally.total(|row| row.tokens),
         "cost": tally.cost,
         "latency_ms": {"median": tally.latency_ms(50), "p95": tally.latency_ms(95)},
@@ -68,6 +72,13 @@ fn doubtful(tally: &Tally) -> Value {
         .collect()
 }
 
+fn wrong_cases(tally: &Tally) -> Value {
+    let cases = tally.wrong_cases.values();
+    cases
+        .map(|(id, reason)| json!({"id": id, "reason": reason}))
+        .collect()
+}
+
 fn top_paths(tally: &Tally) -> Value {
     score::top(&tally.paths, TOP_PATHS)
         .into_iter()
@@ -78,7 +89,15 @@ fn top_paths(tally: &Tally) -> Value {
 fn fields(tally: &Tally) -> Value {
     let mut fields = Vec::new();
     for (path, field) in &tally.fields {
-        fields.push(json!({"path": path, "correct": field.right, "expected": field.expected}));
+        fields.push(json!({
+            "path": path,
+            "correct": field.correct(),
+            "expected": field.expected,
+            "wrong": field.wrong,
+            "invented": field.invented,
+            "missed": field.missed,
+            "f1": field.f1(),
+        }));
     }
     fields.into()
 }
@@ -90,5 +109,9 @@ fn change(matchup: &Matchup<'_>) -> Value {
         "better": matchup.comparison.better,
         "worse": matchup.comparison.worse,
         "in_common": matchup.comparison.in_common,
+        "fixed": matchup.comparison.test.fixed,
+        "broken": matchup.comparison.test.broken,
+        "p_value": matchup.comparison.test.p_value(),
+        "may_be_noise": matchup.comparison.test.may_be_noise(),
     })
 }

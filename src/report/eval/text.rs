@@ -9,6 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 const PATHS_SHOWN: usize = 8;
 const FIELDS_SHOWN: usize = 12;
 const CASES_NAMED: usize = 20;
+const WRONG_CASES_SHOWN: usize = 10;
 const PATH_CHARS: usize = 40;
 const BAR_WIDTH: usize = 10;
 const NO_FIGURE: &str = "–";
@@ -21,12 +22,11 @@ pub fn render(results: &Results<'_>) -> String {
     table.add_spending();
     table.add_attempts();
     table.add_error_paths();
-    if let Some(first) = results.variants.first() {
-        table.add_fields(first);
-    }
+    table.add_fields();
     let mut out = report::table(&table.rows);
     out += "Brackets hold 95% intervals.\n";
     for variant in results.named_variants() {
+        out += &wrong_cases(&variant);
         out += &doubts(&variant);
     }
     for matchup in results.matchups() {
@@ -71,6 +71,12 @@ impl<'r> ResultTable<'r> {
             let (right, expected) = tally.right();
             rate(right, expected)
         });
+        if self.tallies.iter().any(|tally| tally.f1().is_some()) {
+            self.row("field F1", |tally| match tally.f1() {
+                Some(f1) => format!("{f1:.2}"),
+                None => NO_FIGURE.into(),
+            });
+        }
         self.row("damaged", |tally| tally.damaged.to_string());
         let doubtful = |tally: &Tally| tally.count(|row| row.warning.is_some());
         if self.tallies.iter().any(|tally| doubtful(tally) > 0) {
@@ -82,6 +88,11 @@ impl<'r> ResultTable<'r> {
         self.row("calls", |tally| {
             tally.total(|row| row.calls.into()).to_string()
         });
+        if self.tallies.iter().any(|tally| tally.shared_calls > 0) {
+            self.row("  shared, not paid again", |tally| {
+                tally.shared_calls.to_string()
+            });
+        }
         self.row("tokens", |tally| tally.total(|row| row.tokens).to_string());
         if self.tallies.iter().any(|tally| tally.cost.is_some()) {
             self.row("cost", |tally| match tally.cost {
@@ -129,17 +140,27 @@ impl<'r> ResultTable<'r> {
         }
     }
 
-    /// The fields that `leading` got right least often.
-    fn add_fields(&mut self, leading: &Tally) {
-        if leading.fields.is_empty() {
+    /// The fields with the most faults.
+    fn add_fields(&mut self) {
+        let mut faults = HashMap::new();
+        for &tally in &self.tallies {
+            for (path, field) in &tally.fields {
+                *faults.entry(path).or_default() += field.faults();
+            }
+        }
+        if faults.is_empty() {
             return;
         }
-        self.heading("Right by field");
-        let mut fields: Vec<_> = leading.fields.iter().collect();
-        fields.sort_by(|(_, a), (_, b)| a.share().total_cmp(&b.share()));
-        for (path, _) in fields.into_iter().take(FIELDS_SHOWN) {
+        self.row("Fields", |_| "right wrong invented missed".into());
+        for (path, _) in score::top(&faults, FIELDS_SHOWN) {
             self.row(&path_label(path), |tally| match tally.fields.get(path) {
-                Some(field) => format!("{}/{}", field.right, field.expected),
+                Some(field) => format!(
+                    "{:>5} {:>5} {:>8} {:>6}",
+                    field.correct(),
+                    field.wrong,
+                    field.invented,
+                    field.missed
+                ),
                 None => NO_FIGURE.into(),
             });
         }
@@ -164,6 +185,23 @@ fn rate(count: usize, total: usize) -> String {
     )
 }
 
+fn wrong_cases(variant: &NamedTally<'_>) -> String {
+    let tally = variant.tally;
+    let total = tally.count(|row| row.is_right == Some(false) && row.effort != Effort::Failed);
+    if total == 0 {
+        return String::new();
+    }
+    let mut out = format!("\nValid but wrong in {}\n", variant.name);
+    for (id, reason) in tally.wrong_cases.values().take(WRONG_CASES_SHOWN) {
+        out += &format!("  case {id}: {reason}\n");
+    }
+    if total > WRONG_CASES_SHOWN {
+        let more = total - WRONG_CASES_SHOWN;
+        out += &format!("  and {more} more; --format csv lists them all\n");
+    }
+    out
+}
+
 fn doubts(variant: &NamedTally<'_>) -> String {
     let warnings = variant.tally.warnings();
     if warnings.is_empty() {
@@ -182,12 +220,13 @@ fn doubts(variant: &NamedTally<'_>) -> String {
 
 fn changes(matchup: &Matchup<'_>) -> String {
     format!(
-        "\n{} against {}, on {} in common\n  better: {}\n  worse: {}\n",
+        "\n{} against {}, on {} in common\n  better: {}\n  worse: {}\n  {}\n",
         matchup.variant,
         matchup.against,
         matchup.comparison.in_common,
         id_list(&matchup.comparison.better),
-        id_list(&matchup.comparison.worse)
+        id_list(&matchup.comparison.worse),
+        matchup.comparison.test
     )
 }
 

@@ -1,7 +1,7 @@
 //! The cases that differ between two tallies.
 
 use super::{CaseScore, Tally};
-use crate::score::Effort;
+use crate::score::{Effort, PairedTest};
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
@@ -11,6 +11,8 @@ pub struct Comparison<'t> {
     pub better: Vec<&'t str>,
     pub worse: Vec<&'t str>,
     pub in_common: usize,
+    /// Of being right, or of being valid for a case with no label.
+    pub test: PairedTest,
 }
 
 impl Tally {
@@ -24,6 +26,7 @@ impl Tally {
                 && let Some(was) = earlier_merits.get(&row.content)
             {
                 comparison.in_common += 1;
+                comparison.test.add(now.compare_successes(was));
                 match now.compare(was) {
                     Ordering::Greater => comparison.better.push(&row.id),
                     Ordering::Less => comparison.worse.push(&row.id),
@@ -40,6 +43,10 @@ impl Tally {
         for row in &self.rows {
             let mean = merits.entry(row.content).or_default();
             mean.sum += merit(row);
+            mean.valid += u64::from(row.effort != Effort::Failed);
+            if let Some(is_right) = row.is_right {
+                *mean.right.get_or_insert(0) += u64::from(is_right);
+            }
             mean.repeats += 1;
         }
         merits
@@ -64,6 +71,8 @@ fn merit(row: &CaseScore) -> u64 {
 #[derive(Default)]
 struct MeanMerit {
     sum: u64,
+    valid: u64,
+    right: Option<u64>,
     repeats: u64,
 }
 
@@ -71,5 +80,13 @@ impl MeanMerit {
     /// Cross-multiplied, so that nothing is rounded.
     fn compare(&self, other: &Self) -> Ordering {
         (self.sum * other.repeats).cmp(&(other.sum * self.repeats))
+    }
+
+    fn compare_successes(&self, other: &Self) -> Ordering {
+        let (own, others) = self
+            .right
+            .zip(other.right)
+            .unwrap_or((self.valid, other.valid));
+        (own * other.repeats).cmp(&(others * self.repeats))
     }
 }

@@ -1,34 +1,20 @@
 //! Why a case did not come out right.
 
-use crate::json::{self, diff};
+use crate::check::Checker;
 use crate::repair::Run;
-use serde_json::Value;
+use crate::score;
 
 /// Nothing if it did come out right.
-pub fn failure(run: &Run) -> Option<String> {
-    match &run.value {
-        Some(value) => first_difference(run.expect.as_ref()?, value),
-        None => Some(why_no_value(run)),
+pub fn failure(checker: &Checker, run: &Run) -> Option<String> {
+    if run.value.is_none() {
+        return Some(why_no_value(run));
     }
-}
-
-fn first_difference(expect: &Value, value: &Value) -> Option<String> {
-    match diff::changes(expect, value).first() {
-        Some(change) => Some(format!(
-            "{}: expected {}; got {}",
-            change.path,
-            shown(change.before),
-            shown(change.after)
-        )),
-        None if json::same(expect, value) => None,
-        None => Some("the items are in another order".into()),
-    }
-}
-
-fn shown(value: Option<&Value>) -> String {
-    match value {
-        Some(value) => json::brief(value),
-        None => "nothing".into(),
+    let fields = score::graded(checker, run)?;
+    let mut differences = fields.iter().filter(|field| field.differs());
+    let first = differences.next()?;
+    match differences.count() {
+        0 => Some(first.to_string()),
+        more => Some(format!("{first} (and {more} more)")),
     }
 }
 

@@ -6,17 +6,18 @@ mod failure;
 pub use comparison::Comparison;
 pub use failure::failure;
 
-use crate::json::{Path, same};
+use crate::check::Checker;
+use crate::check::expect::GradedField;
 use crate::repair::{Outcome, Run};
-use crate::score::{self, Effort};
+use crate::score::{self, Effort, FieldScore};
 use crate::task::TaskSpec;
 use crate::text::clip;
-use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 /// Models can invent keys without end.
 const MOST_PATHS: usize = 2000;
+const WRONG_CASES_KEPT: usize = 1000;
 const ERROR_CHARS: usize = 300;
 
 #[derive(Debug, Clone, Default)]
@@ -28,8 +29,13 @@ pub struct Tally {
     pub cost: Option<f64>,
     /// How many errors there were at each folded path, over all attempts.
     pub paths: HashMap<String, usize>,
-    /// For each folded path in `expect`.
+    /// For each folded path that a label or a labelled case's value has.
     pub fields: BTreeMap<String, FieldScore>,
+    pub all_fields: FieldScore,
+    /// How many first replies were paid for by another variant.
+    pub shared_calls: usize,
+    /// The id and the reason of the earliest cases that are valid and wrong, by their position.
+    pub wrong_cases: BTreeMap<usize, (String, String)>,
     keeps_details: bool,
 }
 
@@ -40,13 +46,14 @@ pub struct VariantName {
     pub model: String,
     pub mode: String,
     pub strategy: String,
+    pub examples: String,
 }
 
 #[derive(Debug, Clone)]
 pub struct CaseScore {
     pub position: usize,
     pub id: Box<str>,
-    /// A hash of the input and vars. Cases are paired by it, since an id may be just a line number.
+    /// A hash of the input, vars and files. Cases are paired by it, since an id may be just a line number.
     content: u64,
     pub outcome: Outcome,
     pub effort: Effort,
@@ -61,37 +68,47 @@ pub struct CaseScore {
     pub warning: Option<Box<str>>,
 }
 
-#[derive(Debug, Clone, Copy, Default)]
-pub struct FieldScore {
-    pub right: usize,
-    pub expected: usize,
-}
-
 impl VariantName {
-    fn of(task: &TaskSpec) -> Self {
+    pub fn of(task: &TaskSpec) -> Self {
         Self {
             task: task.name.clone(),
             model: task.settings.model.clone(),
             mode: task.settings.mode.to_string(),
             strategy: task.settings.strategy.to_string(),
+            examples: task
+                .examples
+                .as_ref()
+                .map(ToString::to_string)
+                .unwrap_or_default(),
         }
     }
 
-    pub fn parts(&self) -> [&str; 4] {
-        [&self.task, &self.model, &self.mode, &self.strategy]
+    pub fn parts(&self) -> [&str; 5] {
+        let examples = match self.examples.as_str() {
+            "" => "no examples",
+            some => some,
+        };
+        [
+            &self.task,
+            &self.model,
+            &self.mode,
+            &self.strategy,
+            examples,
+        ]
     }
 }
 
 impl CaseScore {
     fn of(position: usize, run: &Run) -> Self {
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        let files: Vec<&String> = run.attachments.iter().map(|file| &file.sha256).collect();
         Self {
             position,
             id: run.id.as_str().into(),
-            content: hasher.hash_one((&run.input, &run.vars)),
+            content: hasher.hash_one((&run.input, &run.vars, files)),
             outcome: run.outcome,
             effort: Effort::of(run),
-            is_right: score::is_right(run),
+            is_right: None,
             attempts: run.attempts.len().try_into().unwrap_or(u32::MAX),
             calls: run.calls().count().try_into().unwrap_or(u32::MAX),
             tokens: run.tokens(),
@@ -110,12 +127,6 @@ fn warning(run: &Run) -> Option<Box<str>> {
     Some(clip(&warning.to_string(), ERROR_CHARS).into())
 }
 
-impl FieldScore {
-    pub fn share(self) -> f64 {
-        score::share(self.right, self.expected)
-    }
-}
-
 impl Tally {
     pub fn new(task: &TaskSpec, keeps_details: bool) -> Self {
         Self {
@@ -125,11 +136,15 @@ impl Tally {
         }
     }
 
-    pub fn add(&mut self, position: usize, run: &Run) {
+    /// `checker` says what is right.
+    pub fn add(&mut self, position: usize, run: &Run, checker: &Checker) {
+        let mut row = CaseScore::of(position, run);
         self.count_error_paths(run);
-        if let Some(expect) = &run.expect {
-            self.count_fields("", expect, run.value.as_ref());
+        if let Some(fields) = score::graded(checker, run) {
+            row.is_right = Some(!fields.iter().any(GradedField::differs));
+            self.count_fields(&fields);
         }
+        self.shared_calls += run.calls().filter(|call| call.shared).count();
         if run
             .attempts
             .iter()
@@ -140,11 +155,21 @@ impl Tally {
         if run.calls().any(|call| call.cost.is_some()) {
             *self.cost.get_or_insert(0.0) += run.cost();
         }
-        let mut row = CaseScore::of(position, run);
-        if self.keeps_details
-            && let Some(error) = failure(run)
+        let is_valid_and_wrong = row.is_right == Some(false) && run.value.is_some();
+        if (self.keeps_details || is_valid_and_wrong)
+            && let Some(error) = failure(checker, run)
         {
-            row.error = Some(clip(&error, ERROR_CHARS).into());
+            let error = clip(&error, ERROR_CHARS);
+            if self.keeps_details {
+                row.error = Some(error.as_ref().into());
+            }
+            if is_valid_and_wrong {
+                self.wrong_cases
+                    .insert(position, (run.id.clone(), error.into()));
+            }
+        }
+        if self.wrong_cases.len() > WRONG_CASES_KEPT {
+            self.wrong_cases.pop_last();
         }
         self.rows.push(row);
     }
@@ -158,29 +183,30 @@ impl Tally {
         }
     }
 
-    fn count_fields(&mut self, path: &str, expect: &Value, got: Option<&Value>) {
-        match expect {
-            Value::Object(members) if !members.is_empty() => {
-                for (key, member) in members {
-                    let path = format!("{path}{}", Path::default().key(key).pointer());
-                    self.count_fields(&path, member, got.and_then(|got| got.get(key)));
-                }
-            }
-            Value::Array(items) if !items.is_empty() => {
-                let path = format!("{path}/*");
-                for (index, item) in items.iter().enumerate() {
-                    self.count_fields(&path, item, got.and_then(|got| got.get(index)));
-                }
-            }
-            _ if self.fields.len() >= MOST_PATHS && !self.fields.contains_key(path) => {}
-            leaf => {
-                let field = self.fields.entry(path.into()).or_default();
-                field.expected += 1;
-                if got.is_some_and(|got| same(got, leaf)) {
-                    field.right += 1;
-                }
+    fn count_fields(&mut self, fields: &[GradedField<'_>]) {
+        for field in fields {
+            self.all_fields.add(field);
+            let path = field.path.folded();
+            if self.fields.len() < MOST_PATHS || self.fields.contains_key(&path) {
+                self.fields.entry(path).or_default().add(field);
             }
         }
+    }
+
+    /// Over all fields. Nothing, if no case has a label.
+    pub fn f1(&self) -> Option<f64> {
+        let (_, labelled) = self.right();
+        (labelled > 0).then(|| self.all_fields.f1())
+    }
+
+    /// The most faults first.
+    pub fn worst_fields(&self) -> Vec<(&str, FieldScore)> {
+        let fields = self.fields.iter();
+        let mut fields: Vec<_> = fields
+            .map(|(path, field)| (path.as_str(), *field))
+            .collect();
+        fields.sort_by_key(|(_, field)| std::cmp::Reverse(field.faults()));
+        fields
     }
 
     pub fn count(&self, test: impl Fn(&CaseScore) -> bool) -> usize {
@@ -231,5 +257,15 @@ impl Tally {
         let mut rows: Vec<&CaseScore> = self.rows.iter().collect();
         rows.sort_by_key(|row| row.position);
         rows
+    }
+}
+
+impl std::fmt::Display for VariantName {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut parts = self.parts().to_vec();
+        if self.examples.is_empty() {
+            parts.pop();
+        }
+        formatter.write_str(&parts.join(" · "))
     }
 }

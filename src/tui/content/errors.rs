@@ -1,14 +1,15 @@
 //! The Errors tab: one line for each issue, in order, and then anything else worth knowing.
 
+use crate::check::expect::GradedField;
 use crate::repair::{Attempt, CutBy, Finish, Run};
 use crate::report::diagnostics;
-use crate::score::tally;
 use crate::text;
 use crate::tui::app::App;
 use crate::tui::parts::{Problem, ProblemKind};
 use crate::tui::tabs::Tab;
 
 const UNCHECKED_LISTED: usize = 5;
+const WRONG_FIELDS_LISTED: usize = 100;
 
 pub fn describe(app: &App) -> String {
     let shows_scratch = app.focus.is_in_front(Tab::Scratch);
@@ -41,7 +42,7 @@ pub fn describe(app: &App) -> String {
     if let Some(run) = run
         && app.runs.is_on_last_attempt()
     {
-        lines.extend(against_expect(run));
+        lines.extend(against_expect(app, run));
     }
     lines.extend(schema_warnings(app, &attempt.schema_warnings));
     lines.extend(notes(attempt));
@@ -80,14 +81,30 @@ fn unvalidated(app: &App) -> String {
     }
 }
 
-fn against_expect(run: &Run) -> Option<String> {
-    if run.value.is_none() || run.expect.is_none() {
-        return None;
+/// By `[score]` as it is on screen.
+fn against_expect(app: &App, run: &Run) -> Vec<String> {
+    let own = app.runs.state().map(|state| &state.job);
+    let (Some(job), Some(expect), Some(value)) =
+        (app.workspace.job().or(own), &run.expect, &run.value)
+    else {
+        return Vec::new();
+    };
+    let mut fields = job.checker.grade(expect, Some(value));
+    fields.retain(GradedField::differs);
+    if fields.is_empty() {
+        return vec!["✓ It equals the case's expect.".into()];
     }
-    Some(match tally::failure(run) {
-        Some(difference) => format!("⚠ Valid, but not the case's expect. {difference}"),
-        None => "✓ It equals the case's expect.".into(),
-    })
+    let mut lines = vec!["⚠ Valid, but not the case's expect.".into()];
+    for field in fields.iter().take(WRONG_FIELDS_LISTED) {
+        lines.push(format!("⚠ {field}"));
+    }
+    if fields.len() > WRONG_FIELDS_LISTED {
+        lines.push(format!(
+            "⚠ And {} more.",
+            fields.len() - WRONG_FIELDS_LISTED
+        ));
+    }
+    lines
 }
 
 fn unchecked(app: &App) -> Vec<&Problem> {

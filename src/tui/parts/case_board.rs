@@ -5,7 +5,7 @@ use super::case_list::CaseList;
 use crate::eval::batch::Finished;
 use crate::repair::{Job, Loop, Run};
 use crate::score::tally::{self, Tally};
-use crate::score::{self, Effort};
+use crate::score::{self, Effort, PairedTest};
 use crate::task::Case;
 use crate::text::{clip, width};
 use crate::tui::action::CaseFilter;
@@ -24,12 +24,14 @@ pub struct CaseBoard {
     tally: Tally,
     /// The batch before the task was last changed.
     before: Option<Tally>,
+    test: Option<PairedTest>,
     filter: CaseFilter,
     list: CaseList,
 }
 
 enum CaseResult {
-    Ran(Box<Loop>),
+    /// With its sign and its line, which are worked out once.
+    Ran(Box<Loop>, CaseSign, String),
     /// With the reason.
     Unsent(String),
 }
@@ -46,10 +48,10 @@ pub enum CaseSign {
 }
 
 impl CaseSign {
-    fn of(run: &Run) -> Self {
-        match Effort::of(run) {
+    fn of(state: &Loop) -> Self {
+        match Effort::of(&state.run) {
             Effort::Failed => Self::Failed,
-            _ if score::is_right(run) == Some(false) => Self::Wrong,
+            _ if score::is_right(&state.job.checker, &state.run) == Some(false) => Self::Wrong,
             Effort::AfterRepair => Self::AfterRepair,
             Effort::AfterCleanup => Self::AfterCleanup,
             Effort::FirstTry => Self::FirstTry,
@@ -91,15 +93,25 @@ impl CaseBoard {
 
     pub fn stop(&mut self) {
         self.running = None;
+        self.test = self
+            .before
+            .as_ref()
+            .map(|before| self.tally.against(before).test);
     }
 
     /// Returns the case's run, if it was sent.
     pub fn add(&mut self, finished: Finished) -> Option<&Run> {
         let job = Arc::clone(self.job.as_ref()?);
         let id = finished.run.id.clone();
-        self.tally.add(finished.slot.position, &finished.run);
+        self.tally
+            .add(finished.slot.position, &finished.run, &job.checker);
         let result = match Loop::reopen(job, finished.run) {
-            Ok(state) => CaseResult::Ran(Box::new(state)),
+            Ok(state) => {
+                let sign = CaseSign::of(&state);
+                let failure = tally::failure(&state.job.checker, &state.run).unwrap_or_default();
+                let line = format!("{:<14}{failure}", Effort::of(&state.run).words());
+                CaseResult::Ran(Box::new(state), sign, line)
+            }
             Err(error) => CaseResult::Unsent(error.to_string()),
         };
         self.results.insert(id.clone(), result);
@@ -108,7 +120,7 @@ impl CaseBoard {
 
     pub fn state_of(&self, id: &str) -> Option<&Loop> {
         match self.results.get(id)? {
-            CaseResult::Ran(state) => Some(state),
+            CaseResult::Ran(state, ..) => Some(state),
             CaseResult::Unsent(_) => None,
         }
     }
@@ -117,7 +129,7 @@ impl CaseBoard {
         match self.results.get(&case.id) {
             None => CaseSign::NotRun,
             Some(CaseResult::Unsent(_)) => CaseSign::Failed,
-            Some(CaseResult::Ran(state)) => CaseSign::of(&state.run),
+            Some(CaseResult::Ran(_, sign, _)) => *sign,
         }
     }
 
@@ -127,6 +139,11 @@ impl CaseBoard {
 
     pub fn before(&self) -> Option<&Tally> {
         self.before.as_ref()
+    }
+
+    /// Whether the last edit made a difference beyond chance.
+    pub fn test(&self) -> Option<PairedTest> {
+        self.test
     }
 
     pub fn filter(&self) -> &CaseFilter {
@@ -177,7 +194,9 @@ impl CaseBoard {
             .map(|case| (case.id.as_str(), case.input.as_str()))
             .collect();
         self.results.retain(|id, result| match result {
-            CaseResult::Ran(state) => inputs.get(id.as_str()) == Some(&state.run.input.as_str()),
+            CaseResult::Ran(state, ..) => {
+                inputs.get(id.as_str()) == Some(&state.run.input.as_str())
+            }
             CaseResult::Unsent(_) => true,
         });
     }
@@ -212,12 +231,7 @@ impl CaseBoard {
     fn describe(&self, case: &Case) -> String {
         match self.results.get(&case.id) {
             None => clip(&case.input, 40).into_owned(),
-            Some(CaseResult::Unsent(reason)) => reason.clone(),
-            Some(CaseResult::Ran(state)) => format!(
-                "{:<14}{}",
-                Effort::of(&state.run).words(),
-                tally::failure(&state.run).unwrap_or_default()
-            ),
+            Some(CaseResult::Unsent(line) | CaseResult::Ran(_, _, line)) => line.clone(),
         }
     }
 }

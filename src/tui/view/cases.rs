@@ -38,12 +38,20 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App, area: Rect) {
         Layout::horizontal([Constraint::Length(BARS_WIDTH), Constraint::Fill(1)]).areas(summary);
 
     draw_panel(frame, &progress(board, cases), grid, top);
-    let title = match board.before() {
-        Some(_) => "Results, against before the last edit",
-        None => "Results",
+    let tally = board.tally();
+    let mut title = match tally.f1() {
+        Some(f1) => format!("Results, F1 {f1:.2}"),
+        None => "Results".into(),
     };
-    draw_panel(frame, title, bars(board), left);
-    draw_panel(frame, "Top error paths", top_paths(board.tally()), right);
+    if board.before().is_some() {
+        title += ", against before the last edit";
+    }
+    draw_panel(frame, &title, bars(board), left);
+    if tally.all_fields.faults() > 0 {
+        draw_panel(frame, "Wrong, invented, missed", top_fields(tally), right);
+    } else {
+        draw_panel(frame, "Top error paths", top_paths(tally), right);
+    }
     draw_list(frame, app, list);
 }
 
@@ -81,6 +89,8 @@ fn progress(board: &CaseBoard, cases: &[Case]) -> String {
     let mut text = format!("{done} of {} run", cases.len());
     if board.is_running() {
         text += ", running…";
+    } else if let Some(test) = board.test() {
+        text += &format!(" · {test}");
     }
     text
 }
@@ -118,6 +128,24 @@ fn top_paths(tally: &Tally) -> Vec<Line<'static>> {
     for (path, count) in score::top(&tally.paths, PATHS_SHOWN) {
         let text = format!("{count:>4} {}", score::readable(&path));
         lines.push(Line::from(span(&text, theme::PLAIN)));
+    }
+    lines
+}
+
+/// The worst fields, and then the top error paths as far as there is room.
+fn top_fields(tally: &Tally) -> Vec<Line<'static>> {
+    let mut lines = Vec::new();
+    for (path, field) in tally.worst_fields().into_iter().take(PATHS_SHOWN) {
+        if field.faults() > 0 {
+            let counts = format!("{:>3}{:>4}{:>4}", field.wrong, field.invented, field.missed);
+            let text = format!("{counts} {}", score::readable(path));
+            lines.push(Line::from(span(&text, theme::PLAIN)));
+        }
+    }
+    if !tally.paths.is_empty() {
+        lines.truncate(PATHS_SHOWN - 2);
+        lines.push(Line::from(span(" Top error paths", theme::STRONG)));
+        lines.extend(top_paths(tally));
     }
     lines
 }

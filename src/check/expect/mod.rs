@@ -1,0 +1,53 @@
+//! A value held against a case's `expect`, field by field. It is right if no field differs.
+
+mod leeway;
+mod pairing;
+mod walk;
+
+pub use leeway::Leeway;
+
+use super::Checker;
+use crate::json::{Path, brief};
+use serde_json::Value;
+use std::fmt;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Grade {
+    Right,
+    /// Both say that there is nothing, as with `null` or `[]`. It earns no credit in F1.
+    RightlyEmpty,
+    Wrong,
+    Invented,
+    Missed,
+}
+
+#[derive(Debug, Clone)]
+pub struct GradedField<'v> {
+    /// In the value, or in `expect` for an item that the value lacks.
+    pub path: Path,
+    pub grade: Grade,
+    pub expected: Option<&'v Value>,
+    pub got: Option<&'v Value>,
+}
+
+impl GradedField<'_> {
+    pub fn differs(&self) -> bool {
+        !matches!(self.grade, Grade::Right | Grade::RightlyEmpty)
+    }
+}
+
+impl fmt::Display for GradedField<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown = |value: Option<&Value>| value.map_or("nothing".into(), brief);
+        let expected = shown(self.expected);
+        let got = shown(self.got);
+        write!(formatter, "{}: expected {expected}; got {got}", self.path)
+    }
+}
+
+impl Checker {
+    /// `value` is a valid one. Without one, every field is missed.
+    pub fn grade<'v>(&self, expect: &'v Value, value: Option<&'v Value>) -> Vec<GradedField<'v>> {
+        walk::grade(self, expect, value)
+    }
+}
