@@ -27,7 +27,8 @@ impl Task {
         let config = config::load(&api::names())?;
         let file = TaskFile::open(task)?;
         let place = |error| file.place(&error);
-        let spec = file.task(&config).map_err(place)?;
+        let mut spec = file.task(&config).map_err(place)?;
+        file.supply_examples(&mut spec).map_err(place)?;
         Self::new(spec, config).map_err(place)
     }
 

@@ -133,6 +133,9 @@ pub struct ChoiceArgs {
     /// What is sent after a reply fails
     #[arg(long, value_parser = one_of::<Strategy>())]
     pub strategy: Option<Strategy>,
+    /// Show this many labelled cases as earlier turns
+    #[arg(long, value_name = "N")]
+    pub examples: Option<usize>,
 }
 
 #[derive(Debug, Clone, Default, Args)]
@@ -340,6 +343,9 @@ pub struct EvalArgs {
     /// May repeat
     #[arg(long, value_parser = one_of::<Strategy>())]
     pub strategy: Vec<Strategy>,
+    /// Show this many labelled cases as earlier turns; may repeat
+    #[arg(long, value_name = "N")]
+    pub examples: Vec<usize>,
     /// Exit 1 if a smaller share is valid at once, as 0.9 or 90%
     #[arg(long, value_name = "SHARE", value_parser = share)]
     pub min_first_try: Option<f64>,

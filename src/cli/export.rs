@@ -27,7 +27,7 @@ pub struct ExportArgs {
 
 pub async fn export(args: ExportArgs) -> Result<Exit> {
     let config = args.common.validator.lay_over(setup::config()?);
-    let file = TaskFile::open(&args.task)?;
+    let file = setup::open(&args.task, &args.choice)?;
     let job = setup::job(&file, &config, &args.choice, &args.common)?;
     let connector = setup::connector(config, &args.common, "");
     let mut case = match setup::case(&file, &args.input)? {

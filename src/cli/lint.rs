@@ -31,6 +31,7 @@ pub fn lint(args: &LintArgs) -> Result<Exit> {
     let mut report = LintReport::default();
     report.read_cases(&file, &mut vars);
     report.lint_task(&task, &checker, &vars);
+    report.lint_examples(&file, task.clone());
     if let Some((model, mode)) = model_and_mode(args, &task) {
         match Connector::new(config).api_of(model)? {
             Some(api) => report.lint_schema_sent(&checker, api, mode),
@@ -104,6 +105,14 @@ impl LintReport {
             && let Err(error) = require_runnable(task, vars)
         {
             self.findings.push(error);
+        }
+    }
+
+    fn lint_examples(&mut self, file: &TaskFile, mut task: TaskSpec) {
+        if let Err(error) = file.supply_examples(&mut task) {
+            self.findings.push(error);
+        } else if let Ok(job) = Job::new(task) {
+            self.findings.extend(job.unfit_examples().map(Error::new));
         }
     }
 

@@ -3,7 +3,7 @@
 use super::args::RunArgs;
 use super::{Exit, console, progress, setup};
 use crate::error::{Error, Result, bail};
-use crate::files::{self, task_file::TaskFile};
+use crate::files;
 use crate::history::Recorder;
 use crate::provider::{Progress, Provider, WithoutHttp};
 use crate::repair::{Loop, Outcome, Run};
@@ -16,9 +16,10 @@ use std::sync::Once;
 
 pub async fn run(args: RunArgs) -> Result<Exit> {
     let config = args.common.validator.lay_over(setup::config()?);
-    let file = TaskFile::open(&args.task)?;
+    let file = setup::open(&args.task, &args.choice)?;
     let mut job = setup::job(&file, &config, &args.choice, &args.common)?;
     setup::warn_of_unchecked(&file, &job);
+    setup::warn_of_examples(&job);
     let mut recorder = Recorder::new(&config, args.common.no_history);
     let connector = setup::connector(config, &args.common, "");
     let provider = connector.connect(&job.task.settings)?;

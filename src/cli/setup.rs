@@ -42,6 +42,15 @@ pub fn attachments(common: &Common) -> Result<Vec<Attachment>> {
     paths.map(|path| files::attachment::read(path)).collect()
 }
 
+/// A task's files, with its examples if a flag asks for any.
+pub fn open(task: &str, choice: &ChoiceArgs) -> Result<TaskFile> {
+    let mut file = TaskFile::open(task)?;
+    if choice.examples.is_some() && file.examples.is_none() {
+        file.read_examples_as(encoding_rs::UTF_8);
+    }
+    Ok(file)
+}
+
 /// The task with the flags laid over it.
 pub fn job(
     file: &TaskFile,
@@ -54,6 +63,11 @@ pub fn job(
     task.settings.apply(&model, &repair);
     // Said before the file is blamed, since a flag may be the cause.
     task.settings.validate()?;
+    if let Some(count) = choice.examples {
+        task.set_example_count(count);
+    }
+    file.supply_examples(&mut task)
+        .map_err(|error| file.place(&error))?;
     Job::new(task).map_err(|error| file.place(&error))
 }
 
@@ -82,6 +96,12 @@ pub fn warn_of_unchecked(file: &TaskFile, job: &Job) {
     if warnings.len() > MOST_TOLD {
         let more = warnings.len() - MOST_TOLD;
         console::warning(format!("and {more} more; `reask lint` lists them all"));
+    }
+}
+
+pub fn warn_of_examples(job: &Job) {
+    if let Some(warning) = job.unfit_examples() {
+        console::warning(warning);
     }
 }
 

@@ -35,7 +35,7 @@ pub async fn open(cli: Cli) -> Result<Exit> {
         _ => None,
     };
     let file = match (task, recorded_task) {
-        (Some(name), _) => TaskFile::open(name)?,
+        (Some(name), _) => setup::open(name, &cli.choice)?,
         (None, Some(task)) => TaskFile::of_task(task),
         (None, None) => TaskFile::sample(samples::FIRST)?,
     };
@@ -189,6 +189,7 @@ fn prepare(
     let overrides = Overrides {
         model,
         repair,
+        examples: choice.examples,
         vars: setup::vars(&common.vars)?,
         agrees_to_download: common.yes,
     };

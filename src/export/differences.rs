@@ -65,6 +65,10 @@ pub fn of(state: &Loop, placement: &Placement, stand_ins: StandIns) -> Vec<Strin
             "Its vars are fixed, at the values that they had.",
         ),
         (
+            !state.run.examples.is_empty(),
+            "Its examples are those that were picked for this input, and go with every input.",
+        ),
+        (
             !state.run.attachments.is_empty(),
             "Its attachments are written into the request, and go with every input.",
         ),

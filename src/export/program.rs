@@ -9,8 +9,9 @@ use crate::provider::api::programs::{Language, Sdk};
 use crate::provider::api::{self, Api, Preview};
 use crate::provider::{Connector, split_model, strict};
 use crate::repair::{Job, Loop};
+use crate::task::examples::Pick;
 use crate::task::settings::Settings;
-use crate::task::{Case, TaskSpec};
+use crate::task::{Case, ExamplePool, Examples, TaskSpec};
 use jsonschema::Draft;
 use minijinja::{Environment, context};
 use serde_json::Value;
@@ -58,7 +59,7 @@ pub fn write(language: Language, state: &Loop, connector: &Connector) -> Result<
         .map_err(|error| Error::new(format!("cannot write the program: {error}")))
 }
 
-/// Unstreamed, and without the checks that could refuse an input.
+/// Unstreamed, with the same examples for every input, and without the checks that could refuse an input.
 fn job_for_any_input(state: &Loop) -> Result<Arc<Job>> {
     Job::new(TaskSpec {
         settings: Settings {
@@ -67,6 +68,12 @@ fn job_for_any_input(state: &Loop) -> Result<Arc<Job>> {
         },
         max_input_chars: None,
         rules: Vec::new(),
+        examples: Some(Examples {
+            count: state.run.examples.len(),
+            pick: Pick::First,
+            pool: ExamplePool::new(state.run.examples.clone()),
+            file: None,
+        }),
         ..state.job.task.as_ref().clone()
     })
 }

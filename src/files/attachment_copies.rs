@@ -21,14 +21,20 @@ impl AttachmentCopies {
             folder: folder.into(),
             lacking: BTreeMap::new(),
         };
+        copies.add(cases)?;
+        Ok(copies)
+    }
+
+    /// The same for more cases.
+    pub fn add(&mut self, cases: &mut [Case]) -> Result<()> {
         for case in cases {
             let mut places = Vec::new();
             for file in &case.attachments {
-                places.push(copies.place(file, &case.attach)?);
+                places.push(self.place(file, &case.attach)?);
             }
             case.attach = places;
         }
-        Ok(copies)
+        Ok(())
     }
 
     /// Returns the files that it wrote.

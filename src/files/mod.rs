@@ -4,6 +4,7 @@ pub mod attachment;
 pub mod attachment_copies;
 pub mod cases;
 pub mod config;
+pub mod examples;
 mod infer;
 pub mod init;
 pub mod record;

@@ -21,6 +21,10 @@ pub fn to_toml(task: &TaskSpec) -> String {
         let rules = task.rules.iter().map(|rule| table(&json!(rule)));
         document["rules"] = Item::ArrayOfTables(rules.collect());
     }
+    if let Some(examples) = &task.examples {
+        add_table(&mut document, "examples", &json!(examples));
+    }
+    add_table(&mut document, "score", &json!(task.score));
     // Even an empty one says that nothing is to be added to the prompt.
     if let Some(request) = &task.request {
         document["request"] = Item::Table(table(&json!(request)));
@@ -67,7 +71,7 @@ impl Sections {
             match key.as_str() {
                 "model" => model["name"] = value.clone(),
                 "mode" | "max_tokens" | "temperature" | "top_p" | "seed" | "stop" | "reasoning"
-                | "stream" | "timeout_seconds" => {
+                | "logprobs" | "stream" | "timeout_seconds" => {
                     model[key] = value.clone();
                 }
                 _ => repair[key] = value.clone(),

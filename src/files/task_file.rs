@@ -3,6 +3,7 @@
 pub use super::task_table::TaskTable;
 
 use super::cases::{self, CaseOptions, CaseStream};
+use super::examples::ExamplesRead;
 use super::{locate, read_text, samples, schema_files, stem, task_export, task_text};
 use crate::check::rules::RuleSet;
 use crate::error::{Error, Part, Result, bail};
@@ -30,6 +31,7 @@ pub struct TaskFile {
     pub cases_path: Option<PathBuf>,
     /// Of a workbook of cases.
     pub sheet: Option<String>,
+    pub examples: Option<ExamplesRead>,
 }
 
 impl TaskFile {
@@ -85,6 +87,9 @@ impl TaskFile {
         }
         file.schema = file.read_part(&file.schema_path)?;
         file.read_references()?;
+        if let Some(examples) = table.examples {
+            file.read_examples(examples.file, encoding_rs::UTF_8);
+        }
         Ok(file)
     }
 
@@ -114,6 +119,10 @@ impl TaskFile {
             schema_files: task.schema_files.clone(),
             cases_path: None,
             sheet: None,
+            examples: task.examples.as_ref().map(|examples| ExamplesRead {
+                file: examples.file.clone(),
+                pool: Ok(examples.pool.clone()),
+            }),
         }
     }
 
@@ -141,7 +150,7 @@ impl TaskFile {
         Ok(())
     }
 
-    /// The task, over the user's config.
+    /// The task, over the user's config. To be run, it also needs [`Self::supply_examples`].
     pub fn task(&self, config: &Config) -> Result<TaskSpec> {
         let table = TaskTable::parse(&self.source).map_err(|error| error.within(Part::Settings))?;
         Ok(TaskSpec {

@@ -42,7 +42,7 @@ pub struct TaskTable {
     #[serde(default)]
     rules: Vec<Rule>,
     request: Option<AppRequest>,
-    examples: Option<Examples>,
+    pub examples: Option<Examples>,
     #[serde(default)]
     score: Scoring,
 }

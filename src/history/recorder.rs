@@ -142,17 +142,21 @@ fn sql_integer(count: impl TryInto<i64>) -> i64 {
 
 /// A short hash of all that the model is told, by which `stats` sets one wording apart from another.
 fn prompt_version(task: Option<&TaskSpec>) -> String {
-    let wording = match task {
-        Some(task) => json!([
+    let mut wording = String::new();
+    if let Some(task) = task {
+        wording = json!([
             task.system,
             task.prompt,
             task.schema,
             task.rules,
             task.feedback
         ])
-        .to_string(),
-        None => String::new(),
-    };
+        .to_string();
+        // Only where there are any, so that the versions in a stored history stay as they are.
+        if !task.messages.is_empty() || task.examples.is_some() {
+            wording += &json!([task.messages, task.examples]).to_string();
+        }
+    }
     text::hex(&Sha256::digest(wording)[..4])
 }
 

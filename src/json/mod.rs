@@ -43,6 +43,24 @@ pub fn decimal(number: &Number) -> Option<Decimal> {
     plain.or_else(|| Decimal::from_scientific(written).ok())
 }
 
+/// A value on one line, spaced as models write it.
+pub fn one_line(value: &Value) -> String {
+    match value {
+        Value::Array(items) => {
+            let items: Vec<String> = items.iter().map(one_line).collect();
+            format!("[{}]", items.join(", "))
+        }
+        Value::Object(members) => {
+            let member = |(key, value): (&String, _)| {
+                format!("{}: {}", Value::from(key.as_str()), one_line(value))
+            };
+            let members: Vec<String> = members.iter().map(member).collect();
+            format!("{{{}}}", members.join(", "))
+        }
+        plain => plain.to_string(),
+    }
+}
+
 /// A value as indented JSON.
 pub fn pretty(value: &Value) -> String {
     format!("{value:#}")

@@ -59,34 +59,50 @@ impl Opening {
 
     /// The system text if there is any, the fixed turns, and last the prompt.
     pub fn render(&self, input: &str, vars: &Vars) -> Result<Vec<(Role, String)>> {
-        let built_in = |name: &str| match name {
-            "input" => Some(input),
-            "schema" => Some(self.schema.as_str()),
-            _ => None,
-        };
-        let lookup = |name: &str| match built_in(name) {
-            Some(text) => Some(text.into()),
-            None => vars.get(name).map(template::variable),
-        };
-        let known = || {
-            let names = template::known_names(&VARIABLES, vars);
-            names.into_iter().map(String::from).collect()
-        };
+        self.render_with_schema_in(Part::Prompt, input, vars)
+    }
+
+    /// The same for a prompt that examples will come before. A schema that no template places
+    /// then ends the system text, so that all that is fixed comes first, where a cache can hold it.
+    pub fn render_around_examples(&self, input: &str, vars: &Vars) -> Result<Vec<(Role, String)>> {
+        self.render_with_schema_in(Part::System, input, vars)
+    }
+
+    fn render_with_schema_in(
+        &self,
+        holder: Part,
+        input: &str,
+        vars: &Vars,
+    ) -> Result<Vec<(Role, String)>> {
         let mut rendered = Vec::new();
         for turn in &self.turns {
-            let text = turn.template.render(&lookup, &known);
-            let mut text = text.map_err(|error| error.within(turn.part))?;
-            if turn.part == Part::System && text.is_empty() {
-                continue;
+            let mut text = turn.render(input, &self.schema, vars)?;
+            if turn.part == Part::Prompt && self.appended.contains(&"input") {
+                append_paragraph(&mut text, input);
             }
-            if turn.part == Part::Prompt {
-                for name in &self.appended {
-                    append_paragraph(&mut text, built_in(name).unwrap_or_default());
-                }
+            if turn.part == holder && self.appended.contains(&"schema") {
+                append_paragraph(&mut text, &self.schema);
             }
-            rendered.push((turn.role, text));
+            if turn.part != Part::System || !text.is_empty() {
+                rendered.push((turn.role, text));
+            }
         }
         Ok(rendered)
+    }
+
+    /// The prompt for an example's input. The schema is shown only once, so not here.
+    pub fn render_example(&self, input: &str, vars: &Vars) -> Result<String> {
+        let Some(prompt) = self.turns.last() else {
+            return Ok(input.into());
+        };
+        let mut text = prompt.render(input, "", vars)?;
+        if prompt.template.uses("schema") {
+            text = text.trim().into();
+        }
+        if !prompt.template.uses("input") {
+            append_paragraph(&mut text, input);
+        }
+        Ok(text)
     }
 
     pub fn templates(&self) -> impl Iterator<Item = &Template> {
@@ -95,6 +111,22 @@ impl Opening {
 
     pub fn sends_input(&self) -> bool {
         self.appended.contains(&"input") || self.templates().any(|one| one.uses("input"))
+    }
+}
+
+impl OpeningTurn {
+    fn render(&self, input: &str, schema: &str, vars: &Vars) -> Result<String> {
+        let lookup = |name: &str| match name {
+            "input" => Some(input.into()),
+            "schema" => Some(schema.into()),
+            _ => vars.get(name).map(template::variable),
+        };
+        let known = || {
+            let names = template::known_names(&VARIABLES, vars);
+            names.into_iter().map(String::from).collect()
+        };
+        let text = self.template.render(&lookup, &known);
+        text.map_err(|error| error.within(self.part))
     }
 }
 

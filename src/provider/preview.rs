@@ -6,7 +6,8 @@ use super::strict::{self, Relaxed};
 use super::{Connector, split_model};
 use crate::error::{Error, Result, bail};
 use crate::files;
-use crate::repair::{Call, Message, Wire};
+use crate::json::{self, outline::StandIns};
+use crate::repair::{Ask, Call, Message, Wire};
 use crate::task::{AppRequest, Attachment, TaskSpec};
 use serde_json::Value;
 use std::borrow::Cow;
@@ -30,6 +31,8 @@ pub(super) struct Prepared {
     /// The rewritten schema, in a mode that has one.
     pub relaxed: Option<Relaxed>,
     pub warnings: Vec<String>,
+    /// The conversation, if it is not the call's own.
+    pub messages: Option<Vec<Message>>,
 }
 
 /// Where a request goes, as far as that shapes its body.
@@ -92,7 +95,8 @@ impl Recipient<'_> {
         if app.is_none() {
             default_limit = self.api.abilities().required_limit;
         }
-        let messages = with_bytes(&call.request.messages)?;
+        let rewritten = relaxed.as_ref().and_then(|sent| with_stand_ins(call, sent));
+        let messages = with_bytes(rewritten.as_ref().unwrap_or(&call.request.messages))?;
         let draft = Draft {
             model: self.model,
             messages: &messages,
@@ -120,8 +124,26 @@ impl Recipient<'_> {
             default_limit,
             relaxed,
             warnings,
+            messages: rewritten,
         })
     }
+}
+
+/// The conversation with the examples' answers in the form that the schema sent asks for.
+fn with_stand_ins(call: &Call, sent: &Relaxed) -> Option<Vec<Message>> {
+    let request = &call.request;
+    // Any other call goes on from turns that were sent before.
+    let is_fresh = matches!(request.ask, Ask::First | Ask::Resample | Ask::Regenerate);
+    if !is_fresh || request.examples.is_empty() || sent.stand_ins == StandIns::default() {
+        return None;
+    }
+    let mut messages = request.messages.clone();
+    for answer in messages.iter_mut().filter(|turn| turn.is_example_answer()) {
+        let label = answer.text.parse().ok()?;
+        let written = sent.stand_ins.write(&call.schema, &sent.schema, &[&label]);
+        answer.text = json::one_line(written.first()?);
+    }
+    Some(messages)
 }
 
 /// The conversation with every attachment's bytes in memory.
@@ -214,7 +236,7 @@ impl Connector {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::repair::{Ask, Request, Role};
+    use crate::repair::{Request, Role};
     use crate::task::config::Config;
     use crate::task::settings::{Mode, Settings};
     use serde_json::json;

@@ -156,6 +156,8 @@ pub struct Trace {
     /// What the model cannot write under that schema, or the provider may refuse in it.
     pub schema_warnings: Vec<String>,
     pub stand_ins: StandIns,
+    /// The conversation as sent, if the examples' answers had to be written with stand-ins.
+    pub messages: Option<Vec<Message>>,
     /// As much of the reply as has come.
     pub received: Reply,
     pub retries: Vec<Retry>,

@@ -18,7 +18,7 @@ pub struct Job {
     pub checker: Checker,
     pub(super) opening: Opening,
     pub(super) feedback: Feedback,
-    keys: KeyMaker,
+    pub(super) keys: KeyMaker,
 }
 
 impl Job {
@@ -46,7 +46,8 @@ impl Job {
 
     /// The same for the same task, settings, input and vars. `sample` tells repeats apart.
     pub fn key(&self, case: &Case, sample: usize) -> String {
-        self.keys.key(case, sample)
+        self.keys
+            .key(case, self.examples_for(case).into_iter(), sample)
     }
 
     /// A warning, for a task whose input the model would never see.

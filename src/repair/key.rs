@@ -7,7 +7,7 @@
 
 use crate::json::canonical;
 use crate::task::settings::Settings;
-use crate::task::{Case, Rule, TaskSpec, Vars};
+use crate::task::{Attachment, Case, Rule, TaskSpec, Vars};
 use crate::text;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -30,7 +30,13 @@ impl KeyMaker {
         }
     }
 
-    pub fn key(&self, case: &Case, sample: usize) -> String {
+    /// Of the examples, only those that this case is shown can change its answer.
+    pub fn key<'e>(
+        &self,
+        case: &Case,
+        examples: impl Iterator<Item = &'e Case>,
+        sample: usize,
+    ) -> String {
         let Case {
             id: _,
             input,
@@ -45,8 +51,11 @@ impl KeyMaker {
         let mut hash = self.task.clone();
         hash.update(json!([input, canonical(&vars.clone().into()), sample]).to_string());
         let mut list = HashedList::default();
-        let files: Vec<&String> = attachments.iter().map(|file| &file.sha256).collect();
-        list.unless_default("attachments", &files);
+        list.unless_default("attachments", &hashes(attachments));
+        list.unless_default(
+            "examples",
+            &examples.map(hashed_example).collect::<Vec<_>>(),
+        );
         if self.takes_logged_reply {
             list.unless_default("reply", reply);
             list.unless_default("reply_was", reply_was);
@@ -57,6 +66,19 @@ impl KeyMaker {
         let hash = hash.finalize();
         text::hex(&hash[..KEY_BYTES])
     }
+}
+
+fn hashes(files: &[Attachment]) -> Vec<&String> {
+    files.iter().map(|file| &file.sha256).collect()
+}
+
+fn hashed_example(example: &Case) -> Value {
+    json!([
+        example.input,
+        example.vars,
+        example.expect,
+        hashes(&example.attachments)
+    ])
 }
 
 fn hashed_task(task: &TaskSpec) -> Value {

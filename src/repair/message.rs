@@ -12,6 +12,9 @@ pub struct Message {
     pub tool_turn: Option<ToolTurn>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<Attachment>,
+    /// The id of the example that this turn is the question or the answer of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub example: Option<String>,
 }
 
 impl Message {
@@ -21,7 +24,12 @@ impl Message {
             text: text.into(),
             tool_turn: None,
             attachments: Vec::new(),
+            example: None,
         }
+    }
+
+    pub fn is_example_answer(&self) -> bool {
+        self.example.is_some() && self.role == Role::Assistant
     }
 }
 

@@ -4,6 +4,7 @@
 mod blanks;
 mod call;
 mod continuation;
+mod examples;
 mod job;
 mod judge;
 mod key;
@@ -48,23 +49,29 @@ pub struct Loop {
     /// The task's vars, overlaid by the case's.
     vars: Vars,
     /// The opening as rendered, with the prompt last.
-    turns: Vec<(Role, String)>,
+    turns: Vec<Message>,
     logged: Option<Reply>,
 }
 
 impl Loop {
     /// Finds every mistake that can be found without spending a call.
-    pub fn new(job: Arc<Job>, mut case: Case) -> Result<Self> {
+    pub fn new(job: Arc<Job>, case: Case) -> Result<Self> {
+        let examples = job.examples_for(&case).into_iter().cloned().collect();
+        Self::with_examples(job, case, examples)
+    }
+
+    fn with_examples(job: Arc<Job>, mut case: Case, examples: Vec<Case>) -> Result<Self> {
         job.require_input_fits(&case.input)?;
-        let key = job.key(&case, 0);
+        let key = job.keys.key(&case, examples.iter(), 0);
         let mut vars = job.vars(&case)?;
         job.fill_blanks(&mut case, &mut vars)?;
         job.feedback.require(&vars)?;
-        let turns = job.opening.render(&case.input, &vars)?;
+        let turns = job.first_turns(&case.input, &vars, &examples)?;
         job.require_valid_default(&case.input, &vars)?;
         let logged = logged::reply_of(&case);
         let run = Run {
             key,
+            examples,
             ..Run::begin(Arc::clone(&job.task), case)
         };
         Ok(Self {
@@ -79,7 +86,7 @@ impl Loop {
 
     /// The loop as it stood at the end of `run`, to be looked at or branched from.
     pub fn reopen(job: Arc<Job>, run: Run) -> Result<Self> {
-        let fresh = Self::new(job, run.case())?;
+        let fresh = Self::with_examples(job, run.case(), run.examples.clone())?;
         Ok(Self { run, ..fresh })
     }
 
@@ -100,10 +107,7 @@ impl Loop {
 
     /// The conversation of a first call.
     pub fn opening(&self) -> Vec<Message> {
-        let turns = self.turns.iter();
-        let mut messages: Vec<_> = turns
-            .map(|(role, text)| Message::new(*role, text))
-            .collect();
+        let mut messages = self.turns.clone();
         if let Some(prompt) = messages.last_mut() {
             prompt.text += &self.line_for_mode().unwrap_or_default();
             prompt.attachments = self.run.attachments.clone();
@@ -130,7 +134,7 @@ impl Loop {
     }
 
     fn mentions_json(&self) -> bool {
-        let mut texts = self.turns.iter().map(|(_, text)| text.to_lowercase());
+        let mut texts = self.turns.iter().map(|turn| turn.text.to_lowercase());
         texts.any(|text| text.contains("json"))
     }
 

@@ -173,7 +173,7 @@ impl Loop {
                 mode,
                 max_tokens: plan.max_tokens,
                 messages,
-                examples: Vec::new(),
+                examples: self.run.examples.iter().map(|one| one.id.clone()).collect(),
                 patch_paths: plan.patch_paths,
             },
             number: self.run.attempts.len(),

@@ -2,11 +2,13 @@
 
 mod excerpt;
 mod fold;
+mod nearness;
 mod suggestion;
 mod terminal;
 
 pub use excerpt::excerpt;
 pub use fold::fold;
+pub use nearness::NearIndex;
 pub use suggestion::{nearest, suggest};
 pub use terminal::{inert, inert_json, stand_in, width};
 

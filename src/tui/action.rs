@@ -109,11 +109,13 @@ pub enum Choosing {
     AskModel,
     AskMode,
     AskStrategy,
+    AskExamples,
     AskCase,
     Provider(String, AfterModel),
     Model(String, AfterModel),
     Mode(Mode),
     Strategy(Strategy),
+    Examples(usize),
     Case(usize),
 }
 

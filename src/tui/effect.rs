@@ -63,6 +63,8 @@ pub enum DiskJob {
         input_file: Option<PathBuf>,
     },
     ReadReferences(TaskFile),
+    /// With the file that `[examples]` names.
+    ReadExamples(TaskFile, Option<String>),
     /// With the path, or paths, as typed.
     ReadAttachments(String),
     Save {
@@ -92,6 +94,7 @@ pub enum DiskDone {
     /// With the text of the input's file, if it has one.
     Reloaded(Opened, Option<String>),
     ReferencesRead(TaskFile),
+    ExamplesRead(TaskFile),
     AttachmentsRead(Vec<Attachment>),
     Saved {
         saved: Box<Saved>,

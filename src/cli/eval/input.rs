@@ -126,6 +126,24 @@ impl<'a> EvalInput<'a> {
     }
 }
 
+/// With its examples, if it or a flag asks for any.
+pub fn open_task(task: &str, args: &EvalArgs) -> Result<TaskFile> {
+    let mut file = TaskFile::open(task)?;
+    let needs_reading = match &file.examples {
+        Some(read) => read.pool.is_err(),
+        None => !args.examples.is_empty(),
+    };
+    if needs_reading {
+        // `--encoding` is that of the cases that are run.
+        let mut encoding = encoding_rs::UTF_8;
+        if args.cases.is_none() {
+            encoding = encoding_named(&args.encoding)?;
+        }
+        file.read_examples_as(encoding);
+    }
+    Ok(file)
+}
+
 fn encoding_named(name: &str) -> Result<&'static Encoding> {
     // Windows' name for it, which the web's list of labels lacks.
     let label = name.to_lowercase().replace("cp932", "shift_jis");

@@ -8,7 +8,6 @@ use super::args::EvalArgs;
 use super::{Exit, console, progress, setup};
 use crate::error::{Result, bail};
 use crate::eval::{self, Eval, EvalEvent, Summary};
-use crate::files::task_file::TaskFile;
 use crate::history::Recorder;
 use crate::provider::Progress;
 use crate::report::eval::{Format, Results};
@@ -28,7 +27,7 @@ pub async fn eval(args: &EvalArgs) -> Result<Exit> {
     let config = args.common.validator.lay_over(setup::config()?);
     let mut files = Vec::new();
     for task in &args.task {
-        files.push(TaskFile::open(task)?);
+        files.push(input::open_task(task, args)?);
     }
     let input = EvalInput::new(args, &files)?;
     if let Some(warning) = input.unscored_columns()? {

@@ -1,12 +1,12 @@
-//! Every mix of the tasks, models, modes and strategies that an eval is given.
+//! Every mix of the tasks, models, modes, strategies and numbers of examples that an eval is given.
 
 use crate::cli::args::{ChoiceArgs, EvalArgs};
-use crate::cli::setup;
+use crate::cli::{console, setup};
 use crate::error::Result;
 use crate::eval::Variant;
 use crate::files::task_file::TaskFile;
 use crate::task::config::Config;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 pub fn connect(args: &EvalArgs, files: &[TaskFile], config: Config) -> Result<Vec<Variant>> {
     let connector = setup::connector(config, &args.common, "");
@@ -14,12 +14,14 @@ pub fn connect(args: &EvalArgs, files: &[TaskFile], config: Config) -> Result<Ve
     // Variants of one model share its provider, and so its rate limit.
     let mut providers = HashMap::new();
     let mut variants = Vec::new();
+    let mut unfit_examples = BTreeSet::new();
     for file in files {
         for (index, choice) in choices.iter().enumerate() {
             let job = setup::job(file, &connector.config, choice, &args.common)?;
             if index == 0 {
                 setup::warn_of_unchecked(file, &job);
             }
+            unfit_examples.extend(job.unfit_examples());
             setup::warn_of_schema_sent(&connector, &job);
             let mut settings = job.task.settings.clone();
             // So that a model with no price is refused under either cap on cost.
@@ -29,6 +31,9 @@ pub fn connect(args: &EvalArgs, files: &[TaskFile], config: Config) -> Result<Ve
             variants.push(Variant { job, provider });
         }
     }
+    for warning in unfit_examples {
+        console::warning(warning);
+    }
     Ok(variants)
 }
 
@@ -37,11 +42,14 @@ fn choices(args: &EvalArgs) -> Vec<ChoiceArgs> {
     for model in each_or_unset(&args.model) {
         for mode in each_or_unset(&args.mode) {
             for strategy in each_or_unset(&args.strategy) {
-                choices.push(ChoiceArgs {
-                    model: model.clone(),
-                    mode,
-                    strategy,
-                });
+                for examples in each_or_unset(&args.examples) {
+                    choices.push(ChoiceArgs {
+                        model: model.clone(),
+                        mode,
+                        strategy,
+                        examples,
+                    });
+                }
             }
         }
     }

@@ -20,7 +20,7 @@ pub use json::read as from_json;
 pub use reading::{CaseOptions, CaseStream};
 pub use splitter::Splitter;
 pub use workbook::is_workbook;
-pub use writing::{require_savable, require_savable_name, save};
+pub use writing::{require_savable, require_savable_name, save, to_lines};
 
 use super::cannot_read;
 use crate::error::Result;

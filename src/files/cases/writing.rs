@@ -33,6 +33,12 @@ pub fn save(path: &Path, cases: &[Case], seen: &[Case]) -> Result<()> {
     write_atomically(path, &(lines.join("\n") + "\n"))
 }
 
+/// As JSON Lines.
+pub fn to_lines(cases: &[Case]) -> String {
+    let line = |case| serde_json::to_string(case).unwrap_or_default() + "\n";
+    cases.iter().map(line).collect()
+}
+
 fn as_written(case: &Case) -> Case {
     Case {
         attachments: Vec::new(),

@@ -9,6 +9,7 @@ use crate::task::case::unused_id;
 use std::path::{Path, PathBuf};
 
 const CASES_FILE: &str = "cases.jsonl";
+const EXAMPLES_FILE: &str = "examples.jsonl";
 const SCHEMA_FILE: &str = "schema.json";
 
 /// A task as the user has edited it, beside what was read from disk.
@@ -226,29 +227,38 @@ impl EditedTask {
                 None => self.cases.push(case),
             }
         }
-        let copies = AttachmentCopies::plan(folder, &mut self.cases)?;
+        let mut copies = AttachmentCopies::plan(folder, &mut self.cases)?;
         for case in added {
             if let Some(planned) = self.cases.iter().find(|known| known.id == case.id) {
                 case.attach = planned.attach.clone();
             }
         }
-        let mut lines = String::new();
-        for case in &self.cases {
-            lines += &serde_json::to_string(case).unwrap_or_default();
-            lines.push('\n');
+        let mut others = self.edited.schema_files.clone();
+        if let Some(mut examples) = self.examples_apart() {
+            copies.add(&mut examples)?;
+            others.insert(EXAMPLES_FILE.into(), cases::to_lines(&examples));
+            let mut document = task_text::document(&self.edited.source)?;
+            document["examples"]["file"] = toml_edit::value(EXAMPLES_FILE);
+            self.edited.source = document.to_string();
         }
         let task = &self.edited;
-        init::write_new(
-            folder,
-            [&task.source, &task.schema, &lines],
-            &task.schema_files,
-        )?;
-        let referred = task.schema_files.keys().map(String::as_str);
+        let lines = cases::to_lines(&self.cases);
+        init::write_new(folder, [&task.source, &task.schema, &lines], &others)?;
         let names = [TASK_FILE, SCHEMA_FILE, CASES_FILE]
             .into_iter()
-            .chain(referred);
+            .chain(others.keys().map(String::as_str));
         let paths = names.map(|name| folder.join(name));
         Ok(paths.chain(copies.write()?).collect())
+    }
+
+    /// The task's examples, unless they are among its cases.
+    fn examples_apart(&self) -> Option<Vec<Case>> {
+        TaskTable::parse(&self.edited.source).ok()?.examples?;
+        let read = self.edited.examples.as_ref()?;
+        if read.file.is_none() && self.on_disk.cases_path.is_some() {
+            return None;
+        }
+        Some(read.pool.as_ref().ok()?.cases().to_vec())
     }
 
     fn set_key(&mut self, key: &str, name: &str) -> Result<()> {

@@ -8,7 +8,7 @@ use super::reading::{
     OPEN_PARTS, ToolCall, append, items, keep, list, slot, text, usage, with_calls, written,
 };
 use super::writing::{
-    Turn, message_with, object, set, split_system, text_part, tool_description, turns,
+    ACCEPTED, Turn, message_with, object, set, split_system, text_part, tool_description, turns,
     weaken_tool_choice,
 };
 use super::{Abilities, Api, CANNOT_RUN, Defaults, Delta, Draft, ErrorSigns};
@@ -111,9 +111,16 @@ impl Api for Anthropic {
     fn body(&self, draft: &Draft<'_>) -> Value {
         let (system, conversation) = split_system(draft.messages);
         let mut messages = Vec::new();
-        for turn in turns(conversation) {
+        for turn in turns(conversation, draft.mode) {
             match turn {
                 Turn::Text(message) => messages.push(message_with(message, file_block, text_part)),
+                Turn::Example(id, answer) => {
+                    let call = json!({"type": "tool_use", "id": id, "name": draft.tool_name, "input": answer});
+                    let result =
+                        json!({"type": "tool_result", "tool_use_id": id, "content": ACCEPTED});
+                    messages.push(json!({"role": "assistant", "content": [call]}));
+                    messages.push(json!({"role": "user", "content": [result]}));
+                }
                 Turn::Tool(call, errors) => {
                     let results: Value = call
                         .call_ids

@@ -7,7 +7,9 @@ use super::reading::{
     ToolCall, as_rejected, first, is_first_choice, items, keep, push, slot, text, usage,
     with_calls, written,
 };
-use super::writing::{Turn, object, parts_of, set, split_system, tool_description, turns};
+use super::writing::{
+    ACCEPTED, Turn, object, parts_of, set, split_system, tool_description, turns,
+};
 use super::{Abilities, Api, CANNOT_RUN, Defaults, Delta, Draft, ErrorSigns};
 use crate::named::Named;
 use crate::provider::endpoint::url_segment;
@@ -106,7 +108,7 @@ impl Api for Gemini {
 
     fn body(&self, draft: &Draft<'_>) -> Value {
         let (system, messages) = split_system(draft.messages);
-        let mut body = json!({"contents": contents(messages, draft.tool_name)});
+        let mut body = json!({"contents": contents(messages, draft)});
         if !system.is_empty() {
             let parts: Value = system.iter().map(|turn| text_part(&turn.text)).collect();
             body["systemInstruction"] = json!({"parts": parts});
@@ -255,9 +257,10 @@ fn file_part(file: &Attachment) -> Value {
     json!({"inlineData": {"mimeType": file.media_type, "data": base64_of(file)}})
 }
 
-fn contents(messages: &[Message], tool_name: &str) -> Vec<Value> {
+fn contents(messages: &[Message], draft: &Draft<'_>) -> Vec<Value> {
+    let tool_name = draft.tool_name;
     let mut contents = Vec::new();
-    for turn in turns(messages) {
+    for turn in turns(messages, draft.mode) {
         match turn {
             Turn::Text(message) => {
                 let role = if message.role == Role::Assistant {
@@ -267,6 +270,12 @@ fn contents(messages: &[Message], tool_name: &str) -> Vec<Value> {
                 };
                 let parts = parts_of(message, file_part, text_part);
                 contents.push(json!({"role": role, "parts": parts}));
+            }
+            Turn::Example(_, answer) => {
+                let call = json!({"functionCall": {"name": tool_name, "args": answer}});
+                let result = json!({"name": tool_name, "response": {"output": ACCEPTED}});
+                contents.push(json!({"role": "model", "parts": [call]}));
+                contents.push(json!({"role": "user", "parts": [{"functionResponse": result}]}));
             }
             Turn::Tool(call, errors) => {
                 let mut results = Vec::new();

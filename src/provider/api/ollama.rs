@@ -7,7 +7,7 @@ use super::inline::base64_of;
 use super::reading::{
     append, items, keep, or_from_reasoning, push, rejected, slot, text, usage, with_calls, written,
 };
-use super::writing::{Turn, plain_message, set, turns};
+use super::writing::{ACCEPTED, Turn, plain_message, set, turns};
 use super::{Abilities, Api, CANNOT_RUN, Defaults, Delta, Draft, ErrorSigns, openai_chat};
 use crate::provider::failure::Cause;
 use crate::provider::strict::{Objects, StrictRules, keywords};
@@ -63,9 +63,17 @@ impl Api for Ollama {
 
     fn body(&self, draft: &Draft<'_>) -> Value {
         let mut messages = Vec::new();
-        for turn in turns(draft.messages) {
+        for turn in turns(draft.messages, draft.mode) {
             match turn {
                 Turn::Text(message) => messages.push(with_images(message)),
+                Turn::Example(_, answer) => {
+                    let call = json!({"function": {"name": draft.tool_name, "arguments": answer}});
+                    messages
+                        .push(json!({"role": "assistant", "content": "", "tool_calls": [call]}));
+                    messages.push(
+                        json!({"role": "tool", "tool_name": draft.tool_name, "content": ACCEPTED}),
+                    );
+                }
                 Turn::Tool(call, errors) => {
                     messages.push(call.turn.clone());
                     for id in &call.call_ids {

@@ -9,9 +9,11 @@ use super::reading::{
     written,
 };
 use super::writing::{
-    Turn, message_with, object, set, text_part, tool_description, turns, weaken_tool_choice,
+    ACCEPTED, Turn, message_with, object, set, text_part, tool_description, turns,
+    weaken_tool_choice,
 };
 use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns, chat_errors, chat_stream};
+use crate::json::one_line;
 use crate::named::Named;
 use crate::provider::complaint::Complaint;
 use crate::provider::strict::{Objects, StrictRules, keywords};
@@ -68,9 +70,16 @@ impl Api for Chat {
 
     fn body(&self, draft: &Draft<'_>) -> Value {
         let mut messages = Vec::new();
-        for turn in turns(draft.messages) {
+        for turn in turns(draft.messages, draft.mode) {
             match turn {
                 Turn::Text(message) => messages.push(message_with(message, file_part, text_part)),
+                Turn::Example(id, answer) => {
+                    let function = json!({"name": draft.tool_name, "arguments": one_line(&answer)});
+                    let call = json!({"id": id, "type": "function", "function": function});
+                    messages
+                        .push(json!({"role": "assistant", "content": null, "tool_calls": [call]}));
+                    messages.push(json!({"role": "tool", "tool_call_id": id, "content": ACCEPTED}));
+                }
                 Turn::Tool(call, errors) => {
                     messages.push(call.turn.clone());
                     for id in &call.call_ids {

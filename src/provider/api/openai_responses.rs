@@ -4,9 +4,10 @@ use super::inline::data_url;
 use super::reading::{ToolCall, items, text, usage_with_total, with_calls, written};
 use super::responses_stream::{self, is_incomplete};
 use super::writing::{
-    Turn, message_with, object, set, tool_description, turns, weaken_tool_choice,
+    ACCEPTED, Turn, message_with, object, set, tool_description, turns, weaken_tool_choice,
 };
 use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns, openai_chat};
+use crate::json::one_line;
 use crate::provider::complaint::Complaint;
 use crate::provider::strict::size::{self, Measure};
 use crate::provider::strict::{self, Objects, StrictRules, keywords};
@@ -52,13 +53,24 @@ impl Api for Responses {
     fn body(&self, draft: &Draft<'_>) -> Value {
         let (system, messages) = split_instructions(draft);
         let mut input = Vec::new();
-        for turn in turns(messages) {
+        for turn in turns(messages, draft.mode) {
             match turn {
                 Turn::Text(message) => input.push(message_with(
                     message,
                     |file| file_part(file, draft),
                     text_part,
                 )),
+                Turn::Example(id, answer) => {
+                    input.push(json!({
+                        "type": "function_call",
+                        "call_id": id,
+                        "name": draft.tool_name,
+                        "arguments": one_line(&answer),
+                    }));
+                    input.push(
+                        json!({"type": "function_call_output", "call_id": id, "output": ACCEPTED}),
+                    );
+                }
                 Turn::Tool(call, errors) => {
                     input.extend(items(&call.turn).cloned());
                     for id in &call.call_ids {

@@ -4,6 +4,7 @@ use super::Draft;
 use crate::provider::complaint::Complaint;
 use crate::repair::{Message, Role, ToolTurn};
 use crate::task::Attachment;
+use crate::task::settings::Mode;
 use serde_json::{Value, json};
 
 pub fn tool_description(draft: &Draft<'_>) -> Option<Value> {
@@ -15,9 +16,14 @@ pub enum Turn<'m> {
     Text(&'m Message),
     /// The model's call, and the errors that answer it.
     Tool(&'m ToolTurn, &'m str),
+    /// An example's answer in `tool` mode: a call with this id and these arguments. Every API
+    /// wants a result after it, which is [`ACCEPTED`].
+    Example(String, Value),
 }
 
-pub fn turns(messages: &[Message]) -> Vec<Turn<'_>> {
+pub const ACCEPTED: &str = "ok";
+
+pub fn turns(messages: &[Message], mode: Mode) -> Vec<Turn<'_>> {
     let mut turns = Vec::new();
     let mut messages = messages.iter();
     while let Some(message) = messages.next() {
@@ -25,6 +31,11 @@ pub fn turns(messages: &[Message]) -> Vec<Turn<'_>> {
             Some(call) => {
                 let errors = messages.next().map_or("", |answer| &answer.text);
                 turns.push(Turn::Tool(call, errors));
+            }
+            None if mode == Mode::Tool && message.is_example_answer() => {
+                // Some servers take only ids of nine letters and digits.
+                let id = format!("call{:05}", turns.len());
+                turns.push(Turn::Example(id, message.text.parse().unwrap_or_default()));
             }
             None => turns.push(Turn::Text(message)),
         }

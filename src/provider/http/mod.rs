@@ -132,6 +132,7 @@ impl Http {
         trace.body = delivery.shown_body();
         trace.default_limit = prepared.default_limit;
         trace.schema_warnings = prepared.warnings;
+        trace.messages = prepared.messages;
         if let Some(relaxed) = prepared.relaxed {
             trace.relaxed = strict::summary(&relaxed.notes);
             trace.stand_ins = relaxed.stand_ins;

@@ -105,7 +105,7 @@ impl Attempt {
             model: request.model,
             mode: Some(request.mode),
             max_tokens: request.max_tokens.or(trace.default_limit),
-            messages: request.messages,
+            messages: trace.messages.unwrap_or(request.messages),
             examples: request.examples,
             patch_paths: request.patch_paths,
 

@@ -11,7 +11,7 @@ pub use origin::Origin;
 use super::Job;
 use crate::error::{Error, Result, bail};
 use crate::task::settings::OnExhausted;
-use crate::task::{Attachment, Case, TaskSpec, Vars};
+use crate::task::{Attachment, Case, ExamplePool, TaskSpec, Vars};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::sync::Arc;
@@ -71,6 +71,9 @@ pub struct Run {
         deserialize_with = "crate::json::present"
     )]
     pub(crate) expect: Option<Value>,
+    /// The labelled cases that were shown, so that a branch can show the same.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) examples: Vec<Case>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) task: Option<Arc<TaskSpec>>,
     /// Whether the task had a validator. The command is not kept, since a record may not name one.
@@ -169,7 +172,13 @@ impl Run {
                 "a run record of version {version}, and this reask reads up to {VERSION}; upgrade reask"
             );
         }
-        run.map_err(not_a_record)
+        let mut run = run.map_err(not_a_record)?;
+        if let Some(task) = &mut run.task
+            && let Some(examples) = &mut Arc::make_mut(task).examples
+        {
+            examples.pool = ExamplePool::new(run.examples.clone());
+        }
+        Ok(run)
     }
 
     /// The record as one line of JSON.

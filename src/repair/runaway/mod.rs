@@ -168,7 +168,7 @@ impl Loop {
     fn brief(&self) -> Brief<'_> {
         Brief {
             schema: &self.job.checker.schema.value,
-            prompt: self.turns.last().map_or("", |(_, prompt)| prompt),
+            prompt: self.turns.last().map_or("", |prompt| &prompt.text),
         }
     }
 

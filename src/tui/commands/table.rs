@@ -276,6 +276,7 @@ static ITERATE: &[Command] = &[
     Command::new("Choose the model", Choose(Choosing::AskModel)).keys(&[Char('m')]),
     Command::new("Choose the mode", Choose(Choosing::AskMode)).keys(&[Char('M')]),
     Command::new("Choose the strategy", Choose(Choosing::AskStrategy)).keys(&[Char('s')]),
+    Command::new("Choose how many examples", Choose(Choosing::AskExamples)).keys(&[Char('E')]),
     Command::new("Choose a case", Choose(Choosing::AskCase))
         .keys(&[Char('c')])
         .when(on_panes),

@@ -4,19 +4,19 @@ mod cleaned;
 pub mod diff;
 mod errors;
 pub mod marks;
+pub mod sent;
 pub mod tap_page;
 
 use super::app::App;
 use super::tabs::Tab;
 use crate::prompt;
-use crate::repair::transcript;
 use crate::report::wire;
 
 /// Nothing for a tab that the user writes.
 pub fn text_of(app: &App, tab: Tab) -> Option<String> {
     let attempt = app.runs.attempt();
     let text = match tab {
-        Tab::Sent => sent(app),
+        Tab::Sent => sent::text(app),
         Tab::Sketch => sketch(app),
         Tab::Raw => attempt.map(|attempt| attempt.raw.clone()),
         Tab::Cleaned => attempt.map(cleaned::describe),
@@ -35,14 +35,6 @@ pub fn text_of(app: &App, tab: Tab) -> Option<String> {
         | Tab::Paste => return None,
     };
     Some(text.unwrap_or_default())
-}
-
-/// Before any run, what a first call would send.
-fn sent(app: &App) -> Option<String> {
-    match app.runs.attempt() {
-        Some(attempt) => Some(transcript(&attempt.messages)),
-        None => Some(transcript(&app.workspace.unsent()?.opening())),
-    }
 }
 
 fn sketch(app: &App) -> Option<String> {

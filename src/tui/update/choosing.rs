@@ -1,4 +1,4 @@
-//! The pickers for commands, model, mode, strategy and case.
+//! The pickers for commands, model, mode, strategy, examples and case.
 
 use super::{cases, running, task};
 use crate::error::Result;
@@ -21,6 +21,7 @@ pub fn perform(app: &mut App, action: Choosing) {
         Choosing::AskModel => ask_model(app, AfterModel::Nothing),
         Choosing::AskMode => ask_mode(app),
         Choosing::AskStrategy => ask_strategy(app),
+        Choosing::AskExamples => ask_examples(app),
         Choosing::AskCase => ask_case(app),
         Choosing::Provider(provider, then) => list_models(app, provider, then),
         Choosing::Model(model, then) => use_model(app, model, then),
@@ -30,6 +31,10 @@ pub fn perform(app: &mut App, action: Choosing) {
         }
         Choosing::Strategy(strategy) => {
             app.workspace.override_strategy(strategy);
+            app.touch(Stale::Task);
+        }
+        Choosing::Examples(count) => {
+            app.workspace.override_examples(count);
             app.touch(Stale::Task);
         }
         Choosing::Case(index) => switch_case(app, index),
@@ -188,6 +193,18 @@ fn ask_strategy(app: &mut App) {
     let current = app.workspace.settings().strategy;
     let dialog = setting_dialog("Strategy", &strategies, current, Choosing::Strategy);
     app.overlay.open(dialog);
+}
+
+fn ask_examples(app: &mut App) {
+    let counts = [0, 2, 4, 8, 16, 32].map(|count| (count, ""));
+    let examples = app
+        .workspace
+        .job()
+        .and_then(|job| job.task.examples.as_ref());
+    let current = examples.map_or(0, |examples| examples.count);
+    let title = "How many labelled cases to show as examples";
+    app.overlay
+        .open(setting_dialog(title, &counts, current, Choosing::Examples));
 }
 
 fn setting_dialog<T: Copy + PartialEq + ToString>(

@@ -128,6 +128,10 @@ fn take_from_disk(app: &mut App, done: DiskDone) {
             app.workspace.absorb_references(file);
             app.touch(Stale::Task);
         }
+        DiskDone::ExamplesRead(file) => {
+            app.workspace.absorb_examples(file);
+            app.touch(Stale::Task);
+        }
         DiskDone::AttachmentsRead(attachments) => attaching::attach(app, attachments),
         DiskDone::Saved {
             saved,

@@ -34,6 +34,9 @@ fn compile(app: &mut App) {
     if let Some(file) = app.workspace.take_new_references(&app.buffers) {
         app.outbox.push_disk(DiskJob::ReadReferences(file));
     }
+    if let Some((file, named)) = app.workspace.take_unread_examples() {
+        app.outbox.push_disk(DiskJob::ReadExamples(file, named));
+    }
     for image in app.previews.follow(app.workspace.attachments()) {
         app.outbox.push(Effect::MakePreview(image));
     }
@@ -130,6 +133,9 @@ fn fill_tabs(app: &mut App) {
     }
     let reply_tab = app.focus.reply_tab();
     app.buffers[reply_tab].marks = app.shown_attempt().map(marks::of_reply).unwrap_or_default();
+    if app.focus.is_in_front(Tab::Sent) {
+        app.buffers[Tab::Sent].marks = content::sent::marks(app);
+    }
     for tab in Tab::saved() {
         app.buffers[tab].marks = marks::of_problems(app, tab);
     }

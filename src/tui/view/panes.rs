@@ -3,6 +3,7 @@
 use super::{
     attachments, draw_lines, draw_scrolled, focused_border, resting_border, span, tab_bar, wrap,
 };
+use crate::text::count;
 use crate::tui::app::App;
 use crate::tui::parts::{Problem, ProblemKind, Target};
 use crate::tui::tabs::{Pane, Tab};
@@ -118,10 +119,11 @@ fn draw_pane(frame: &mut Frame<'_>, app: &mut App, pane: Pane, area: Rect) {
 }
 
 /// A few words on the bottom border about what the tab is showing.
-fn caption(app: &App, tab: Tab) -> Option<&'static str> {
+fn caption(app: &App, tab: Tab) -> Option<String> {
     let runs = &app.runs;
     let caption = match tab {
         _ if app.focus.edits(tab) => "editing",
+        Tab::Prompt => return examples_caption(app),
         Tab::Errors if app.focus.is_in_front(Tab::Scratch) => "of the scratch copy",
         Tab::Errors if runs.is_rechecked() => "rechecked",
         Tab::Feedback if runs.holds_feedback() => match runs.plan()?.edited {
@@ -132,7 +134,14 @@ fn caption(app: &App, tab: Tab) -> Option<&'static str> {
         Tab::Sent if runs.attempt().is_none() => "not sent yet",
         _ => return None,
     };
-    Some(caption)
+    Some(caption.into())
+}
+
+fn examples_caption(app: &App) -> Option<String> {
+    match app.workspace.unsent()?.run.examples.len() {
+        0 => None,
+        shown => Some(format!("after {}; v shows them", count(shown, "example"))),
+    }
 }
 
 /// Writes the tab's worst problem at the foot of `area`, and returns the rows used.

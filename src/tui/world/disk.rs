@@ -74,6 +74,10 @@ impl Disk {
                 file.read_references()?;
                 Ok(DiskDone::ReferencesRead(file))
             }
+            DiskJob::ReadExamples(mut file, named) => {
+                file.read_examples(named, encoding_rs::UTF_8);
+                Ok(DiskDone::ExamplesRead(file))
+            }
             DiskJob::ReadAttachments(typed) => {
                 let mut attachments = Vec::new();
                 for path in typed_path::files_named(&typed)? {

@@ -17,6 +17,7 @@ pub struct Filling<'f> {
     pub form: &'f Value,
     /// The body as reask built it.
     pub own: &'f Value,
+    pub examples: &'f [Message],
 }
 
 /// Something for each of the system text, the fixed turns and the prompt.
@@ -69,13 +70,16 @@ impl Filling<'_> {
         }
         let is_lone = !Spot::root(body).at(places.conversation).value.is_array();
         let needs_own_system = !fits.system && !own.system.is_empty();
-        let needs_list = needs_own_system || !fixed.is_empty() || !repairs.is_empty();
+        let examples = self.items_of(self.examples);
+        let has_more_turns = !fixed.is_empty() || !examples.is_empty() || !repairs.is_empty();
+        let needs_list = needs_own_system || has_more_turns;
         if is_lone && fits.prompt && !needs_list {
             return Ok(());
         }
         let items = [
             if fits.system { app.system } else { own.system },
             if fits.turns { app.turns } else { own.turns },
+            &examples,
             // A bare string is no item of a list.
             if fits.prompt && app.prompt.iter().all(Value::is_object) {
                 app.prompt
@@ -157,15 +161,19 @@ impl Filling<'_> {
     /// How many of reask's own items the opening takes.
     fn items_in(&self, opening: &[Message], own_items: &[Value]) -> usize {
         let later = self.draft.messages.get(opening.len()..).unwrap_or_default();
-        if later.is_empty() {
-            return own_items.len();
+        own_items.len().saturating_sub(self.items_of(later).len())
+    }
+
+    /// These turns as reask would send them.
+    fn items_of(&self, messages: &[Message]) -> Vec<Value> {
+        if messages.is_empty() {
+            return Vec::new();
         }
         let draft = Draft {
-            messages: later,
+            messages,
             ..*self.draft
         };
-        let repairs = self.items(&self.dialect.api().body(&draft));
-        own_items.len().saturating_sub(repairs.len())
+        self.items(&self.dialect.api().body(&draft))
     }
 }
 

@@ -24,6 +24,16 @@ pub fn reshape(
     if app.body.trim().is_empty() {
         return Ok(());
     }
+    // The form has no blanks for examples, so they are put in once it is filled.
+    let turns = draft.messages.iter().cloned();
+    let (examples, others): (Vec<_>, Vec<_>) = turns.partition(|turn| turn.example.is_some());
+    let draft = &Draft {
+        messages: &others,
+        ..*draft
+    };
+    if !examples.is_empty() {
+        *body = api.body(draft);
+    }
     let own = &*body;
     let form = read_form(dialect, &app.body)?;
     let mut filled = form.clone();
@@ -42,6 +52,7 @@ pub fn reshape(
         draft,
         form: &form,
         own,
+        examples: &examples,
     };
     filling.fill(&task.messages, &mut filled)?;
     *body = filled;

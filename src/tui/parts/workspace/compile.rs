@@ -69,6 +69,8 @@ impl Workspace {
                     self.request_warnings
                         .extend(job.unsent_input().map(String::from));
                 }
+                self.request_warnings
+                    .extend(self.example_needs.warning_of(&job));
                 self.prepare_run(job, buffers);
             }
             Err(problem) => {
@@ -85,6 +87,7 @@ impl Workspace {
         task.settings
             .apply(&self.overrides.model, &self.overrides.repair);
         self.settings = task.settings.clone();
+        self.supply_examples(&mut task).map_err(placed)?;
         Job::new(task).map_err(placed)
     }
 

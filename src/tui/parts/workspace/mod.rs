@@ -2,6 +2,7 @@
 
 mod attachments;
 mod compile;
+mod examples;
 mod foresight;
 mod opened;
 mod problem;
@@ -16,6 +17,7 @@ use crate::repair::{Job, Loop};
 use crate::task::settings::{Mode, ModelLayer, RepairLayer, Settings, Strategy};
 use crate::task::{Attachment, Case, Vars};
 use crate::tui::tabs::Tab;
+use examples::ExampleNeeds;
 use foresight::Foresight;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -41,6 +43,7 @@ pub struct Workspace {
     /// The same without them, to notice an edit.
     own_settings: Option<Settings>,
     referred_files: Vec<String>,
+    example_needs: ExampleNeeds,
 }
 
 /// Flags and picker choices, which beat the task file.
@@ -48,6 +51,7 @@ pub struct Workspace {
 pub struct Overrides {
     pub model: ModelLayer,
     pub repair: RepairLayer,
+    pub examples: Option<usize>,
     pub vars: Vars,
     pub agrees_to_download: bool,
 }
@@ -89,6 +93,7 @@ impl Workspace {
             settings: Settings::default(),
             own_settings: None,
             referred_files: Vec::new(),
+            example_needs: ExampleNeeds::default(),
         }
     }
 
@@ -262,6 +267,7 @@ impl Workspace {
             paths.push(file.path.clone());
             paths.push(file.schema_path.clone());
             paths.extend(file.cases_path.clone());
+            paths.extend(file.examples_path());
             for name in file.schema_files.keys() {
                 paths.push(file.schema_path.with_file_name(name));
             }
@@ -297,6 +303,7 @@ impl Workspace {
             self.saved.insert(tab, text);
         }
         self.file = opened.file;
+        self.example_needs.forget_request();
         self.cases = opened.cases;
         absorbed
     }

@@ -1,5 +1,7 @@
 //! Turns what stood in for something in a strict reply back into it, each as a recorded edit.
 
+mod writing;
+
 use super::literals::is_of_type;
 use super::{Alternative, FormId, NamedKey, Outline, ROOT_PAIRS, RootChoice, Structure};
 use crate::issue::FaultKind;
@@ -33,23 +35,13 @@ impl StandIns {
         reply: &Cleaned,
         null_keys: NullKeys,
     ) -> Result<Cleaned, Box<Fault>> {
-        // The provider that has no optional keys has no choice at the root either.
-        let root_choice = if self.null_means_absent {
-            RootChoice::Fold
-        } else {
-            RootChoice::Keep
-        };
-        let Ok(outline) = Outline::of(schema, root_choice) else {
+        let Some(outline) = self.outline_of(schema) else {
             return Ok(reply.clone());
         };
         let mut restorer = Restorer {
-            outline: &outline,
-            stand_ins: self,
             null_keys,
-            pair_names: outline.pair_names(),
-            is_empty_list_ambiguous: outline.is_empty_list_ambiguous(),
-            known_fits: HashMap::new(),
             edits: reply.edits.clone(),
+            ..Restorer::new(&outline, self)
         };
         let root = restorer.without_root_wrapper(Placed {
             value: &reply.document.value,
@@ -63,6 +55,16 @@ impl StandIns {
             edits,
             warning: reply.warning.clone(),
         })
+    }
+
+    fn outline_of(self, schema: &Value) -> Option<Outline<'_>> {
+        // The provider that has no optional keys has no choice at the root either.
+        let root_choice = if self.null_means_absent {
+            RootChoice::Fold
+        } else {
+            RootChoice::Keep
+        };
+        Outline::of(schema, root_choice).ok()
     }
 }
 
@@ -119,6 +121,18 @@ struct Restorer<'o> {
 }
 
 impl<'o> Restorer<'o> {
+    fn new(outline: &'o Outline<'o>, stand_ins: StandIns) -> Self {
+        Self {
+            outline,
+            stand_ins,
+            null_keys: NullKeys::Keep,
+            pair_names: outline.pair_names(),
+            is_empty_list_ambiguous: outline.is_empty_list_ambiguous(),
+            known_fits: HashMap::new(),
+            edits: Vec::new(),
+        }
+    }
+
     fn without_root_wrapper<'d>(&self, root: Placed<'d>) -> Placed<'d> {
         if self.outline.is_root_a_map()
             && root.members().count() == 1
