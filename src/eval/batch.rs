@@ -2,6 +2,7 @@
 //! they agree on what runs at once, which failures end a batch, and what cancelling loses.
 
 use super::budget::{Budget, Cap, Spent};
+use super::queue::{Entrant, Queue};
 use crate::error::{Error, Result};
 use crate::provider::{Failure, FailureKind, Notify, Provider};
 use crate::repair::{Job, Loop, Next, Outcome, Run};
@@ -74,13 +75,18 @@ pub enum Earlier {
     Nothing,
     /// Attempts that need not be paid for again.
     Begun(Box<Run>),
-    Done,
+    Done(Box<Run>),
 }
 
 pub trait Listener {
     /// Asked before each assignment is started.
     fn recall(&mut self, _assignment: &Assignment) -> Result<Earlier> {
         Ok(Earlier::Nothing)
+    }
+
+    /// Asked before each call. With a no, that case is dropped, and the batch ends as over budget.
+    fn allows_call(&mut self) -> bool {
+        true
     }
 
     /// A case could not be read. The batch goes on.
@@ -103,6 +109,8 @@ pub trait Listener {
 struct Underway {
     slot: Slot,
     state: Loop,
+    /// Those that wait for its first reply.
+    twins: Vec<Assignment>,
 }
 
 #[allow(
@@ -111,7 +119,8 @@ struct Underway {
 )]
 enum Advance {
     GoesOn(Underway),
-    Ended(Finished),
+    /// With those that waited for its first reply.
+    Ended(Finished, Vec<Assignment>),
 }
 
 /// What the cases so far mean for those to come.
@@ -129,7 +138,7 @@ impl Batch<'_> {
         listener: &mut impl Listener,
         interrupt: impl Future<Output = ()>,
     ) -> Result<Option<Halt>> {
-        let mut assignments = assignments.fuse();
+        let mut queue = Queue::new(assignments.fuse(), self.variants);
         let mut interrupt = pin!(interrupt);
         let mut time_is_up = pin!(tokio::time::sleep(self.budget.time()));
         let mut in_flight = FuturesUnordered::new();
@@ -138,14 +147,22 @@ impl Batch<'_> {
         let mut reached = None;
         loop {
             while reached.is_none() && in_flight.len() < self.at_once {
-                let Some((assignment, begun)) = next_to_run(&mut assignments, listener)? else {
+                let Some(entrant) = queue.next(listener)? else {
                     break;
                 };
-                reached = self.budget.reached(ledger.spent);
+                // The twin of a case that was paid for is not a new case.
+                if !entrant.is_twin() {
+                    reached = self.budget.reached(ledger.spent);
+                }
                 if reached.is_some() {
                     break;
                 }
-                in_flight.push(self.advance(self.start(assignment, begun)));
+                let started = self.start(entrant);
+                if started.needs_call() && !listener.allows_call() {
+                    reached = Some(Cap::Calls);
+                    break;
+                }
+                in_flight.push(self.advance(started));
             }
             listener.waiting();
             let advance = tokio::select! {
@@ -156,11 +173,17 @@ impl Batch<'_> {
             };
             match advance {
                 None => return Ok(reached.map(Halt::Budget)),
-                Some(Advance::GoesOn(underway)) => {
+                Some(Advance::GoesOn(mut underway)) => {
                     listener.attempted(&underway.state.run);
-                    in_flight.push(self.advance(Advance::GoesOn(underway)));
+                    queue.release(std::mem::take(&mut underway.twins), &underway.state.run);
+                    if listener.allows_call() {
+                        in_flight.push(self.advance(Advance::GoesOn(underway)));
+                    } else {
+                        reached = Some(Cap::Calls);
+                    }
                 }
-                Some(Advance::Ended(finished)) => {
+                Some(Advance::Ended(finished, twins)) => {
+                    queue.release(twins, &finished.run);
                     if let Some(halt) = ledger.settle(finished, listener) {
                         return Ok(Some(halt));
                     }
@@ -169,7 +192,12 @@ impl Batch<'_> {
         }
     }
 
-    fn start(&self, assignment: Assignment, begun: Option<Run>) -> Advance {
+    fn start(&self, entrant: Entrant) -> Advance {
+        let Entrant {
+            assignment,
+            begun,
+            twins,
+        } = entrant;
         let Assignment { slot, case, key } = assignment;
         let job = &self.variants[slot.variant].job;
         let mut state = match Loop::new(Arc::clone(job), case.clone()) {
@@ -179,11 +207,8 @@ impl Batch<'_> {
                     key,
                     ..Run::never_sent(job, case, &error)
                 };
-                return Advance::Ended(Finished {
-                    slot,
-                    run,
-                    trouble: Some(Trouble::Unsent(error)),
-                });
+                let trouble = Some(Trouble::Unsent(error));
+                return Advance::Ended(Finished { slot, run, trouble }, twins);
             }
         };
         state.run.key = key;
@@ -191,7 +216,7 @@ impl Batch<'_> {
             state.run.attempts = begun.attempts;
             state.run.started = begun.started;
         }
-        Advance::GoesOn(Underway { slot, state })
+        Advance::GoesOn(Underway { slot, state, twins })
     }
 
     /// Takes a case one call further.
@@ -206,11 +231,21 @@ impl Batch<'_> {
             Ok(Standing::Unserved(failure)) => Some(Trouble::Unserved(failure)),
             Err(error) => Some(Trouble::Unjudged(error)),
         };
-        Advance::Ended(Finished {
+        let finished = Finished {
             slot: underway.slot,
             run: underway.state.run,
             trouble,
-        })
+        };
+        Advance::Ended(finished, underway.twins)
+    }
+}
+
+impl Advance {
+    fn needs_call(&self) -> bool {
+        match self {
+            Self::GoesOn(underway) => underway.state.reason_to_stop().is_none(),
+            Self::Ended(..) => false,
+        }
     }
 }
 
@@ -240,24 +275,6 @@ pub fn assignments(
         }
         assignments
     })
-}
-
-/// The next assignment that is not done, with the attempts that it already has.
-fn next_to_run(
-    assignments: &mut impl Iterator<Item = Result<Assignment>>,
-    listener: &mut impl Listener,
-) -> Result<Option<(Assignment, Option<Run>)>> {
-    for assignment in assignments {
-        match assignment {
-            Err(error) => listener.unreadable(error),
-            Ok(assignment) => match listener.recall(&assignment)? {
-                Earlier::Nothing => return Ok(Some((assignment, None))),
-                Earlier::Begun(run) => return Ok(Some((assignment, Some(*run)))),
-                Earlier::Done => {}
-            },
-        }
-    }
-    Ok(None)
 }
 
 /// A run that this call settles is ended at once, so that no interruption can come between.

@@ -28,9 +28,11 @@ pub(super) struct Spent {
 
 impl Spent {
     pub fn add(&mut self, run: &Run) {
-        self.calls += run.calls().count() as u64;
-        self.tokens = self.tokens.saturating_add(run.tokens());
-        self.cost += run.cost();
+        for call in run.calls().filter(|call| !call.shared) {
+            self.calls += 1;
+            self.tokens = self.tokens.saturating_add(call.tokens());
+            self.cost += call.cost.unwrap_or(0.0);
+        }
     }
 }
 

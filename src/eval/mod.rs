@@ -4,6 +4,7 @@ mod baseline;
 pub mod batch;
 mod budget;
 mod lines;
+mod queue;
 mod store;
 
 pub use baseline::read_baseline;
@@ -141,7 +142,7 @@ impl Listener for Scorer<'_> {
             run.expect = assignment.case.expect.clone();
             self.count(assignment.slot, &run);
             self.summary.resumed += 1;
-            return Ok(Earlier::Done);
+            return Ok(Earlier::Done(Box::new(run)));
         }
         match self.store.take_partial(identity) {
             Some(run) => Ok(Earlier::Begun(Box::new(run))),
