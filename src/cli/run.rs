@@ -7,7 +7,7 @@ use crate::files;
 use crate::history::Recorder;
 use crate::provider::{Progress, Provider, WithoutHttp};
 use crate::repair::{Loop, Outcome, Run};
-use crate::report::diagnostics;
+use crate::report::diagnostics::{self, Diagnostic};
 use crate::runner::{self, Moment};
 use crate::task::{Attachment, Case};
 use serde_json::Value;
@@ -117,6 +117,9 @@ fn narrate(moment: Moment, state: &Loop) {
         Moment::AfterVerdict => {
             if let Some(last) = last {
                 console::report(diagnostics::attempt(last, &format!("attempt {done}")));
+                console::report(
+                    diagnostics::lack_of_logprobs(last, &state.settings).map(Diagnostic::warning),
+                );
             }
         }
     }

@@ -10,7 +10,7 @@ pub mod schema_tree;
 mod spans;
 
 pub use compare::{canonical, same};
-pub use path::{Path, Step, children};
+pub use path::{Path, Step, children, leaves};
 pub use spans::{Document, Locator};
 
 use crate::text::clip;

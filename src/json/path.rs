@@ -121,6 +121,26 @@ pub fn children(value: &Value) -> impl Iterator<Item = (Step, &Value)> {
         .chain(members.map(|(key, member)| (Step::Key(key.clone()), member)))
 }
 
+/// All that holds nothing else, in reading order.
+pub fn leaves(value: &Value) -> impl Iterator<Item = (Path, &Value)> {
+    let mut open = vec![(Path::default(), children(value))];
+    let lone = (!value.is_array() && !value.is_object()).then(|| (Path::default(), value));
+    lone.into_iter().chain(std::iter::from_fn(move || {
+        loop {
+            let (parent, rest) = open.last_mut()?;
+            let Some((step, child)) = rest.next() else {
+                open.pop();
+                continue;
+            };
+            let path = parent.then(step);
+            if !child.is_array() && !child.is_object() {
+                return Some((path, child));
+            }
+            open.push((path, children(child)));
+        }
+    }))
+}
+
 impl fmt::Display for Path {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.0.is_empty() {

@@ -8,6 +8,7 @@ use crate::error::{Error, Result, bail};
 use crate::files;
 use crate::json::{self, outline::StandIns};
 use crate::repair::{Ask, Call, Message, Wire};
+use crate::task::settings::Mode;
 use crate::task::{AppRequest, Attachment, TaskSpec};
 use serde_json::Value;
 use std::borrow::Cow;
@@ -85,6 +86,22 @@ fn left_out(provider: &str, task: &TaskSpec) -> Option<String> {
 }
 
 impl Recipient<'_> {
+    fn ask_for_logprobs(&self, mode: Mode, body: &mut Value) -> Result<(), String> {
+        const ADVICE: &str = "remove `logprobs` from the flags, the task or the config";
+        if !self.api.ask_for_logprobs(body) {
+            return Err(format!(
+                "{}'s API gives no logprobs; {ADVICE}",
+                self.api.title()
+            ));
+        }
+        if mode == Mode::Tool {
+            return Err(format!(
+                "a tool call comes with no logprobs; use another mode, or {ADVICE}"
+            ));
+        }
+        Ok(())
+    }
+
     fn prepare(&self, call: &Call) -> Result<Prepared, String> {
         let app = app_for(self.api, &call.task);
         let mut relaxed = None;
@@ -110,6 +127,9 @@ impl Recipient<'_> {
         };
         let mut body = api::body_for(self.api, &draft)?;
         api::logged::reshape(self.api, &call.task, &draft, &mut body)?;
+        if call.settings.logprobs {
+            self.ask_for_logprobs(call.request.mode, &mut body)?;
+        }
         if let Some(extra) = self.extra_body {
             fill_in(&mut body, extra);
         }
@@ -238,7 +258,7 @@ mod tests {
     use super::*;
     use crate::repair::{Request, Role};
     use crate::task::config::Config;
-    use crate::task::settings::{Mode, Settings};
+    use crate::task::settings::Settings;
     use serde_json::json;
 
     fn call_with(file: Attachment) -> Call {

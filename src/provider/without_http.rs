@@ -55,6 +55,7 @@ fn require_pastable(call: &Call) -> Result<(), Failure> {
         ("seed", settings.seed.is_some()),
         ("stop", !settings.stop.is_empty()),
         ("reasoning", settings.reasoning.is_some()),
+        ("logprobs", settings.logprobs),
     ] {
         if is_set {
             return refuse(format!(

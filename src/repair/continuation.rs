@@ -1,6 +1,7 @@
 //! Joins the rest of a reply to the start that a token limit cut off.
 
 use super::Reply;
+use crate::issue::Span;
 
 /// A continuation that begins with this much of what came before is repeating it.
 const SHORTEST_OVERLAP: usize = 6;
@@ -14,6 +15,9 @@ pub fn join(cut: &str, reply: &mut Reply) {
         return;
     }
     reply.text.insert_str(0, cut);
+    for token in &mut reply.logprobs {
+        token.span = Span::new(token.span.start + cut.len(), token.span.end + cut.len());
+    }
     reply.continued_at = Some(cut.len());
 }
 

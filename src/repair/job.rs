@@ -110,7 +110,7 @@ impl Job {
             vars: &vars,
         };
         let report = self.checker.check(&raw, facts)?;
-        Ok(self.run_of_one(case, raw, report))
+        Ok(self.run_of_one(case, &vars, raw, report))
     }
 
     /// The same, for a reply that must be plain JSON as it stands.
@@ -121,11 +121,13 @@ impl Job {
             vars: &vars,
         };
         let report = self.checker.check_without_cleanup(&raw, facts)?;
-        Ok(self.run_of_one(case, raw, report))
+        Ok(self.run_of_one(case, &vars, raw, report))
     }
 
-    fn run_of_one(&self, case: Case, raw: String, report: Report) -> Run {
+    fn run_of_one(&self, case: Case, vars: &Vars, raw: String, report: Report) -> Run {
         let mut verdict = Verdict::from(report);
+        let input = &case.input;
+        verdict.trace(&self.checker, Facts { input, vars }, &case.attachments);
         let mut run = Run::begin(Arc::clone(&self.task), case);
         // A validator has yet to run.
         if verdict.issues.is_empty() && self.task.validator.is_none() {

@@ -1,14 +1,15 @@
 //! The verdict on one reply, given the attempts before it.
 
 use super::{Attempt, CutBy, Finish, Loop, Slip, ToolTurn, runaway};
-use crate::check::Report;
 use crate::check::damage::{self, Damage};
-use crate::check::evidence::{FieldDoubt, Source};
+use crate::check::evidence::{self, FieldDoubt, Source, TokenOdds};
+use crate::check::{Checker, Facts, Report};
 use crate::error::Result;
 use crate::issue::{Issue, IssueKind, Span, Stage};
 use crate::json::Path;
 use crate::json::cleanup::{Cleaned, Edit, EditKind, Fault};
 use crate::json::outline::{NullKeys, StandIns};
+use crate::task::Attachment;
 use crate::task::settings::{Mode, OnDamage};
 use serde_json::Value;
 use std::collections::HashSet;
@@ -40,11 +41,27 @@ impl From<Report> for Verdict {
     }
 }
 
+impl Verdict {
+    /// Looks for the value's fields in the input.
+    pub(super) fn trace(&mut self, checker: &Checker, facts: Facts<'_>, files: &[Attachment]) {
+        let Some(value) = &self.value else {
+            return;
+        };
+        let (sources, doubts) = checker.trace(value, facts);
+        self.sources = sources;
+        // What the text lacks may stand in a file.
+        if files.is_empty() {
+            self.doubts.splice(..0, doubts);
+        }
+    }
+}
+
 /// All of a call that bears on its verdict.
 #[derive(Clone, Copy)]
 pub struct Subject<'s> {
     pub text: &'s str,
     pub reasoning: &'s str,
+    pub logprobs: &'s [TokenOdds],
     pub finish: Finish,
     pub slip: Option<&'s Slip>,
     pub cut_by: CutBy,
@@ -80,6 +97,7 @@ impl Loop {
         Subject {
             text: &attempt.raw,
             reasoning: &attempt.reasoning,
+            logprobs: &attempt.logprobs,
             finish: attempt.finish,
             slip: attempt.slip.as_ref(),
             cut_by: attempt.cut_by,
@@ -123,6 +141,7 @@ impl Loop {
             });
         }
         let mut verdict = self.judge_text(earlier, subject)?;
+        verdict.trace(&self.job.checker, self.facts(), &self.run.attachments);
         if subject.slip == Some(&Slip::AnswerAsReasoning) {
             let edit = Edit {
                 kind: EditKind::AnswerAsReasoning,
@@ -170,8 +189,13 @@ impl Loop {
             subject.stand_ins,
             &checker.schema.value,
             |reply| {
+                let doubts =
+                    evidence::unlikely_values(subject.logprobs, subject.text, &reply.document);
                 let report = checker.report(reply, self.facts())?;
-                Ok(report.into())
+                Ok(Verdict {
+                    doubts,
+                    ..report.into()
+                })
             },
         )
     }

@@ -149,6 +149,7 @@ impl Loop {
         let subject = Subject {
             text: &reply.text,
             reasoning: &reply.reasoning,
+            logprobs: &reply.logprobs,
             finish: reply.finish,
             slip: reply.slip.as_ref(),
             cut_by: reply.cut_by,
@@ -230,6 +231,7 @@ impl Loop {
         let subject = Subject {
             text,
             reasoning: "",
+            logprobs: &[],
             finish: Finish::Complete,
             slip: None,
             cut_by: CutBy::default(),

@@ -4,6 +4,7 @@ use crate::issue::Issue;
 use crate::issue::Stage;
 use crate::limits::FEEDBACK_ERRORS;
 use crate::repair::{Attempt, CutBy, Finish, Retry, Run};
+use crate::task::settings::Settings;
 use crate::text::{self, excerpt};
 use std::fmt::{self, Display};
 
@@ -93,6 +94,17 @@ pub fn attempt(attempt: &Attempt, name: &str) -> Vec<Diagnostic> {
         let lines = format!("{warning}\n{}", excerpt(name, &attempt.raw, warning.span));
         found.push(Diagnostic::warning(lines.trim_end_matches('\n')));
     }
+    if attempt.issues.is_empty()
+        && let Some(value) = attempt.value()
+    {
+        for doubt in attempt.doubts.iter().take(FEEDBACK_ERRORS) {
+            found.push(Diagnostic::note(format!(
+                "doubt: {}",
+                doubt.describe(value)
+            )));
+        }
+        found.extend(left_out(attempt.doubts.len(), "doubts"));
+    }
     for damage in attempt.damage.iter().take(FEEDBACK_ERRORS) {
         let text = format!(
             "{} {}, and no error asked for that",
@@ -117,6 +129,12 @@ pub fn ruling(attempt: &Attempt) -> Option<String> {
         "passed"
     };
     Some(format!("the validator `{command}` {verb} this value"))
+}
+
+pub fn lack_of_logprobs(attempt: &Attempt, settings: &Settings) -> Option<&'static str> {
+    let was_served = attempt.wire.is_some() && attempt.finish == Finish::Complete;
+    let lacks_them = settings.logprobs && was_served && attempt.logprobs.is_empty();
+    lacks_them.then_some("the server gave no logprobs, so no value is doubted as unlikely")
 }
 
 fn truncation(cut: &Attempt) -> Diagnostic {

@@ -1,5 +1,6 @@
 //! Text with its letter case, character width and spacing taken out.
 
+use crate::issue::Span;
 use icu_normalizer::DecomposingNormalizerBorrowed;
 
 const DECOMPOSER: DecomposingNormalizerBorrowed<'static> =
@@ -32,6 +33,49 @@ pub fn push_folded(character: char, folded: &mut String) {
             }
         }
     }
+}
+
+/// A folded text that can say where each of its parts came from.
+pub struct FoldedText {
+    folded: String,
+    /// For each byte of that, where its character starts in the original.
+    origins: Vec<u32>,
+}
+
+impl FoldedText {
+    pub fn of(text: &str) -> Self {
+        let mut folded = String::with_capacity(text.len());
+        let mut origins = Vec::with_capacity(text.len());
+        for (offset, character) in text.char_indices() {
+            push_folded(character, &mut folded);
+            origins.resize(folded.len(), offset as u32);
+        }
+        Self { folded, origins }
+    }
+
+    /// Where `needle`, which is folded, stands in `original`, as whole characters.
+    pub fn find<'f>(&'f self, original: &'f str, needle: &'f str) -> impl Iterator<Item = Span> {
+        self.folded
+            .match_indices(needle)
+            .filter_map(|(start, found)| {
+                let end = start + found.len();
+                let first = *self.origins.get(start)?;
+                let last = *self.origins.get(end.checked_sub(1)?)?;
+                let begins_inside = start > 0 && self.origins[start - 1] == first;
+                let ends_inside = self.origins.get(end) == Some(&last);
+                if begins_inside || ends_inside || self.folded[end..].starts_with(is_combining) {
+                    return None;
+                }
+                let last = last as usize;
+                let width = original.get(last..)?.chars().next()?.len_utf8();
+                Some(Span::new(first as usize, last + width))
+            })
+    }
+}
+
+/// An accent, or a kana's voicing mark.
+fn is_combining(character: char) -> bool {
+    matches!(character, '\u{300}'..='\u{36f}' | '\u{3099}' | '\u{309a}')
 }
 
 #[cfg(test)]

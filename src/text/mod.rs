@@ -7,7 +7,7 @@ mod suggestion;
 mod terminal;
 
 pub use excerpt::excerpt;
-pub use fold::fold;
+pub use fold::{FoldedText, fold};
 pub use nearness::NearIndex;
 pub use suggestion::{nearest, suggest};
 pub use terminal::{inert, inert_json, stand_in, width};

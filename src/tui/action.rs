@@ -14,6 +14,7 @@ use tokio::sync::mpsc;
 #[derive(Clone)]
 pub enum Action {
     Navigate(Navigation),
+    Probe(Probing),
     Edit(Editing),
     Attach(Attaching),
     Run(Running),
@@ -66,6 +67,12 @@ impl Direction {
     pub fn around(self, index: usize, count: usize) -> usize {
         (index + count).saturating_add_signed(self.step()) % count.max(1)
     }
+}
+
+#[derive(Clone)]
+pub enum Probing {
+    Value(Direction),
+    Token(Direction),
 }
 
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 use super::effect::Outbox;
 use super::parts::{
     Buffers, CaseBoard, Feed, Focus, Mouse, Notice, Opened, Overlay, Overrides, Petition, Previews,
-    Rulings, Runs, Slideshow, TabTexts, Workspace,
+    Probe, Rulings, Runs, Slideshow, TabTexts, Workspace,
 };
 use super::tabs::{Pane, Tab, TabKind};
 use crate::error::Result;
@@ -53,6 +53,7 @@ pub struct App {
     pub feed: Feed,
     pub rulings: Rulings,
     pub previews: Previews,
+    pub probe: Probe,
     pub focus: Focus,
     pub overlay: Overlay,
     pub slideshow: Slideshow,
@@ -82,6 +83,7 @@ impl App {
             cases: CaseBoard::default(),
             feed: Feed::default(),
             previews: Previews::default(),
+            probe: Probe::default(),
             rulings: Rulings::default(),
             focus: Focus::default(),
             overlay: Overlay::Nothing,

@@ -17,6 +17,10 @@ pub const SELECTED_ERROR: Style = BAD
     .add_modifier(Modifier::BOLD);
 pub const REMOVED: Style = DIM.fg(Color::Reset).add_modifier(Modifier::ITALIC);
 pub const MENDED: Style = WARNING.add_modifier(Modifier::ITALIC);
+pub const UNSURE: Style = Style::new()
+    .fg(Color::Yellow)
+    .add_modifier(Modifier::ITALIC);
+pub const UNLIKELY: Style = STRONG.fg(Color::Black).bg(Color::Yellow);
 pub const KEY: Style = Style::new().fg(Color::Cyan);
 pub const STRING: Style = GOOD;
 pub const LITERAL: Style = WARNING;
@@ -26,7 +30,7 @@ pub fn of_mark(text: &str) -> Style {
     match text.trim_start().chars().next() {
         Some('✓' | '+' | '▲') => GOOD,
         Some('✗' | '-' | '▼') => BAD,
-        Some('⚠' | '~') => WARNING,
+        Some('⚠' | '~' | '?') => WARNING,
         Some('─') => STRONG,
         _ => PLAIN,
     }

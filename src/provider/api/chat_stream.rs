@@ -70,6 +70,9 @@ fn add_to_joined(whole: &mut Value, piece: &Value) -> String {
 fn add_piece(choice: &mut Value, piece: &Value) -> String {
     let reason = stop_reason(piece);
     add_finish_reason(choice, reason);
+    for token in items(&piece["logprobs"]["content"]) {
+        list(slot(slot(choice, "logprobs"), "content")).push(token.clone());
+    }
     let message = slot(choice, "message");
     let mut added = add_delta(message, &piece["delta"]);
     if !reason.is_empty() {

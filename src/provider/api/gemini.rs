@@ -3,6 +3,7 @@
 use super::Sign::{Code, Opening, Phrase};
 use super::attached::{AttachmentRules, MB, PDF};
 use super::inline::base64_of;
+use super::logprobs::{ListedToken, align};
 use super::reading::{
     ToolCall, as_rejected, first, is_first_choice, items, keep, push, slot, text, usage,
     with_calls, written,
@@ -11,6 +12,7 @@ use super::writing::{
     ACCEPTED, Turn, object, parts_of, set, split_system, tool_description, turns,
 };
 use super::{Abilities, Api, CANNOT_RUN, Defaults, Delta, Draft, ErrorSigns};
+use crate::check::evidence::TokenOdds;
 use crate::named::Named;
 use crate::provider::endpoint::url_segment;
 use crate::provider::failure::Cause;
@@ -130,6 +132,22 @@ impl Api for Gemini {
         body
     }
 
+    fn ask_for_logprobs(&self, body: &mut Value) -> bool {
+        // An app's own request may have it in the other spelling.
+        let is_snake_case = body.get("generation_config").is_some();
+        let config = slot(
+            body,
+            if is_snake_case {
+                "generation_config"
+            } else {
+                "generationConfig"
+            },
+        );
+        *slot(config, "responseLogprobs") = true.into();
+        *slot(config, "logprobs") = TokenOdds::ALTERNATIVES.into();
+        true
+    }
+
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {
         keep(whole, event, &["usageMetadata"]);
         if whole["promptFeedback"]["blockReason"].is_null() {
@@ -145,6 +163,11 @@ impl Api for Gemini {
             keep(candidate, piece, &["finishMessage"]);
             for part in parts(piece) {
                 push(slot(slot(candidate, "content"), "parts"), part.clone());
+            }
+            for key in ["chosenCandidates", "topCandidates"] {
+                for token in items(&piece["logprobsResult"][key]) {
+                    push(slot(slot(candidate, "logprobsResult"), key), token.clone());
+                }
             }
             added += &answer(piece);
         }
@@ -182,9 +205,10 @@ impl Api for Gemini {
                 name: &call["name"],
                 arguments: &call["args"],
             });
-        with_calls(reply, tool_name, calls, || {
-            candidate["content"]["parts"].clone()
-        })
+        let turn = || candidate["content"]["parts"].clone();
+        let mut reply = with_calls(reply, tool_name, calls, turn);
+        reply.logprobs = align(&reply.text, tokens(&candidate["logprobsResult"]));
+        reply
     }
 
     fn error_signs(&self) -> ErrorSigns {
@@ -294,6 +318,14 @@ fn contents(messages: &[Message], draft: &Draft<'_>) -> Vec<Value> {
 
 fn parts(candidate: &Value) -> impl Iterator<Item = &Value> {
     items(&candidate["content"]["parts"])
+}
+
+fn tokens(result: &Value) -> impl Iterator<Item = ListedToken> {
+    let chosen = items(&result["chosenCandidates"]).enumerate();
+    chosen.map(|(position, token)| {
+        let alternatives = &result["topCandidates"][position]["candidates"];
+        ListedToken::read(token, alternatives, "logProbability")
+    })
 }
 
 fn answer(candidate: &Value) -> String {

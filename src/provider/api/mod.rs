@@ -12,6 +12,7 @@ mod draft;
 mod gemini;
 mod inline;
 pub mod logged;
+mod logprobs;
 mod ollama;
 mod openai_chat;
 mod openai_responses;
@@ -97,6 +98,11 @@ pub trait Api: Sync {
 
     /// Of a draft that its abilities allow.
     fn body(&self, draft: &Draft<'_>) -> Value;
+
+    /// Adds what asks for each token's likelihood. Returns whether the API has a way to.
+    fn ask_for_logprobs(&self, _body: &mut Value) -> bool {
+        false
+    }
 
     /// Builds up, event by event, the body that an unstreamed call would have returned.
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta;

@@ -4,11 +4,13 @@ use super::Sign::Phrase;
 use super::attached::AttachmentRules;
 use super::draft::ALL_BUT_MINIMAL;
 use super::inline::base64_of;
+use super::logprobs::{ListedToken, align};
 use super::reading::{
     append, items, keep, or_from_reasoning, push, rejected, slot, text, usage, with_calls, written,
 };
 use super::writing::{ACCEPTED, Turn, plain_message, set, turns};
 use super::{Abilities, Api, CANNOT_RUN, Defaults, Delta, Draft, ErrorSigns, openai_chat};
+use crate::check::evidence::TokenOdds;
 use crate::provider::failure::Cause;
 use crate::provider::strict::{Objects, StrictRules, keywords};
 use crate::repair::{CutBy, Finish, Message, Repetition, Reply};
@@ -115,12 +117,21 @@ impl Api for Ollama {
         body
     }
 
+    fn ask_for_logprobs(&self, body: &mut Value) -> bool {
+        body["logprobs"] = true.into();
+        body["top_logprobs"] = TokenOdds::ALTERNATIVES.into();
+        true
+    }
+
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {
         // A later `stop` does not undo a cut.
         if let "" | "stop" = text(&whole["done_reason"]) {
             keep(whole, event, &["done_reason"]);
         }
         keep(whole, event, &["done", "prompt_eval_count", "eval_count"]);
+        for token in items(&event["logprobs"]) {
+            push(slot(whole, "logprobs"), token.clone());
+        }
         let piece = &event["message"];
         let message = slot(whole, "message");
         keep(message, piece, &["role"]);
@@ -154,7 +165,12 @@ impl Api for Ollama {
             ..Reply::new(written(&message["content"]), finish)
         };
         let calls = openai_chat::tool_calls(message);
-        or_from_reasoning(with_calls(reply, tool_name, calls, || message.clone()))
+        let mut reply = with_calls(reply, tool_name, calls, || message.clone());
+        reply.logprobs = align(
+            &reply.text,
+            items(&whole["logprobs"]).map(ListedToken::usual),
+        );
+        or_from_reasoning(reply)
     }
 
     fn has_ended(&self, whole: &Value) -> bool {

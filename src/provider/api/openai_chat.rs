@@ -4,6 +4,7 @@
 use super::attached::{AttachmentRules, MB};
 use super::gemini::BAD_CALLS;
 use super::inline::data_url;
+use super::logprobs::{ListedToken, align};
 use super::reading::{
     ToolCall, as_rejected, items, keep, or_from_reasoning, text, usage_with_total, with_calls,
     written,
@@ -13,6 +14,7 @@ use super::writing::{
     weaken_tool_choice,
 };
 use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns, chat_errors, chat_stream};
+use crate::check::evidence::TokenOdds;
 use crate::json::one_line;
 use crate::named::Named;
 use crate::provider::complaint::Complaint;
@@ -120,6 +122,12 @@ impl Api for Chat {
         body
     }
 
+    fn ask_for_logprobs(&self, body: &mut Value) -> bool {
+        body["logprobs"] = true.into();
+        body["top_logprobs"] = TokenOdds::ALTERNATIVES.into();
+        true
+    }
+
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {
         // Usage may follow the finish reason, so the stream is read to its end.
         Delta::of(chat_stream::absorb(whole, event))
@@ -157,6 +165,8 @@ impl Api for Chat {
         if tool_calls(message).any(|call| text(call.id).is_empty()) {
             reply.tool_turn = None;
         }
+        let tokens = items(&choice["logprobs"]["content"]).map(ListedToken::usual);
+        reply.logprobs = align(&reply.text, tokens);
         or_from_reasoning(reply)
     }
 

@@ -1,12 +1,14 @@
 //! OpenAI's Responses API.
 
 use super::inline::data_url;
-use super::reading::{ToolCall, items, text, usage_with_total, with_calls, written};
+use super::logprobs::{ListedToken, align};
+use super::reading::{ToolCall, items, list, slot, text, usage_with_total, with_calls, written};
 use super::responses_stream::{self, is_incomplete};
 use super::writing::{
     ACCEPTED, Turn, message_with, object, set, tool_description, turns, weaken_tool_choice,
 };
 use super::{Abilities, Api, Defaults, Delta, Draft, ErrorSigns, openai_chat};
+use crate::check::evidence::TokenOdds;
 use crate::json::one_line;
 use crate::provider::complaint::Complaint;
 use crate::provider::strict::size::{self, Measure};
@@ -118,6 +120,12 @@ impl Api for Responses {
         body
     }
 
+    fn ask_for_logprobs(&self, body: &mut Value) -> bool {
+        list(slot(body, "include")).push("message.output_text.logprobs".into());
+        body["top_logprobs"] = TokenOdds::ALTERNATIVES.into();
+        true
+    }
+
     fn absorb(&self, whole: &mut Value, event: &Value) -> Delta {
         responses_stream::absorb(whole, event)
     }
@@ -125,10 +133,12 @@ impl Api for Responses {
     fn read(&self, whole: &Value, tool_name: Option<&str>) -> Reply {
         let mut answer = String::new();
         let mut is_refusal = false;
+        let mut tokens = Vec::new();
         for message in output(whole, "message").filter(|message| message["phase"] != "commentary") {
             for part in items(&message["content"]) {
                 answer += &written(&part["text"]);
                 answer += text(&part["refusal"]);
+                tokens.extend(items(&part["logprobs"]));
                 is_refusal |= part["type"] == "refusal";
             }
         }
@@ -159,7 +169,12 @@ impl Api for Responses {
             name: &call["name"],
             arguments: &call["arguments"],
         });
-        with_calls(reply, tool_name, calls, || whole["output"].clone())
+        let mut reply = with_calls(reply, tool_name, calls, || whole["output"].clone());
+        if tokens.is_empty() {
+            tokens.extend(items(&whole[responses_stream::TOKENS]));
+        }
+        reply.logprobs = align(&reply.text, tokens.into_iter().map(ListedToken::usual));
+        reply
     }
 
     fn error_signs(&self) -> ErrorSigns {

@@ -23,7 +23,9 @@ pub fn reply_in_response(
         let words = Complaint::new(&whole.to_string(), "").words();
         return Err(clip(&words, 400).into());
     }
-    let reply = api.read(&whole, tool_name);
+    let mut reply = api.read(&whole, tool_name);
+    // A key that is taken out of the text later would stay in its tokens.
+    reply.logprobs.clear();
     let is_blank = reply.text.is_empty() && reply.reasoning.is_empty();
     if is_blank && reply.finish == Finish::Unfinished && reply.stop_reason.is_empty() {
         return Err("the response holds no finished reply in this API's form".into());

@@ -9,6 +9,8 @@ use serde_json::{Value, json};
 const PIECED: &str = "pieced_items";
 /// The items that were sent whole when they were done.
 const DONE: &str = "done_items";
+/// The logprobs that came with the deltas. They lack the `bytes` that those of a whole item have.
+pub const TOKENS: &str = "streamed_logprobs";
 
 pub fn absorb(whole: &mut Value, event: &Value) -> Delta {
     let delta = &event["delta"];
@@ -16,6 +18,9 @@ pub fn absorb(whole: &mut Value, event: &Value) -> Delta {
         "response.output_item.added" => push(slot(whole, PIECED), event["item"].clone()),
         "response.output_item.done" => push(slot(whole, DONE), event["item"].clone()),
         "response.output_text.delta" => {
+            for token in items(&event["logprobs"]) {
+                push(slot(whole, TOKENS), token.clone());
+            }
             return Delta::of(append(part_for(whole, event), "text", delta));
         }
         "response.refusal.delta" => {

@@ -62,6 +62,7 @@ impl Local {
             top_p: call.settings.top_p,
             seed: call.settings.seed,
             stop: call.settings.stop.clone(),
+            logprobs: call.settings.logprobs,
         };
 
         let loaded = Arc::clone(&self.generator).lock_owned().await;
@@ -81,11 +82,13 @@ impl Local {
         let ending = work
             .await
             .map_err(|error| unusable(format!("the model failed: {error}")))??;
+        let text = std::mem::take(&mut trace.received.text);
         Ok(Reply {
+            logprobs: ending.odds.within(&text),
             cut_by: ending.cut_by,
             stop_reason: ending.reason.into(),
             usage: Some(ending.usage),
-            ..Reply::new(std::mem::take(&mut trace.received.text), ending.finish)
+            ..Reply::new(text, ending.finish)
         })
     }
 
@@ -127,6 +130,9 @@ impl Local {
                 }
                 if !sampling.stop.is_empty() {
                     trace.body["stop"] = json!(sampling.stop);
+                }
+                if sampling.logprobs {
+                    trace.body["logprobs"] = true.into();
                 }
                 notify(Progress::Sent(trace));
             }

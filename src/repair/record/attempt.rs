@@ -3,7 +3,7 @@
 use super::lazy::LazyValue;
 use crate::check::damage::Damage;
 use crate::check::evidence::{FieldDoubt, Source, TokenOdds};
-use crate::issue::{Issue, IssueKind, Stage};
+use crate::issue::{Issue, IssueKind, Span, Stage};
 use crate::json::cleanup::Edit;
 use crate::json::outline::StandIns;
 use crate::repair::{
@@ -180,6 +180,13 @@ impl Attempt {
     /// The reply as this one call gave it, without the cut-off text that it continued.
     pub(crate) fn own_reply(&self) -> Reply {
         let start = self.continued_at.unwrap_or(0);
+        let mut logprobs = self.logprobs.clone();
+        for TokenOdds { span, .. } in &mut logprobs {
+            *span = Span::new(
+                span.start.saturating_sub(start),
+                span.end.saturating_sub(start),
+            );
+        }
         Reply {
             text: self.raw.get(start..).unwrap_or_default().into(),
             finish: self.finish,
@@ -188,7 +195,7 @@ impl Attempt {
             reasoning: self.reasoning.clone(),
             tool_turn: self.tool_turn.clone(),
             slip: self.slip.clone(),
-            logprobs: self.logprobs.clone(),
+            logprobs,
             usage: self.usage,
             continued_at: None,
         }

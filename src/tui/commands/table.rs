@@ -4,12 +4,12 @@ use super::conditions::*;
 use super::{Command, HelpSection};
 use crate::export::Target;
 use crate::tui::action::Action::{
-    Attach, Browse, Cases, Choose, Edit, Feed, Navigate, Review, Run, Save, Share,
+    Attach, Browse, Cases, Choose, Edit, Feed, Navigate, Probe, Review, Run, Save, Share,
 };
 use crate::tui::action::Direction::{Back, Forward};
 use crate::tui::action::{
     Attaching, Browsing, CaseAction, Choosing, Departure, Editing, ExportFormat, FeedAction,
-    HistoryView, Navigation, Pace, Reviewing, Running, Saving, Sharing,
+    HistoryView, Navigation, Pace, Probing, Reviewing, Running, Saving, Sharing,
 };
 use crate::tui::app::App;
 use crate::tui::key::Key::{self, Char, Ctrl, F};
@@ -233,6 +233,30 @@ static DEBUG: &[Command] = &[
     )
     .keys(&[Char('x'), Key::Enter])
     .when(can_open_scratch),
+    Command::new(
+        "Next value, lit in the input",
+        Probe(Probing::Value(Forward)),
+    )
+    .keys(&[Char('.')])
+    .when(has_attempt),
+    Command::new(
+        "Previous value, lit in the input",
+        Probe(Probing::Value(Back)),
+    )
+    .keys(&[Char(',')])
+    .when(has_attempt),
+    Command::new(
+        "Next token, with its alternatives",
+        Probe(Probing::Token(Forward)),
+    )
+    .keys(&[Char(')')])
+    .when(has_attempt),
+    Command::new(
+        "Previous token, with its alternatives",
+        Probe(Probing::Token(Back)),
+    )
+    .keys(&[Char('(')])
+    .when(has_attempt),
     Command::new("Show the diff", Navigate(Navigation::Show(Tab::Diff)))
         .keys(&[Char('d')])
         .when(on_panes),

@@ -9,7 +9,7 @@ use crate::tui::parts::{Problem, ProblemKind};
 use crate::tui::tabs::Tab;
 
 const UNCHECKED_LISTED: usize = 5;
-const WRONG_FIELDS_LISTED: usize = 100;
+const FIELDS_LISTED: usize = 100;
 
 pub fn describe(app: &App) -> String {
     let shows_scratch = app.focus.is_in_front(Tab::Scratch);
@@ -43,6 +43,12 @@ pub fn describe(app: &App) -> String {
         && app.runs.is_on_last_attempt()
     {
         lines.extend(against_expect(app, run));
+    }
+    lines.extend(doubts(attempt));
+    if let Some(state) = app.runs.state()
+        && let Some(lack) = diagnostics::lack_of_logprobs(attempt, &state.settings)
+    {
+        lines.push(format!("⚠ {}.", capitalised(lack)));
     }
     lines.extend(schema_warnings(app, &attempt.schema_warnings));
     lines.extend(notes(attempt));
@@ -81,6 +87,21 @@ fn unvalidated(app: &App) -> String {
     }
 }
 
+/// Beside errors they would be noise, since that value is not output.
+fn doubts(attempt: &Attempt) -> Vec<String> {
+    let mut lines = Vec::new();
+    if attempt.issues.is_empty()
+        && !attempt.doubts.is_empty()
+        && let Some(value) = attempt.value()
+    {
+        for doubt in attempt.doubts.iter().take(FIELDS_LISTED) {
+            lines.push(format!("? {}", doubt.describe(value)));
+        }
+        lines.push("  The keys . and , select each value.".into());
+    }
+    lines
+}
+
 /// By `[score]` as it is on screen.
 fn against_expect(app: &App, run: &Run) -> Vec<String> {
     let own = app.runs.state().map(|state| &state.job);
@@ -95,14 +116,11 @@ fn against_expect(app: &App, run: &Run) -> Vec<String> {
         return vec!["✓ It equals the case's expect.".into()];
     }
     let mut lines = vec!["⚠ Valid, but not the case's expect.".into()];
-    for field in fields.iter().take(WRONG_FIELDS_LISTED) {
+    for field in fields.iter().take(FIELDS_LISTED) {
         lines.push(format!("⚠ {field}"));
     }
-    if fields.len() > WRONG_FIELDS_LISTED {
-        lines.push(format!(
-            "⚠ And {} more.",
-            fields.len() - WRONG_FIELDS_LISTED
-        ));
+    if fields.len() > FIELDS_LISTED {
+        lines.push(format!("⚠ And {} more.", fields.len() - FIELDS_LISTED));
     }
     lines
 }

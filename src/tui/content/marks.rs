@@ -13,7 +13,7 @@ use crate::tui::widget::Mark;
 const LIT_TABS: [Tab; 4] = [Tab::Errors, Tab::Feedback, Tab::Schema, Tab::Rules];
 
 pub fn of_reply(attempt: &Attempt) -> Vec<Mark> {
-    let mut marks = Vec::new();
+    let mut marks = super::evidence::shading(attempt);
     for edit in &attempt.cleanups {
         let style = if edit.kind.removes() {
             theme::REMOVED

@@ -3,6 +3,7 @@
 mod cleaned;
 pub mod diff;
 mod errors;
+pub mod evidence;
 pub mod marks;
 pub mod sent;
 pub mod tap_page;

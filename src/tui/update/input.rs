@@ -1,6 +1,6 @@
 //! Routes keys, pastes and the mouse to whatever is on top.
 
-use super::{answer, cases, editing, feed, navigation, perform, refresh};
+use super::{answer, cases, editing, feed, navigation, perform, probing, refresh};
 use crate::tui::app::{App, Stale};
 use crate::tui::commands;
 use crate::tui::key::Key;
@@ -215,6 +215,9 @@ fn click_pane(app: &mut App, pane: Pane, at: Position) {
         && index < issue_count
     {
         app.runs.select_issue(index, issue_count);
+        app.probe.clear();
+    } else if tab == Tab::Raw {
+        probing::point_at(app, offset);
     }
     if app.focus.is_editing() {
         app.buffers[tab].place_cursor(offset, false);

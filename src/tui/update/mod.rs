@@ -9,6 +9,7 @@ mod feed;
 mod gallery;
 mod input;
 mod navigation;
+mod probing;
 mod refresh;
 mod reviewing;
 mod running;
@@ -74,6 +75,7 @@ pub fn update(app: &mut App, message: AppMessage) -> bool {
 fn perform(app: &mut App, action: Action) {
     match action {
         Action::Navigate(action) => navigation::perform(app, action),
+        Action::Probe(action) => probing::perform(app, action),
         Action::Edit(action) => editing::perform(app, action),
         Action::Attach(action) => attaching::perform(app, action),
         Action::Run(action) => running::perform(app, action),

@@ -75,6 +75,7 @@ pub fn select_attempt(app: &mut App, branch: usize, index: usize) {
 }
 
 fn step_issue(app: &mut App, step: isize) {
+    app.probe.clear();
     let index = app.runs.issue_index().saturating_add_signed(step);
     app.runs.select_issue(index, app.issues().len());
     app.touch(Stale::Highlight);
@@ -144,6 +145,8 @@ fn step_match(app: &mut App, direction: Direction) {
 fn back_out(app: &mut App) {
     if !app.buffers.query().is_empty() {
         app.buffers.clear_search();
+    } else if app.probe.selected().is_some() {
+        app.probe.clear();
     } else if app.focus.is_zoomed() {
         app.focus.toggle_zoom();
     } else if app.runs.plan().is_some() {

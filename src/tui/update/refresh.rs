@@ -26,6 +26,7 @@ pub fn refresh(app: &mut App) {
     }
     if stale >= Stale::Highlight {
         highlight_issue(app);
+        super::probing::highlight(app);
     }
 }
 

@@ -3,6 +3,7 @@
 use super::{CRAMPED_HEIGHT, wrap};
 use crate::repair::{Outcome, Plan, Run};
 use crate::tui::app::App;
+use crate::tui::content::evidence;
 use crate::tui::parts::Notice;
 use crate::tui::tabs::Pane;
 use crate::tui::theme;
@@ -28,6 +29,9 @@ fn status(app: &App) -> Option<(String, Style)> {
     }
     if app.focus.shows_cases() {
         return None;
+    }
+    if let Some(finding) = evidence::finding(app) {
+        return Some((finding.words, theme::STRONG));
     }
     let branch = app.runs.branch()?;
     if let Some(plan) = branch.held() {

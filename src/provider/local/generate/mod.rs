@@ -3,6 +3,7 @@
 mod chat_template;
 mod dialect;
 mod load;
+mod odds;
 mod sampling;
 
 pub use load::Description;
@@ -12,6 +13,7 @@ use super::llama::Llama;
 use crate::provider::{Failure, FailureKind};
 use crate::repair::{CutBy, Finish, Message, Role, Usage};
 use chat_template::ChatTemplate;
+use odds::OddsLog;
 use sampling::StopWatch;
 use std::fmt::Display;
 use tokenizers::Tokenizer;
@@ -37,6 +39,7 @@ pub struct Ending {
     /// In the words that a server would use.
     pub reason: &'static str,
     pub usage: Usage,
+    pub odds: OddsLog,
 }
 
 pub struct Generator {
@@ -70,13 +73,21 @@ impl Generator {
         let mut decoder = self.tokenizer.decode_stream(skip_special_tokens);
         let mut rng = sampling.rng();
         let mut watch = StopWatch::new(&sampling.stop);
+        let mut odds = OddsLog::default();
         for written in 1..=limit {
+            let raw_scores = sampling.logprobs.then(|| scores.clone());
             let token = sampling.pick(&mut scores, &mut rng);
             let is_last = self.stop_tokens.contains(&token);
             if !is_last {
                 // Part of a character gives no text, but is still told, to notice a cancel.
-                let text = decoder.step(token).map_err(model_failed)?;
-                tell(News::Text(watch.add(&text.unwrap_or_default())))?;
+                let text = decoder
+                    .step(token)
+                    .map_err(model_failed)?
+                    .unwrap_or_default();
+                if let Some(scores) = raw_scores {
+                    odds.add(scores, token, &text, &self.tokenizer);
+                }
+                tell(News::Text(watch.add(&text)))?;
             }
             if is_last || watch.has_stopped {
                 tell(News::Text(watch.rest()))?;
@@ -85,6 +96,7 @@ impl Generator {
                     cut_by: CutBy::default(),
                     reason: "stop",
                     usage: usage(written),
+                    odds,
                 });
             }
             if written < limit {
@@ -97,6 +109,7 @@ impl Generator {
             cut_by,
             reason: "length",
             usage: usage(limit),
+            odds,
         })
     }
 

@@ -13,6 +13,7 @@ pub struct Sampling {
     pub top_p: Option<f64>,
     pub seed: Option<i64>,
     pub stop: Vec<String>,
+    pub logprobs: bool,
 }
 
 impl Sampling {
