@@ -18,7 +18,7 @@ use crate::issue::Issue;
 use crate::json::cleanup::{self, Asked, Cleaned, Edit, Fault, Sought};
 use crate::json::{Document, Locator, Path};
 use crate::task::TaskSpec;
-use expect::Leeway;
+use expect::Latitude;
 use rules::RuleSet;
 use schema::Schema;
 use serde_json::Value;
@@ -52,7 +52,7 @@ pub struct Checker {
     pub schema: Schema,
     pub rules: RuleSet,
     pub asked: Asked,
-    leeway: Leeway,
+    latitude: Latitude,
 }
 
 impl Checker {
@@ -61,7 +61,7 @@ impl Checker {
         let rules = RuleSet::new(&task.rules, &schema.value)?;
         let asked = Asked::by(&schema.value);
         Ok(Self {
-            leeway: Leeway::new(&task.score, &schema.value)?,
+            latitude: Latitude::new(&task.score, &schema.value)?,
             schema,
             rules,
             asked,

@@ -3,7 +3,7 @@
 mod baseline;
 pub mod batch;
 mod budget;
-mod lines;
+pub mod lines;
 mod queue;
 mod store;
 

@@ -1,5 +1,7 @@
-//! Writes the task that a record holds as a `task.toml`.
+//! Writes a task that is held as data as a `task.toml`.
 
+use super::task_text::{self, Pieces};
+use crate::error::Result;
 use crate::task::settings::Settings;
 use crate::task::{SchemaStyle, TaskSpec};
 use serde_json::{Value, json};
@@ -13,7 +15,7 @@ pub fn to_toml(task: &TaskSpec) -> String {
         let turns = task.messages.iter().map(|turn| table(&json!(turn)));
         document["messages"] = Item::ArrayOfTables(turns.collect());
     }
-    let sections = Sections::of(task);
+    let sections = Sections::of(task, &Settings::default());
     add_table(&mut document, "vars", &json!(task.vars));
     add_table(&mut document, "model", &sections.model);
     add_table(&mut document, "repair", &sections.repair);
@@ -30,6 +32,38 @@ pub fn to_toml(task: &TaskSpec) -> String {
         document["request"] = Item::Table(table(&json!(request)));
     }
     document.to_string()
+}
+
+/// `source`, which gives `before`, with the templates, settings and examples of `after`. Its
+/// comments stay.
+pub fn rewrite(source: &str, before: &TaskSpec, after: &TaskSpec) -> Result<String> {
+    let pieces = Pieces {
+        prompt: after.prompt.clone(),
+        system: after.system.clone(),
+        ..task_text::split(source)
+    };
+    let mut document = task_text::document(&task_text::join(source, &pieces)?)?;
+    if after.schema_style != before.schema_style {
+        document["schema_style"] = toml_edit::value(after.schema_style.to_string());
+    }
+    let settings = TaskSpec {
+        settings: after.settings.clone(),
+        ..TaskSpec::default()
+    };
+    let sections = Sections::of(&settings, &before.settings);
+    if after.examples.is_none() {
+        document.remove("examples");
+    }
+    for (name, keys) in [
+        ("model", sections.model),
+        ("repair", sections.repair),
+        ("examples", json!(after.examples)),
+    ] {
+        for (key, value) in table(&keys) {
+            document.entry(name).or_insert(toml_edit::table())[key.as_str()] = value;
+        }
+    }
+    Ok(document.to_string())
 }
 
 fn top_level(task: &TaskSpec) -> Value {
@@ -56,14 +90,15 @@ struct Sections {
 }
 
 impl Sections {
-    fn of(task: &TaskSpec) -> Self {
+    /// With those that differ from `usual`.
+    fn of(task: &TaskSpec, usual: &Settings) -> Self {
         let mut model = json!({});
         let mut repair = json!({
             "feedback": task.feedback,
             "default": task.default.as_ref().map(Value::to_string),
         });
         let settings = json!(task.settings);
-        let defaults = json!(Settings::default());
+        let defaults = json!(usual);
         for (key, value) in members(&settings) {
             if *value == defaults[key] {
                 continue;

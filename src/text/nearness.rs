@@ -70,15 +70,15 @@ impl NearIndex {
             .collect();
         let ranked = self.ranked(&shared, &weights).into_iter();
         let shortlist = ranked.filter(|number| allows(*number));
-        let mut left: Vec<Contender> = shortlist
+        let mut left: Vec<Shortlisted> = shortlist
             .take(count.saturating_mul(SHORTLIST))
             .enumerate()
-            .map(|(rank, number)| Contender::new(rank, number, &shared))
+            .map(|(rank, number)| Shortlisted::new(rank, number, &shared))
             .collect();
 
         let mut picked = Vec::new();
         while picked.len() < count {
-            let merit = |one: &Contender| {
+            let merit = |one: &Shortlisted| {
                 let sum: f32 = one.grams.iter().map(|gram| weights[*gram]).sum();
                 sum / self.lengths[one.number]
             };
@@ -133,14 +133,14 @@ impl NearIndex {
     }
 }
 
-struct Contender {
+struct Shortlisted {
     rank: usize,
     number: usize,
     /// Indices among the shared grams.
     grams: Vec<usize>,
 }
 
-impl Contender {
+impl Shortlisted {
     fn new(rank: usize, number: usize, shared: &[&[GramEntry]]) -> Self {
         let has = |gram: &usize| {
             let found = shared[*gram].binary_search_by_key(&number, |entry| entry.text as usize);

@@ -20,6 +20,7 @@ pub enum Action {
     Run(Running),
     Choose(Choosing),
     Cases(CaseAction),
+    Improve(ImproveAction),
     Browse(Browsing),
     Feed(FeedAction),
     Review(Reviewing),
@@ -132,6 +133,7 @@ pub enum AfterModel {
     Nothing,
     Go(Pace),
     RunCases,
+    Improve,
 }
 
 #[derive(Clone)]
@@ -151,6 +153,20 @@ pub enum CaseFilter {
     All,
     Failures,
     Path(String),
+}
+
+#[derive(Clone)]
+pub enum ImproveAction {
+    /// Or shows the search that is under way.
+    AskBudget,
+    AskFolder(ImproveOrder),
+}
+
+/// What the user has chosen for a search so far.
+#[derive(Clone)]
+pub struct ImproveOrder {
+    pub budget: u64,
+    pub teacher: Option<String>,
 }
 
 #[derive(Clone)]
@@ -290,6 +306,9 @@ pub enum Question {
     Model(AfterModel),
     ModelOf { provider: String, then: AfterModel },
     TaskToOpen,
+    Budget,
+    Teacher { budget: u64 },
+    FolderForImproved(ImproveOrder),
     FileToAttach,
     FolderForNewTask,
     FileToStartFrom { folder: String, file: StartFile },

@@ -2,8 +2,8 @@
 
 use super::effect::Outbox;
 use super::parts::{
-    Buffers, CaseBoard, Feed, Focus, Mouse, Notice, Opened, Overlay, Overrides, Petition, Previews,
-    Probe, Rulings, Runs, Slideshow, TabTexts, Workspace,
+    Buffers, CaseBoard, Feed, Focus, Improving, Mouse, Notice, Opened, Overlay, Overrides,
+    Petition, Previews, Probe, Rulings, Runs, Slideshow, TabTexts, Workspace,
 };
 use super::tabs::{Pane, Tab, TabKind};
 use crate::error::Result;
@@ -51,6 +51,7 @@ pub struct App {
     pub runs: Runs,
     pub cases: CaseBoard,
     pub feed: Feed,
+    pub improving: Improving,
     pub rulings: Rulings,
     pub previews: Previews,
     pub probe: Probe,
@@ -82,6 +83,7 @@ impl App {
             runs: Runs::default(),
             cases: CaseBoard::default(),
             feed: Feed::default(),
+            improving: Improving::default(),
             previews: Previews::default(),
             probe: Probe::default(),
             rulings: Rulings::default(),
@@ -166,7 +168,7 @@ impl App {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.runs.flight().is_some() || self.cases.is_running()
+        self.runs.flight().is_some() || self.cases.is_running() || self.improving.is_running()
     }
 
     /// What a run cannot take in once it has begun. Its settings it can.

@@ -10,7 +10,7 @@ use crate::history::Entry;
 use crate::history::review::{Decision, ReviewState};
 use crate::repair::{Attempt, Call, Job, Loop, Run};
 use crate::task::{Attachment, Case};
-use crate::tui::action::{AfterSave, Export, ExportKind, HistoryView};
+use crate::tui::action::{AfterSave, Export, ExportKind, HistoryView, ImproveOrder};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -26,7 +26,8 @@ pub enum Effect {
         job: Arc<Job>,
         cases: Vec<Case>,
     },
-    /// Ends the call or the batch that is out.
+    Improve(Ticket, Box<ImproveErrand>),
+    /// Ends the call, the batch or the search that is out.
     Cancel,
     ListModels(String),
     Disk(Box<DiskJob>),
@@ -40,6 +41,16 @@ pub enum Effect {
     Copy(String),
     OpenEditor(Tab),
     CaptureMouse(bool),
+}
+
+/// All that a search for a better task needs, but for its providers.
+pub struct ImproveErrand {
+    /// As edited.
+    pub file: TaskFile,
+    pub job: Arc<Job>,
+    pub cases: Vec<Case>,
+    pub order: ImproveOrder,
+    pub out: PathBuf,
 }
 
 /// A value for the user's validator.

@@ -6,6 +6,7 @@ use super::tabs::Tab;
 use crate::error::Result;
 use crate::eval::batch::Finished;
 use crate::export::Target;
+use crate::improve::Improvement;
 use crate::repair::{Attempt, Loop, Run, Trace};
 use crate::runner::Standing;
 use crate::tap::observer::TapNews;
@@ -19,6 +20,7 @@ pub enum AppMessage {
     InputEnded,
     Call(Ticket, CallNews),
     Batch(Ticket, BatchNews),
+    Improve(Ticket, SearchNews),
     /// A provider needs a yes before it downloads a model. Dropping the sender is a no.
     ConsentNeeded(String, mpsc::UnboundedSender<bool>),
     ModelsListed {
@@ -56,4 +58,13 @@ pub enum BatchNews {
     CaseFinished(Box<Finished>),
     /// With what went wrong, if anything did.
     Ended(Option<String>),
+}
+
+/// News of a search for a better task.
+pub enum SearchNews {
+    Stage(String),
+    Calls(u64),
+    Noted(String),
+    Ran(Box<Run>),
+    Ended(Result<Box<Improvement>>),
 }

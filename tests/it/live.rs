@@ -38,6 +38,17 @@ fn protocol_facts(folder: &Folder, model: &str, modes: &[&str]) {
         run("--max-tokens 200 --max-attempts 1 --no-stream")["attempts"][0]["finish"],
         "complete"
     );
+    let attempt = &run("--max-tokens 20 --max-attempts 1 --logprobs")["attempts"][0];
+    let tokens = attempt["logprobs"].as_array().unwrap();
+    assert_eq!(
+        tokens.last().unwrap()["span"][1],
+        attempt["raw"].as_str().unwrap().len(),
+        "{attempt}"
+    );
+    // At temperature 0, each token is the likeliest of its alternatives.
+    for token in tokens {
+        assert_eq!(token["logprob"], token["alternatives"][0][1], "{token}");
+    }
     for mode in modes {
         let attempt =
             &run(&format!("--max-tokens 200 --max-attempts 1 --mode {mode}"))["attempts"][0];

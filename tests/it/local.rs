@@ -200,6 +200,25 @@ fn it_ends_at_a_stop_sequence_and_refuses_what_it_cannot_do() {
 }
 
 #[test]
+fn it_gives_logprobs_that_cover_its_reply() {
+    let hub = Server::new(|request, _| serve(request));
+    let attempt = attempt(&user_of(&hub), "--logprobs --max-tokens 3");
+    let tokens = attempt["logprobs"].as_array().unwrap();
+    assert_eq!(tokens.len(), 3);
+    assert_eq!(tokens[2]["span"][1], attempt["raw"].as_str().unwrap().len());
+    let alternatives = tokens[0]["alternatives"].as_array().unwrap();
+    assert_eq!(
+        alternatives[0],
+        serde_json::json!(["7", tokens[0]["logprob"]])
+    );
+    let total: f64 = alternatives
+        .iter()
+        .map(|one| one[1].as_f64().unwrap().exp())
+        .sum();
+    assert!((total - 1.0).abs() < 1e-5, "{total}");
+}
+
+#[test]
 fn it_asks_first_resumes_a_broken_download_and_then_needs_no_hub() {
     let hub = Server::new(|request, _| respond(request));
     let folder = Folder::new().with_variable("HF_ENDPOINT", &hub.url);

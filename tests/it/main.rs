@@ -21,7 +21,6 @@ mod limits;
 mod live;
 #[cfg(feature = "local")]
 mod local;
-mod logprobs;
 mod pieces;
 mod providers;
 mod run;
@@ -94,6 +93,16 @@ impl Folder {
     fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), content).unwrap();
+    }
+
+    /// Each is an input and its label. Their ids count from 1.
+    fn write_cases(&self, cases: impl IntoIterator<Item = (impl ToString, Value)>) {
+        let mut lines = String::new();
+        for ((input, expect), id) in cases.into_iter().zip(1..) {
+            let case = serde_json::json!({"id": id.to_string(), "input": input.to_string(), "expect": expect});
+            lines += &format!("{case}\n");
+        }
+        self.write("task/cases.jsonl", lines);
     }
 
     fn read(&self, name: &str) -> String {

@@ -300,6 +300,13 @@ fn requests_match_the_sdk_types() {
                 }
             }
         }
+        requests.push(json!([provider, crate::examples::tool_request(provider)]));
+        if provider != "anthropic" {
+            requests.push(json!([
+                provider,
+                crate::doubts::run_with_logprobs(provider, "").1
+            ]));
+        }
         for body in attachments_sent::fullest_requests(provider) {
             requests.push(json!([provider, body]));
         }
@@ -310,7 +317,7 @@ fn requests_match_the_sdk_types() {
         &Value::from(requests).to_string(),
     )
     .exits(0)
-    .says("58 requests");
+    .says("67 requests");
 }
 
 #[test]

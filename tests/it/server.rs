@@ -19,6 +19,14 @@ impl Request {
             .find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
     }
 
+    /// The text of each turn of a Chat Completions request.
+    pub fn turns(&self) -> Vec<&str> {
+        let turns = self.body["messages"].as_array().unwrap().iter();
+        turns
+            .map(|turn| turn["content"].as_str().unwrap_or_default())
+            .collect()
+    }
+
     pub fn streams(&self) -> bool {
         self.body["stream"] == true || self.head.contains("alt=sse")
     }

@@ -77,7 +77,7 @@ impl Checker {
 
     fn should_be_in_input(&self, path: &Path, field: &Value) -> bool {
         let is_text = field.as_str().is_some_and(|text| !text.trim().is_empty());
-        if !(is_text || field.is_number()) || self.leeway.ignores(path) {
+        if !(is_text || field.is_number()) || self.latitude.ignores(path) {
             return false;
         }
         let root = self.schema.value.as_ref();

@@ -1,10 +1,10 @@
 //! A value held against a case's `expect`, field by field. It is right if no field differs.
 
-mod leeway;
+mod latitude;
 mod pairing;
 mod walk;
 
-pub use leeway::Leeway;
+pub use latitude::Latitude;
 
 use super::Checker;
 use crate::json::{Path, brief};

@@ -36,8 +36,8 @@ struct Grader<'c, 'v> {
 
 impl<'v> Grader<'_, 'v> {
     fn compare(&mut self, path: &Path, expected: Option<&'v Value>, got: Option<&'v Value>) {
-        let leeway = &self.checker.leeway;
-        if leeway.ignores(path) {
+        let latitude = &self.checker.latitude;
+        if latitude.ignores(path) {
             return;
         }
         let grade = match (expected, got) {
@@ -49,7 +49,7 @@ impl<'v> Grader<'_, 'v> {
                 return self.compare_items(path, expected, got);
             }
             (Some(one), Some(other)) if is_plain(one) && is_plain(other) => {
-                if leeway.agree(path, one, other) {
+                if latitude.agree(path, one, other) {
                     Grade::Right
                 } else {
                     Grade::Wrong
@@ -100,7 +100,7 @@ impl<'v> Grader<'_, 'v> {
         let mut partners: Vec<Option<usize>> = (0..expected.len())
             .map(|index| (index < got.len()).then_some(index))
             .collect();
-        if self.checker.leeway.is_unordered(path) {
+        if self.checker.latitude.is_unordered(path) {
             partners = self.pair(path, expected, got);
         }
         let mut is_paired = vec![false; got.len()];
@@ -195,7 +195,7 @@ impl<'v> Grader<'_, 'v> {
         let Some(value) = lone else {
             return;
         };
-        if self.checker.leeway.ignores(path) {
+        if self.checker.latitude.ignores(path) {
             return;
         }
         if is_plain(value) && grade == Grade::Missed {

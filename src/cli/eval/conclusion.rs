@@ -52,7 +52,7 @@ pub fn conclude(args: &EvalArgs, summary: &Summary) -> Exit {
     exit
 }
 
-fn explain_halt(halt: &Halt) -> Exit {
+pub fn explain_halt(halt: &Halt) -> Exit {
     match halt {
         Halt::Interrupted => {
             console::error("interrupted");

@@ -4,6 +4,8 @@ mod conclusion;
 mod input;
 mod variants;
 
+pub use conclusion::explain_halt;
+
 use super::args::EvalArgs;
 use super::{Exit, console, progress, setup};
 use crate::error::{Result, bail};

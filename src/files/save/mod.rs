@@ -9,8 +9,9 @@ use crate::task::case::unused_id;
 use std::path::{Path, PathBuf};
 
 const CASES_FILE: &str = "cases.jsonl";
-const EXAMPLES_FILE: &str = "examples.jsonl";
+pub const EXAMPLES_FILE: &str = "examples.jsonl";
 const SCHEMA_FILE: &str = "schema.json";
+pub const FILES_OF_A_COPY: [&str; 4] = [TASK_FILE, SCHEMA_FILE, CASES_FILE, EXAMPLES_FILE];
 
 /// A task as the user has edited it, beside what was read from disk.
 pub struct EditedTask {
@@ -270,6 +271,25 @@ impl EditedTask {
         self.edited.source = document.to_string();
         Ok(())
     }
+}
+
+/// Writes a changed task and its cases to a new folder.
+pub fn copy_to(
+    folder: &Path,
+    on_disk: &TaskFile,
+    edited: TaskFile,
+    cases: Vec<Case>,
+) -> Result<()> {
+    let mut task = EditedTask {
+        on_disk: on_disk.clone(),
+        edited,
+        cases,
+        case: Case::default(),
+        input: String::new(),
+        input_file: None,
+        is_input_edited: false,
+    };
+    task.write_copy(folder, &mut []).map(drop)
 }
 
 /// Writes `new` over a file that held `old` when it was read, unless someone else has changed it.

@@ -133,3 +133,7 @@ pub fn off_feed(app: &App) -> bool {
 pub fn has_attachments(app: &App) -> bool {
     on_panes(app) && !app.workspace.attachments().is_empty()
 }
+
+pub fn can_improve(app: &App) -> bool {
+    is_idle(app) || app.improving.is_running()
+}

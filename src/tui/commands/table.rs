@@ -4,12 +4,12 @@ use super::conditions::*;
 use super::{Command, HelpSection};
 use crate::export::Target;
 use crate::tui::action::Action::{
-    Attach, Browse, Cases, Choose, Edit, Feed, Navigate, Probe, Review, Run, Save, Share,
+    Attach, Browse, Cases, Choose, Edit, Feed, Improve, Navigate, Probe, Review, Run, Save, Share,
 };
 use crate::tui::action::Direction::{Back, Forward};
 use crate::tui::action::{
     Attaching, Browsing, CaseAction, Choosing, Departure, Editing, ExportFormat, FeedAction,
-    HistoryView, Navigation, Pace, Probing, Reviewing, Running, Saving, Sharing,
+    HistoryView, ImproveAction, Navigation, Pace, Probing, Reviewing, Running, Saving, Sharing,
 };
 use crate::tui::app::App;
 use crate::tui::key::Key::{self, Char, Ctrl, F};
@@ -328,6 +328,12 @@ static ITERATE: &[Command] = &[
     )
     .keys(&[F(4), Char('a')])
     .when(on_panes),
+    Command::new(
+        "Improve the task, from its labelled cases",
+        Improve(ImproveAction::AskBudget),
+    )
+    .keys(&[Char('I')])
+    .when(can_improve),
     Command::new("Save the input as a case", Save(Saving::InputAsCase))
         .keys(&[Char('+')])
         .when(on_panes),

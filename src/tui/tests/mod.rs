@@ -5,6 +5,7 @@ mod debugger;
 mod editing;
 mod exporting;
 mod random;
+mod right_answers;
 mod saving;
 #[allow(dead_code)]
 #[path = "../../../tests/it/server.rs"]

@@ -1,6 +1,6 @@
 //! The pickers for commands, model, mode, strategy, examples and case.
 
-use super::{cases, running, task};
+use super::{cases, improving, running, task};
 use crate::error::Result;
 use crate::provider::{self, WithoutHttp};
 use crate::task::settings::{Mode, Strategy};
@@ -161,6 +161,7 @@ pub fn use_model(app: &mut App, model: String, then: AfterModel) {
         AfterModel::Nothing => {}
         AfterModel::Go(pace) => running::go(app, pace),
         AfterModel::RunCases => cases::run_all(app),
+        AfterModel::Improve => improving::ask_budget(app),
     }
 }
 

@@ -7,6 +7,7 @@ mod choosing;
 mod editing;
 mod feed;
 mod gallery;
+mod improving;
 mod input;
 mod navigation;
 mod probing;
@@ -27,7 +28,7 @@ use super::app::{App, Stale};
 use super::effect::{DiskDone, DiskJob};
 use super::message::AppMessage;
 use crate::files::expand_home;
-use crate::tui::action::{Action, Departure, Question};
+use crate::tui::action::{Action, Departure, ImproveOrder, Question};
 use std::path::PathBuf;
 
 /// Returns whether the screen may have changed.
@@ -57,6 +58,7 @@ pub fn update(app: &mut App, message: AppMessage) -> bool {
         }
         AppMessage::Call(ticket, news) => running::take_news(app, ticket, news),
         AppMessage::Batch(ticket, news) => cases::take_news(app, ticket, news),
+        AppMessage::Improve(ticket, news) => improving::take_news(app, ticket, news),
         AppMessage::ConsentNeeded(question, answer) => running::ask_consent(app, &question, answer),
         AppMessage::ModelsListed { provider, models } => {
             choosing::offer_models(app, &provider, models);
@@ -81,6 +83,7 @@ fn perform(app: &mut App, action: Action) {
         Action::Run(action) => running::perform(app, action),
         Action::Choose(action) => choosing::perform(app, action),
         Action::Cases(action) => cases::perform(app, action),
+        Action::Improve(action) => improving::perform(app, action),
         Action::Browse(action) => browsing::perform(app, action),
         Action::Feed(action) => feed::perform(app, action),
         Action::Review(action) => reviewing::perform(app, action),
@@ -98,6 +101,17 @@ fn answer(app: &mut App, question: Question, text: String) {
             choosing::use_model(app, choosing::model_of(&provider, &text), then);
         }
         Question::TaskToOpen => saving::guard_edits(app, Departure::OpenTask(expand_home(text))),
+        Question::Budget => improving::ask_teacher(app, &text),
+        Question::Teacher { budget } => improving::ask_folder(
+            app,
+            ImproveOrder {
+                budget,
+                teacher: Some(text),
+            },
+        ),
+        Question::FolderForImproved(order) => {
+            improving::start(app, order, expand_home(text).into())
+        }
         Question::FileToAttach => app.outbox.push_disk(DiskJob::ReadAttachments(text)),
         Question::FolderForNewTask => browsing::ask_start(app, expand_home(text)),
         Question::FileToStartFrom { folder, file } => {

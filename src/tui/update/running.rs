@@ -268,6 +268,10 @@ fn branch(app: &mut App) {
 pub fn cancel(app: &mut App) {
     app.outbox.push(Effect::Cancel);
     app.cases.stop();
+    if app.improving.is_running() {
+        app.improving.stop();
+        app.say("The search is stopped. With the same folder, it goes on from here.");
+    }
     app.touch(Stale::Content);
 }
 

@@ -56,7 +56,9 @@ fn hints(app: &App) -> Vec<KeyHint> {
             (Key::Enter, "choose"),
             (Key::Esc, "close"),
         ],
-        Overlay::Page(PageKind::Help, _) => vec![(Key::Down, "scroll"), (Key::Esc, "close")],
+        Overlay::Page(PageKind::Help | PageKind::Improving, _) => {
+            vec![(Key::Down, "scroll"), (Key::Esc, "close")]
+        }
         Overlay::Page(PageKind::Tap, _) => vec![
             (Key::Char('y'), "copy the variables"),
             (Key::Down, "scroll"),

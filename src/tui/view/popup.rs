@@ -25,6 +25,10 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App, screen: Rect) {
             let inner = draw_box(frame, screen, "Help", screen.height);
             draw_scrolled(frame, help, inner, READING);
         }
+        Overlay::Page(PageKind::Improving, page) => {
+            let inner = draw_box(frame, screen, "Improving the task", screen.height);
+            draw_scrolled(frame, page, inner, READING);
+        }
         Overlay::Dialog(dialog) => draw_dialog(frame, dialog, screen, &mut app.mouse),
     }
 }

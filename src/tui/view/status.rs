@@ -27,6 +27,9 @@ fn status(app: &App) -> Option<(String, Style)> {
     if let Some(flight) = app.runs.flight() {
         return Some((format!("… {}", flight.status()), theme::ACCENT));
     }
+    if app.improving.is_running() {
+        return Some((app.improving.status(), theme::ACCENT));
+    }
     if app.focus.shows_cases() {
         return None;
     }

@@ -171,6 +171,7 @@ impl<B: Backend, H: Host> Workbench<B, H> {
                 Effect::RunCases { ticket, job, cases } => {
                     self.caller.run_cases(ticket, job, cases);
                 }
+                Effect::Improve(ticket, errand) => self.caller.improve(ticket, *errand),
                 Effect::Cancel => self.caller.cancel(),
                 Effect::ListModels(provider) => self.caller.list_models(provider),
                 Effect::Disk(job) => self.disk.push(*job),

@@ -3,7 +3,7 @@
 
 use super::expected::Expected;
 use super::quoted;
-use super::slots::{Atom, Filling, Slot, Term};
+use super::suspects::{Atom, Suspect, Suspected, Term};
 use crate::check::schema::allowed::MOST_LISTED;
 use crate::issue::{FaultKind, Issue, IssueKind, Span, Stage};
 use crate::json::Path;
@@ -29,7 +29,7 @@ pub(super) enum Copied<'t> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Sureness {
+pub(super) enum Certainty {
     Sure,
     /// Cleanup names it well enough, so it is listed only beside a sure one.
     MereGap,
@@ -41,7 +41,7 @@ pub(super) struct Echo {
     pub path: Path,
     pub is_key: bool,
     pub kind: FaultKind,
-    pub sureness: Sureness,
+    pub certainty: Certainty,
     pub message: String,
 }
 
@@ -51,27 +51,27 @@ impl Echo {
             path: path.clone(),
             is_key: false,
             kind,
-            sureness: Sureness::Sure,
+            certainty: Certainty::Sure,
             message,
         }
     }
 
     pub fn in_quotes(path: &Path, copied: Copied<'_>, expected: &Expected<'_>) -> Self {
         Self {
-            sureness: Sureness::MayBeData,
+            certainty: Certainty::MayBeData,
             ..Self::new(path, FaultKind::Placeholder, message(copied, expected))
         }
     }
 
     fn gap(path: &Path) -> Self {
         Self {
-            sureness: Sureness::MereGap,
+            certainty: Certainty::MereGap,
             ..Self::new(path, FaultKind::Placeholder, GAP.into())
         }
     }
 
     pub fn is_sure(&self) -> bool {
-        self.sureness == Sureness::Sure
+        self.certainty == Certainty::Sure
     }
 
     pub fn into_issue(self, stage: Stage, span: Span) -> Issue {
@@ -82,16 +82,16 @@ impl Echo {
 
 const GAP: &str = "is a placeholder; write out the real data, or leave it out";
 
-pub(super) fn of_slot(root: &Value, slot: &Slot<'_>, input: &str) -> Option<Echo> {
-    let path = &slot.path;
-    match &slot.filling {
-        Filling::Key(key) if key.starts_with(['.', '…']) => Some(Echo::gap(path)),
-        Filling::Key(key) => of_key(root, path, key).filter(|_| !input.contains(key)),
-        Filling::FurtherItems => {
+pub(super) fn of_suspect(root: &Value, suspect: &Suspect<'_>, input: &str) -> Option<Echo> {
+    let path = &suspect.path;
+    match &suspect.content {
+        Suspected::Key(key) if key.starts_with(['.', '…']) => Some(Echo::gap(path)),
+        Suspected::Key(key) => of_key(root, path, key).filter(|_| !input.contains(key)),
+        Suspected::FurtherItems => {
             let message = message(Copied::FurtherItems, &Expected::at(root, path));
             Some(Echo::new(path, FaultKind::Unexpected, message))
         }
-        Filling::Value(terms) => match terms.as_slice() {
+        Suspected::Value(terms) => match terms.as_slice() {
             [Term { atom, note: None }] => match atom {
                 Atom::Literal(Value::String(text)) => quoted::of_text(root, path, text, input),
                 Atom::Gap => Some(Echo::gap(path)),

@@ -1,22 +1,22 @@
 //! Names the places where a reply copies the sketch in the prompt, and says what belongs there.
 //!
 //! It only words a verdict: no reply is accepted or refused because of it, and no value is chosen.
-//! `slots` finds the suspect places in a text that cleanup refused, `quoted` those in a value,
+//! `suspects` finds the suspect places in a text that cleanup refused, `quoted` those in a value,
 //! `expected` asks the schema about one place, and `diagnosis` says what was copied there.
 
 mod diagnosis;
 mod expected;
 mod quoted;
-mod slots;
+mod suspects;
 
 pub(super) use quoted::Vocabulary;
 
 use super::Schema;
 use crate::check::context::Locate;
 use crate::issue::{FaultKind, Issue, IssueKind, Span, Stage};
-use diagnosis::{Echo, Sureness};
+use diagnosis::{Certainty, Echo};
 use serde_json::Value;
-use slots::Passage;
+use suspects::Stretch;
 
 /// Each suspect place costs a search of the schema and of the input.
 const MOST_SUSPECTS: usize = 500;
@@ -27,13 +27,13 @@ impl Schema {
     /// The issues of the reply `raw`, which cleanup refused for `fault`: one for each echo, and
     /// the fault itself unless an echo explains it.
     pub fn name_echoes(&self, raw: &str, fault: Issue, input: &str) -> Vec<Issue> {
-        let Some(passage) = self.passage_to_blame(raw, &fault) else {
+        let Some(stretch) = self.stretch_to_blame(raw, &fault) else {
             return vec![fault];
         };
         let mut echoes = Vec::new();
-        for slot in &passage.slots {
-            if let Some(echo) = diagnosis::of_slot(&self.value, slot, input) {
-                echoes.push((slot.span, echo));
+        for suspect in &stretch.suspects {
+            if let Some(echo) = diagnosis::of_suspect(&self.value, suspect, input) {
+                echoes.push((suspect.span, echo));
             }
         }
         if !echoes.iter().any(|(_, echo)| echo.is_sure()) {
@@ -42,9 +42,9 @@ impl Schema {
 
         let at = fault.span.start;
         let is_in_echo = echoes.iter().any(|(span, echo)| {
-            echo.sureness != Sureness::MayBeData && (span.start..span.end).contains(&at)
+            echo.certainty != Certainty::MayBeData && (span.start..span.end).contains(&at)
         });
-        let is_explained = is_in_echo || !passage.holds(at) || finds_no_answer(&fault);
+        let is_explained = is_in_echo || !stretch.holds(at) || finds_no_answer(&fault);
         let mut issues = Vec::new();
         if !is_explained {
             issues.push(fault);
@@ -57,7 +57,7 @@ impl Schema {
     }
 
     /// The value in which `fault` lies, or the first one if the whole reply is a sketch.
-    fn passage_to_blame<'t>(&self, raw: &'t str, fault: &Issue) -> Option<Passage<'t>> {
+    fn stretch_to_blame<'t>(&self, raw: &'t str, fault: &Issue) -> Option<Stretch<'t>> {
         let is = |kind| fault.is(IssueKind::Syntax(kind));
         if is(FaultKind::TooLarge) || is(FaultKind::TooDeep) || is(FaultKind::ReasoningOnly) {
             return None;
@@ -65,13 +65,13 @@ impl Schema {
         let at = fault.span.start;
         let line = Span::of_line_at(raw, at).of(raw);
         let is_below_sketch = line.starts_with("where ") || line.starts_with("Example: ");
-        let mut passages = slots::passages(raw, &self.vocabulary);
-        let passage = if is_below_sketch || is(FaultKind::NoJson) {
-            passages.next().filter(|first| first.opens_line(raw))?
+        let mut stretches = suspects::stretches(raw, &self.vocabulary);
+        let stretch = if is_below_sketch || is(FaultKind::NoJson) {
+            stretches.next().filter(|first| first.opens_line(raw))?
         } else {
-            passages.find(|passage| passage.holds(at))?
+            stretches.find(|stretch| stretch.holds(at))?
         };
-        (passage.is_closed || !is(FaultKind::CutOff)).then_some(passage)
+        (stretch.is_closed || !is(FaultKind::CutOff)).then_some(stretch)
     }
 
     /// Rewords the `issues` that are about a copy in quotes. With one such, the copies that the

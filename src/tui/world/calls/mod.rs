@@ -1,5 +1,7 @@
 //! Calling models in the background, and sending the news back.
 
+mod improving;
+
 use super::Courier;
 use crate::error::Result;
 use crate::eval::batch::{Batch, Finished, Halt, Listener, Trouble, Variant, assignments};

@@ -11,7 +11,7 @@ use serde_json::{Number, Value};
 type Selector = Vec<String>;
 
 #[derive(Debug, Default)]
-pub struct Leeway {
+pub struct Latitude {
     ignored: Vec<Selector>,
     unordered: Vec<Selector>,
     loose: Vec<Selector>,
@@ -19,7 +19,7 @@ pub struct Leeway {
     tolerances: Vec<(Selector, Decimal)>,
 }
 
-impl Leeway {
+impl Latitude {
     pub fn new(scoring: &Scoring, schema: &Value) -> Result<Self> {
         let mistake = |key: &str, problem: String| {
             Error::new(format!("`{key}` under [score]: {problem}")).within(Part::Settings)

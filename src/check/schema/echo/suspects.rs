@@ -22,27 +22,27 @@ pub(super) enum Atom<'t> {
     Gap,
 }
 
-pub(super) enum Filling<'t> {
+pub(super) enum Suspected<'t> {
     /// With any mark, but without its quotes.
     Key(String),
     Value(Vec<Term<'t>>),
     FurtherItems,
 }
 
-pub(super) struct Slot<'t> {
+pub(super) struct Suspect<'t> {
     pub path: Path,
     pub span: Span,
-    pub filling: Filling<'t>,
+    pub content: Suspected<'t>,
 }
 
 /// One outermost value.
-pub(super) struct Passage<'t> {
+pub(super) struct Stretch<'t> {
     span: Span,
     pub is_closed: bool,
-    pub slots: Vec<Slot<'t>>,
+    pub suspects: Vec<Suspect<'t>>,
 }
 
-impl Passage<'_> {
+impl Stretch<'_> {
     pub fn holds(&self, offset: usize) -> bool {
         (self.span.start..self.span.end).contains(&offset)
     }
@@ -55,59 +55,59 @@ impl Passage<'_> {
 }
 
 /// The value that opens the reply, which may have no brackets, and each later one in brackets.
-pub(super) fn passages<'t>(
+pub(super) fn stretches<'t>(
     raw: &'t str,
     vocabulary: &Vocabulary,
-) -> impl Iterator<Item = Passage<'t>> {
-    let mut reader = SlotReader {
+) -> impl Iterator<Item = Stretch<'t>> {
+    let mut reader = SuspectReader {
         raw,
         at: 0,
         vocabulary,
         path: Path::default(),
-        slots: Vec::new(),
+        suspects: Vec::new(),
         is_closed: true,
     };
     let first = reader.first_line();
     first.into_iter().chain(std::iter::from_fn(move || {
         reader.take_while(|c| !matches!(c, '{' | '['));
-        (!reader.rest().is_empty()).then(|| reader.passage())
+        (!reader.rest().is_empty()).then(|| reader.stretch())
     }))
 }
 
-struct SlotReader<'t, 'v> {
+struct SuspectReader<'t, 'v> {
     raw: &'t str,
     at: usize,
     vocabulary: &'v Vocabulary,
     path: Path,
-    slots: Vec<Slot<'t>>,
+    suspects: Vec<Suspect<'t>>,
     is_closed: bool,
 }
 
-impl<'t> SlotReader<'t, '_> {
-    fn first_line(&mut self) -> Option<Passage<'t>> {
+impl<'t> SuspectReader<'t, '_> {
+    fn first_line(&mut self) -> Option<Stretch<'t>> {
         self.take_while(char::is_whitespace);
         if self.eat("```") {
             self.take_while(|c| c != '\n');
             self.take_while(char::is_whitespace);
         }
-        let passage = self.passage();
+        let stretch = self.stretch();
         self.skip_blanks();
         let ends_line = self.rest().is_empty() || self.rest().starts_with(['\r', '\n']);
-        if ends_line && !passage.slots.is_empty() {
-            return Some(passage);
+        if ends_line && !stretch.suspects.is_empty() {
+            return Some(stretch);
         }
         self.at = 0;
         None
     }
 
-    fn passage(&mut self) -> Passage<'t> {
+    fn stretch(&mut self) -> Stretch<'t> {
         let start = self.at;
         self.is_closed = true;
         self.value();
-        Passage {
+        Stretch {
             span: Span::new(start, self.at),
             is_closed: self.is_closed,
-            slots: std::mem::take(&mut self.slots),
+            suspects: std::mem::take(&mut self.suspects),
         }
     }
 
@@ -115,7 +115,7 @@ impl<'t> SlotReader<'t, '_> {
         let start = self.at;
         if self.eat(FURTHER_ITEMS) {
             self.skip_rest_of_entry();
-            return self.keep(start, Filling::FurtherItems);
+            return self.keep(start, Suspected::FurtherItems);
         }
         let mut terms = Vec::new();
         let mut end = start;
@@ -137,7 +137,7 @@ impl<'t> SlotReader<'t, '_> {
         let has_note = terms.iter().any(|term| term.note.is_some());
         let has_more = !self.path.0.is_empty() && !self.skip_rest_of_entry().is_empty();
         if (has_note || !has_more) && self.is_suspect(&terms) {
-            self.keep_span(Span::new(start, end), Filling::Value(terms));
+            self.keep_span(Span::new(start, end), Suspected::Value(terms));
         }
     }
 
@@ -265,9 +265,9 @@ impl<'t> SlotReader<'t, '_> {
         let name = unmarked(&key).to_owned();
         let is_gap = key.starts_with(['<', '…']) || key.starts_with("..");
         if is_gap || name != key {
-            self.keep(start, Filling::Key(key));
+            self.keep(start, Suspected::Key(key));
         }
-        let kept = self.slots.len();
+        let kept = self.suspects.len();
         if self.eat(":") {
             self.take_while(char::is_whitespace);
             self.value_under(Step::Key(name));
@@ -276,7 +276,7 @@ impl<'t> SlotReader<'t, '_> {
         }
         // What lies under a key that is not real has no path to name.
         if is_gap {
-            self.slots.truncate(kept);
+            self.suspects.truncate(kept);
         }
     }
 
@@ -341,16 +341,16 @@ impl<'t> SlotReader<'t, '_> {
         self.is_closed = false;
     }
 
-    fn keep(&mut self, start: usize, filling: Filling<'t>) {
-        self.keep_span(Span::new(start, self.at), filling);
+    fn keep(&mut self, start: usize, content: Suspected<'t>) {
+        self.keep_span(Span::new(start, self.at), content);
     }
 
-    fn keep_span(&mut self, span: Span, filling: Filling<'t>) {
-        if self.slots.len() < MOST_SUSPECTS {
-            self.slots.push(Slot {
+    fn keep_span(&mut self, span: Span, content: Suspected<'t>) {
+        if self.suspects.len() < MOST_SUSPECTS {
+            self.suspects.push(Suspect {
                 path: self.path.clone(),
                 span,
-                filling,
+                content,
             });
         }
     }
