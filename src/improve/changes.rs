@@ -15,13 +15,11 @@ pub enum Tweak {
 }
 
 /// Each is tried on the best task so far. Those that help most often come first, since a small
-/// budget ends before the last.
-pub const ROUNDS: [&[Tweak]; 6] = [
-    &[
-        Tweak::Examples(8, Pick::Nearest),
-        Tweak::Examples(24, Pick::Nearest),
-    ],
+/// budget ends before the last. Many examples cost thrice the tokens, so they must beat a few.
+pub const ROUNDS: [&[Tweak]; 7] = [
+    &[Tweak::Examples(8, Pick::Nearest)],
     &[Tweak::Mode(Mode::Strict), Tweak::Style(SchemaStyle::None)],
+    &[Tweak::Examples(24, Pick::Nearest)],
     &[
         Tweak::Strategy(Strategy::Append),
         Tweak::Strategy(Strategy::Regenerate),
