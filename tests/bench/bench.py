@@ -69,6 +69,24 @@ def calls(url: str) -> None:
     row("Peak memory, 100,000 cases with `--out`", f"{ours(100_000, 1, '--out', 'out.jsonl')[1]:.0f} MiB")
 
 
+def examples(url: str) -> None:
+    """The time between two sizes of eval leaves out reading the examples, which is done once."""
+    subprocess.run([REASK, "init", "shown"], check=True, capture_output=True)
+    with open("shown/task.toml", "a") as task:
+        task.write('\n[examples]\nfile = "pool.jsonl"\n')
+    Path("shown/pool.jsonl").write_text(shapes.labelled_cases(10_000, seed=1))
+
+    def seconds(cases: int, count: int) -> float:
+        Path("cases.jsonl").write_text(shapes.labelled_cases(cases, seed=2))
+        flags = ["--model", "openai:m", "--base-url", url, "--jobs", "1", "--examples", str(count)]
+        return run([REASK, "eval", "shown", "--cases", "cases.jsonl", *flags], 3)[0]
+
+    start = seconds(1, 8)
+    each, bare = seconds(1001, 8) - start, seconds(1001, 0) - seconds(1, 0)
+    ours = f"{each:.2f} ms, after {start * 1000:.0f} ms to start"
+    row("Each further case, with 8 examples from 10,000", ours, f"with none: {bare:.2f} ms")
+
+
 def tapped(url: str) -> None:
     for work, ours, direct in tapping.measure(REASK, url):
         row(work, ours, direct)
@@ -147,6 +165,7 @@ def main() -> None:
         try:
             url = f"http://127.0.0.1:{server.stdout.readline().strip()}/v1"
             calls(url)
+            examples(url)
             tapped(url)
             checks()
             costly_shapes()

@@ -1,5 +1,9 @@
 """Schemas and replies whose cost is apt to grow faster than their size."""
 
+import json
+import random
+from pathlib import Path
+
 
 def deep_tree(depth: int) -> tuple[object, object]:
     """An expression with one wrong leaf. No tag rules a branch out, and each leads back to the union."""
@@ -26,3 +30,11 @@ def reversed_repair(count: int) -> tuple[object, object]:
     """A reply in which every item is wrong, and its repair in the opposite order."""
     items = [{"id": n, "title": f"Task {n}", "priority": "urgent"} for n in range(count)]
     return items, [{**item, "priority": "high"} for item in reversed(items)]
+
+
+def labelled_cases(count: int, seed: int) -> str:
+    """Inputs of 30 words from one page of the manual, so that each is near to very many others."""
+    words = (Path(__file__).resolve().parents[2] / "docs/checks.md").read_text().split()
+    chance = random.Random(seed)
+    inputs = (" ".join(chance.choices(words, k=30)) for _ in range(count))
+    return "".join(json.dumps({"input": text, "expect": {"name": "Aiko", "age": 34}}) + "\n" for text in inputs)

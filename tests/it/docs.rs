@@ -6,7 +6,10 @@
 use crate::server::{Response, Server};
 use crate::wire_formats::{Ending, body};
 use crate::{Folder, REASK, finish};
+use serde_json::Value;
 use std::path::{Path, PathBuf};
+
+const PEOPLE: &str = include_str!("../../docs/recipes/people.jsonl");
 
 /// The blocks of a page, each with what follows its opening fence.
 fn blocks(page: &str) -> Vec<(&str, &str)> {
@@ -40,6 +43,9 @@ fn follow_page(folder: &Folder, page: &Path, text: &str, programs: Programs) -> 
     folder.reask("init people").exits(0);
     if text.contains("reask init people") {
         std::fs::remove_dir_all(folder.path("people")).unwrap();
+    }
+    if text.contains("(recipes/people.jsonl)") {
+        folder.write("people/cases.jsonl", PEOPLE);
     }
     let mut commands = 0;
     for (info, block) in blocks(text) {
@@ -108,12 +114,26 @@ fn check_links(page: &Path, text: &str) {
     }
 }
 
+/// The label of the case that is asked about, if the request shows examples.
+fn learnt_answer(request: &Value) -> Option<String> {
+    let [_, _, .., prompt] = request["messages"].as_array()?.as_slice() else {
+        return None;
+    };
+    let prompt = prompt["content"].as_str()?;
+    let mut cases = PEOPLE.lines().flat_map(serde_json::from_str::<Value>);
+    let case = cases.find(|case| prompt.contains(case["input"].as_str().unwrap()))?;
+    Some(case["expect"].to_string())
+}
+
 fn model() -> Server {
     Server::new(|request, _| {
+        let learnt = learnt_answer(&request.body);
         let answer = if request.body.to_string().contains("Two teas") {
             r#"{"items": [{"name": "tea", "quantity": 2}]}"#
         } else {
-            r#"{"name": "Aiko Tanaka", "age": 34}"#
+            learnt
+                .as_deref()
+                .unwrap_or(r#"{"name": "Aiko Tanaka", "age": 34}"#)
         };
         let body = body("ollama", answer, Ending::Complete, request.streams());
         Response::new(200, body)
