@@ -1,6 +1,7 @@
 """DSPy's side of right_answers.py: each arm answers the test cases of a reask task."""
 
 import json
+import os
 import random
 import tomllib
 from collections.abc import Callable
@@ -59,6 +60,7 @@ class Peer:
         self.signature = dspy.Signature(fields, spec["prompt"].replace("{{ input }}", "").strip())
         self.examples = [dspy.Example(text=case["input"], answer=case["expect"]).with_inputs("text") for case in cases]
         self.choosing = choosing
+        os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "true"  # Or DSPy fetches a price list.
         self.counter = CallCounter()
         limit = spec["model"]["max_tokens"] + 100  # DSPy's own markers need room too.
         model = dspy.LM(
