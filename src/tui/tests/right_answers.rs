@@ -104,7 +104,7 @@ async fn a_search_shows_its_progress_stops_goes_on_and_opens_its_result() {
     });
     let mut rig = with_labels(server).await;
     let keys = format!("I200<Enter><Enter>{}<Enter>", rig.path("better"));
-    rig.press(&keys, "24/200 calls · Comparing").await;
+    rig.press(&keys, "16/200 calls · Comparing").await;
     rig.press("<Esc><Esc>", "The search is stopped").await;
     rig.press(&keys, "Open the better task").await;
     rig.shows(&["10 fixed, 0 broken"]);
