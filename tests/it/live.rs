@@ -45,9 +45,13 @@ fn protocol_facts(folder: &Folder, model: &str, modes: &[&str]) {
         attempt["raw"].as_str().unwrap().len(),
         "{attempt}"
     );
-    // At temperature 0, each token is the likeliest of its alternatives.
+    // Not always the likeliest, even at temperature 0, since Ollama penalises a repeated token.
     for token in tokens {
-        assert_eq!(token["logprob"], token["alternatives"][0][1], "{token}");
+        let alternatives = token["alternatives"].as_array().unwrap();
+        assert!(
+            alternatives.iter().any(|one| one[1] == token["logprob"]),
+            "{token}"
+        );
     }
     for mode in modes {
         let attempt =
