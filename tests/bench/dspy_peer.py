@@ -18,7 +18,8 @@ Json = dict[str, Any]
 SCALARS = {"string": str, "integer": int, "number": float, "boolean": bool}
 EXAMPLES = 8
 # Random search always tries no examples, labelled ones and bootstrapped ones. This many shuffles come on top.
-SHUFFLES = 3
+# On a small model each costs some 300 calls, since few of its answers are right.
+SHUFFLES = 0
 
 
 class CallCounter(BaseCallback):
