@@ -157,8 +157,10 @@ async fn watch_command(
         shown = &mut shown => (shown, app.stop().await),
         exit = app.ended() => {
             let code = exit.as_ref().unwrap_or(&Exit::Mistake).code();
-            let ending = format!("the command ended with status {code}; {output}");
-            let _ = teller.send(TapNews::Warning(ending));
+            let _ = teller.send(match code {
+                0 => TapNews::Note(format!("The command is done; {output}")),
+                _ => TapNews::Warning(format!("the command ended with status {code}; {output}")),
+            });
             (shown.await, exit)
         }
     };

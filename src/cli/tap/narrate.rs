@@ -30,6 +30,7 @@ impl Narration {
     fn tell(self, news: TapNews) {
         match news {
             TapNews::Warning(warning) => console::warning(warning),
+            TapNews::Note(note) => console::note(note),
             TapNews::Run { number, run } if self == Self::Attempts => tell_latest(number, &run),
             TapNews::Run { .. } => {}
         }

@@ -41,6 +41,8 @@ pub enum TapNews {
     Run { number: usize, run: Box<Run> },
     /// Something that could not be recorded or checked.
     Warning(String),
+    /// Worth saying, and no fault.
+    Note(String),
 }
 
 #[derive(Default)]

@@ -61,6 +61,7 @@ pub fn take_news(app: &mut App, news: TapNews) {
             }
             app.feed.put(number, *run);
         }
+        TapNews::Note(note) => app.say(note),
         TapNews::Warning(warning) => {
             app.complain(&warning);
             app.feed.warn(warning);

@@ -48,3 +48,12 @@ fn watch_stays_open_when_the_command_ends() {
     terminal.press("q", "no model call");
     assert_eq!(terminal.child.wait().unwrap().exit_code(), 1);
 }
+
+#[test]
+fn a_command_that_ends_well_is_no_warning() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::open(&folder, "tap --watch --log app.log -- true");
+    terminal.press("", "The command is done");
+    terminal.press("q", "no model call");
+    assert_eq!(terminal.child.wait().unwrap().exit_code(), 0);
+}
