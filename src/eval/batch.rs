@@ -34,6 +34,8 @@ pub struct Batch<'b> {
 pub struct Assignment {
     pub slot: Slot,
     pub case: Case,
+    /// Picked once, for both the key and the call.
+    pub examples: Vec<Case>,
     pub key: String,
 }
 
@@ -198,9 +200,14 @@ impl Batch<'_> {
             begun,
             twins,
         } = entrant;
-        let Assignment { slot, case, key } = assignment;
+        let Assignment {
+            slot,
+            case,
+            examples,
+            key,
+        } = assignment;
         let job = &self.variants[slot.variant].job;
-        let mut state = match Loop::new(Arc::clone(job), case.clone()) {
+        let mut state = match Loop::with_examples(Arc::clone(job), case.clone(), examples) {
             Ok(state) => state,
             Err(error) => {
                 let run = Run {
@@ -263,13 +270,15 @@ pub fn assignments(
         let mut assignments = Vec::new();
         for sample in 0..repeat {
             for (number, variant) in variants.iter().enumerate() {
+                let examples = variant.job.examples_for(&case);
                 assignments.push(Ok(Assignment {
                     slot: Slot {
                         variant: number,
                         position: index * repeat + sample,
                     },
-                    key: variant.job.key(&case, sample),
+                    key: variant.job.key(&case, &examples, sample),
                     case: case.clone(),
+                    examples,
                 }));
             }
         }

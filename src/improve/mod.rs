@@ -117,9 +117,10 @@ impl Improve {
             .test
             .len()
             .min((self.budget / CALLS_A_TEST_CASE) as usize);
+        let first = &split.test[0];
+        let key = original.key(first, &original.examples_for(first), 0);
         let mut purse = Purse {
-            journal: Journal::open(&self.out, &original.key(&split.test[0], 0))
-                .map_err(Halt::Mistake)?,
+            journal: Journal::open(&self.out, &key).map_err(Halt::Mistake)?,
             at_once: self.at_once,
             notify,
             observe,

@@ -8,10 +8,11 @@ use crate::task::{Case, Vars};
 use serde_json::Value;
 
 impl Job {
-    pub(super) fn examples_for(&self, case: &Case) -> Vec<&Case> {
+    pub fn examples_for(&self, case: &Case) -> Vec<Case> {
         match &self.task.examples {
             Some(examples) if examples.count > 0 => {
-                examples.pick_for(case, |one| self.is_fit_example(one))
+                let picked = examples.pick_for(case, |one| self.is_fit_example(one));
+                picked.into_iter().cloned().collect()
             }
             _ => Vec::new(),
         }

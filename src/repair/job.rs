@@ -45,9 +45,8 @@ impl Job {
     }
 
     /// The same for the same task, settings, input and vars. `sample` tells repeats apart.
-    pub fn key(&self, case: &Case, sample: usize) -> String {
-        self.keys
-            .key(case, self.examples_for(case).into_iter(), sample)
+    pub fn key(&self, case: &Case, examples: &[Case], sample: usize) -> String {
+        self.keys.key(case, examples.iter(), sample)
     }
 
     /// A warning, for a task whose input the model would never see.

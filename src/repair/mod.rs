@@ -56,13 +56,13 @@ pub struct Loop {
 impl Loop {
     /// Finds every mistake that can be found without spending a call.
     pub fn new(job: Arc<Job>, case: Case) -> Result<Self> {
-        let examples = job.examples_for(&case).into_iter().cloned().collect();
+        let examples = job.examples_for(&case);
         Self::with_examples(job, case, examples)
     }
 
-    fn with_examples(job: Arc<Job>, mut case: Case, examples: Vec<Case>) -> Result<Self> {
+    pub fn with_examples(job: Arc<Job>, mut case: Case, examples: Vec<Case>) -> Result<Self> {
         job.require_input_fits(&case.input)?;
-        let key = job.keys.key(&case, examples.iter(), 0);
+        let key = job.key(&case, &examples, 0);
         let mut vars = job.vars(&case)?;
         job.fill_blanks(&mut case, &mut vars)?;
         job.feedback.require(&vars)?;
