@@ -76,6 +76,7 @@ fn top_level(task: &TaskSpec) -> Value {
     if task.schema_style != SchemaStyle::Sketch {
         keys["schema_style"] = json!(task.schema_style);
     }
+    keys["output_rules"] = json!(task.output_rules);
     if !task.assert_formats {
         keys["assert_formats"] = json!(false);
     }
@@ -174,6 +175,7 @@ mod tests {
             let mut task = TaskSpec {
                 system: text.into(),
                 prompt: text.into(),
+                output_rules: Some(text.into()),
                 request: Some(AppRequest::default()),
                 ..TaskSpec::default()
             };

@@ -31,6 +31,7 @@ pub struct TaskTable {
     pub cases: Option<String>,
     pub sheet: Option<String>,
     schema_style: Option<SchemaStyle>,
+    output_rules: Option<String>,
     assert_formats: Option<bool>,
     max_input_chars: Option<usize>,
     #[serde(default)]
@@ -74,6 +75,7 @@ impl TaskTable {
             messages: self.messages,
             prompt: self.prompt,
             schema_style: self.schema_style.unwrap_or(SchemaStyle::Sketch),
+            output_rules: self.output_rules,
             assert_formats: self.assert_formats.unwrap_or(true),
             max_input_chars: self.max_input_chars,
             vars,

@@ -52,7 +52,7 @@ impl Opening {
         }
         Ok(Self {
             turns,
-            schema: describe(schema, task.schema_style),
+            schema: describe(schema, task),
             appended,
         })
     }
@@ -105,6 +105,15 @@ impl Opening {
         Ok(text)
     }
 
+    /// The output rules and the shape, unless a template places them.
+    pub fn appended_schema(&self) -> &str {
+        if self.appended.contains(&"schema") {
+            &self.schema
+        } else {
+            ""
+        }
+    }
+
     pub fn templates(&self) -> impl Iterator<Item = &Template> {
         self.turns.iter().map(|turn| &turn.template)
     }
@@ -142,28 +151,43 @@ fn append_paragraph(text: &mut String, paragraph: &str) {
 }
 
 /// The schema with the output rules: what `{{ schema }}` stands for.
-pub fn describe(schema: &Value, style: SchemaStyle) -> String {
-    match style {
+pub fn describe(schema: &Value, task: &TaskSpec) -> String {
+    let shape = shape(schema, task);
+    let mut text = rules_before(&shape, task);
+    if !text.is_empty() && !shape.is_empty() {
+        text.push('\n');
+    }
+    // The shape comes last, nearest the answer.
+    text + &shape
+}
+
+/// The sentences that come before the schema's shape.
+pub fn output_rules(schema: &Value, task: &TaskSpec) -> String {
+    rules_before(&shape(schema, task), task)
+}
+
+fn shape(schema: &Value, task: &TaskSpec) -> String {
+    match task.schema_style {
         SchemaStyle::None => String::new(),
-        SchemaStyle::Json => {
-            let lead = "Reply with JSON only. It must match this JSON Schema:";
-            with_rules(lead, &json::pretty(schema))
-        }
-        SchemaStyle::Sketch => {
-            let lead = "Reply with JSON only, in this shape:";
-            with_rules(lead, &sketch::sketch(schema))
-        }
+        SchemaStyle::Json => json::pretty(schema),
+        SchemaStyle::Sketch => sketch::sketch(schema),
     }
 }
 
-fn with_rules(lead: &str, shape: &str) -> String {
-    let null_rule = if shape.contains("null") {
-        "Do not guess: use null where it is allowed and the value is not given.\n"
-    } else {
-        ""
+fn rules_before(shape: &str, task: &TaskSpec) -> String {
+    if let Some(own) = &task.output_rules {
+        return own.trim_end().into();
+    }
+    let lead = match task.schema_style {
+        SchemaStyle::None => return String::new(),
+        SchemaStyle::Json => "Reply with JSON only. It must match this JSON Schema:",
+        SchemaStyle::Sketch => "Reply with JSON only, in this shape:",
     };
-    // The shape comes last, nearest the answer.
-    format!("{null_rule}{lead}\n{shape}")
+    if !shape.contains("null") {
+        return lead.into();
+    }
+    let null_rule = "Do not guess: use null where it is allowed and the value is not given.";
+    format!("{null_rule}\n{lead}")
 }
 
 #[cfg(test)]

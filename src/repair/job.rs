@@ -6,8 +6,8 @@ use crate::check::{Checker, Facts, Report};
 use crate::error::{Error, Part, Result};
 use crate::issue::Span;
 use crate::limits;
-use crate::prompt::Opening;
 use crate::prompt::feedback::Feedback;
+use crate::prompt::{self, Opening};
 use crate::task::settings::OnExhausted;
 use crate::task::{Case, TaskSpec, Vars};
 use std::sync::Arc;
@@ -47,6 +47,11 @@ impl Job {
     /// The same for the same task, settings, input and vars. `sample` tells repeats apart.
     pub fn key(&self, case: &Case, examples: &[Case], sample: usize) -> String {
         self.keys.key(case, examples.iter(), sample)
+    }
+
+    /// The sentences before the schema's shape: the task's own, or else the standard ones.
+    pub fn output_rules(&self) -> String {
+        prompt::output_rules(&self.checker.schema.value, &self.task)
     }
 
     /// A warning, for a task whose input the model would never see.

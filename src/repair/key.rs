@@ -90,6 +90,7 @@ fn hashed_task(task: &TaskSpec) -> Value {
         schema,
         schema_files,
         schema_style,
+        output_rules,
         assert_formats,
         max_input_chars,
         vars,
@@ -121,6 +122,7 @@ fn hashed_task(task: &TaskSpec) -> Value {
     list.unless_default("request", request);
     let command = validator.as_ref().map(|validator| &validator.command);
     list.unless_default("validator", &command);
+    list.unless_default("output_rules", output_rules);
     list.0.into()
 }
 

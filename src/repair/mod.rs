@@ -115,6 +115,13 @@ impl Loop {
         messages
     }
 
+    /// All that reask adds to a first request, and that the task's templates do not show.
+    pub fn added_text(&self) -> String {
+        let schema = self.job.opening.appended_schema();
+        let mode_line = self.line_for_mode().unwrap_or_default();
+        format!("{schema}{mode_line}").trim_start().into()
+    }
+
     /// What the mode adds to the prompt. An app's request is sent as the app wrote it.
     fn line_for_mode(&self) -> Option<String> {
         let task = &self.job.task;

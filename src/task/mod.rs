@@ -46,6 +46,9 @@ pub struct TaskSpec {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) schema_files: BTreeMap<String, String>,
     pub(crate) schema_style: SchemaStyle,
+    /// The user's own sentences before the schema's shape. An empty text turns them off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) output_rules: Option<String>,
     pub(crate) assert_formats: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) max_input_chars: Option<usize>,
@@ -115,6 +118,7 @@ impl Default for TaskSpec {
             schema: "{}".into(),
             schema_files: BTreeMap::new(),
             schema_style: SchemaStyle::Sketch,
+            output_rules: None,
             assert_formats: true,
             max_input_chars: None,
             vars: Vars::new(),

@@ -1,5 +1,6 @@
 //! The real binary, end to end. The ignored tests need outside things, and `.ci/run` runs them.
 
+mod added_text;
 mod answers;
 mod attachments_sent;
 mod check;

@@ -41,7 +41,7 @@ pub fn text_of(app: &App, tab: Tab) -> Option<String> {
 fn sketch(app: &App) -> Option<String> {
     let job = app.workspace.job()?;
     let schema = &job.checker.schema.value;
-    Some(prompt::describe(schema, job.task.schema_style))
+    Some(prompt::describe(schema, &job.task))
 }
 
 fn feedback(app: &App) -> Option<String> {

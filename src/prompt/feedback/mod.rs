@@ -1,5 +1,9 @@
 //! What a model is told after a reply fails.
 
+mod from_edit;
+
+pub use from_edit::as_template;
+
 use super::template::{self, Binding, Template};
 use crate::error::{Error, Part, Result};
 use crate::issue::{Issue, IssueKind, Stage};
