@@ -5,8 +5,10 @@ use super::task_file::{TASK_FILE, TaskFile};
 use super::{locate, read_text, stdin_path, write_atomically};
 use crate::check::Checker;
 use crate::error::{Error, Result, bail};
+use crate::issue::FaultKind;
 use crate::json::{self, cleanup};
 use crate::task::config::Config;
+use crate::text::line_column;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
@@ -18,6 +20,8 @@ pub enum Start {
     Nothing,
     Schema(PathBuf),
     Example(PathBuf),
+    /// The text of an example value.
+    Pasted(String),
 }
 
 /// Writes `task.toml`, `schema.json` and `cases.jsonl`. It overwrites nothing.
@@ -36,6 +40,7 @@ pub fn create(folder: &Path, start: &Start, example_model: &str) -> Result<()> {
             file.schema
         }
         Start::Example(path) => schema_for(&read_example(path)?),
+        Start::Pasted(text) => schema_for(&read_pasted(text)?),
     };
     let task = first_task(example_model);
     let cases = format!("{}\n", json!({"id": "first", "input": input}));
@@ -90,6 +95,27 @@ fn read_example(path: &Path) -> Result<Value> {
     }
 }
 
+fn read_pasted(text: &str) -> Result<Value> {
+    const ADVICE: &str = r#"paste one whole answer, such as {"name": "Aiko", "age": 34}"#;
+    let fault = match cleanup::clean(text, &|_| true) {
+        Ok(cleaned) => return Ok(cleaned.document.value),
+        Err(fault) => fault,
+    };
+    // Cleanup's own words for these speak to a model.
+    match fault.kind {
+        FaultKind::Empty | FaultKind::NoJson | FaultKind::ReasoningOnly => {
+            bail!("the example holds no JSON; {ADVICE}")
+        }
+        _ => {
+            let (line, column) = line_column(text, fault.span.start);
+            bail!(
+                "the example, line {line}, column {column}: {}",
+                fault.message
+            )
+        }
+    }
+}
+
 /// Writes a task, its schema, its cases and the files that the schema refers to, or none of them
 /// if one would replace something else.
 pub fn write_new(
@@ -134,4 +160,34 @@ fn stays_inside(relative: &Path) -> bool {
 
 fn holds(path: &Path, text: &str) -> bool {
     read_text(path).is_ok_and(|held| held == text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pasted_example_is_cleaned_up_and_gives_the_schema() {
+        let folder = tempfile::tempdir().unwrap();
+        let pasted = "Like this:\n```json\n{\n  'city': '大阪',\n  'days': 3,\n}\n```";
+        create(folder.path(), &Start::Pasted(pasted.into()), "a:b").unwrap();
+        let schema = read_text(&folder.path().join("schema.json")).unwrap();
+        let schema: Value = schema.parse().unwrap();
+        assert_eq!(schema["properties"]["city"]["type"], "string");
+        assert_eq!(schema["properties"]["days"]["type"], "integer");
+    }
+
+    #[test]
+    fn a_paste_that_is_no_json_says_so_and_writes_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        for (pasted, words) in [
+            ("Aiko moved to Osaka.", "holds no JSON; paste one"),
+            (" ", "holds no JSON; paste one"),
+            ("{\n\"a\": 1,\n\"b\": ", "cut off"),
+        ] {
+            let error = create(folder.path(), &Start::Pasted(pasted.into()), "a:b").unwrap_err();
+            assert!(error.message.contains(words), "{error}");
+        }
+        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
+    }
 }

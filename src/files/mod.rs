@@ -1,5 +1,6 @@
 //! Tasks, cases, config and saved runs on disk.
 
+pub mod amend;
 pub mod attachment;
 pub mod attachment_copies;
 pub mod cases;

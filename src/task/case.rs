@@ -46,6 +46,14 @@ impl Case {
         }
     }
 
+    /// As its file has it: with the names of its attachments, but not their contents.
+    pub fn as_written(&self) -> Self {
+        Self {
+            attachments: Vec::new(),
+            ..self.clone()
+        }
+    }
+
     /// One that the case already has is not sent twice.
     pub fn add_attachments(&mut self, added: &[Attachment]) {
         self.attachments.retain(|own| !added.contains(own));

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 /// A spreadsheet shortens a long id to a form such as `1.23457E+11`, which is not its value.
 const SHORTENED_EXPONENT: i32 = 11;
+const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 const MONTH_NAME_FORMATS: [&str; 5] =
     ["%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y"];
 
@@ -60,6 +61,11 @@ fn respelt(cell: &str) -> Option<Value> {
 
 pub fn starts_like_container(cell: &str) -> bool {
     cell.trim_start().starts_with(['{', '['])
+}
+
+/// Whether a spreadsheet would run this cell.
+pub fn starts_like_formula(cell: &str) -> bool {
+    cell.starts_with('\t') || cell.trim_start().starts_with(FORMULA_STARTS)
 }
 
 /// As spreadsheets and Python write them.

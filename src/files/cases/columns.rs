@@ -80,6 +80,20 @@ impl Columns {
         Ok(columns)
     }
 
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    pub fn knows_vars_in_use(&self) -> bool {
+        self.in_use.is_some()
+    }
+
+    /// The column that holds the labels, under whatever name.
+    pub fn labels(&self) -> Option<usize> {
+        let expect = self.names.iter().position(|name| name == "expect");
+        expect.or(self.answers)
+    }
+
     /// What nothing reads cannot be misread, so it is never an error.
     pub fn is_read(&self, index: usize) -> bool {
         let name = self.names.get(index).map_or("", String::as_str);
@@ -108,6 +122,15 @@ impl Columns {
     }
 
     pub fn case(&self, row: &[&str], number: usize) -> Result<Case, String> {
+        self.attach_files(self.case_as_written(row, number)?)
+    }
+
+    pub fn attach_files(&self, case: Case) -> Result<Case, String> {
+        with_attachments(case, &self.folder).map_err(|problem| format!("in `attach`, {problem}"))
+    }
+
+    /// With the names of its attachments, which are not read yet.
+    pub fn case_as_written(&self, row: &[&str], number: usize) -> Result<Case, String> {
         require_within_limit(row.iter().map(|cell| cell.len()).sum())?;
         if self.input.is_some_and(|input| row.len() <= input) {
             return Err("ends before the `input` column; remove the row, or complete it".into());
@@ -135,7 +158,7 @@ impl Columns {
             return Err("attaches nothing, and has no input; fill it in, or remove it".into());
         }
         self.read_logged_reply(&mut case, row);
-        with_attachments(case, &self.folder).map_err(|problem| format!("in `attach`, {problem}"))
+        Ok(case)
     }
 
     /// These columns are vars as well, because the keys of stored results hold them.

@@ -14,11 +14,13 @@ mod table;
 mod workbook;
 mod writing;
 
-pub use answers::unscored_columns;
-pub use cell::loose_value;
-pub use json::read as from_json;
+pub use answers::{is_answer_name, unscored_columns};
+pub use cell::{loose_value, starts_like_container, starts_like_formula};
+pub use json::{parse_case, read as from_json};
+pub use quotes::{CellPadding, cell_spans};
 pub use reading::{CaseOptions, CaseStream};
 pub use splitter::Splitter;
+pub use table::TableReader;
 pub use workbook::is_workbook;
 pub use writing::{require_savable, require_savable_name, save, to_lines};
 
@@ -57,7 +59,7 @@ fn decode(path: &Path, encoding: &'static Encoding) -> Result<DecodedText> {
 }
 
 /// By the file's extension, or else by how its text starts.
-fn is_json(path: &Path, start: &[u8]) -> bool {
+pub fn is_json(path: &Path, start: &[u8]) -> bool {
     let extension = path.extension().unwrap_or_default().to_string_lossy();
     match extension.to_lowercase().as_str() {
         "json" | "jsonl" | "ndjson" => true,

@@ -2,6 +2,7 @@
 //! the user's quote marks, or merges all the rows between two of them. It also drops
 //! the space that some files put after each separator, behind which the crate sees no quote.
 
+use crate::issue::Span;
 use std::collections::VecDeque;
 use std::io::{self, Read};
 
@@ -87,6 +88,32 @@ impl<R> QuoteWatch<R> {
         }
         kept
     }
+}
+
+/// Where each cell of each row stands in `text`, with its padding and quotes. Empty lines are no
+/// rows, as for the csv crate.
+pub fn cell_spans(text: &str, from: usize, separator: u8, padding: CellPadding) -> Vec<Vec<Span>> {
+    let mut watch = QuoteWatch::new((), separator, padding);
+    let mut rows = Vec::new();
+    let mut row = Vec::new();
+    let mut start = from;
+    // The last row may have no line break of its own.
+    let bytes = text.bytes().chain([b'\n']);
+    for (offset, byte) in bytes.enumerate().skip(from) {
+        let is_padding = watch.pass_all(&mut [byte]) == 0;
+        if is_padding || watch.place != CellPlace::Start {
+            continue;
+        }
+        let is_empty_line = byte != separator && row.is_empty() && start == offset;
+        if !is_empty_line {
+            row.push(Span::new(start, offset));
+            if byte != separator {
+                rows.push(std::mem::take(&mut row));
+            }
+        }
+        start = offset + 1;
+    }
+    rows
 }
 
 impl<R: Read> Read for QuoteWatch<R> {

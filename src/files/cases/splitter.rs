@@ -7,6 +7,7 @@ use std::io::{self, Bytes, Read};
 pub struct Splitter {
     bytes: Bytes<DecodedText>,
     line: u64,
+    bytes_read: usize,
     /// A byte that was read, and belongs to the next object.
     held: Option<u8>,
 }
@@ -14,6 +15,8 @@ pub struct Splitter {
 /// The text of what should be one object.
 pub struct ObjectText {
     pub line: u64,
+    /// The offset of its first byte in the source.
+    pub start: usize,
     pub text: Result<String, String>,
 }
 
@@ -22,15 +25,17 @@ impl Splitter {
         Self {
             bytes: source.bytes(),
             line: 1,
+            bytes_read: 0,
             held: None,
         }
     }
 
     fn next_byte(&mut self) -> Option<io::Result<u8>> {
-        match self.held.take() {
-            Some(byte) => Some(Ok(byte)),
-            None => self.bytes.next(),
+        if let Some(byte) = self.held.take() {
+            return Some(Ok(byte));
         }
+        self.bytes_read += 1;
+        self.bytes.next()
     }
 
     /// Reads no further, since a source that has failed may fail for ever.
@@ -39,6 +44,7 @@ impl Splitter {
         self.bytes = nothing.bytes();
         ObjectText {
             line: self.line,
+            start: self.bytes_read,
             text: Err(error.to_string()),
         }
     }
@@ -50,6 +56,7 @@ impl Iterator for Splitter {
     fn next(&mut self) -> Option<ObjectText> {
         let mut text = Vec::new();
         let mut first_line = self.line;
+        let mut start = 0;
         let mut braces = Braces::default();
         while let Some(byte) = self.next_byte() {
             let byte = match byte {
@@ -62,6 +69,9 @@ impl Iterator for Splitter {
             if text.is_empty() && lies_between_objects(byte) {
                 first_line = self.line;
                 continue;
+            }
+            if text.is_empty() {
+                start = self.bytes_read - 1;
             }
             // An object that was never closed ends where a line opens the next.
             if byte == b'{' && ends_with_finished_line(&text) {
@@ -81,6 +91,7 @@ impl Iterator for Splitter {
         }
         Some(ObjectText {
             line: first_line,
+            start,
             text: into_string(&text),
         })
     }

@@ -5,8 +5,9 @@ use super::columns::{Columns, HEADER_ADVICE, HEADER_SEARCH_ROWS};
 use super::quotes::{CellPadding, QuoteWatch};
 use super::reading::{CaseOptions, CaseStream, DecodedText, at_line, require_decoded};
 use crate::error::{Result, bail};
+use crate::task::Case;
 use csv::{Position, StringRecord};
-use std::io::{BufRead, Cursor, Read};
+use std::io::{BufRead, Chain, Cursor, Read};
 use std::path::Path;
 
 const HEADER_LINE_BYTES: u64 = 1 << 20;
@@ -20,35 +21,83 @@ const STRAY_QUOTE: &str = "a quote that opens a cell here does not close at that
     marks would vanish or rows would merge; put quotes around the whole cell, and double each \
     quote inside it";
 
-pub fn read(mut source: DecodedText, path: &Path, options: &CaseOptions<'_>) -> Result<CaseStream> {
-    let header = TableHeader::find(&mut source, path)?;
-    let columns = Columns::new(&cells(&header.row), header.decimal_mark(), path, options)
-        .map_err(|problem| at_line(path, header.line, problem))?;
-    let marked = source.chain(Cursor::new(format!("\n{END_MARK}")));
-    let watched = QuoteWatch::new(marked, header.separator, header.padding());
-    let mut rows = rows(watched, header.separator);
+pub fn read(source: DecodedText, path: &Path, options: &CaseOptions<'_>) -> Result<CaseStream> {
+    let mut table = TableReader::open(source, path, options)?;
     let path = path.to_owned();
-    let mut number = 0;
     Ok(Box::new(std::iter::from_fn(move || {
-        let is_filler =
-            |row: &StringRecord| row.get(0) == Some(END_MARK) || columns.is_filler(&cells(row));
-        let row = rows.find(|row| !row.as_ref().is_ok_and(is_filler))?;
-        number += 1;
-        let row_end = rows.reader().position().byte();
-        let has_stray_quote = rows.reader_mut().get_mut().take_stray_before(row_end);
-        let row = match row {
-            Ok(row) => row,
-            Err(error) => {
-                return Some(Err(at_line(&path, header.line_of(error.position()), error)));
-            }
-        };
-        let case = if has_stray_quote || header.swallows_rows(&row) {
-            Err(STRAY_QUOTE.into())
-        } else {
-            require_sound(&row, &columns).and_then(|()| columns.case(&cells(&row), number))
-        };
-        Some(case.map_err(|problem| at_line(&path, header.line_of(row.position()), problem)))
+        let row = table.next_row()?;
+        let case = row.case.and_then(|case| table.columns.attach_files(case));
+        Some(case.map_err(|problem| at_line(&path, row.line, problem)))
     })))
+}
+
+pub struct TableReader {
+    pub header: TableHeader,
+    pub columns: Columns,
+    rows: csv::StringRecordsIntoIter<QuoteWatch<Chain<DecodedText, Cursor<String>>>>,
+    rows_read: usize,
+    cases_read: usize,
+}
+
+/// A row that should hold a case.
+pub struct CaseRow {
+    pub line: u64,
+    /// The header is row 0, and empty lines do not count.
+    pub index: usize,
+    /// Its attachments are not read yet.
+    pub case: Result<Case, String>,
+}
+
+impl TableReader {
+    pub fn open(mut source: DecodedText, path: &Path, options: &CaseOptions<'_>) -> Result<Self> {
+        let header = TableHeader::find(&mut source, path)?;
+        let columns = Columns::new(&cells(&header.row), header.decimal_mark(), path, options)
+            .map_err(|problem| at_line(path, header.line, problem))?;
+        let marked = source.chain(Cursor::new(format!("\n{END_MARK}")));
+        let watched = QuoteWatch::new(marked, header.separator, header.padding());
+        Ok(Self {
+            rows: rows(watched, header.separator),
+            header,
+            columns,
+            rows_read: 0,
+            cases_read: 0,
+        })
+    }
+
+    pub fn next_row(&mut self) -> Option<CaseRow> {
+        let row = self.skip_fillers()?;
+        self.cases_read += 1;
+        let row_end = self.rows.reader().position().byte();
+        let has_stray_quote = self.rows.reader_mut().get_mut().take_stray_before(row_end);
+        let position = match &row {
+            Ok(row) => row.position(),
+            Err(error) => error.position(),
+        };
+        let case = match &row {
+            Err(error) => Err(error.to_string()),
+            Ok(row) if has_stray_quote || self.header.swallows_rows(row) => Err(STRAY_QUOTE.into()),
+            Ok(row) => require_sound(row, &self.columns)
+                .and_then(|()| self.columns.case_as_written(&cells(row), self.cases_read)),
+        };
+        Some(CaseRow {
+            line: self.header.line_of(position),
+            index: self.rows_read,
+            case,
+        })
+    }
+
+    fn skip_fillers(&mut self) -> Option<csv::Result<StringRecord>> {
+        let is_filler = |row: &StringRecord| {
+            row.get(0) == Some(END_MARK) || self.columns.is_filler(&cells(row))
+        };
+        for row in &mut self.rows {
+            self.rows_read += 1;
+            if !row.as_ref().is_ok_and(is_filler) {
+                return Some(row);
+            }
+        }
+        None
+    }
 }
 
 fn rows<R: Read>(source: R, separator: u8) -> csv::StringRecordsIntoIter<R> {
@@ -82,9 +131,9 @@ fn require_sound(row: &StringRecord, columns: &Columns) -> Result<(), String> {
     Ok(())
 }
 
-struct TableHeader {
-    line: u64,
-    separator: u8,
+pub struct TableHeader {
+    pub line: u64,
+    pub separator: u8,
     row: StringRecord,
 }
 
@@ -124,7 +173,7 @@ impl TableHeader {
     }
 
     /// Only the header can tell, since an input may well start with a space.
-    fn padding(&self) -> CellPadding {
+    pub fn padding(&self) -> CellPadding {
         let mut later_names = self.row.iter().skip(1);
         if later_names.all(|name| name.starts_with(' ')) {
             CellPadding::Space

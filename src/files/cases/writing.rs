@@ -18,7 +18,7 @@ pub fn save(path: &Path, cases: &[Case], seen: &[Case]) -> Result<()> {
     for case in cases {
         let line = serde_json::to_string(case).unwrap_or_default();
         match held.iter().position(|other| other.id == case.id) {
-            Some(index) if seen.iter().any(|seen| as_written(seen) == held[index]) => {
+            Some(index) if seen.iter().any(|seen| seen.as_written() == held[index]) => {
                 lines[index] = line
             }
             Some(_) => bail!(
@@ -37,13 +37,6 @@ pub fn save(path: &Path, cases: &[Case], seen: &[Case]) -> Result<()> {
 pub fn to_lines(cases: &[Case]) -> String {
     let line = |case| serde_json::to_string(case).unwrap_or_default() + "\n";
     cases.iter().map(line).collect()
-}
-
-fn as_written(case: &Case) -> Case {
-    Case {
-        attachments: Vec::new(),
-        ..case.clone()
-    }
 }
 
 /// A table or a workbook holds more than its cases, and writing it anew would lose the rest.

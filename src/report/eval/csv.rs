@@ -1,6 +1,7 @@
 //! An eval's results as CSV, with a row for each case of each variant.
 
 use super::{Matchup, Results};
+use crate::files::cases::starts_like_formula;
 use crate::score::{self, tally::CaseScore};
 use crate::text;
 use std::collections::HashMap;
@@ -8,7 +9,6 @@ use std::collections::HashMap;
 const COLUMNS: [&str; 10] = [
     "variant", "id", "outcome", "result", "correct", "calls", "tokens", "ms", "error", "change",
 ];
-const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 pub fn render(results: &Results<'_>) -> String {
     // Writing to memory cannot fail.
@@ -61,7 +61,7 @@ fn cells(variant: &str, row: &CaseScore, change: &str) -> [String; COLUMNS.len()
 /// A spreadsheet would run a cell that starts like a formula.
 fn as_text(cell: &str) -> String {
     let shown = text::inert(cell);
-    if cell.starts_with('\t') || cell.trim_start().starts_with(FORMULA_STARTS) {
+    if starts_like_formula(cell) {
         format!("'{shown}")
     } else {
         shown.into_owned()

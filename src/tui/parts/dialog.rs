@@ -56,6 +56,13 @@ pub struct Dialog {
     preview: Buffer,
     /// What the query answers when no choice matches it.
     question: Option<Question>,
+    lines: QueryLines,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum QueryLines {
+    One,
+    Many,
 }
 
 pub enum DialogOutcome {
@@ -75,6 +82,7 @@ impl Dialog {
             selected: 0,
             preview: Buffer::default(),
             question: None,
+            lines: QueryLines::One,
         };
         dialog.preview.syntax = Syntax::Marked;
         dialog.select(0);
@@ -98,6 +106,19 @@ impl Dialog {
             question: Some(question),
             ..Self::menu(title, Vec::new())
         }
+    }
+
+    /// For a value that is pasted whole, such as indented JSON. Enter still answers.
+    pub fn taking_many_lines(mut self) -> Self {
+        self.lines = QueryLines::Many;
+        if let Some(query) = &mut self.query {
+            query.syntax = Syntax::Json;
+        }
+        self
+    }
+
+    pub fn takes_many_lines(&self) -> bool {
+        self.lines == QueryLines::Many
     }
 
     pub fn or_typed(mut self, question: Question) -> Self {
@@ -162,8 +183,12 @@ impl Dialog {
     }
 
     pub fn paste(&mut self, text: &str) {
+        let kept = match self.lines {
+            QueryLines::One => text.lines().next().unwrap_or_default(),
+            QueryLines::Many => text,
+        };
         if let Some(query) = &mut self.query {
-            query.insert(text.lines().next().unwrap_or_default());
+            query.insert(kept);
         }
         self.filter();
     }
@@ -172,6 +197,8 @@ impl Dialog {
         match event.code {
             KeyCode::Esc => return DialogOutcome::Dismissed,
             KeyCode::Enter => return self.choose(self.selected),
+            // With no list to move in, the arrows move in the text.
+            _ if self.takes_many_lines() => return self.type_key(event),
             KeyCode::Down | KeyCode::Tab => self.step(1),
             KeyCode::Up | KeyCode::BackTab => self.step(-1),
             KeyCode::PageDown => self.turn_pages(1),
@@ -267,6 +294,16 @@ mod tests {
         dialog.paste("run");
         let labels: Vec<&str> = dialog.matching().map(|one| one.label.as_str()).collect();
         assert_eq!(labels, ["Run", "Run all", "Save the run"]);
+    }
+
+    #[test]
+    fn a_paste_of_many_lines_is_kept_whole_and_can_be_mended() {
+        let mut dialog = Dialog::text("", "old", Question::Search).taking_many_lines();
+        dialog.paste("[\n1\n]");
+        dialog.press(KeyCode::Up.into());
+        dialog.press(KeyCode::Char('2').into());
+        let outcome = dialog.press(KeyCode::Enter.into());
+        assert!(matches!(outcome, DialogOutcome::Typed(_, text) if text == "[\n12\n]"));
     }
 
     #[test]

@@ -14,6 +14,7 @@ use ratatui::widgets::{Block, Borders, Clear};
 
 const WIDEST: u16 = 96;
 const CHOICES_SHOWN: usize = 14;
+const TEXT_BOX_HEIGHT: u16 = 14;
 const SHORT_PREVIEW_HEIGHT: u16 = 4;
 /// The borders, the signs and the indent of a wrapped row.
 const PREVIEW_MARGIN: u16 = 6;
@@ -28,6 +29,9 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App, screen: Rect) {
         Overlay::Page(PageKind::Improving, page) => {
             let inner = draw_box(frame, screen, "Improving the task", screen.height);
             draw_scrolled(frame, page, inner, READING);
+        }
+        Overlay::Dialog(dialog) if dialog.takes_many_lines() => {
+            draw_text_box(frame, dialog, screen);
         }
         Overlay::Dialog(dialog) => draw_dialog(frame, dialog, screen, &mut app.mouse),
     }
@@ -96,6 +100,21 @@ fn draw_dialog(frame: &mut Frame<'_>, dialog: &mut Dialog, screen: Rect, mouse: 
     let below_rule = rule.inner(preview);
     frame.render_widget(rule, preview);
     draw_scrolled(frame, dialog.preview_mut(), below_rule, READING);
+}
+
+fn draw_text_box(frame: &mut Frame<'_>, dialog: &mut Dialog, screen: Rect) {
+    let inner = draw_box(frame, screen, dialog.title(), TEXT_BOX_HEIGHT);
+    let [field, hint] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(inner);
+    let look = Look {
+        has_numbers: true,
+        has_cursor: true,
+        ..Look::default()
+    };
+    if let Some(query) = dialog.query_mut() {
+        draw_scrolled(frame, query, field, look);
+    }
+    let keys = " Enter uses this text · Ctrl+J starts a line · Esc cancels";
+    frame.render_widget(span(keys, theme::DIM), hint);
 }
 
 fn draw_query(frame: &mut Frame<'_>, query: &mut Buffer, area: Rect) {
