@@ -78,6 +78,12 @@ fn covers(paths: &HashSet<Vec<Step>>, path: &Path) -> bool {
     (0..=path.0.len()).any(|length| paths.contains(&path.0[..length]))
 }
 
+impl std::fmt::Display for Damage {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{} {}", self.place, self.message)
+    }
+}
+
 impl Damage {
     fn new(kind: DamageKind, path: &Path, message: String) -> Self {
         Self {

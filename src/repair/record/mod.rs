@@ -2,6 +2,8 @@
 
 mod attempt;
 mod glimpse;
+mod label;
+mod lasting;
 mod lazy;
 mod origin;
 
