@@ -355,7 +355,7 @@ pub struct EvalArgs {
     /// Exit 1 if a smaller share equals its `expect`
     #[arg(long, value_name = "SHARE", value_parser = share)]
     pub min_correct: Option<f64>,
-    /// How to print the results
+    /// How to print the results; html is one page to hand over
     #[arg(long, default_value = "text", value_parser = one_of::<Format>())]
     pub format: Format,
     /// The same as --format json

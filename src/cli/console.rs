@@ -112,7 +112,7 @@ fn coloured(label: DiagnosticLabel) -> String {
     }
     let colour = match label {
         DiagnosticLabel::Error | DiagnosticLabel::Issue(_) => RED,
-        DiagnosticLabel::Warning | DiagnosticLabel::Damage => YELLOW,
+        DiagnosticLabel::Warning | DiagnosticLabel::Damage | DiagnosticLabel::Wrong => YELLOW,
         DiagnosticLabel::Note => CYAN,
     };
     format!("\x1b[1;{colour}m{label}\x1b[0m")

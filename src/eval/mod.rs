@@ -7,7 +7,7 @@ pub mod lines;
 mod queue;
 mod store;
 
-pub use baseline::read_baseline;
+pub use baseline::EarlierEval;
 pub use batch::{Halt, Variant};
 pub use budget::{Budget, Cap};
 pub use store::forget_progress;
@@ -17,6 +17,7 @@ use crate::files::cases::CaseStream;
 use crate::history::Recorder;
 use crate::provider::Notify;
 use crate::repair::Run;
+use crate::report::eval::{CaseDetail, SideSheets};
 use crate::score::tally::Tally;
 use batch::{Assignment, Batch, Earlier, Finished, Listener, Slot, Trouble, assignments};
 use std::path::PathBuf;
@@ -31,8 +32,7 @@ pub struct Eval<'e> {
     pub jobs: usize,
     pub out: Option<PathBuf>,
     pub budget: Budget,
-    /// Whether rows keep their error text, which costs memory.
-    pub keeps_details: bool,
+    pub detail: CaseDetail,
     pub recorder: Recorder,
 }
 
@@ -43,6 +43,8 @@ pub enum EvalEvent {
 
 pub struct Summary {
     pub tallies: Vec<Tally>,
+    /// One for each tally, and empty unless attempts are kept.
+    pub sheets: Vec<SideSheets>,
     pub halt: Option<Halt>,
     /// Cases that could not be read, or that a rule could not be evaluated on.
     pub mistakes: usize,
@@ -60,15 +62,19 @@ impl Eval<'_> {
         let total = wanted.len();
         let warn = |warning| observe(EvalEvent::Warning(warning));
         let store = Store::open(self.out.as_deref(), wanted, &warn)?;
-        let tally = |variant: &Variant| Tally::new(&variant.job.task, self.keeps_details);
+        let keeps_errors = self.detail == CaseDetail::Error;
+        let tally = |variant: &Variant| Tally::new(&variant.job.task, keeps_errors);
+        let sheets = |variant: &Variant| SideSheets::judged_by(&variant.job);
         let mut scorer = Scorer {
             summary: Summary {
                 tallies: self.variants.iter().map(tally).collect(),
+                sheets: self.variants.iter().map(sheets).collect(),
                 halt: None,
                 mistakes: 0,
                 resumed: 0,
             },
             variants: &self.variants,
+            detail: self.detail,
             store,
             recorder: self.recorder,
             has_warned_of_history: false,
@@ -114,6 +120,7 @@ impl Eval<'_> {
 struct Scorer<'s> {
     summary: Summary,
     variants: &'s [Variant],
+    detail: CaseDetail,
     store: Store,
     recorder: Recorder,
     has_warned_of_history: bool,
@@ -130,6 +137,9 @@ impl Scorer<'_> {
     fn count(&mut self, slot: Slot, run: &Run) {
         let checker = &self.variants[slot.variant].job.checker;
         self.summary.tallies[slot.variant].add(slot.position, run, checker);
+        if self.detail == CaseDetail::Attempts {
+            self.summary.sheets[slot.variant].add(slot.position, run);
+        }
         self.done += 1;
     }
 }
@@ -178,7 +188,8 @@ impl Listener for Scorer<'_> {
             }
             None => {}
         }
-        if let Err(error) = self.recorder.store(&mut run)
+        let checker = &self.variants[slot.variant].job.checker;
+        if let Err(error) = self.recorder.store_with(&mut run, checker)
             && !self.has_warned_of_history
         {
             self.has_warned_of_history = true;

@@ -22,6 +22,8 @@ pub struct Entry {
     pub review: Option<ReviewState>,
     /// The case's id or the start of the input, where whole runs are kept.
     pub about: Option<String>,
+    /// Whether it gave its label's value. Nothing, if it had no label or was never judged.
+    pub correct: Option<bool>,
 }
 
 /// A path that failed in a run, and the schema keyword or rule that it broke.
@@ -35,7 +37,7 @@ pub struct Failing {
 impl Entry {
     /// In the order in which [`Self::from_row`] takes them.
     pub(super) const COLUMNS: &str = "id, at, task, prompt_version, model, outcome, result, \
-        attempts, tokens, ms, paths, review, about";
+        attempts, tokens, ms, paths, review, about, correct";
 
     pub(super) fn from_row(row: &rusqlite::Row<'_>) -> rusqlite::Result<Self> {
         Ok(Self {
@@ -52,11 +54,19 @@ impl Entry {
             paths: serde_json::from_str(&row.get::<_, String>(10)?).unwrap_or_default(),
             review: row.get(11)?,
             about: row.get(12)?,
+            correct: row.get(13)?,
         })
     }
 
     pub fn awaits_review(&self) -> bool {
         self.review == Some(ReviewState::Pending)
+    }
+
+    fn ending(&self) -> &'static str {
+        match (self.outcome, self.correct) {
+            (Outcome::Valid, Some(false)) => "wrong",
+            (outcome, _) => score::outcome_name(outcome),
+        }
     }
 
     pub fn line(&self) -> String {
@@ -65,7 +75,7 @@ impl Entry {
             "{:>5}  {}  {:<14} {:<10}  {} · {}",
             self.id,
             local_time.strftime("%Y-%m-%d %H:%M"),
-            score::outcome_name(self.outcome),
+            self.ending(),
             text::count(self.attempts, "attempt"),
             self.task,
             self.model

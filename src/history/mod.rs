@@ -2,6 +2,7 @@
 
 mod columns;
 mod entry;
+mod old_runs;
 mod open;
 mod recorder;
 pub mod review;

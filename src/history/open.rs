@@ -1,6 +1,6 @@
 //! Opens the database, and brings an older one up to date.
 
-use super::History;
+use super::{History, old_runs};
 use crate::error::{Error, Result, bail};
 use crate::files::cannot_write;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
@@ -10,7 +10,8 @@ use std::time::Duration;
 const FILE: &str = "history.sqlite";
 
 /// Step `n` takes a database from version `n` to `n + 1`. A released step never changes.
-const MIGRATIONS: &[&str] = &["
+const MIGRATIONS: &[&str] = &[
+    "
     CREATE TABLE runs (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         at INTEGER NOT NULL,
@@ -28,7 +29,9 @@ const MIGRATIONS: &[&str] = &["
         reviewed_value TEXT,
         record TEXT
     );
-    CREATE INDEX runs_in_review ON runs (review) WHERE review IS NOT NULL;"];
+    CREATE INDEX runs_in_review ON runs (review) WHERE review IS NOT NULL;",
+    "ALTER TABLE runs ADD COLUMN correct INTEGER;",
+];
 
 impl History {
     pub fn open(folder: &Path) -> Result<Self> {
@@ -78,6 +81,9 @@ fn prepare(connection: &mut Connection) -> rusqlite::Result<Database> {
         for (step, reached) in MIGRATIONS.iter().zip(1_u32..).skip(from) {
             transaction.execute_batch(step)?;
             transaction.pragma_update(None, "user_version", reached)?;
+        }
+        if from == 1 {
+            old_runs::judge(&transaction)?;
         }
         transaction.commit()?;
     }

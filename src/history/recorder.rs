@@ -2,6 +2,7 @@
 
 use super::review::ReviewState;
 use super::{Failing, History};
+use crate::check::Checker;
 use crate::error::{Result, bail};
 use crate::issue::Issue;
 use crate::repair::{Outcome, Run};
@@ -43,9 +44,18 @@ impl Recorder {
     /// Stores a run, and queues it if its task asks for review. An error is only ever a warning:
     /// the result stands.
     pub fn store(&mut self, run: &mut Run) -> Result<()> {
+        self.store_judged(run, is_right_by_own_task)
+    }
+
+    /// The same, for one of many runs whose task is already compiled.
+    pub fn store_with(&mut self, run: &mut Run, checker: &Checker) -> Result<()> {
+        self.store_judged(run, |run| score::is_right(checker, run))
+    }
+
+    fn store_judged(&mut self, run: &mut Run, judge: impl Fn(&Run) -> Option<bool>) -> Result<()> {
         let level = self.level;
         if level != HistoryLevel::Off && !was_cancelled_before_any_call(run) {
-            let id = self.history()?.put(None, run, level)?;
+            let id = self.history()?.put(None, run, judge(run), level)?;
             run.review = review_state(run, level).and(Some(id));
         }
         if run.needs_review() && level != HistoryLevel::Full {
@@ -61,7 +71,8 @@ impl Recorder {
     pub fn store_growing(&mut self, run: &Run, row: &mut Option<i64>) -> Result<()> {
         let level = self.level;
         if level != HistoryLevel::Off {
-            *row = Some(self.history()?.put(*row, run, level)?);
+            let is_right = is_right_by_own_task(run);
+            *row = Some(self.history()?.put(*row, run, is_right, level)?);
         }
         Ok(())
     }
@@ -76,10 +87,16 @@ impl Recorder {
 
 impl History {
     /// Adds a run, or rewrites the one in `row` unless the user has deleted it. Returns its id.
-    fn put(&self, row: Option<i64>, run: &Run, level: HistoryLevel) -> Result<i64> {
+    fn put(
+        &self,
+        row: Option<i64>,
+        run: &Run,
+        is_right: Option<bool>,
+        level: HistoryLevel,
+    ) -> Result<i64> {
         let columns = "at, task, prompt_version, model, outcome, result, attempts, tokens, ms, \
-            paths, review, record, about";
-        let places = "?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14";
+            paths, review, record, about, correct";
+        let places = "?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15";
         let sql = match row {
             Some(_) => format!("UPDATE runs SET ({columns}) = ({places}) WHERE id = ?1"),
             None => format!("INSERT INTO runs (id, {columns}) VALUES (?1, {places})"),
@@ -106,6 +123,7 @@ impl History {
             review_state(run, level),
             record,
             about,
+            is_right,
         ];
         self.connection
             .prepare_cached(&sql)
@@ -113,6 +131,13 @@ impl History {
             .map_err(|error| self.failed(&error))?;
         Ok(row.unwrap_or_else(|| self.connection.last_insert_rowid()))
     }
+}
+
+fn is_right_by_own_task(run: &Run) -> Option<bool> {
+    if run.expect.is_some() && run.value.is_none() {
+        return Some(false);
+    }
+    Some(run.wrong_fields()?.is_empty())
 }
 
 fn was_cancelled_before_any_call(run: &Run) -> bool {

@@ -2,10 +2,12 @@
 
 use crate::issue::Issue;
 use crate::issue::Stage;
+use crate::json;
 use crate::limits::FEEDBACK_ERRORS;
 use crate::repair::{Attempt, CutBy, Finish, Retry, Run};
 use crate::task::settings::Settings;
 use crate::text::{self, excerpt};
+use std::collections::HashSet;
 use std::fmt::{self, Display};
 
 /// One message for a person. The label is kept apart so that a terminal can colour it.
@@ -22,6 +24,8 @@ pub enum DiagnosticLabel {
     Issue(Stage),
     Warning,
     Damage,
+    /// A field of a valid value that differs from the label.
+    Wrong,
     Note,
 }
 
@@ -66,6 +70,7 @@ impl Display for DiagnosticLabel {
             Self::Issue(stage) => write!(formatter, "error[{}]", stage.name()),
             Self::Warning => formatter.write_str("warning"),
             Self::Damage => formatter.write_str("warning[damage]"),
+            Self::Wrong => formatter.write_str("warning[wrong]"),
             Self::Note => formatter.write_str("note"),
         }
     }
@@ -106,10 +111,7 @@ pub fn attempt(attempt: &Attempt, name: &str) -> Vec<Diagnostic> {
         found.extend(left_out(attempt.doubts.len(), "doubts"));
     }
     for damage in attempt.damage.iter().take(FEEDBACK_ERRORS) {
-        let text = format!(
-            "{} {}, and no error asked for that",
-            damage.place, damage.message
-        );
+        let text = format!("{damage}, and no error asked for that");
         found.push(Diagnostic::labelled(DiagnosticLabel::Damage, text));
     }
     found.extend(errors_left_out(&attempt.issues));
@@ -194,7 +196,39 @@ pub fn ending(run: &Run) -> Vec<Diagnostic> {
     if !run.reason.is_empty() {
         found.push(Diagnostic::error(&run.reason));
     }
+    found.extend(earlier_damage(run));
+    found.extend(against_label(run));
     found.push(Diagnostic::plain(super::summary(run)));
+    found
+}
+
+/// The damage in the value that the last attempt does not itself report.
+fn earlier_damage(run: &Run) -> Vec<Diagnostic> {
+    let mut lasting = run.lasting_damage();
+    if let Some(last) = run.attempts.last() {
+        let just_told: HashSet<String> = last.damage.iter().map(ToString::to_string).collect();
+        lasting.retain(|damage| !just_told.contains(&damage.to_string()));
+    }
+    let mut found = Vec::new();
+    for damage in lasting.iter().take(FEEDBACK_ERRORS) {
+        let text = format!("{damage}, and no later attempt restored it");
+        found.push(Diagnostic::labelled(DiagnosticLabel::Damage, text));
+    }
+    found.extend(left_out(lasting.len(), "damaged places"));
+    found
+}
+
+fn against_label(run: &Run) -> Vec<Diagnostic> {
+    let mut found = Vec::new();
+    for field in run.wrong_fields().unwrap_or_default() {
+        found.push(Diagnostic::labelled(DiagnosticLabel::Wrong, field));
+    }
+    if !found.is_empty()
+        && let Some(label) = &run.expect
+    {
+        let label = json::one_line(label);
+        found.push(Diagnostic::note(format!("the label is {label}")));
+    }
     found
 }
 

@@ -1,8 +1,9 @@
 //! A run as a Markdown or HTML report. Whatever came from a user or a model is in a literal block.
 
 use super::{diagnostics, escape_markup};
+use crate::check::expect::GradedField;
 use crate::issue::Span;
-use crate::json;
+use crate::json::{self, Locator, cleanup};
 use crate::repair::{Attempt, Run, transcript};
 use crate::text::inert;
 
@@ -93,8 +94,17 @@ impl ReportBlocks {
         let mut outline = Self::default();
         outline.heading(1, "reask run");
         outline.section(2, "Result", result(run));
+        let wrong = run.wrong_fields().unwrap_or_default();
+        outline.section(2, "Wrong fields", lines(&wrong, ToString::to_string));
+        let damage = lines(&run.lasting_damage(), ToString::to_string);
+        outline.section(2, "Damage that the value still carries", damage);
         if let Some(value) = &run.value {
-            outline.section(2, "Value", json::pretty(value));
+            let text = json::pretty(value);
+            let marks = places_of(&wrong, &text);
+            outline.marked_section(2, "Value", text, marks);
+        }
+        if let Some(label) = &run.expect {
+            outline.section(2, "Label", json::pretty(label));
         }
         if let Some(first) = run.calls().next() {
             outline.section(2, "First request", transcript(&first.messages));
@@ -126,8 +136,7 @@ impl ReportBlocks {
         );
         self.section(3, "Errors", lines(&call.issues, ToString::to_string));
         self.section(3, "Warnings", lines(&call.warnings, ToString::to_string));
-        let damage = lines(&call.damage, |one| format!("{} {}", one.place, one.message));
-        self.section(3, "Damage", damage);
+        self.section(3, "Damage", lines(&call.damage, ToString::to_string));
         if let Some(feedback) = &call.feedback {
             self.section(3, "Fed back to the model", feedback);
         }
@@ -152,6 +161,19 @@ impl ReportBlocks {
             self.blocks.push(Block::Literal { text, marks });
         }
     }
+}
+
+/// Where the JSON in `text` has these fields. One that it lacks has no place.
+fn places_of(fields: &[GradedField<'_>], text: &str) -> Vec<Span> {
+    if fields.is_empty() {
+        return Vec::new();
+    }
+    let Ok(document) = cleanup::strict(text) else {
+        return Vec::new();
+    };
+    let mut locator = Locator::new(&document);
+    let given = fields.iter().filter(|field| field.got.is_some());
+    given.map(|field| locator.value(&field.path)).collect()
 }
 
 fn result(run: &Run) -> String {

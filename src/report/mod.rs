@@ -6,10 +6,14 @@ pub mod eval;
 pub mod stats;
 pub mod wire;
 
+use crate::check::damage::Damage;
 use crate::repair::Run;
 use crate::text::{self, count, width};
+use std::collections::HashSet;
 
 const COLUMN_GAP: usize = 3;
+const PLACES_NAMED: usize = 3;
+const PLACE_CHARS: usize = 40;
 
 /// `text` as the content or an attribute of HTML or XML.
 pub fn escape_markup(text: &str) -> String {
@@ -69,10 +73,21 @@ pub fn attachments(run: &Run) -> Vec<String> {
     lines
 }
 
-/// `valid after 2 attempts · 612 tokens · 2.1 s`.
+/// `valid after 2 attempts · 612 tokens · 2.1 s`, with what is wrong or damaged in the value.
 pub fn summary(run: &Run) -> String {
     let attempts = count(run.attempts.len(), "attempt");
-    let mut parts = vec![format!("{} after {attempts}", run.outcome)];
+    let wrong = run.wrong_fields().unwrap_or_default();
+    let mut parts = Vec::new();
+    if wrong.is_empty() {
+        parts.push(format!("{} after {attempts}", run.outcome));
+    } else {
+        parts.push(format!("valid but wrong after {attempts}"));
+        parts.push(count(wrong.len(), "wrong field"));
+    }
+    let damage = run.lasting_damage();
+    if !damage.is_empty() {
+        parts.push(format!("damage to {}", places(&damage)));
+    }
     if run.tokens() > 0 {
         parts.push(count(run.tokens(), "token"));
     }
@@ -83,4 +98,19 @@ pub fn summary(run: &Run) -> String {
         parts.push(run.origin.to_string());
     }
     parts.join(" · ")
+}
+
+fn places(damage: &[&Damage]) -> String {
+    let mut places = Vec::new();
+    let mut seen = HashSet::new();
+    for one in damage {
+        if seen.insert(&one.place) {
+            places.push(text::clip(&one.place, PLACE_CHARS));
+        }
+    }
+    if places.len() <= PLACES_NAMED {
+        return places.join(", ");
+    }
+    let (named, rest) = places.split_at(PLACES_NAMED);
+    format!("{} and {} more", named.join(", "), rest.len())
 }

@@ -14,6 +14,7 @@ mod export;
 mod failures;
 mod first_replies;
 mod history;
+mod html_report;
 mod import;
 mod improve;
 mod keys;
@@ -39,6 +40,7 @@ mod terminal;
 mod validator;
 mod whole_request;
 mod wire_formats;
+mod wrong_runs;
 
 use serde_json::Value;
 use server::Server;

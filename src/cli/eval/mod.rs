@@ -9,7 +9,7 @@ pub use conclusion::explain_halt;
 use super::args::EvalArgs;
 use super::{Exit, console, progress, setup};
 use crate::error::{Result, bail};
-use crate::eval::{self, Eval, EvalEvent, Summary};
+use crate::eval::{EarlierEval, Eval, EvalEvent, Summary};
 use crate::history::Recorder;
 use crate::provider::Progress;
 use crate::report::eval::{Format, Results};
@@ -50,12 +50,14 @@ pub async fn eval(args: &EvalArgs) -> Result<Exit> {
         jobs: args.jobs.into(),
         out: args.out.clone(),
         budget: args.budget.caps(),
-        keeps_details: format.lists_cases(),
+        detail: format.detail(),
     };
 
     let baseline = match (&args.baseline, plan.variants.first()) {
-        (Some(path), Some(first)) => eval::read_baseline(path, &first.job.checker)?,
-        _ => Vec::new(),
+        (Some(path), Some(first)) => {
+            EarlierEval::read(path, &first.job, input.cases()?, plan.detail)?
+        }
+        _ => EarlierEval::default(),
     };
     let mut jobs = plan.variants.iter().map(|variant| &variant.job);
     if let Some(warning) = jobs.find_map(|job| job.unsent_input())
@@ -111,7 +113,8 @@ impl Ticker {
     }
 }
 
-fn print_results(summary: &Summary, baseline: &[Tally], format: Format) -> Result<()> {
+fn print_results(summary: &Summary, earlier: &EarlierEval, format: Format) -> Result<()> {
+    let baseline = &earlier.tallies;
     if summary.resumed > 0 {
         let resumed = count(summary.resumed, "result");
         console::note(format!("{resumed} taken from --out, not run again"));
@@ -120,6 +123,7 @@ fn print_results(summary: &Summary, baseline: &[Tally], format: Format) -> Resul
         let results = Results {
             baseline,
             variants: &summary.tallies,
+            sheets: earlier.sheets.iter().chain(&summary.sheets).collect(),
             incomplete: summary.halt.is_some() || summary.mistakes > 0,
         };
         console::print(&results.render(format))?;

@@ -1,26 +1,43 @@
 //! An eval's results, in a file for each format.
 
 mod csv;
+mod html;
 mod json;
 mod junit;
 mod text;
 
+pub use html::{ReportSide, SideSheets, html_of};
+
 use crate::named::named_enum;
 use crate::score::tally::{Comparison, Tally};
 use crate::text::{inert, inert_json};
+use html::PageSide;
 
-named_enum!(Format { Text = "text", Json = "json", Junit = "junit", Csv = "csv" });
+named_enum!(Format { Text = "text", Json = "json", Junit = "junit", Csv = "csv", Html = "html" });
+
+/// What a format needs of each case, beside its counts. Each costs more memory than the last.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CaseDetail {
+    Nothing,
+    Error,
+    Attempts,
+}
 
 impl Format {
-    /// Whether it gives each case, with its error.
-    pub fn lists_cases(self) -> bool {
-        matches!(self, Self::Junit | Self::Csv)
+    pub fn detail(self) -> CaseDetail {
+        match self {
+            Self::Text | Self::Json => CaseDetail::Nothing,
+            Self::Junit | Self::Csv => CaseDetail::Error,
+            Self::Html => CaseDetail::Attempts,
+        }
     }
 }
 
 pub struct Results<'r> {
     pub baseline: &'r [Tally],
     pub variants: &'r [Tally],
+    /// For each of the baseline's tallies, and then each variant's. Only HTML reads them.
+    pub sheets: Vec<&'r SideSheets>,
     /// Whether some cases were not run, or could not be read.
     pub incomplete: bool,
 }
@@ -44,7 +61,28 @@ impl<'r> Results<'r> {
             Format::Json => inert_json(&format!("{:#}\n", json::render(self))).into_owned(),
             Format::Junit => junit::render(self),
             Format::Csv => csv::render(self),
+            Format::Html => html::render(&self.page_sides(), self.incomplete),
         }
+    }
+
+    fn page_sides(&self) -> Vec<PageSide<'r>> {
+        let mut sides = Vec::new();
+        for (index, (column, sheets)) in self.columns().into_iter().zip(&self.sheets).enumerate() {
+            sides.push(PageSide {
+                name: column.name,
+                tally: column.tally,
+                sheets,
+                against: self.opponent(index, column.tally),
+            });
+        }
+        sides
+    }
+
+    /// The baseline's tallies, and then the variants'.
+    fn columns(&self) -> Vec<NamedTally<'r>> {
+        let mut columns = self.named_baseline();
+        columns.extend(self.named_variants());
+        columns
     }
 
     fn named_baseline(&self) -> Vec<NamedTally<'r>> {
@@ -96,26 +134,29 @@ impl<'r> Results<'r> {
         parts.join(" ")
     }
 
-    /// Each variant against its like in the baseline, or else against the first of all the tallies.
+    /// The column that the one at `index` is held against: a variant's like in the baseline, or
+    /// else the first of all.
+    fn opponent(&self, index: usize, tally: &Tally) -> Option<usize> {
+        if index == 0 || index < self.baseline.len() {
+            return None;
+        }
+        let mut baseline = self.baseline.iter();
+        let like = baseline.position(|old| old.variant == tally.variant);
+        Some(like.unwrap_or(0))
+    }
+
     fn matchups(&self) -> Vec<Matchup<'r>> {
-        let baseline = self.named_baseline();
-        let variants = self.named_variants();
-        let (first, contenders) = match (baseline.as_slice(), variants.as_slice()) {
-            ([first, ..], all) => (first, all),
-            ([], [first, rest @ ..]) => (first, rest),
-            ([], []) => return Vec::new(),
-        };
+        let columns = self.columns();
         let mut matchups = Vec::new();
-        for contender in contenders {
-            let like = baseline
-                .iter()
-                .find(|old| old.tally.variant == contender.tally.variant);
-            let against = like.unwrap_or(first);
-            matchups.push(Matchup {
-                variant: contender.name.clone(),
-                against: against.name.clone(),
-                comparison: contender.tally.against(against.tally),
-            });
+        for (index, contender) in columns.iter().enumerate() {
+            if let Some(opponent) = self.opponent(index, contender.tally) {
+                let against = &columns[opponent];
+                matchups.push(Matchup {
+                    variant: contender.name.clone(),
+                    against: against.name.clone(),
+                    comparison: contender.tally.against(against.tally),
+                });
+            }
         }
         matchups
     }

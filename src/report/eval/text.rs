@@ -15,9 +15,7 @@ const BAR_WIDTH: usize = 10;
 const NO_FIGURE: &str = "–";
 
 pub fn render(results: &Results<'_>) -> String {
-    let mut columns = results.named_baseline();
-    columns.extend(results.named_variants());
-    let mut table = ResultTable::new(&columns);
+    let mut table = ResultTable::new(&results.columns());
     table.add_rates();
     table.add_spending();
     table.add_attempts();
