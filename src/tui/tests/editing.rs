@@ -154,14 +154,14 @@ async fn one_key_saves_a_case_and_a_command_adds_the_edges() {
         rig.read("order/cases.jsonl").lines().last().unwrap(),
         r#"{"id":"case-3","input":"新しい","expect":{"title":"お茶","size":"M","n":3}}"#
     );
-    rig.press("<C-p>edge<Enter>", "Added 4 edge cases").await;
+    rig.press("<C-p>edge<Enter>", "Added 5 edge cases").await;
     rig.press(
         "<C-p>go to input<Enter><Enter><C-a>別<C-s>",
-        "The input is the case case-8",
+        "The input is the case case-9",
     )
     .await;
     assert!(
-        rig.read("order/cases.jsonl").lines().count() == 8
+        rig.read("order/cases.jsonl").lines().count() == 9
             && rig.read("order/cases.jsonl").contains("新しい")
     );
     rig.press("!<Tab><Right><Enter>[<Esc>+", "Not saved").await;
