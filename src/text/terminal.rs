@@ -28,16 +28,16 @@ pub fn stand_in(c: char) -> Option<char> {
     match c {
         '\0'..='\x1f' => char::from_u32(CONTROL_PICTURES + u32::from(c)),
         '\x7f' => Some('␡'),
-        // C1 controls, then the marks that reorder text or take no room.
-        '\u{80}'..='\u{9f}'
-        | '\u{61c}'
-        | '\u{200b}'
-        | '\u{200e}'
-        | '\u{200f}'
-        | '\u{2028}'..='\u{202e}'
-        | '\u{2060}'
-        | '\u{2066}'..='\u{2069}'
-        | '\u{feff}' => Some('�'),
+        '\u{80}'..='\u{9f}' => Some('�'),
+        // Marks that take no room: a space, and two that forbid a break.
+        '\u{200b}' => Some('␣'),
+        '\u{2060}' | '\u{feff}' => Some('‿'),
+        '\u{2028}' | '\u{2029}' => Some('␤'),
+        // Marks that reorder text: to the right, to the left, as its letters go, and back again.
+        '\u{200e}' | '\u{202a}' | '\u{202d}' | '\u{2066}' => Some('⇢'),
+        '\u{61c}' | '\u{200f}' | '\u{202b}' | '\u{202e}' | '\u{2067}' => Some('⇠'),
+        '\u{2068}' => Some('⇄'),
+        '\u{202c}' | '\u{2069}' => Some('↲'),
         _ => None,
     }
 }
@@ -79,6 +79,6 @@ mod tests {
 
     #[test]
     fn escape_sequences_become_visible() {
-        assert_eq!(inert("a\x1b[2J\r\u{9b}\u{202e}\n日"), "a␛[2J␍��\n日");
+        assert_eq!(inert("a\x1b[2J\r\u{9b}\u{202e}\n日"), "a␛[2J␍�⇠\n日");
     }
 }

@@ -1,10 +1,12 @@
 //! Editing a buffer, with the keys of an ordinary text box and unlimited undo.
 
-use super::Buffer;
 use super::undo::Splice;
+use super::{Buffer, Syntax};
 use crate::issue::Span;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use unicode_segmentation::UnicodeSegmentation;
+
+const INDENT_STEP: &str = "  ";
 
 /// How far a key reaches to the left or the right.
 #[derive(Clone, Copy)]
@@ -191,7 +193,19 @@ impl Buffer {
     fn start_indented_line(&mut self) {
         let line = &self.text[self.line_start()..self.cursor];
         let indent = line.len() - line.trim_start_matches(' ').len();
-        self.insert(&format!("\n{}", &line[..indent]));
+        let new_line = format!("\n{}", &line[..indent]);
+        let selection = self.selection();
+        let before = self.text[..selection.start].trim_end_matches(' ');
+        if self.syntax != Syntax::Json || !before.ends_with(['{', '[']) {
+            return self.insert(&new_line);
+        }
+        let mut inserted = format!("{new_line}{INDENT_STEP}");
+        let cursor = selection.start + inserted.len();
+        if self.text[selection.end..].starts_with(['}', ']']) {
+            inserted += &new_line;
+        }
+        self.insert(&inserted);
+        self.place_cursor(cursor, false);
     }
 
     /// At the end of a line, this deletes the line break.
@@ -251,6 +265,24 @@ impl Buffer {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn enter_after_an_opening_bracket_indents_json_by_a_level() {
+        for (syntax, before, after) in [
+            (Syntax::Json, "{|", "{\n  |"),
+            (Syntax::Json, "  \"a\": [ |", "  \"a\": [ \n    |"),
+            (Syntax::Json, "  \"a\": {|},", "  \"a\": {\n    |\n  },"),
+            (Syntax::Json, "  1,|", "  1,\n  |"),
+            (Syntax::Plain, "{|", "{\n|"),
+        ] {
+            let mut buffer = Buffer::with(&before.replace('|', ""));
+            buffer.syntax = syntax;
+            buffer.place_cursor(before.find('|').unwrap(), false);
+            buffer.edit(KeyCode::Enter.into());
+            buffer.insert("|");
+            assert_eq!(buffer.text(), after);
+        }
+    }
 
     #[test]
     fn typing_after_a_search_is_a_step_of_its_own() {

@@ -11,8 +11,20 @@ pub struct Glyph<'t> {
     pub text: &'t str,
     /// In columns, and at least 1.
     pub width: usize,
-    /// What is drawn in each of those columns, if `text` itself must not be.
-    pub stand_in: Option<char>,
+    /// What is drawn, if `text` itself must not be.
+    pub stand_in: Option<StandIn>,
+}
+
+#[derive(Clone, Copy)]
+pub enum StandIn {
+    /// In each column.
+    Symbol(char),
+    /// For a character that has no look of its own: its code, as in `<200b>`.
+    Code(char),
+}
+
+pub fn code_of(c: char) -> String {
+    format!("<{:04x}>", u32::from(c))
 }
 
 impl<'t> Glyph<'t> {
@@ -25,7 +37,10 @@ impl<'t> Glyph<'t> {
             return Some(Self::replaced(first_text, TAB_WIDTH, ' '));
         }
         if let Some(stand_in) = stand_in(first) {
-            return Some(Self::replaced(first_text, 1, stand_in));
+            if first.is_ascii() {
+                return Some(Self::replaced(first_text, 1, stand_in));
+            }
+            return Some(Self::coded(first_text, first));
         }
         // Grapheme rules are slow, and most text does not need them.
         if is_simple(first) && chars.next().is_none_or(is_simple) {
@@ -34,7 +49,7 @@ impl<'t> Glyph<'t> {
         }
         let grapheme = text.graphemes(true).next().unwrap_or(first_text);
         Some(match grapheme.cell_width() {
-            0 => Self::replaced(grapheme, 1, '�'),
+            0 => Self::coded(first_text, first),
             width => Self::visible(grapheme, width.into()),
         })
     }
@@ -51,7 +66,15 @@ impl<'t> Glyph<'t> {
         Self {
             text,
             width,
-            stand_in: Some(stand_in),
+            stand_in: Some(StandIn::Symbol(stand_in)),
+        }
+    }
+
+    fn coded(text: &'t str, c: char) -> Self {
+        Self {
+            text,
+            width: code_of(c).len(),
+            stand_in: Some(StandIn::Code(c)),
         }
     }
 }

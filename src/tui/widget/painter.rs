@@ -1,5 +1,6 @@
 //! Draws one row of a buffer: its number, its sign, its coloured text and the carets under it.
 
+use super::glyph::{StandIn, code_of};
 use super::json_style::JsonStyler;
 use super::rows::TextRow;
 use super::{Mark, Syntax};
@@ -121,12 +122,17 @@ impl RowPainter<'_> {
                     style = style.patch(mark.style);
                 }
             }
-            if let Some(stand_in) = glyph.stand_in {
-                let filler = stand_in.to_string().repeat(glyph.width);
-                screen.set_stringn(x, y, filler, room, style);
-            } else {
-                screen.set_stringn(x, y, glyph.text, room, style);
-            }
+            match glyph.stand_in {
+                None => screen.set_stringn(x, y, glyph.text, room, style),
+                Some(StandIn::Symbol(symbol)) => {
+                    let filler = symbol.to_string().repeat(glyph.width);
+                    screen.set_stringn(x, y, filler, room, style)
+                }
+                // The style tells it from the same letters typed out.
+                Some(StandIn::Code(c)) => {
+                    screen.set_stringn(x, y, code_of(c), room, style.patch(theme::MENDED))
+                }
+            };
             x += glyph.width as u16;
         }
     }
