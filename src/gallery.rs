@@ -30,6 +30,10 @@ pub struct Exhibit {
     /// A sample's name.
     pub task: String,
     input: String,
+    /// The right answer, as JSON, since TOML has no null.
+    expect: Option<String>,
+    /// The attempt that makes the point, from 1, if it is not the first.
+    opens_on: Option<usize>,
     /// The model that gave the replies. Without one, they are scripted.
     recorded_from: Option<String>,
     #[serde(default)]
@@ -63,8 +67,14 @@ pub fn names() -> Vec<&'static str> {
     files().map(|(name, _)| name).collect()
 }
 
+/// An entry's number, from 1, and how many there are.
+pub fn position(name: &str) -> Option<(usize, usize)> {
+    let index = files().position(|(other, _)| other == name)?;
+    Some((index + 1, files().count()))
+}
+
 pub fn exhibit(name: &str) -> Result<Exhibit> {
-    let Some((_, source)) = files().find(|(other, _)| *other == name.replace('_', "-")) else {
+    let Some((name, source)) = files().find(|(other, _)| *other == name.replace('_', "-")) else {
         bail!(
             "the gallery has no entry `{name}`; {}",
             text::suggest(name, &names())
@@ -84,12 +94,28 @@ impl Exhibit {
         }
     }
 
+    /// The index of the attempt to show to someone who opens this entry alone.
+    pub fn telling_attempt(&self) -> usize {
+        self.opens_on.unwrap_or(1).saturating_sub(1)
+    }
+
+    fn case(&self) -> Result<Case> {
+        let mut case = Case::of(&self.input);
+        if let Some(expect) = &self.expect {
+            match expect.parse() {
+                Ok(value) => case.expect = Some(value),
+                Err(error) => bail!("the gallery's `{}` has a bad expect: {error}", self.name),
+            }
+        }
+        Ok(case)
+    }
+
     /// Puts the stored replies through the loop.
     pub fn play(&self) -> Result<Loop> {
         let mut task = TaskFile::sample(&self.task)?.task(&Config::default())?;
         task.settings.apply(&self.model, &self.repair);
         task.settings.model = format!("replay:{}", self.name);
-        let mut state = Loop::new(Job::new(task)?, Case::of(&self.input))?;
+        let mut state = Loop::new(Job::new(task)?, self.case()?)?;
         state.run.origin = self.origin();
         loop {
             let call = match state.next()? {
@@ -141,6 +167,13 @@ impl StoredReply {
 mod tests {
     use super::*;
     use crate::repair::Attempt;
+
+    #[test]
+    fn an_entry_has_its_place_however_its_name_was_spelt() {
+        let name = exhibit("bad_enum").unwrap().name;
+        assert_eq!(position(&name), Some((9, names().len())));
+        assert_eq!(position("nothing"), None);
+    }
 
     #[test]
     fn each_entry_shows_the_failure_that_it_names() {

@@ -3,6 +3,7 @@
 use crate::tui::action::{Action, Question};
 use crate::tui::widget::{Buffer, Syntax};
 use crossterm::event::{KeyCode, KeyEvent};
+use std::cmp::Reverse;
 
 const PAGE_ROWS: isize = 10;
 const SHORT_PREVIEW_BYTES: usize = 240;
@@ -14,6 +15,8 @@ pub struct Choice {
     /// The key that picks it from a menu.
     pub key: Option<char>,
     preview: String,
+    /// What a query may match besides the label, in lower case.
+    keywords: String,
     action: Action,
 }
 
@@ -24,6 +27,7 @@ impl Choice {
             detail: String::new(),
             key: None,
             preview: String::new(),
+            keywords: String::new(),
             action,
         }
     }
@@ -35,6 +39,12 @@ impl Choice {
 
     pub fn preview(mut self, preview: impl Into<String>) -> Self {
         self.preview = preview.into();
+        self
+    }
+
+    /// Lets a query match the words of the preview too.
+    pub fn found_by_preview(mut self) -> Self {
+        self.keywords = self.preview.to_lowercase();
         self
     }
 
@@ -265,9 +275,14 @@ impl Dialog {
             .map(|choice| choice.label.to_lowercase())
             .collect();
         self.matching.clear();
+        let mut by_keywords = Vec::new();
         for (index, label) in labels.iter().enumerate() {
+            let keywords = &self.choices[index].keywords;
+            let is_in_either = |word| label.contains(word) || keywords.contains(word);
             if query.split_whitespace().all(|word| label.contains(word)) {
                 self.matching.push(index);
+            } else if query.split_whitespace().all(is_in_either) {
+                by_keywords.push(index);
             }
         }
         // The label that was typed in full comes first, and then those that begin with it.
@@ -275,8 +290,15 @@ impl Dialog {
             let label = &labels[*index];
             (*label != query, !label.starts_with(&query))
         });
+        // Of these, `damage` finds `damaging-repair` before one that only mentions it.
+        by_keywords.sort_by_key(|index| Reverse(shared_start(&labels[*index], &query)));
+        self.matching.extend(by_keywords);
         self.select(0);
     }
+}
+
+fn shared_start(a: &str, b: &str) -> usize {
+    a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count()
 }
 
 #[cfg(test)]

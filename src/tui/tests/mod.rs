@@ -4,6 +4,7 @@ mod attachments;
 mod debugger;
 mod editing;
 mod exporting;
+mod first_minutes;
 mod random;
 mod right_answers;
 mod saving;

@@ -31,7 +31,9 @@ fn try_to_open(app: &mut App, name: &str) -> Result<()> {
     if name != WELCOME {
         app.focus.bring_to_front(Tab::Input);
     }
+    let attempt = exhibit.telling_attempt();
     browsing::show_run(app, state, Some(exhibit));
+    navigation::select_attempt(app, 0, attempt);
     Ok(())
 }
 
@@ -44,23 +46,57 @@ pub fn ask(app: &mut App) {
         let open = Browsing::LeaveFor(Departure::OpenExhibit(name.into()));
         let choice = Choice::new(name, Action::Browse(open))
             .detail(exhibit.origin().to_string())
-            .preview(format!("{}\n{}", exhibit.failure, exhibit.remedy));
+            .preview(format!("{}\n{}", exhibit.failure, exhibit.remedy))
+            .found_by_preview();
         choices.push(choice);
     }
-    app.overlay.open(Dialog::list("Failure gallery", choices));
+    let dialog = Dialog::list("Failure gallery", choices);
+    let current = entry_index(app).unwrap_or(0);
+    app.overlay.open(dialog.starting_at(current));
 }
 
+fn entry_index(app: &App) -> Option<usize> {
+    let (number, _) = gallery::position(&app.runs.exhibit()?.name)?;
+    Some(number - 1)
+}
+
+/// One key tells the whole story: each attempt of an entry, and then the next entry.
 pub fn step(app: &mut App, direction: Direction) {
-    let names = gallery::names();
-    let current = app
+    let attempts = app.runs.call_count(app.runs.branch_index());
+    let next = app
         .runs
-        .exhibit()
-        .and_then(|exhibit| names.iter().position(|name| *name == exhibit.name));
-    let next = match current {
-        Some(index) => direction.around(index, names.len()),
-        None => 0,
-    };
+        .attempt_index()
+        .checked_add_signed(direction.step());
+    if next.is_some_and(|next| next < attempts) {
+        navigation::step_attempt(app, direction);
+    } else {
+        step_entry(app, direction);
+    }
+}
+
+fn step_entry(app: &mut App, direction: Direction) {
+    let names = gallery::names();
+    let current = entry_index(app).unwrap_or(0);
+    let next = direction.around(current, names.len());
     saving::guard_edits(app, Departure::OpenExhibit(names[next].into()));
+    // The user may have been asked about unsaved edits instead.
+    if entry_index(app) != Some(next) {
+        return;
+    }
+    match direction {
+        Direction::Forward => {
+            navigation::select_attempt(app, 0, 0);
+            if next < current {
+                app.say("That was the last entry. This is the first again.");
+            }
+        }
+        Direction::Back => {
+            navigation::select_attempt(app, 0, usize::MAX);
+            if next > current {
+                app.say("That was the first entry. This is the last.");
+            }
+        }
+    }
 }
 
 /// Starts from the entry on screen.
@@ -70,6 +106,7 @@ pub fn play(app: &mut App) {
         None => WELCOME.into(),
     };
     open(app, &name);
+    navigation::select_attempt(app, 0, 0);
     let ticket = app.outbox.new_ticket();
     app.slideshow.start(ticket);
     schedule_slide(app, ticket);
@@ -79,11 +116,7 @@ pub fn next_slide(app: &mut App, ticket: Ticket) {
     if !app.slideshow.awaits(ticket) {
         return;
     }
-    if app.runs.attempt_index() + 1 < app.runs.call_count(0) {
-        navigation::step_attempt(app, Direction::Forward);
-    } else {
-        step(app, Direction::Forward);
-    }
+    step(app, Direction::Forward);
     schedule_slide(app, ticket);
 }
 

@@ -1,11 +1,14 @@
 //! Draws the app: a plain function for each part of the screen.
 
+mod added;
 mod attachments;
 mod cases;
 mod footer;
 mod header;
+mod heights;
 mod panes;
 mod popup;
+mod problems;
 mod status;
 mod tab_bar;
 mod timeline;
