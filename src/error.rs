@@ -1,11 +1,12 @@
 //! The user's own mistakes, as opposed to a model's, which are issues.
 
 use crate::issue::Span;
+use crate::wording::Phrase;
 
 /// A mistake in arguments, task, schema, rule, config or input. Its text names the next step.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Error {
-    pub(crate) message: String,
+    pub(crate) message: Phrase,
     pub(crate) part: Option<Part>,
     /// Where in that part's text.
     pub(crate) span: Option<Span>,
@@ -27,7 +28,7 @@ pub enum Part {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    pub(crate) fn new(message: impl Into<String>) -> Self {
+    pub(crate) fn new(message: impl Into<Phrase>) -> Self {
         Self {
             message: message.into(),
             part: None,
@@ -48,14 +49,18 @@ impl Error {
 
 impl std::fmt::Display for Error {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(&self.message)
+        self.message.fmt(formatter)
     }
 }
 
 impl std::error::Error for Error {}
 
-/// Returns an [`Error`] with a formatted message.
+/// Returns an [`Error`] with a message that is written as for `phrase!`.
 macro_rules! bail {
+    ($text:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {
+        return Err($crate::error::Error::new($crate::wording::phrase!($text $(, $name $(= $value)?)*)))
+    };
+    // With unnamed values it cannot be translated.
     ($($message:tt)*) => { return Err($crate::error::Error::new(format!($($message)*))) };
 }
 pub(crate) use bail;

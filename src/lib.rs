@@ -53,6 +53,7 @@ mod task;
 mod text;
 mod tui;
 mod validator;
+mod wording;
 
 #[doc(hidden)]
 pub use cli::main as cli_main;

@@ -5,6 +5,7 @@ use crate::provider::{Failure, FailureKind, Notify, Provider};
 use crate::repair::{Call, Loop, Next, Origin, Outcome, Reply, Trace};
 use crate::task::settings::OnExhausted;
 use crate::validator;
+use crate::wording::phrase;
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
@@ -110,14 +111,20 @@ pub async fn step(
             Ok(Standing::Unserved(failure))
         }
         CallEnd::Cancelled => {
-            state.abandon(call.request, trace, Outcome::Cancelled, "cancelled".into());
+            state.abandon(
+                call.request,
+                trace,
+                Outcome::Cancelled,
+                phrase!("cancelled"),
+            );
             Ok(Standing::Ended)
         }
         CallEnd::OutOfTime => {
             let cap = state.settings.max_seconds.unwrap_or_default();
-            let reason = format!(
+            let reason = phrase!(
                 "max_seconds is {cap}, and the time ran out during a call; raise it, or ask for \
-                 less"
+                 less",
+                cap
             );
             state.abandon(call.request, trace, Outcome::OverBudget, reason);
             Ok(Standing::Ended)
@@ -135,12 +142,12 @@ async fn validate_default(state: &mut Loop, cancel: impl Future<Output = ()>) ->
     match unless_cancelled(check, cancel).await {
         Some(Ok(())) => Ok(Standing::Answered),
         Some(Err(error)) => {
-            state.end(Outcome::Invalid, error.to_string());
+            state.end(Outcome::Invalid, error.message.clone());
             state.run.default = None;
             Err(error)
         }
         None => {
-            state.end(Outcome::Cancelled, "cancelled".into());
+            state.end(Outcome::Cancelled, phrase!("cancelled"));
             Ok(Standing::Ended)
         }
     }
@@ -155,12 +162,12 @@ async fn validate_reply(state: &mut Loop, cancel: impl Future<Output = ()>) -> R
     match unless_cancelled(check, cancel).await {
         Some(Ok(())) => Ok(Standing::Answered),
         Some(Err(error)) => {
-            state.end_unvalidated(Outcome::Invalid, error.to_string());
+            state.end_unvalidated(Outcome::Invalid, error.message.clone());
             Err(error)
         }
         None => {
-            let reason = "cancelled while the validator ran";
-            state.end_unvalidated(Outcome::Cancelled, reason.into());
+            let reason = phrase!("cancelled while the validator ran");
+            state.end_unvalidated(Outcome::Cancelled, reason);
             Ok(Standing::Ended)
         }
     }

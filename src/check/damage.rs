@@ -3,6 +3,7 @@
 use crate::issue::{Issue, Stage};
 use crate::json::diff::{self, Change};
 use crate::json::{Path, Step, brief};
+use crate::wording::for_model;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::HashSet;
@@ -95,7 +96,7 @@ impl Damage {
     }
 
     fn removal(path: &Path, old: &Value) -> Self {
-        let message = format!("was removed; it was {}", brief(old));
+        let message = for_model!("was removed; it was {old}", old = brief(old));
         Self::new(DamageKind::Removed, path, message)
     }
 
@@ -106,7 +107,11 @@ impl Damage {
         } else {
             DamageKind::Changed
         };
-        let message = format!("changed from {} to {}", brief(old), brief(new));
+        let message = for_model!(
+            "changed from {old} to {new}",
+            old = brief(old),
+            new = brief(new)
+        );
         Self::new(kind, path, message)
     }
 }

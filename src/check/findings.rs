@@ -5,6 +5,7 @@ use super::context::Locate;
 use crate::issue::{Issue, IssueKind, Span, Stage};
 use crate::json::Path;
 use crate::limits;
+use crate::wording::for_model;
 
 #[derive(Default)]
 pub struct Findings {
@@ -44,11 +45,12 @@ impl Findings {
         }
         let root = Path::default();
         let end = locate(&root, false).end;
-        let message = format!(
-            "has {} more errors, past the limit of {} errors or {} MB of them",
-            self.left_out,
-            limits::ERRORS,
-            limits::ERROR_BYTES >> 20
+        let message = for_model!(
+            "has {left_out} more errors, past the limit of {limit} errors or {megabytes} MB of \
+             them",
+            left_out = self.left_out,
+            limit = limits::ERRORS,
+            megabytes = limits::ERROR_BYTES >> 20
         );
         self.kept.push(Issue {
             left_out: Some(self.left_out),

@@ -18,6 +18,7 @@ use crate::issue::Issue;
 use crate::json::cleanup::{self, Asked, Cleaned, Edit, Fault, Sought};
 use crate::json::{Document, Locator, Path};
 use crate::task::TaskSpec;
+use crate::wording::Language;
 use expect::Latitude;
 use rules::RuleSet;
 use schema::Schema;
@@ -53,6 +54,8 @@ pub struct Checker {
     pub rules: RuleSet,
     pub asked: Asked,
     latitude: Latitude,
+    /// Of the issues' messages.
+    language: Language,
 }
 
 impl Checker {
@@ -65,11 +68,14 @@ impl Checker {
             schema,
             rules,
             asked,
+            language: task.language,
         })
     }
 
     /// Cleans and checks a reply. An error is the user's: a rule or pattern that cannot be evaluated.
     pub fn check(&self, raw: &str, facts: Facts<'_>) -> Result<Report> {
+        let _speaking = self.language.speak();
+
         match self.read(raw, None) {
             Ok(cleaned) => self.report(cleaned, facts),
             Err(fault) => {
@@ -83,6 +89,8 @@ impl Checker {
 
     /// The answer in a reply, not yet checked. `tool` was to be called, if text came instead.
     pub fn read(&self, raw: &str, tool: Option<&str>) -> Result<Cleaned, Box<Fault>> {
+        let _speaking = self.language.speak();
+
         let sought = Sought {
             fits: &|value| self.schema.fits(value),
             asked: &self.asked,
@@ -92,6 +100,8 @@ impl Checker {
     }
 
     pub fn check_without_cleanup(&self, raw: &str, facts: Facts<'_>) -> Result<Report> {
+        let _speaking = self.language.speak();
+
         match cleanup::strict(raw) {
             Ok(document) => self.report(Cleaned::new(document, Vec::new()), facts),
             Err(fault) => Ok(Report::unparsed(vec![fault.into_issue()])),
@@ -99,6 +109,8 @@ impl Checker {
     }
 
     pub fn report(&self, reply: Cleaned, facts: Facts<'_>) -> Result<Report> {
+        let _speaking = self.language.speak();
+
         let document = reply.document;
         let mut locator = Locator::new(&document);
         let mut locate = |path: &Path, with_key| locator.locate(path, with_key);
@@ -125,6 +137,8 @@ impl Checker {
         facts: Facts<'_>,
         locate: &mut Locate<'_>,
     ) -> Result<Vec<Issue>> {
+        let _speaking = self.language.speak();
+
         let mut issues = self.schema.check(value, locate)?;
         self.schema
             .name_copies(value, facts.input, &mut issues, locate);

@@ -13,41 +13,49 @@ use crate::task::config::Config;
 use crate::task::settings::{
     Mode, ModelLayer, OnDamage, OnExhausted, OnTruncation, Reasoning, RepairLayer, Strategy,
 };
+use crate::wording::tr;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use std::path::PathBuf;
 
 fn examples() -> String {
-    format!(
+    tr!(
         "\
 Examples:
   reask                                  open the workbench on a recorded repair
   reask demo                             browse the failure gallery
   reask init my-task && reask my-task    start a task and edit it
-  reask run review --model {EXAMPLE_MODEL} --input 'It leaks.'
+  reask run review --model {model} --input 'It leaks.'
   reask check reply.txt --schema schema.json
-  reask eval invoice --model {EXAMPLE_MODEL} --strategy append --strategy resample
+  reask eval invoice --model {model} --strategy append --strategy resample
 
-Exit codes: 0 valid, 1 no valid value, 2 your mistake, 3 provider error, 4 default printed"
+Exit codes: 0 valid, 1 no valid value, 2 your mistake, 3 provider error, 4 default printed",
+        model = EXAMPLE_MODEL
     )
 }
 
 fn run_example() -> String {
-    format!(
-        "Example:\n  reask run meeting_tasks --model {EXAMPLE_MODEL} --input-file notes.txt \
-         > tasks.json"
+    tr!(
+        "Example:\n  reask run meeting_tasks --model {model} --input-file notes.txt > tasks.json",
+        model = EXAMPLE_MODEL
     )
 }
 
 fn model_help() -> String {
     let mut providers = api::names();
     providers.extend(WithoutHttp::ALL.iter().map(|one| one.name()));
-    format!("{}, or an endpoint of your config", providers.join(", "))
+    tr!(
+        "{providers}, or an endpoint of your config",
+        providers = providers.join(", ")
+    )
 }
 
 fn base_url_help() -> String {
     let usual = api::USUAL.name();
-    format!("The provider's address, with /v1 for the {usual} APIs and without for the others")
+    tr!(
+        "The provider's address, with /v1 for the {usual} APIs and without for the others",
+        usual
+    )
 }
 
 #[derive(Debug, Parser)]
@@ -76,12 +84,13 @@ pub enum CliCommand {
     Run(RunArgs),
     /// Check one saved reply, with no model
     #[command(
-        after_help = "Example:\n  pbpaste | reask check --task invoice --input-file invoice.txt"
+        after_help = tr!("Example:\n  pbpaste | reask check --task invoice --input-file invoice.txt")
     )]
     Check(CheckArgs),
     /// Run many inputs, and count what the retries hide
     #[command(
-        after_help = "Example:\n  reask eval my-task --cases cases.csv --out results.jsonl --min-first-try 0.9"
+        after_help = tr!("Example:\n  reask eval my-task --cases cases.csv --out results.jsonl --min-first-try \
+             0.9")
     )]
     Eval(Box<EvalArgs>),
     /// Find a task that gives more right answers, and test that it does
@@ -407,7 +416,7 @@ fn share(text: &str) -> Result<f64, String> {
     };
     match share {
         Ok(share) if (0.0..=1.0).contains(&share) => Ok(share),
-        _ => Err("give a share from 0 to 1, or a percentage such as 90%".into()),
+        _ => Err(tr!("give a share from 0 to 1, or a percentage such as 90%")),
     }
 }
 

@@ -9,6 +9,7 @@ use crate::report::diagnostics;
 use crate::task::TaskSpec;
 use crate::task::config::Config;
 use crate::validator;
+use crate::wording::tr;
 use std::io::IsTerminal;
 use std::path::Path;
 
@@ -47,9 +48,9 @@ pub fn check(args: &CheckArgs) -> Result<(Exit, Run)> {
             console::report(diagnostics::attempt(attempt, &shown_name(path)));
         }
         if !has_input && broke_rule_on_input(attempt, &job.task) {
-            console::note(
-                "a rule reads the input, and none was given; pass --input or --input-file",
-            );
+            console::note(tr!(
+                "a rule reads the input, and none was given; pass --input or --input-file"
+            ));
         }
     }
     if args.json {

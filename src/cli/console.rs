@@ -3,6 +3,7 @@
 use crate::error::{Result, bail};
 use crate::report::diagnostics::{Diagnostic, DiagnosticLabel};
 use crate::text;
+use crate::wording::shown;
 use serde::Serialize;
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -25,7 +26,7 @@ pub fn print(text: &str) -> Result<()> {
 fn unless_reader_left(written: io::Result<()>) -> Result<()> {
     match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            bail!("cannot write the output: {error}")
+            bail!("cannot write the output: {error}", error)
         }
         _ => Ok(()),
     }
@@ -77,15 +78,15 @@ pub fn tell(message: &str) {
 }
 
 pub fn error(message: impl Display) {
-    report([Diagnostic::error(message)]);
+    report([Diagnostic::error(shown(message))]);
 }
 
 pub fn warning(message: impl Display) {
-    report([Diagnostic::warning(message)]);
+    report([Diagnostic::warning(shown(message))]);
 }
 
 pub fn note(message: impl Display) {
-    report([Diagnostic::note(message)]);
+    report([Diagnostic::note(shown(message))]);
 }
 
 /// Writes diagnostics, with their labels coloured on a terminal.

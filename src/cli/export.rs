@@ -7,10 +7,11 @@ use crate::export::{self, Target};
 use crate::files::task_file::TaskFile;
 use crate::repair::Loop;
 use crate::task::Case;
+use crate::wording::tr;
 use clap::Args;
 
 #[derive(Debug, Args)]
-#[command(after_help = "Example:\n  reask export my-task --format python > extract.py")]
+#[command(after_help = tr!("Example:\n  reask export my-task --format python > extract.py"))]
 pub struct ExportArgs {
     /// A .toml file, a folder that holds task.toml, or a sample's name
     task: String,
@@ -55,8 +56,9 @@ fn unnamed_case(file: &TaskFile, args: &ExportArgs) -> Result<Case> {
     }
     if let Some(case) = file.cases(encoding_rs::UTF_8)?.next().transpose()? {
         let id = &case.id;
-        console::note(format!(
-            "no input was given, so this is for the task's first case, `{id}`"
+        console::note(tr!(
+            "no input was given, so this is for the task's first case, `{id}`",
+            id
         ));
         return Ok(case);
     }
@@ -65,7 +67,8 @@ fn unnamed_case(file: &TaskFile, args: &ExportArgs) -> Result<Case> {
         Target::Python | Target::TypeScript => Ok(Case::default()),
         Target::Json | Target::Curl => {
             bail!(
-                "there is no input, and the task has no case; pass --input TEXT or --input-file FILE"
+                "there is no input, and the task has no case; pass --input TEXT or --input-file \
+                 FILE"
             )
         }
     }

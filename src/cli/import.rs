@@ -7,13 +7,14 @@ use crate::files::stdin_path;
 use crate::files::task_file::TaskFile;
 use crate::import::{GivenSchema, Import, ImportOptions, ImportReport, SchemaSource, WrittenTask};
 use crate::task::config::Config;
-use crate::text::count;
+
+use crate::wording::{counted, shown, tr};
 use clap::Args;
 use std::path::{Path, PathBuf};
 
 #[derive(Debug, Args)]
 #[command(
-    after_help = "Example:\n  reask import calls.jsonl my-task\n  reask eval my-task --model logged"
+    after_help = tr!("Example:\n  reask import calls.jsonl my-task\n  reask eval my-task --model logged")
 )]
 pub struct ImportArgs {
     /// A request body, a curl command, JSON Lines of calls, a batch or fine-tuning file, HAR, or
@@ -56,14 +57,14 @@ pub async fn import(args: ImportArgs) -> Result<Exit> {
     tell_remarks(&report);
     if report.tasks.is_empty() {
         bail!(
-            "{} holds no request that can be imported, so nothing was written; `reask import \
+            "{file} holds no request that can be imported, so nothing was written; `reask import \
              --help` lists the formats",
-            args.file.display()
+            file = args.file.display()
         );
     }
     if report.tasks.len() > 1 {
         let tasks = report.tasks.len();
-        console::tell(&format!("The log has {tasks} different prompts.\n"));
+        console::tell(&tr!("The log has {tasks} different prompts.\n", tasks));
     }
     for task in &report.tasks {
         console::tell(&summary(task));
@@ -94,64 +95,78 @@ fn tell_remarks(report: &ImportReport) {
         console::warning(remark);
     }
     if report.other_traffic > 0 {
-        let calls = count(report.other_traffic, "other call");
-        console::note(format!("skipped {calls}, which asked no model for a reply"));
+        let calls = counted!(report.other_traffic, "other call");
+        console::note(tr!(
+            "skipped {calls}, which asked no model for a reply",
+            calls
+        ));
     }
 }
 
 fn summary(task: &WrittenTask) -> String {
-    let mut parts = vec![count(task.cases, "case")];
+    let mut parts = vec![shown(counted!(task.cases, "case"))];
     if task.with_reply > 0 {
-        parts.push(format!("{} with a logged reply", task.with_reply));
+        parts.push(tr!(
+            "{with_reply} with a logged reply",
+            with_reply = task.with_reply
+        ));
     }
     if task.with_expect > 0 {
-        parts.push(format!("{} with `expect`", task.with_expect));
+        parts.push(tr!(
+            "{with_expect} with `expect`",
+            with_expect = task.with_expect
+        ));
     }
-    format!("Wrote {}: {}.\n", task.folder.display(), parts.join(", "))
+    tr!(
+        "Wrote {folder}: {parts}.\n",
+        folder = task.folder.display(),
+        parts = parts.join(", ")
+    )
 }
 
 fn notes(task: &WrittenTask, args: &ImportArgs) -> Vec<String> {
     let mut notes = vec![if task.exact == task.cases {
-        "Every case sends the body that was logged.".into()
+        tr!("Every case sends the body that was logged.")
     } else {
-        format!(
-            "{} of {} would not send the body that was logged, as listed above.",
-            task.cases - task.exact,
-            count(task.cases, "case")
+        tr!(
+            "{inexact} of {cases} would not send the body that was logged, as listed above.",
+            inexact = task.cases - task.exact,
+            cases = counted!(task.cases, "case")
         )
     }];
     if !task.vars.is_empty() {
-        notes.push(format!(
-            "Each case also sets {}; [vars] holds the first case's, for other inputs.",
-            task.vars.join(", ")
+        notes.push(tr!(
+            "Each case also sets {vars}; [vars] holds the first case's, for other inputs.",
+            vars = task.vars.join(", ")
         ));
     }
-    notes.extend(schema_note(task.schema, args).map(String::from));
+    notes.extend(schema_note(task.schema, args));
     if task.model.is_empty() {
-        notes.push(format!(
-            "The log names no model; pass --model {}:NAME, or set `name` under [model].",
-            task.api
+        notes.push(tr!(
+            "The log names no model; pass --model {provider}:NAME, or set `name` under [model].",
+            provider = task.api
         ));
     }
     if let Some(url) = &task.base_url {
-        notes.push(format!(
-            "A task holds no address. To call the logged one, pass --base-url {}",
-            shell_word(url)
+        notes.push(tr!(
+            "A task holds no address. To call the logged one, pass --base-url {url}",
+            url = shell_word(url)
         ));
     }
     notes
 }
 
-fn schema_note(source: SchemaSource, args: &ImportArgs) -> Option<&'static str> {
+fn schema_note(source: SchemaSource, args: &ImportArgs) -> Option<String> {
     match source {
-        SchemaSource::Nowhere => Some(
-            "The log has no schema, so only syntax is checked; fill in schema.json, or pass --schema.",
-        ),
-        SchemaSource::SystemText => Some("The schema is the one in the system text."),
-        SchemaSource::Record => Some("The schema is that of the recorded runs."),
-        SchemaSource::Request if args.schema.is_some() => {
-            Some("The requests have their own schema, so --schema was not used.")
-        }
+        SchemaSource::Nowhere => Some(tr!(
+            "The log has no schema, so only syntax is checked; fill in schema.json, or pass \
+             --schema."
+        )),
+        SchemaSource::SystemText => Some(tr!("The schema is the one in the system text.")),
+        SchemaSource::Record => Some(tr!("The schema is that of the recorded runs.")),
+        SchemaSource::Request if args.schema.is_some() => Some(tr!(
+            "The requests have their own schema, so --schema was not used."
+        )),
         SchemaSource::Request | SchemaSource::Flag => None,
     }
 }
@@ -165,11 +180,14 @@ fn next_commands(task: &WrittenTask) -> String {
     if let Some(url) = &task.base_url {
         live += &format!(" --base-url {}", shell_word(url));
     }
-    let mut text = String::from("Next:\n");
+    let mut text = tr!("Next:") + "\n";
     if task.with_reply > 0 {
-        text += &format!("  reask eval {folder} --model logged  # judge the logged replies\n");
+        text += &tr!(
+            "  reask eval {folder} --model logged  # judge the logged replies\n",
+            folder
+        );
     }
-    text + &format!("  reask {live}  # open the workbench\n")
+    text + &tr!("  reask {live}  # open the workbench\n", live)
 }
 
 fn shell_word(text: &str) -> String {

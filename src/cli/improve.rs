@@ -8,14 +8,15 @@ use crate::eval::Halt;
 use crate::history::Recorder;
 use crate::improve::{self, Improve, ImproveNews, USUAL_BUDGET};
 use crate::provider::{BaseUrl, Progress};
+use crate::wording::{Phrase, tr};
 use clap::Args;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
 #[derive(Debug, Args)]
 #[command(
-    after_help = "Example:\n  reask improve my-task --out my-task-2 --budget-calls 300\n\n\
-    Exit codes: 0 a better task was written, 1 no gain was shown, 2 your mistake, 3 provider error"
+    after_help = tr!("Example:\n  reask improve my-task --out my-task-2 --budget-calls 300\n\nExit codes: 0 a \
+         better task was written, 1 no gain was shown, 2 your mistake, 3 provider error")
 )]
 pub struct ImproveArgs {
     /// A .toml file, a folder that holds task.toml, or a sample's name
@@ -54,7 +55,7 @@ pub async fn improve(args: ImproveArgs) -> Result<Exit> {
             args.common.no_history,
         )),
         budget: plan.budget,
-        stage: String::new(),
+        stage: Phrase::default(),
     });
     let notify = |progress: Progress<'_>| progress::show(progress, args.common.yes);
     let observe = |news: ImproveNews<'_>| {
@@ -73,7 +74,7 @@ pub async fn improve(args: ImproveArgs) -> Result<Exit> {
         Err(Halt::Mistake(error)) => return Err(error),
         Err(halt) => {
             let exit = explain_halt(&halt);
-            console::note("the same command goes on from here");
+            console::note(tr!("the same command goes on from here"));
             return Ok(exit);
         }
     };
@@ -134,16 +135,19 @@ struct Narrator {
     /// Nothing, once it has failed and the user is told.
     recorder: Option<Recorder>,
     budget: u64,
-    stage: String,
+    stage: Phrase,
 }
 
 impl Narrator {
     fn tell(&mut self, news: ImproveNews<'_>) {
         match news {
             ImproveNews::Stage(stage) => self.stage = stage,
-            ImproveNews::Calls(calls) => {
-                console::status(&format!("{calls}/{} calls · {}", self.budget, self.stage))
-            }
+            ImproveNews::Calls(calls) => console::status(&tr!(
+                "{calls}/{budget} calls · {stage}",
+                calls,
+                budget = self.budget,
+                stage = self.stage
+            )),
             ImproveNews::Noted(line) => console::note(line),
             ImproveNews::Ran(run) => {
                 if let Some(recorder) = &mut self.recorder

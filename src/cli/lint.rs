@@ -14,7 +14,8 @@ use crate::repair::Job;
 use crate::report::diagnostics::Diagnostic;
 use crate::task::settings::Mode;
 use crate::task::{TaskSpec, Vars};
-use crate::text;
+
+use crate::wording::{Phrase, counted, phrase, shown};
 use serde_json::{Value, json};
 
 const CASES_READ: usize = 1000;
@@ -35,9 +36,11 @@ pub fn lint(args: &LintArgs) -> Result<Exit> {
     if let Some((model, mode)) = model_and_mode(args, &task) {
         match Connector::new(config).api_of(model)? {
             Some(api) => report.lint_schema_sent(&checker, api, mode),
-            None => report
-                .notes
-                .push(Error::new(format!("{model} has no {} mode", mode.name()))),
+            None => report.notes.push(Error::new(phrase!(
+                "{model} has no {mode} mode",
+                model,
+                mode = mode.name()
+            ))),
         }
     }
 
@@ -117,7 +120,7 @@ impl LintReport {
     }
 
     fn lint_schema_sent(&mut self, checker: &Checker, api: &dyn Api, mode: Mode) {
-        let in_schema = |message: String, pointer: &str| {
+        let in_schema = |message: Phrase, pointer: &str| {
             Error::new(message)
                 .within(Part::Schema)
                 .at(checker.schema.locate(pointer))
@@ -129,8 +132,14 @@ impl LintReport {
                 return;
             }
         };
-        let placed = |(path, remark): &(Path, String)| {
-            let message = format!("{} in {} mode: {path} {remark}", api.name(), mode.name());
+        let placed = |(path, remark): &(Path, Phrase)| {
+            let message = phrase!(
+                "{name} in {mode} mode: {path} {remark}",
+                name = api.name(),
+                mode = mode.name(),
+                path,
+                remark
+            );
             in_schema(message, &path.pointer())
         };
         self.findings.extend(relaxed.warnings.iter().map(placed));
@@ -138,23 +147,23 @@ impl LintReport {
     }
 
     fn json(&self, file: &TaskFile) -> Value {
-        let shown =
+        let entry =
             |error: &Error| json!({"message": error.message, "text": file.place(error).message});
-        let findings: Value = self.findings.iter().map(shown).collect();
-        let notes: Value = self.notes.iter().map(shown).collect();
+        let findings: Value = self.findings.iter().map(entry).collect();
+        let notes: Value = self.notes.iter().map(entry).collect();
         json!({"findings": findings, "notes": notes})
     }
 
     fn text(&self, file: &TaskFile) -> String {
         let mut out = String::new();
         for finding in &self.findings {
-            out += &format!("{}\n\n", Diagnostic::warning(file.place(finding)));
+            out += &format!("{}\n\n", Diagnostic::warning(shown(file.place(finding))));
         }
         for note in &self.notes {
-            out += &format!("{}\n\n", Diagnostic::note(file.place(note)));
+            out += &format!("{}\n\n", Diagnostic::note(shown(file.place(note))));
         }
-        let warnings = text::count(self.findings.len(), "warning");
-        out + &format!("{}: {warnings}\n", file.name)
+        let warnings = counted!(self.findings.len(), "warning");
+        out + &format!("{}: {}\n", file.name, shown(warnings))
     }
 }
 

@@ -5,21 +5,25 @@ mod check;
 mod console;
 mod eval;
 mod export;
+mod help;
 mod history;
 mod import;
 mod improve;
 mod init;
+mod language;
 mod lint;
 mod progress;
 mod run;
 mod setup;
 mod tap;
+mod usage;
 mod workbench;
 
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::wording::phrase;
 use args::{Cli, CliCommand};
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use std::process::ExitCode;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,7 +56,11 @@ impl Exit {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    language::choose();
+    let cli = match usage::parse() {
+        Ok(cli) => cli,
+        Err(exit) => return ExitCode::from(exit.code()),
+    };
     // The main thread's stack is too small for a deep check, and cannot be made larger.
     let worker = std::thread::Builder::new()
         .stack_size(limits::STACK_BYTES)
@@ -86,7 +94,7 @@ fn dispatch_on_runtime(cli: Cli) -> Result<Exit> {
 }
 
 fn cannot_start(error: &std::io::Error) -> Error {
-    Error::new(format!("cannot start: {error}"))
+    Error::new(phrase!("cannot start: {error}", error))
 }
 
 async fn dispatch(mut cli: Cli) -> Result<Exit> {

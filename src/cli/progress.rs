@@ -3,6 +3,7 @@
 use super::console;
 use crate::provider::Progress;
 use crate::report::diagnostics;
+use crate::wording::tr;
 use std::io::{self, IsTerminal};
 use tokio::sync::{mpsc, oneshot};
 
@@ -24,9 +25,10 @@ pub fn show(progress: Progress<'_>, agreed: bool) {
 }
 
 fn ask_for_paste(request: &str, reply: oneshot::Sender<String>) {
-    console::tell(&format!(
-        "── Copy this to a chat window\n{request}\n\
-         ── Paste the reply, and end with a line that holds only a full stop\n"
+    console::tell(&tr!(
+        "── Copy this to a chat window\n{request}\n── Paste the reply, and end with a line that \
+         holds only a full stop\n",
+        request
     ));
     std::thread::spawn(move || {
         let lines: Vec<String> = io::stdin()

@@ -10,6 +10,7 @@ use crate::repair::{Loop, Outcome, Run};
 use crate::report::diagnostics::{self, Diagnostic};
 use crate::runner::{self, Moment};
 use crate::task::{Attachment, Case};
+use crate::wording::{Phrase, tr};
 use serde_json::Value;
 use std::io::IsTerminal;
 use std::sync::Once;
@@ -35,7 +36,7 @@ pub async fn run(args: RunArgs) -> Result<Exit> {
     };
     case.add_attachments(&attachments);
     if case.input.is_empty() && case.id.is_empty() && case.attachments.is_empty() {
-        console::note("the input is empty");
+        console::note(tr!("the input is empty"));
     }
     if !case.input.is_empty()
         && let Some(warning) = job.unsent_input()
@@ -91,17 +92,18 @@ async fn drive(mut state: Loop, provider: &Provider, args: &RunArgs) -> Result<R
         if let Some(call) = &state.run.unfinished
             && !call.raw.is_empty()
         {
-            console::note(format!("the reply was:\n{}", call.raw));
+            console::note(tr!("the reply was:\n{raw}", raw = call.raw));
         }
         return Err(error);
     }
     Ok(state.run)
 }
 
-fn tell_relaxation(notes: &[String]) {
-    console::note(format!(
-        "the schema was rewritten for the provider; replies are checked against the original\n  {}",
-        notes.join("\n  ")
+fn tell_relaxation(notes: &[Phrase]) {
+    console::note(tr!(
+        "the schema was rewritten for the provider; replies are checked against the original\n  \
+         {notes}",
+        notes = Phrase::join(notes, "\n  ")
     ));
 }
 
@@ -112,11 +114,18 @@ fn narrate(moment: Moment, state: &Loop) {
         Moment::BeforeCall => {
             console::report(last.and_then(diagnostics::feedback));
             let model = &state.settings.model;
-            console::status(&format!("attempt {}: asking {model}", done + 1));
+            console::status(&tr!(
+                "attempt {number}: asking {model}",
+                number = done + 1,
+                model
+            ));
         }
         Moment::AfterVerdict => {
             if let Some(last) = last {
-                console::report(diagnostics::attempt(last, &format!("attempt {done}")));
+                console::report(diagnostics::attempt(
+                    last,
+                    &tr!("attempt {number}", number = done),
+                ));
                 console::report(
                     diagnostics::lack_of_logprobs(last, &state.settings).map(Diagnostic::warning),
                 );
@@ -128,14 +137,14 @@ fn narrate(moment: Moment, state: &Loop) {
 /// The value to print and the exit code. Says so if the model's own value is held back.
 fn conclude(run: &Run) -> (Option<&Value>, Exit) {
     if let Some(id) = run.review {
-        console::note(format!("sent to review; see `reask review show {id}`"));
+        console::note(tr!("sent to review; see `reask review show {id}`", id));
     }
     match (run.outcome, &run.default) {
         (Outcome::Valid, _) if !run.needs_review() => (run.value.as_ref(), Exit::Success),
         (Outcome::ProviderError, _) => (None, Exit::Provider),
         (Outcome::Cancelled, _) => (None, Exit::Interrupted),
         (_, Some(default)) => {
-            console::warning("this is the task's default, not the model's answer");
+            console::warning(tr!("this is the task's default, not the model's answer"));
             (Some(default), Exit::DefaultPrinted)
         }
         (_, None) => (None, Exit::NoValidValue),

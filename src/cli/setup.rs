@@ -11,6 +11,7 @@ use crate::repair::{Job, Run};
 use crate::task::config::Config;
 use crate::task::{Attachment, Case, Vars};
 use crate::text;
+use crate::wording::tr;
 use std::sync::Arc;
 
 const RESERVED_VARS: [&str; 4] = ["input", "schema", "value", "output"];
@@ -26,10 +27,16 @@ pub fn vars(assignments: &[String]) -> Result<Vars> {
     for assignment in assignments {
         let (name, value) = match assignment.split_once('=') {
             Some((name, value)) if !name.trim().is_empty() => (name.trim(), value),
-            _ => bail!("--var {assignment} is not NAME=VALUE; write it as in --var limit=50"),
+            _ => bail!(
+                "--var {assignment} is not NAME=VALUE; write it as in --var limit=50",
+                assignment
+            ),
         };
         if RESERVED_VARS.contains(&name) {
-            bail!("`{name}` is reask's own variable; give the var another name");
+            bail!(
+                "`{name}` is reask's own variable; give the var another name",
+                name
+            );
         }
         vars.insert(name.into(), loose_value(value));
     }
@@ -95,7 +102,7 @@ pub fn warn_of_unchecked(file: &TaskFile, job: &Job) {
     }
     if warnings.len() > MOST_TOLD {
         let more = warnings.len() - MOST_TOLD;
-        console::warning(format!("and {more} more; `reask lint` lists them all"));
+        console::warning(tr!("and {more} more; `reask lint` lists them all", more));
     }
 }
 
@@ -157,8 +164,16 @@ fn case_with_id(file: &TaskFile, id: &str) -> Result<Case> {
         }
     }
     if let Some(error) = first_error {
-        bail!("the task has no case `{id}` that can be read; {error}");
+        bail!(
+            "the task has no case `{id}` that can be read; {error}",
+            id,
+            error
+        );
     }
     let known: Vec<&str> = other_ids.iter().map(String::as_str).collect();
-    bail!("the task has no case `{id}`; {}", text::suggest(id, &known))
+    bail!(
+        "the task has no case `{id}`; {advice}",
+        id,
+        advice = text::suggest(id, &known)
+    )
 }

@@ -8,6 +8,7 @@ use crate::provider::{Failure, FailureKind, Notify, Provider};
 use crate::repair::{Job, Loop, Next, Outcome, Run};
 use crate::runner::{self, Standing};
 use crate::task::Case;
+use crate::wording::Phrase;
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use std::future::pending;
 use std::pin::pin;
@@ -68,7 +69,7 @@ pub enum Trouble {
 pub enum Halt {
     Interrupted,
     Budget(Cap),
-    Provider(String),
+    Provider(Phrase),
     Mistake(Error),
 }
 

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::named::named_enum;
 use crate::provider::Connector;
 use crate::provider::api::Preview;
-use crate::provider::api::programs::Language;
+use crate::provider::api::programs::ProgramLanguage;
 use crate::repair::Loop;
 use crate::{json, text};
 
@@ -27,8 +27,8 @@ pub fn render(target: Target, state: &Loop, connector: &Connector) -> Result<Str
             text::inert_json(&json::pretty(&first.body))
         )),
         Target::Curl => Ok(curl::command(&first)),
-        Target::Python => program::write(Language::Python, state, connector),
-        Target::TypeScript => program::write(Language::TypeScript, state, connector),
+        Target::Python => program::write(ProgramLanguage::Python, state, connector),
+        Target::TypeScript => program::write(ProgramLanguage::TypeScript, state, connector),
     }
 }
 

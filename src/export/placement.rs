@@ -1,7 +1,7 @@
 //! Where the input goes in a request, found by building one around a marker.
 
 use crate::error::{Error, Result, bail};
-use crate::provider::api::programs::Language;
+use crate::provider::api::programs::ProgramLanguage;
 use serde_json::Value;
 
 /// Digits, which most filters leave as they are.
@@ -65,7 +65,7 @@ impl Placement {
     }
 
     /// A string that holds the input, as a sum of its parts and the variable `text`.
-    pub fn source(&self, language: Language, value: &Value) -> Option<String> {
+    pub fn source(&self, language: ProgramLanguage, value: &Value) -> Option<String> {
         let (first, rest) = value.as_str()?.split_once(&self.marker)?;
         let mut terms = vec![language.string(first)];
         for piece in rest.split(&self.marker) {

@@ -5,13 +5,14 @@ use super::{differences, first_request};
 use crate::error::{Error, Result};
 use crate::json::outline::StandIns;
 use crate::limits;
-use crate::provider::api::programs::{Language, Sdk};
+use crate::provider::api::programs::{ProgramLanguage, Sdk};
 use crate::provider::api::{self, Api, Preview};
 use crate::provider::{Connector, split_model, strict};
 use crate::repair::{Job, Loop};
 use crate::task::examples::Pick;
 use crate::task::settings::Settings;
 use crate::task::{Case, ExamplePool, Examples, TaskSpec};
+use crate::wording::phrase;
 use jsonschema::Draft;
 use minijinja::{Environment, context};
 use serde_json::Value;
@@ -20,7 +21,7 @@ use std::sync::Arc;
 const PYTHON: &str = include_str!("../../assets/export/program.py.jinja");
 const TYPESCRIPT: &str = include_str!("../../assets/export/program.ts.jinja");
 
-pub fn write(language: Language, state: &Loop, connector: &Connector) -> Result<String> {
+pub fn write(language: ProgramLanguage, state: &Loop, connector: &Connector) -> Result<String> {
     let job = job_for_any_input(state)?;
     let request_for = |input: &str| -> Result<Preview> {
         let case = Case {
@@ -56,7 +57,7 @@ pub fn write(language: Language, state: &Loop, connector: &Connector) -> Result<
         request => language.indented(&request),
     };
     fill(language, sdk, parts)
-        .map_err(|error| Error::new(format!("cannot write the program: {error}")))
+        .map_err(|error| Error::new(phrase!("cannot write the program: {error}", error)))
 }
 
 /// Unstreamed, with the same examples for every input, and without the checks that could refuse an input.
@@ -103,7 +104,7 @@ fn draft_name(schema: &Value) -> &'static str {
 }
 
 fn fill(
-    language: Language,
+    language: ProgramLanguage,
     sdk: &Sdk,
     parts: minijinja::Value,
 ) -> Result<String, minijinja::Error> {

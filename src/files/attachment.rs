@@ -22,7 +22,8 @@ pub fn read_within(folder: &Path, name: &str) -> Result<Attachment> {
     let outside = || {
         bail!(
             "cannot attach {name}: it is outside the folder of the cases file; copy it into that \
-             folder, and give its path from there"
+             folder, and give its path from there",
+            name
         )
     };
     // A sheet that was filled in on Windows has backslashes.
@@ -37,7 +38,10 @@ pub fn read_within(folder: &Path, name: &str) -> Result<Attachment> {
     }
     // Opening a named pipe would wait for ever.
     if !path.is_file() && !path.is_dir() {
-        bail!("cannot attach {name}: it is not an ordinary file; name an image or a PDF");
+        bail!(
+            "cannot attach {name}: it is not an ordinary file; name an image or a PDF",
+            name
+        );
     }
     Ok(Attachment {
         whereabouts: Whereabouts::OnDisk(path),
@@ -52,7 +56,10 @@ pub(super) fn only_goes_down(path: &str) -> bool {
 
 pub fn of_bytes(name: &str, bytes: Vec<u8>) -> Result<Attachment> {
     if bytes.is_empty() {
-        bail!("cannot attach {name}: the file is empty; check that it was saved whole");
+        bail!(
+            "cannot attach {name}: the file is empty; check that it was saved whole",
+            name
+        );
     }
     match infer::get(&bytes).map(|kind| kind.mime_type()) {
         Some(kind) if kind == PDF || kind.starts_with("image/") => {
@@ -60,10 +67,13 @@ pub fn of_bytes(name: &str, bytes: Vec<u8>) -> Result<Attachment> {
         }
         Some(kind) => bail!(
             "cannot attach {name}: it is {kind}, not an image or a PDF; save it as one, or give \
-             its text as the input"
+             its text as the input",
+            name,
+            kind
         ),
         None => bail!(
-            "cannot attach {name}: its content is not an image or a PDF; give text as the input"
+            "cannot attach {name}: its content is not an image or a PDF; give text as the input",
+            name
         ),
     }
 }
@@ -76,13 +86,17 @@ pub fn bytes(attachment: &Attachment) -> Result<Arc<[u8]>> {
         Whereabouts::OnDisk(path) => {
             let now = of_bytes(name, read_whole(path)?)?;
             if now != *attachment {
-                bail!("{name} has changed since its case was read; open the task again");
+                bail!(
+                    "{name} has changed since its case was read; open the task again",
+                    name
+                );
             }
             bytes(&now)
         }
         Whereabouts::NotKept => bail!(
             "a record holds the name, size and hash of {name}, but not its bytes; attach the file \
-             again to send it"
+             again to send it",
+            name
         ),
     }
 }
@@ -91,12 +105,16 @@ fn read_whole(path: &Path) -> Result<Vec<u8>> {
     let shown = path.display();
     let metadata = std::fs::metadata(path).map_err(|error| cannot_read(path, &error))?;
     if metadata.is_dir() {
-        bail!("cannot attach {shown}: it is a folder; name each image or PDF in it");
+        bail!(
+            "cannot attach {name}: it is a folder; name each image or PDF in it",
+            name = shown
+        );
     }
     if metadata.len() > MOST_BYTES as u64 {
         bail!(
-            "cannot attach {shown}: it is larger than the limit of {} MB; shrink or split it",
-            MOST_BYTES >> 20
+            "cannot attach {name}: it is larger than the limit of {limit} MB; shrink or split it",
+            name = shown,
+            limit = MOST_BYTES >> 20
         );
     }
     super::read_bytes(path, MOST_BYTES)

@@ -63,15 +63,17 @@ impl AttachmentCopies {
         if let Whereabouts::NotKept = file.whereabouts {
             bail!(
                 "Not saved: a record does not hold the bytes of {name}. Attach the file again, or \
-                 remove it."
+                 remove it.",
+                name
             );
         }
         let Some(place) = places.into_iter().find(|place| self.is_free(place)) else {
             let folder = self.folder.join(SUBFOLDER);
             bail!(
-                "Not saved: {name} cannot be copied into {}. Make that an ordinary folder, or \
-                 rename the file.",
-                folder.display()
+                "Not saved: {name} cannot be copied into {folder}. Make that an ordinary folder, \
+                 or rename the file.",
+                name,
+                folder = folder.display()
             );
         };
         self.lacking.insert(place.clone(), file.clone());

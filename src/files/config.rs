@@ -6,6 +6,7 @@ use crate::issue::Span;
 use crate::task::Validator;
 use crate::task::config::Config;
 use crate::text;
+use crate::wording::phrase;
 use serde::Deserialize;
 use std::path::Path;
 
@@ -49,7 +50,12 @@ fn read(folder: &Path, api_names: &[&str]) -> Result<Config> {
         Err(error) => {
             // The line is named but not shown: a key may have been put there by mistake.
             let (line, _) = text::line_column(&source, error.span.unwrap_or_default().start);
-            bail!("{}, line {line}: {error}", path.display())
+            bail!(
+                "{path}, line {line}: {error}",
+                path = path.display(),
+                line,
+                error
+            )
         }
     }
 }
@@ -61,7 +67,11 @@ fn parse(source: &str, api_names: &[&str]) -> Result<Config> {
             && !api_names.contains(&api.get_ref().as_str())
         {
             let advice = text::suggest(api.get_ref(), api_names);
-            let error = Error::new(format!("unknown value `{api}`; {advice}"));
+            let error = Error::new(phrase!(
+                "unknown value `{name}`; {advice}",
+                name = api,
+                advice
+            ));
             return Err(error.at(Span::from(api.span())));
         }
     }
@@ -74,7 +84,10 @@ fn require_usable_validators(config: &Config) -> Result<()> {
     }
     for (task, command) in &config.validators {
         if command.trim().is_empty() {
-            bail!("`{task}` under [validators] has no command; write one, or delete the line");
+            bail!(
+                "`{task}` under [validators] has no command; write one, or delete the line",
+                task
+            );
         }
     }
     Ok(())
@@ -110,7 +123,9 @@ pub(super) fn require_version(source: &str, newest: u32) -> Result<()> {
         && version > newest
     {
         bail!(
-            "the file is of version {version}, and this reask reads up to {newest}; upgrade reask"
+            "the file is of version {version}, and this reask reads up to {newest}; upgrade reask",
+            version,
+            newest
         )
     }
     Ok(())

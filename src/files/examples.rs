@@ -3,6 +3,7 @@
 use super::task_file::TaskFile;
 use crate::error::{Error, Part, Result, bail};
 use crate::task::{ExamplePool, TaskSpec};
+use crate::wording::phrase;
 use encoding_rs::Encoding;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -39,20 +40,21 @@ impl TaskFile {
         }
         let Some(path) = &holder.cases_path else {
             bail!(
-                "the task has no cases to take examples from; set `cases`, or `file` under [examples]"
+                "the task has no cases to take examples from; set `cases`, or `file` under \
+                 [examples]"
             );
         };
         let mut cases = Vec::new();
         for case in holder.cases(encoding)? {
-            cases.push(
-                case.map_err(|error| Error::new(format!("cannot read the examples: {error}")))?,
-            );
+            cases.push(case.map_err(|error| {
+                Error::new(phrase!("cannot read the examples: {error}", error))
+            })?);
         }
         let pool = ExamplePool::new(cases);
         if pool.cases().is_empty() {
             bail!(
-                "no case in {} has an `expect`, so none can be an example; label some",
-                path.display()
+                "no case in {path} has an `expect`, so none can be an example; label some",
+                path = path.display()
             );
         }
         Ok(pool)
@@ -77,7 +79,9 @@ impl TaskFile {
 
     pub fn supply_examples(&self, task: &mut TaskSpec) -> Result<()> {
         if self.lacks_examples_of(task) {
-            return Err(Error::new("the examples are still being read").within(Part::Settings));
+            return Err(
+                Error::new(phrase!("the examples are still being read")).within(Part::Settings)
+            );
         }
         if let Some(wanted) = &mut task.examples
             && wanted.count > 0

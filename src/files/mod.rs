@@ -23,6 +23,7 @@ pub mod watch;
 pub use toml_fault::parse_toml;
 
 use crate::error::{Error, Result, bail};
+use crate::wording::{Phrase, phrase};
 use crate::{limits, text};
 use encoding_rs::Encoding;
 use std::borrow::Cow;
@@ -45,16 +46,18 @@ pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
 }
 
 pub fn cannot_read(path: &Path, error: &std::io::Error) -> Error {
-    Error::new(format!(
-        "cannot read {}: {error}; check the path",
-        path.display()
+    Error::new(phrase!(
+        "cannot read {path}: {error}; check the path",
+        path = path.display(),
+        error
     ))
 }
 
 pub fn cannot_write(path: &Path, error: &std::io::Error) -> Error {
-    Error::new(format!(
-        "cannot write {}: {error}; check the folder, its permissions and the free space",
-        path.display()
+    Error::new(phrase!(
+        "cannot write {path}: {error}; check the folder, its permissions and the free space",
+        path = path.display(),
+        error
     ))
 }
 
@@ -96,9 +99,9 @@ fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
         .map_err(|error| cannot_read(path, &error))?;
     if bytes.len() > limit {
         bail!(
-            "{} is larger than the limit of {} MB; split it",
-            path.display(),
-            limit >> 20
+            "{path} is larger than the limit of {limit} MB; split it",
+            path = path.display(),
+            limit = limit >> 20
         );
     }
     Ok(bytes)
@@ -110,9 +113,10 @@ fn decode<'b>(path: &Path, bytes: &'b [u8], encoding: &'static Encoding) -> Resu
         let first_bad = decoded.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
         let (line, _) = text::line_column(&decoded, first_bad);
         bail!(
-            "{}, line {line}: the text is not {}; save the file as UTF-8",
-            path.display(),
-            used.name()
+            "{path}, line {line}: the text is not {encoding}; save the file as UTF-8",
+            path = path.display(),
+            line,
+            encoding = used.name()
         );
     }
     Ok(decoded)
@@ -150,10 +154,10 @@ fn replace(target: &Path, bytes: &[u8]) -> std::io::Result<()> {
 pub fn locate(error: &Error, path: &Path, source: &str) -> Error {
     let name = path.display().to_string();
     let Some(span) = error.span else {
-        return Error::new(format!("{name}: {error}"));
+        return Error::new(Phrase::of(format_args!("{name}: {error}")));
     };
     let excerpt = text::excerpt(&name, source, span);
-    Error::new(format!("{error}\n{}", excerpt.trim_end()))
+    Error::new(Phrase::of(format_args!("{error}\n{}", excerpt.trim_end())))
 }
 
 /// A file's name without its extension.

@@ -4,6 +4,7 @@ use super::{decode, read_bytes, read_encoded};
 use crate::error::{Error, Result, bail};
 use crate::limits;
 use crate::repair::Run;
+use crate::wording::{Phrase, phrase};
 use std::path::{Path, PathBuf};
 
 /// A smaller record is read whole before anyone would notice.
@@ -27,8 +28,13 @@ impl SavedRun {
 
     pub fn run(&self) -> Result<Run> {
         let text = decode(&self.path, &self.bytes, encoding_rs::UTF_8)?;
-        Run::from_json(&text)
-            .map_err(|error| Error::new(format!("{} is {error}", self.path.display())))
+        Run::from_json(&text).map_err(|error| {
+            Error::new(phrase!(
+                "{path} is {error}",
+                path = self.path.display(),
+                error
+            ))
+        })
     }
 
     /// Something to look at in the meantime, if `run` will be slow.
@@ -46,7 +52,7 @@ pub struct SavedRuns {
     /// How many lines came before those that were read.
     pub unread: usize,
     /// What is wrong with each line that is no record.
-    pub faults: Vec<String>,
+    pub faults: Vec<Phrase>,
 }
 
 impl SavedRuns {
@@ -64,17 +70,23 @@ impl SavedRuns {
         for (number, line) in lines.into_iter().skip(file.unread) {
             match Run::from_json(line) {
                 Ok(run) => file.runs.push(run),
-                Err(error) => file
-                    .faults
-                    .push(format!("{path}, line {number}, is {error}")),
+                Err(error) => file.faults.push(phrase!(
+                    "{path}, line {number}, is {error}",
+                    path,
+                    number,
+                    error
+                )),
             }
         }
         if !file.runs.is_empty() {
             return Ok(file);
         }
         match file.faults.first() {
-            Some(fault) => bail!("{fault}. For a log of calls, use `reask import`"),
-            None => bail!("{path} holds no runs; `reask tap --out {path}` records some"),
+            Some(fault) => bail!("{fault}. For a log of calls, use `reask import`", fault),
+            None => bail!(
+                "{path} holds no runs; `reask tap --out {path}` records some",
+                path
+            ),
         }
     }
 }

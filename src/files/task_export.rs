@@ -77,6 +77,9 @@ fn top_level(task: &TaskSpec) -> Value {
         keys["schema_style"] = json!(task.schema_style);
     }
     keys["output_rules"] = json!(task.output_rules);
+    if !task.language.is_english() {
+        keys["language"] = json!(task.language);
+    }
     if !task.assert_formats {
         keys["assert_formats"] = json!(false);
     }
@@ -176,6 +179,7 @@ mod tests {
                 system: text.into(),
                 prompt: text.into(),
                 output_rules: Some(text.into()),
+                language: crate::wording::Language::Japanese,
                 request: Some(AppRequest::default()),
                 ..TaskSpec::default()
             };

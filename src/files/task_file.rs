@@ -52,11 +52,16 @@ impl TaskFile {
             return Self::sample(&sample);
         }
         if given.is_dir() {
-            bail!("{argument} holds no {TASK_FILE}; start one with `reask init {argument}`");
+            bail!(
+                "{argument} holds no {task_file}; start one with `reask init {argument}`",
+                argument,
+                task_file = TASK_FILE
+            );
         }
         bail!(
-            "there is no task file, folder or sample named {argument}; of the samples, {}",
-            text::suggest(argument, &names)
+            "there is no task file, folder or sample named {argument}; of the samples, {advice}",
+            argument,
+            advice = text::suggest(argument, &names)
         )
     }
 
@@ -80,9 +85,9 @@ impl TaskFile {
         file.sheet = table.sheet;
         if table.schema.trim_start().starts_with('{') {
             bail!(
-                "{}: `schema` must name a file; save the schema as schema.json beside the task, \
-                 and write schema = \"schema.json\"",
-                file.path.display()
+                "{path}: `schema` must name a file; save the schema as schema.json beside the \
+                 task, and write schema = \"schema.json\"",
+                path = file.path.display()
             );
         }
         file.schema = file.read_part(&file.schema_path)?;
@@ -136,7 +141,7 @@ impl TaskFile {
         }
         match samples::read(path) {
             Some(text) => Ok(text.into()),
-            None => bail!("{} is not part of this sample", path.display()),
+            None => bail!("{path} is not part of this sample", path = path.display()),
         }
     }
 

@@ -8,6 +8,7 @@ use crate::json;
 use crate::task::config::Config;
 use crate::task::settings::{ModelLayer, RepairLayer, Settings};
 use crate::task::{AppRequest, Examples, FixedTurn, Rule, SchemaStyle, Scoring, TaskSpec};
+use crate::wording::{Language, phrase};
 use serde::Deserialize;
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
@@ -32,6 +33,8 @@ pub struct TaskTable {
     pub sheet: Option<String>,
     schema_style: Option<SchemaStyle>,
     output_rules: Option<String>,
+    #[serde(default)]
+    language: Language,
     assert_formats: Option<bool>,
     max_input_chars: Option<usize>,
     #[serde(default)]
@@ -76,6 +79,7 @@ impl TaskTable {
             prompt: self.prompt,
             schema_style: self.schema_style.unwrap_or(SchemaStyle::Sketch),
             output_rules: self.output_rules,
+            language: self.language,
             assert_formats: self.assert_formats.unwrap_or(true),
             max_input_chars: self.max_input_chars,
             vars,
@@ -136,14 +140,19 @@ fn explain(error: &toml::de::Error) -> Error {
         return toml_fault::explain(error);
     };
     let advice = if name.contains("validator") {
-        "a task cannot name a command to run: pass --validator COMMAND, or put \
-         `TASK_NAME = \"COMMAND\"` under [validators] in your config"
+        phrase!(
+            "a task cannot name a command to run: pass --validator COMMAND, or put `TASK_NAME = \
+             \"COMMAND\"` under [validators] in your config"
+        )
     } else if CONNECTION_WORDS.iter().any(|word| name.contains(word)) {
-        "a task cannot set an address or a key: use --base-url, the environment or your config"
+        phrase!(
+            "a task cannot set an address or a key: use --base-url, the environment or your config"
+        )
     } else {
         return toml_fault::explain(error);
     };
-    Error::new(format!("unknown key `{name}`; {advice}")).at(error.span().map(Span::from))
+    Error::new(phrase!("unknown key `{name}`; {advice}", name, advice))
+        .at(error.span().map(Span::from))
 }
 
 /// TOML has no null, so a default may be given as a string of JSON.

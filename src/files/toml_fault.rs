@@ -3,6 +3,7 @@
 use crate::error::{Error, Result};
 use crate::issue::Span;
 use crate::text;
+use crate::wording::{Phrase, phrase};
 use serde::de::DeserializeOwned;
 
 /// Parses TOML. An unknown key or value is answered with the nearest known one.
@@ -41,17 +42,48 @@ impl<'e> TomlFault<'e> {
         }
     }
 
-    fn message(&self) -> String {
+    fn message(&self) -> Phrase {
         match self {
             Self::UnknownKey { name, known } => {
-                format!("unknown key `{name}`; {}", text::suggest(name, known))
+                phrase!(
+                    "unknown key `{name}`; {advice}",
+                    name,
+                    advice = text::suggest(name, known)
+                )
             }
             Self::UnknownValue { name, known } => {
-                format!("unknown value `{name}`; {}", text::suggest(name, known))
+                phrase!(
+                    "unknown value `{name}`; {advice}",
+                    name,
+                    advice = text::suggest(name, known)
+                )
             }
-            Self::MissingKey(name) => format!("`{name}` is missing; add it"),
-            Self::Other(message) => without_rust_types(message),
+            Self::MissingKey(name) => phrase!("`{name}` is missing; add it", name),
+            Self::Other(message) => in_plain_words(message),
         }
+    }
+}
+
+fn in_plain_words(message: &str) -> Phrase {
+    let Some((fault, wanted)) = message.rsplit_once(", expected ") else {
+        return without_rust_types(message).into();
+    };
+    let wanted = match wanted {
+        "u32" | "u64" | "usize" => phrase!("a whole number"),
+        "f64" => phrase!("a number"),
+        "a string" => phrase!("a string"),
+        "a boolean" => phrase!("a boolean"),
+        "a sequence" => phrase!("a sequence"),
+        other => without_rust_types(other).into(),
+    };
+    match fault.split_once(": ") {
+        Some(("invalid type", got)) => {
+            phrase!("invalid type: {got}, expected {wanted}", got, wanted)
+        }
+        Some(("invalid value", got)) => {
+            phrase!("invalid value: {got}, expected {wanted}", got, wanted)
+        }
+        _ => without_rust_types(message).into(),
     }
 }
 

@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::issue::Span;
 use crate::named::Named;
 use crate::task::{FixedTurn, Role};
+use crate::wording::phrase;
 use serde::Deserialize;
 use toml_edit::{Array, ArrayOfTables, InlineTable, Item};
 
@@ -139,8 +140,9 @@ fn blocks(text: &str) -> Result<Vec<TurnBlock>> {
         } else if let Some(block) = blocks.last_mut() {
             block.body += line;
         } else if !line.trim().is_empty() {
-            let message = "this text is in no turn; put [user], [assistant] or [system] on a \
-                           line above it";
+            let message = phrase!(
+                "this text is in no turn; put [user], [assistant] or [system] on a line above it"
+            );
             return Err(Error::new(message).at(span));
         }
     }

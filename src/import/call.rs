@@ -8,6 +8,7 @@ use crate::provider::api::logged::{LoggedRequest, api_of_path};
 use crate::provider::api::{lacks_bytes, reply_in_response};
 use crate::task::case::ReplyFault;
 use crate::task::settings::Mode;
+use crate::wording::{Phrase, phrase};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -52,11 +53,7 @@ pub fn request_in(entry: &LogEntry) -> Result<LoggedRequest, Found> {
 
 impl ImportedCall {
     /// With what the user should know of it.
-    pub fn new(
-        whence: Whence,
-        entry: LogEntry,
-        request: &LoggedRequest,
-    ) -> (Self, Option<&'static str>) {
+    pub fn new(whence: Whence, entry: LogEntry, request: &LoggedRequest) -> (Self, Option<Phrase>) {
         let url = entry.url.as_deref();
         let mut call = Self {
             whence,
@@ -73,13 +70,13 @@ impl ImportedCall {
         (call, remark)
     }
 
-    fn take(&mut self, answer: LoggedAnswer, request: &LoggedRequest) -> Option<&'static str> {
+    fn take(&mut self, answer: LoggedAnswer, request: &LoggedRequest) -> Option<Phrase> {
         match answer {
             LoggedAnswer::Absent => None,
             // The server's own words are not shown, since they may quote a key.
-            LoggedAnswer::Failed => {
-                Some("no `reply`: the response is an error, or holds nothing that the API sends")
-            }
+            LoggedAnswer::Failed => Some(phrase!(
+                "no `reply`: the response is an error, or holds nothing that the API sends"
+            )),
             LoggedAnswer::Response(body) => {
                 let is_tool = request.settings.mode == Mode::Tool;
                 let tool = request.schema_name.as_deref().filter(|_| is_tool);
@@ -99,7 +96,7 @@ impl ImportedCall {
                 self.expect = document.ok().map(|document| document.value);
                 match self.expect {
                     Some(_) => None,
-                    None => Some("no `expect`: the answer is not JSON"),
+                    None => Some(phrase!("no `expect`: the answer is not JSON")),
                 }
             }
         }

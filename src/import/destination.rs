@@ -17,14 +17,20 @@ pub struct StagedFolder {
 /// The likeliest clash, to be found before a long log is read.
 pub fn require_no_task(folder: &Path) -> Result<()> {
     if folder.is_file() {
-        bail!("{} is a file; name a folder for the task", folder.display());
+        bail!(
+            "{folder} is a file; name a folder for the task",
+            folder = folder.display()
+        );
     }
     require_free(&folder.join(TASK_FILE))
 }
 
 fn require_free(path: &Path) -> Result<()> {
     if path.symlink_metadata().is_ok() {
-        bail!("{} is already there; choose another folder", path.display());
+        bail!(
+            "{path} is already there; choose another folder",
+            path = path.display()
+        );
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 use crate::repair::{Attempt, Finish, Reply, Run, Slip};
 use crate::task::TaskSpec;
 use crate::task::case::ReplyFault;
+use crate::wording::{Phrase, phrase};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -26,7 +27,7 @@ impl Whence {
 pub enum Found {
     Call(Box<LogEntry>),
     /// What is wrong with it.
-    Bad(String),
+    Bad(Phrase),
     /// A call that asks no model for a reply.
     OtherTraffic,
     /// A line of a batch's output.
@@ -108,10 +109,9 @@ impl Found {
     pub fn in_run(run: &Run) -> Self {
         let is_whole = |call: &&Attempt| call.request.is_object() && call.wire.is_some();
         let Some(first) = run.calls().next().filter(is_whole) else {
-            return Self::Bad(
+            return Self::Bad(phrase!(
                 "the run's record holds no HTTP request: none was made, or only metadata was kept"
-                    .into(),
-            );
+            ));
         };
         Self::Call(Box::new(LogEntry {
             body: first.request.clone(),

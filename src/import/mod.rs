@@ -22,6 +22,7 @@ pub use entry::{Found, GivenSchema, Whence};
 pub use writing::{SchemaSource, WrittenTask};
 
 use crate::error::{Result, bail};
+use crate::wording::phrase;
 use call::ImportedCall;
 use destination::StagedFolder;
 use entry::{LogEntry, LoggedAnswer};
@@ -83,8 +84,8 @@ impl Import {
     pub fn read_log(&mut self, path: &Path) -> Result<()> {
         if path.is_dir() {
             bail!(
-                "{} is a folder; name the log first, as in `reask import FILE DIR`",
-                path.display()
+                "{path} is a folder; name the log first, as in `reask import FILE DIR`",
+                path = path.display()
             );
         }
         log::read(path, &mut |whence, found| self.add(whence, found))
@@ -94,12 +95,16 @@ impl Import {
     pub fn add(&mut self, whence: Whence, found: Found) -> Result<()> {
         match found {
             Found::Call(entry) => self.add_call(whence, *entry)?,
-            Found::Bad(problem) => self.remarks.add(whence, format!("skipped: {problem}")),
+            Found::Bad(problem) => self
+                .remarks
+                .add(whence, phrase!("skipped: {problem}", problem)),
             Found::OtherTraffic => self.other_traffic += 1,
             Found::ReplyAlone => self.remarks.add(
                 whence,
-                "skipped: this is a batch's output, which holds no prompt; import the batch's \
-                 input, and give this file as --replies",
+                phrase!(
+                    "skipped: this is a batch's output, which holds no prompt; import the batch's \
+                     input, and give this file as --replies"
+                ),
             ),
         }
         Ok(())
@@ -123,8 +128,10 @@ impl Import {
         if may_skip && self.recent.is_retry(&request, call.reply.as_deref()) {
             self.remarks.add(
                 whence,
-                "skipped: a retry, or another turn that goes on from an earlier call; \
-                 --keep-retries imports these too",
+                phrase!(
+                    "skipped: a retry, or another turn that goes on from an earlier call; \
+                     --keep-retries imports these too"
+                ),
             );
             return Ok(());
         }

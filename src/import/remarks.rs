@@ -1,6 +1,8 @@
 //! All that an import skips or cannot keep, grouped by cause.
 
 use super::entry::Whence;
+use crate::wording::{shown, tr};
+use std::fmt::Display;
 
 /// Past these, causes and places are counted and not listed.
 const CAUSES: usize = 100;
@@ -21,14 +23,14 @@ struct Remark {
 }
 
 impl Remarks {
-    pub fn add(&mut self, whence: Whence, text: impl AsRef<str>) {
-        let text = text.as_ref();
+    pub fn add(&mut self, whence: Whence, text: impl Display) {
+        let text = shown(text);
         let number = whence.number();
         if let Some(remark) = self.listed.iter_mut().find(|remark| remark.text == text) {
             remark.add(number);
         } else if self.listed.len() < CAUSES {
             self.listed.push(Remark {
-                text: text.into(),
+                text,
                 first: whence,
                 places: vec![(number, number)],
                 more: 0,
@@ -42,7 +44,10 @@ impl Remarks {
     pub fn lines(&self) -> Vec<String> {
         let mut lines: Vec<String> = self.listed.iter().map(Remark::line).collect();
         if self.unlisted > 0 {
-            lines.push(format!("and {} more, of other causes", self.unlisted));
+            lines.push(tr!(
+                "and {unlisted} more, of other causes",
+                unlisted = self.unlisted
+            ));
         }
         lines
     }
@@ -60,12 +65,6 @@ impl Remark {
 
     fn line(&self) -> String {
         let is_one = matches!(self.places[..], [(first, last)] if first == last);
-        let noun = match (self.first, is_one) {
-            (Whence::Line(_), true) => "line",
-            (Whence::Line(_), false) => "lines",
-            (Whence::Entry(_), true) => "entry",
-            (Whence::Entry(_), false) => "entries",
-        };
         let mut places = self
             .places
             .iter()
@@ -73,9 +72,15 @@ impl Remark {
             .collect::<Vec<_>>()
             .join(", ");
         if self.more > 0 {
-            places += &format!(" and {} more", self.more);
+            places += &tr!(" and {more} more", more = self.more);
         }
-        format!("{noun} {places}: {}", self.text)
+        let text = &self.text;
+        match (self.first, is_one) {
+            (Whence::Line(_), true) => tr!("line {places}: {text}", places, text),
+            (Whence::Line(_), false) => tr!("lines {places}: {text}", places, text),
+            (Whence::Entry(_), true) => tr!("entry {places}: {text}", places, text),
+            (Whence::Entry(_), false) => tr!("entries {places}: {text}", places, text),
+        }
     }
 }
 

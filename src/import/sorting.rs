@@ -10,6 +10,7 @@ use super::remarks::Remarks;
 use super::spool::Spool;
 use crate::error::Result;
 use crate::provider::api::logged::LoggedRequest;
+use crate::wording::phrase;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use std::collections::{HashMap, HashSet};
@@ -69,9 +70,10 @@ fn by_shape(
         let request = call.request()?;
         let group = shape(&call, &request);
         if shapes.len() == MOST_SHAPES && !shapes.contains(&group) {
-            let remark = format!(
-                "skipped: the log has more than {MOST_SHAPES} different schemas and settings; \
-                 import these lines apart"
+            let remark = phrase!(
+                "skipped: the log has more than {most_shapes} different schemas and settings; \
+                 import these lines apart",
+                most_shapes = MOST_SHAPES
             );
             remarks.add(call.whence, remark);
             continue;

@@ -17,6 +17,7 @@ use crate::provider::api::logged::LoggedRequest;
 use crate::repair::{Job, Message};
 use crate::task::config::Config;
 use crate::task::{Case, FixedTurn, TaskSpec};
+use crate::wording::phrase;
 use std::collections::{HashMap, HashSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -185,16 +186,21 @@ impl OpenTask<'_> {
         };
         let lost = match &self.job {
             Ok(job) => differences(job, &case, &request),
-            Err(error) => vec![format!("the task cannot run until this is mended: {error}")],
+            Err(error) => vec![phrase!(
+                "the task cannot run until this is mended: {error}",
+                error
+            )],
         };
         for loss in &lost {
             // Without the logged value, the same loss in many calls reads the same.
-            let (loss, _) = loss.split_once(", and was ").unwrap_or((loss, ""));
-            remarks.add(call.whence, format!("not as logged: {loss}"));
+
+            remarks.add(call.whence, phrase!("not as logged: {loss}", loss));
         }
         if call.lacks_bytes() {
-            let remark = "not kept: a record does not hold an attachment's bytes; put the file in \
-                the task's folder, and name it in the case's `attach`";
+            let remark = phrase!(
+                "not kept: a record does not hold an attachment's bytes; put the file in the \
+                 task's folder, and name it in the case's `attach`"
+            );
             remarks.add(call.whence, remark);
         }
         AttachmentCopies::plan(&self.folder, std::slice::from_mut(&mut case))?.write()?;
@@ -216,7 +222,7 @@ impl OpenTask<'_> {
             Some(id) => {
                 remarks.add(
                     call.whence,
-                    "an earlier call has its id, so a number is added",
+                    phrase!("an earlier call has its id, so a number is added"),
                 );
                 unique(id)
             }

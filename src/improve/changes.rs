@@ -3,6 +3,7 @@
 use crate::task::examples::Pick;
 use crate::task::settings::{Mode, Strategy};
 use crate::task::{ExamplePool, Examples, SchemaStyle, TaskSpec};
+use crate::wording::phrase;
 use std::fmt;
 use std::sync::Arc;
 
@@ -72,10 +73,12 @@ fn shows_schema(task: &TaskSpec) -> bool {
 impl fmt::Display for Tweak {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Examples(0, _) => formatter.write_str("no examples"),
-            Self::Examples(count, pick) => write!(formatter, "{count} {pick} examples"),
-            Self::Mode(mode) => write!(formatter, "{mode} mode"),
-            Self::Strategy(strategy) => write!(formatter, "strategy {strategy}"),
+            Self::Examples(0, _) => phrase!("no examples").fmt(formatter),
+            Self::Examples(count, pick) => {
+                phrase!("{count} {pick} examples", count, pick).fmt(formatter)
+            }
+            Self::Mode(mode) => phrase!("{mode} mode", mode).fmt(formatter),
+            Self::Strategy(strategy) => phrase!("strategy {strategy}", strategy).fmt(formatter),
             Self::Style(style) => write!(formatter, "schema_style {style}"),
         }
     }

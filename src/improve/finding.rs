@@ -2,7 +2,8 @@
 
 use super::Marks;
 use crate::score::PairedTest;
-use crate::text::count;
+use crate::wording::{Phrase, counted, phrase, shown, tr};
+
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -12,7 +13,7 @@ pub struct Improvement {
     /// How many cases served as examples, and how many for choosing.
     pub parts: (usize, usize),
     /// A line for each candidate.
-    pub log: Vec<String>,
+    pub log: Vec<Phrase>,
     /// On the test cases.
     pub before: Marks,
     pub after: Marks,
@@ -38,52 +39,63 @@ impl Improvement {
         }
     }
 
-    pub fn verdict(&self) -> String {
+    pub fn verdict(&self) -> Phrase {
         match &self.ending {
             SearchEnd::TooFewCalls(fewest) => {
-                format!(
-                    "Not tried: a search and its test need a budget of at least {fewest} calls."
+                phrase!(
+                    "Not tried: a search and its test need a budget of at least {fewest} calls.",
+                    fewest
                 )
             }
             SearchEnd::NothingBetter => {
-                "No gain: nothing beat the task on the choosing cases, so no test \
-                was run and nothing was written. Try a larger budget, or a teacher."
-                    .into()
+                phrase!(
+                    "No gain: nothing beat the task on the choosing cases, so no test was run and \
+                     nothing was written. Try a larger budget, or a teacher."
+                )
             }
             SearchEnd::NotShown => {
-                "No gain that the test supports, so nothing was written. With more \
-                labelled cases and calls, a small gain can show."
-                    .into()
+                phrase!(
+                    "No gain that the test supports, so nothing was written. With more labelled \
+                     cases and calls, a small gain can show."
+                )
             }
             SearchEnd::Written { folder, .. } => {
-                format!("Improved. The new task is in {}.", folder.display())
+                phrase!(
+                    "Improved. The new task is in {folder}.",
+                    folder = folder.display()
+                )
             }
         }
     }
 
     /// The verdict, the test and the change.
     pub fn text(&self) -> String {
-        let mut text = self.verdict() + "\n";
+        let mut text = shown(self.verdict()) + "\n";
         if self.after.cases > 0 {
-            text += &format!(
-                "\nOn {} that the search never saw\n",
-                count(self.after.cases, "test case")
+            text += &tr!(
+                "\nOn {cases} that the search never saw\n",
+                cases = counted!(self.after.cases, "test case")
             );
-            for (name, marks) in [("before", self.before), ("after ", self.after)] {
-                text += &format!(
-                    "  {name}  {marks}, {} tokens a call\n",
-                    marks.tokens_a_call()
+            for (name, marks) in [(tr!("before"), self.before), (tr!("after "), self.after)] {
+                text += &tr!(
+                    "  {name}  {marks}, {tokens} tokens a call\n",
+                    name,
+                    marks,
+                    tokens = marks.tokens_a_call()
                 );
             }
-            text += &format!("  {}\n", self.test);
+            text += &format!("  {}\n", shown(self.test));
         }
         if let SearchEnd::Written { diff, .. } = &self.ending {
             text += &format!("\n{diff}");
         }
         let (examples, choosing) = self.parts;
-        let calls = count(self.calls, "call");
-        text + &format!(
-            "\n{calls}, with {examples} cases as examples and {choosing} for choosing.\n"
+        let calls = counted!(self.calls, "call");
+        text + &tr!(
+            "\n{calls}, with {examples} cases as examples and {choosing} for choosing.\n",
+            calls,
+            examples,
+            choosing
         )
     }
 

@@ -3,6 +3,7 @@
 use crate::check::Checker;
 use crate::repair::{Run, Usage};
 use crate::score::{self, FieldScore};
+use crate::wording::phrase;
 use std::fmt;
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -44,12 +45,12 @@ impl Marks {
 
 impl fmt::Display for Marks {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            formatter,
-            "{} of {} right, F1 {:.2}",
-            self.right,
-            self.cases,
-            self.fields.f1()
+        phrase!(
+            "{right} of {cases} right, F1 {f1}",
+            right = self.right,
+            cases = self.cases,
+            f1 = format!("{:.2}", self.fields.f1())
         )
+        .fmt(formatter)
     }
 }

@@ -23,6 +23,7 @@ use crate::repair::{Job, Loop, Run};
 use crate::score::{self, PairedTest};
 use crate::task::settings::{Mode, Settings};
 use crate::task::{Case, ExamplePool, TaskSpec};
+use crate::wording::{Phrase, phrase};
 use finding::SearchEnd;
 use journal::Journal;
 use marks::Marks;
@@ -53,11 +54,11 @@ pub struct Improve {
 }
 
 pub enum ImproveNews<'n> {
-    Stage(String),
+    Stage(Phrase),
     /// How many have been made.
     Calls(u64),
     /// A line on a candidate.
-    Noted(String),
+    Noted(Phrase),
     Ran(&'n Run),
 }
 
@@ -92,7 +93,10 @@ fn require_live(model: &str) -> Result<()> {
     match WithoutHttp::of(model) {
         None | Some(WithoutHttp::Local) => Ok(()),
         Some(other) => {
-            bail!("improve makes many new calls, which `{other}` cannot; choose a live model")
+            bail!(
+                "improve makes many new calls, which `{other}` cannot; choose a live model",
+                other
+            )
         }
     }
 }
@@ -128,7 +132,7 @@ impl Improve {
             spent: 0,
         };
         observe(ImproveNews::Calls(purse.journal.calls()));
-        let start = Runner::new("the task as it is".into(), Arc::clone(&original));
+        let start = Runner::new(phrase!("the task as it is"), Arc::clone(&original));
         let mut search = Search {
             plan: self,
             purse: &mut purse,
@@ -153,7 +157,10 @@ impl Improve {
 
         improvement.ending = SearchEnd::NothingBetter;
         if !Arc::ptr_eq(&best, &original) {
-            observe(ImproveNews::Stage(format!("Testing on {test_cases} cases")));
+            observe(ImproveNews::Stage(phrase!(
+                "Testing on {test_cases} cases",
+                test_cases
+            )));
             let variants = [self.variant(&original), self.variant(&best)];
             let rows = purse
                 .run(&variants, &split.test[..test_cases], self.budget)
@@ -179,7 +186,11 @@ impl Improve {
         let split = Split::of(&self.cases, own_examples)?;
         for case in split.choosing.iter().chain(&split.test) {
             if let Err(error) = Loop::new(Arc::clone(&self.job), case.clone()) {
-                bail!("case {}: {}", case.id, self.file.place(&error));
+                bail!(
+                    "case {id}: {error}",
+                    id = case.id,
+                    error = self.file.place(&error)
+                );
             }
         }
         let pool = ExamplePool::new(split.examples.clone());

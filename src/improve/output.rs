@@ -15,8 +15,8 @@ pub fn require_free(out: &Path) -> Result<()> {
     let mut names = save::FILES_OF_A_COPY.iter();
     if out.is_file() || names.any(|name| out.join(name).exists()) {
         bail!(
-            "{} is taken, and nothing is overwritten; choose another folder",
-            out.display()
+            "{out} is taken, and nothing is overwritten; choose another folder",
+            out = out.display()
         );
     }
     Ok(())

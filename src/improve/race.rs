@@ -3,6 +3,7 @@
 use crate::check::Checker;
 use crate::repair::{Job, Run};
 use crate::score::{self, FieldScore};
+use crate::wording::Phrase;
 use std::sync::Arc;
 
 /// A candidate is dropped once it is this many standard errors behind. That is quick to drop, as
@@ -14,7 +15,7 @@ const SPREAD_ASSUMED: f64 = 0.1;
 #[derive(Clone)]
 pub struct Runner {
     /// What sets it apart from the task that it was made from.
-    pub name: String,
+    pub name: Phrase,
     pub job: Arc<Job>,
     /// On the race's first cases.
     pub runs: Vec<Run>,
@@ -22,7 +23,7 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn new(name: String, job: Arc<Job>) -> Self {
+    pub fn new(name: Phrase, job: Arc<Job>) -> Self {
         Self {
             name,
             job,

@@ -9,6 +9,7 @@ use crate::eval::{Halt, Variant};
 use crate::repair::{Job, Loop, Outcome, Run};
 use crate::task::settings::Mode;
 use crate::task::{Case, ExamplePool, TaskSpec};
+use crate::wording::{Phrase, phrase};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -29,7 +30,7 @@ pub struct Search<'s, 'p> {
     pub original: Runner,
     pub leader: Runner,
     /// A line for each candidate.
-    pub log: Vec<String>,
+    pub log: Vec<Phrase>,
     pub is_out_of_calls: bool,
 }
 
@@ -44,7 +45,7 @@ impl Search<'_, '_> {
             let mut challengers = Vec::new();
             for tweak in round {
                 let task = tweak.apply(&self.leader.job.task, &self.pool);
-                challengers.extend(task.and_then(|task| self.runner(tweak.to_string(), task)));
+                challengers.extend(task.and_then(|task| self.runner(Phrase::of(tweak), task)));
             }
             let cases = match round {
                 [Tweak::Strategy(_), ..] => self.failed_at_first(),
@@ -68,9 +69,9 @@ impl Search<'_, '_> {
             let Some(lesson) = Lesson::about(&self.leader, &earlier) else {
                 break;
             };
-            self.tell(format!(
-                "Asking {} for a rewrite",
-                teacher.job.task.settings.model
+            self.tell(phrase!(
+                "Asking {model} for a rewrite",
+                model = teacher.job.task.settings.model
             ));
             let asked = Variant {
                 job: lesson.job(&teacher.job.task).map_err(Halt::Mistake)?,
@@ -85,17 +86,22 @@ impl Search<'_, '_> {
                 break;
             };
             let Some(answer) = &run.value else {
-                self.note(format!("the teacher gave no rewrite: {}", run.reason));
+                self.note(phrase!(
+                    "the teacher gave no rewrite: {reason}",
+                    reason = run.reason_to_show()
+                ));
                 break;
             };
             earlier.push(answer.clone());
             let mut challengers = Vec::new();
             for (part, rewrite) in lesson.rewrites(answer, &self.leader.job.task, &self.plan.cases)
             {
-                let name = format!("teacher's {part} {number}");
+                let name = phrase!("teacher's {part} {number}", part, number);
                 match rewrite {
                     Ok(task) => challengers.extend(self.runner(name, task)),
-                    Err(reason) => self.note(format!("{name}: dropped, since {reason}")),
+                    Err(reason) => {
+                        self.note(phrase!("{name}: dropped, since {reason}", name, reason))
+                    }
                 }
             }
             self.race(challengers, self.choosing, self.cap()).await?;
@@ -104,7 +110,7 @@ impl Search<'_, '_> {
     }
 
     /// Nothing, if the provider cannot take the task.
-    fn runner(&self, name: String, task: TaskSpec) -> Option<Runner> {
+    fn runner(&self, name: Phrase, task: TaskSpec) -> Option<Runner> {
         let job = Job::new(task).ok()?;
         let mut state = Loop::new(Arc::clone(&job), self.choosing.first()?.clone()).ok()?;
         let connector = &self.plan.connector;
@@ -161,12 +167,11 @@ impl Search<'_, '_> {
 
     /// Returns how many of the cases were run.
     async fn run_stride(&mut self, race: &mut Race, cases: &[Case]) -> Result<usize, Halt> {
-        let names: Vec<&str> = race
-            .running
-            .iter()
-            .map(|runner| runner.name.as_str())
-            .collect();
-        self.tell(format!("Comparing {}", names.join(", ")));
+        let names: Vec<&Phrase> = race.running.iter().map(|runner| &runner.name).collect();
+        self.tell(phrase!(
+            "Comparing {names}",
+            names = Phrase::join(&names, ", ")
+        ));
         let variants: Vec<Variant> = race
             .running
             .iter()
@@ -180,7 +185,7 @@ impl Search<'_, '_> {
             && self.log.is_empty()
             && rows.iter().all(is_unserved)
         {
-            return Err(Halt::Provider(run.reason.clone()));
+            return Err(Halt::Provider(run.reason_to_show()));
         }
         let done = rows.len();
         self.is_out_of_calls = done < cases.len();
@@ -198,13 +203,14 @@ impl Search<'_, '_> {
         for runner in race.dropped.iter().chain(&race.running) {
             let is_holder = Arc::ptr_eq(&runner.job, &holder);
             let verdict = match (Arc::ptr_eq(&runner.job, &winner.job), is_holder) {
-                (true, true) => "stays",
-                (true, false) => "taken",
-                (false, true) => "beaten",
-                (false, false) => "dropped",
+                (true, true) => phrase!("stays"),
+                (true, false) => phrase!("taken"),
+                (false, true) => phrase!("beaten"),
+                (false, false) => phrase!("dropped"),
             };
             let marks = Marks::of(runner.runs.iter(), &self.plan.job.checker);
-            self.note(format!("{}: {verdict}, {marks}", runner.name));
+            let name = &runner.name;
+            self.note(Phrase::of(format_args!("{name}: {verdict}, {marks}")));
             if Arc::ptr_eq(&runner.job, &self.original.job)
                 && runner.runs.len() > self.original.runs.len()
             {
@@ -236,11 +242,11 @@ impl Search<'_, '_> {
         (self.plan.budget as usize / 24).clamp(*STRIDES.start(), *STRIDES.end())
     }
 
-    fn tell(&self, stage: String) {
+    fn tell(&self, stage: Phrase) {
         (self.purse.observe)(ImproveNews::Stage(stage));
     }
 
-    fn note(&mut self, line: String) {
+    fn note(&mut self, line: Phrase) {
         (self.purse.observe)(ImproveNews::Noted(line.clone()));
         self.log.push(line);
     }

@@ -2,7 +2,8 @@
 
 use crate::error::{Result, bail};
 use crate::task::Case;
-use crate::text::{count, fold};
+use crate::text::fold;
+use crate::wording::counted;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
@@ -31,9 +32,11 @@ impl Split {
         let total = groups.len();
         if total < FEWEST_CASES {
             bail!(
-                "improve needs at least {FEWEST_CASES} cases with an `expect` and different inputs, \
-                 and the task has {total}; label {}",
-                count(FEWEST_CASES - total, "more case")
+                "improve needs at least {fewest_cases} cases with an `expect` and different \
+                 inputs, and the task has {total}; label {more}",
+                fewest_cases = FEWEST_CASES,
+                total,
+                more = counted!(FEWEST_CASES - total, "more case")
             );
         }
         let part = (total / 4)

@@ -10,6 +10,7 @@ use crate::score::tally::Tally;
 use crate::score::{self, readable};
 use crate::task::{Case, SchemaStyle, TaskSpec};
 use crate::text::clip;
+use crate::wording::{Phrase, phrase};
 use serde_json::{Map, Value, json};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -127,27 +128,27 @@ impl Lesson {
         answer: &Value,
         task: &TaskSpec,
         cases: &[Case],
-    ) -> Vec<(&'static str, Result<TaskSpec, String>)> {
+    ) -> Vec<(Phrase, Result<TaskSpec, Phrase>)> {
         let unless_copied = |text: &str| match copied_case(text, task, cases) {
-            Some(case) => Err(format!("it copies text from case `{}`", case.id)),
+            Some(case) => Err(phrase!("it copies text from case `{id}`", id = case.id)),
             None => Ok(()),
         };
         let instruction = answer["instruction"].as_str().unwrap_or_default().trim();
         let with_instruction =
             unless_copied(instruction).and_then(|()| self.with_instruction(task, instruction));
-        let mut rewrites = vec![("instruction", with_instruction)];
+        let mut rewrites = vec![(phrase!("instruction"), with_instruction)];
         if let Some(descriptions) = answer["descriptions"].as_object()
             && !descriptions.is_empty()
         {
             let texts: Vec<&str> = descriptions.values().filter_map(Value::as_str).collect();
             let described =
                 unless_copied(&texts.join("\n")).map(|()| with_descriptions(task, descriptions));
-            rewrites.push(("descriptions", described));
+            rewrites.push((phrase!("descriptions"), described));
         }
         rewrites
     }
 
-    fn with_instruction(&self, task: &TaskSpec, text: &str) -> Result<TaskSpec, String> {
+    fn with_instruction(&self, task: &TaskSpec, text: &str) -> Result<TaskSpec, Phrase> {
         let Instruction {
             is_system,
             text: old,
@@ -158,10 +159,10 @@ impl Lesson {
             text = text.replace(INPUT_PLACE, "").trim().into();
         }
         if text.is_empty() || text == *old {
-            return Err("it is no new instruction".into());
+            return Err(phrase!("it is no new instruction"));
         }
         if variables(&text).is_none() || variables(&text) != variables(old) {
-            return Err("it does not keep the template's variables".into());
+            return Err(phrase!("it does not keep the template's variables"));
         }
         let mut changed = task.clone();
         let template = if *is_system {

@@ -7,6 +7,7 @@ pub mod template;
 use crate::error::{Part, Result};
 use crate::json;
 use crate::task::{Role, SchemaStyle, TaskSpec, Vars};
+use crate::wording::for_model;
 use serde_json::Value;
 use template::Template;
 
@@ -167,6 +168,7 @@ pub fn output_rules(schema: &Value, task: &TaskSpec) -> String {
 }
 
 fn shape(schema: &Value, task: &TaskSpec) -> String {
+    let _speaking = task.language.speak();
     match task.schema_style {
         SchemaStyle::None => String::new(),
         SchemaStyle::Json => json::pretty(schema),
@@ -178,15 +180,17 @@ fn rules_before(shape: &str, task: &TaskSpec) -> String {
     if let Some(own) = &task.output_rules {
         return own.trim_end().into();
     }
+    let _speaking = task.language.speak();
     let lead = match task.schema_style {
         SchemaStyle::None => return String::new(),
-        SchemaStyle::Json => "Reply with JSON only. It must match this JSON Schema:",
-        SchemaStyle::Sketch => "Reply with JSON only, in this shape:",
+        SchemaStyle::Json => for_model!("Reply with JSON only. It must match this JSON Schema:"),
+        SchemaStyle::Sketch => for_model!("Reply with JSON only, in this shape:"),
     };
     if !shape.contains("null") {
-        return lead.into();
+        return lead;
     }
-    let null_rule = "Do not guess: use null where it is allowed and the value is not given.";
+    let null_rule =
+        for_model!("Do not guess: use null where it is allowed and the value is not given.");
     format!("{null_rule}\n{lead}")
 }
 

@@ -86,7 +86,7 @@ impl Complaint {
                 fields.any(|field| !field.is_null())
             }
             Sign::Opening(start) => self.messages().any(|message| message.starts_with(start)),
-            Sign::Phrase(statuses, phrase) => statuses.contains(&status) && self.says(phrase),
+            Sign::Words(statuses, phrase) => statuses.contains(&status) && self.says(phrase),
         }
     }
 

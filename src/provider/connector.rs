@@ -10,6 +10,7 @@ use crate::named::Named;
 use crate::task::config::Config;
 use crate::task::settings::Settings;
 use crate::text;
+use crate::wording::Phrase;
 use serde_json::Value;
 use std::sync::Arc;
 
@@ -77,7 +78,7 @@ impl Connector {
     }
 
     /// What the schema that these settings send does not let the model write.
-    pub fn schema_warnings(&self, settings: &Settings, schema: &Value) -> Vec<String> {
+    pub fn schema_warnings(&self, settings: &Settings, schema: &Value) -> Vec<Phrase> {
         // A model or a schema that cannot be used at all is an error of the call.
         if let Ok(Some(api)) = self.api_of(&settings.model)
             && let Ok(Some(relaxed)) = strict::for_mode(schema, api, settings.mode)
@@ -103,9 +104,10 @@ impl Connector {
         let mut known: Vec<&str> = http_providers.iter().map(String::as_str).collect();
         known.extend(WithoutHttp::ALL.iter().map(|one| one.name()));
         bail!(
-            "`{provider}` is not a provider (a model is PROVIDER:NAME, as in {}); {}",
-            api::EXAMPLE_MODEL,
-            text::suggest(provider, &known)
+            "`{provider}` is not a provider (a model is PROVIDER:NAME, as in {example}); {advice}",
+            provider,
+            example = api::EXAMPLE_MODEL,
+            advice = text::suggest(provider, &known)
         )
     }
 
@@ -130,9 +132,10 @@ impl Connector {
         let config_path = self.config.path.display();
         if model.is_empty() {
             bail!(
-                "no model is chosen; pass one, as in --model {} or --model local, or set `name` \
-                 under [model] in the task or in {config_path}",
-                api::EXAMPLE_MODEL
+                "no model is chosen; pass one, as in --model {example} or --model local, or set \
+                 `name` under [model] in the task or in {config_path}",
+                example = api::EXAMPLE_MODEL,
+                config_path
             );
         }
         let backend = self.backend(model)?;
@@ -140,7 +143,9 @@ impl Connector {
         if settings.max_cost.is_some() && price.is_none() && matches!(backend, Backend::Http(_)) {
             bail!(
                 "a cost budget needs a price; add [prices.\"{model}\"] with `input` and `output` \
-                 per million tokens to {config_path}"
+                 per million tokens to {config_path}",
+                model,
+                config_path
             );
         }
         Ok(Provider { backend, price })
@@ -150,7 +155,10 @@ impl Connector {
         let (provider, name) = split_model(model);
         match self.route(model)? {
             Route::Http(_) if name.is_empty() => {
-                bail!("the model has no name; write it as {provider}:NAME")
+                bail!(
+                    "the model has no name; write it as {provider}:NAME",
+                    provider
+                )
             }
             Route::Http(_) => Ok(Backend::Http(Arc::new(Http::new(self.endpoint(model)?)?))),
             Route::WithoutHttp(WithoutHttp::Paste) => Ok(Backend::Paste),

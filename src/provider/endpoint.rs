@@ -74,7 +74,10 @@ impl Endpoint {
             && self.key.is_none()
             && let Some(name) = &self.key_variable
         {
-            bail!("{name} is not set; export your API key in it, or choose another model");
+            bail!(
+                "{name} is not set; export your API key in it, or choose another model",
+                name
+            );
         }
         Ok(self)
     }

@@ -4,21 +4,30 @@ use super::api::{self, APIS, ErrorSigns};
 use super::complaint::Complaint;
 use super::wait;
 use crate::text::clip;
+use crate::wording::{Phrase, phrase};
 use reqwest::header::HeaderMap;
 use std::time::Duration;
 
 /// A server that asks for a longer wait than this is treated as saying no.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
-const OVERFLOW_ADVICE: &str = "The request does not fit the model's context; shorten the input, \
-    lower max_tokens, use --strategy regenerate, or give the server a larger context";
+fn overflow_advice() -> Phrase {
+    phrase!(
+        "The request does not fit the model's context; shorten the input, lower max_tokens, use \
+         --strategy regenerate, or give the server a larger context"
+    )
+}
 
-const NO_RETRY_ADVICE: &str = "The server says not to send it again (x-should-retry); see the \
-    provider's status page and your limits there";
+fn no_retry_advice() -> Phrase {
+    phrase!(
+        "The server says not to send it again (x-should-retry); see the provider's status page \
+         and your limits there"
+    )
+}
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Failure {
-    pub message: String,
+    pub message: Phrase,
     pub kind: FailureKind,
     /// The wait that the server asked for.
     pub wait: Option<Duration>,
@@ -59,7 +68,7 @@ pub enum Cause {
 }
 
 impl Failure {
-    pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
+    pub fn new(kind: FailureKind, message: impl Into<Phrase>) -> Self {
         Self {
             message: message.into(),
             kind,
@@ -77,29 +86,35 @@ impl Failure {
         if reason.is_empty() {
             return Self::new(
                 FailureKind::Passing,
-                "the reply ended without its final event, so it may be cut off",
+                phrase!("the reply ended without its final event, so it may be cut off"),
             );
         }
         if signs(|signs| signs.overflow_stops).any(|stop| *stop == reason) {
-            let message = format!("the model stopped with `{reason}`. {OVERFLOW_ADVICE}");
+            let message = phrase!(
+                "the model stopped with `{reason}`. {advice}",
+                reason,
+                advice = overflow_advice()
+            );
             return Self::new(FailureKind::Request, message);
         }
         if signs(|signs| signs.passing_stops).any(|stop| *stop == reason) {
-            let message = format!("the provider gave up on the reply (`{reason}`)");
+            let message = phrase!("the provider gave up on the reply (`{reason}`)", reason);
             return Self::new(FailureKind::Passing, message);
         }
-        let message = format!(
-            "the provider stopped with `{}`, which does not mean a finished reply. See the \
+        let message = phrase!(
+            "the provider stopped with `{reason}`, which does not mean a finished reply. See the \
              provider's docs for that reason",
-            clip(reason, 80)
+            reason = clip(reason, 80)
         );
         Self::new(FailureKind::Request, message)
     }
 
     /// For a reply that came to its end, and has no stop reason.
     pub fn no_stop_reason() -> Self {
-        let message = "the server gave no stop reason, so the reply may be cut off; if it never \
-                       gives one, update it";
+        let message = phrase!(
+            "the server gave no stop reason, so the reply may be cut off; if it never gives one, \
+             update it"
+        );
         Self::new(FailureKind::Passing, message)
     }
 
@@ -121,10 +136,11 @@ impl Failure {
                 Cause::BadRequest | Cause::ContextOverflow | Cause::TooLarge
             )
         {
-            advice = format!(
+            advice = phrase!(
                 "The reply was cut off, so reask raised max_tokens to {limit}, which the server \
                  refuses; set max_tokens_ceiling to the most that it takes, use --on-truncation \
-                 continue, or ask for less"
+                 continue, or ask for less",
+                limit
             );
         }
         // The headers of a 200 were sent before the error was known.
@@ -135,20 +151,22 @@ impl Failure {
             }
             (Some(b"false"), FailureKind::Passing) => {
                 kind = FailureKind::Request;
-                advice = NO_RETRY_ADVICE.into();
+                advice = no_retry_advice();
             }
             (Some(b"false"), FailureKind::RateLimit) => {
                 kind = FailureKind::Account;
-                advice = NO_RETRY_ADVICE.into();
+                advice = no_retry_advice();
             }
             _ => {}
         }
         let source = match status {
-            Some(status) => format!("HTTP {status}"),
-            None => "error in the reply".into(),
+            Some(status) => phrase!("HTTP {status}", status),
+            None => phrase!("error in the reply"),
         };
-        let message = format!("{source}: {}. {advice}", clip(&complaint.words(), 400));
-        let mut failure = Self::new(kind, message.trim_end_matches(['.', ' ', ':']));
+        let words = clip(&complaint.words(), 400).into_owned();
+        let message = phrase!("{source}: {words}. {advice}", source, words, advice);
+        let message = message.map(|text| text.trim_end_matches(['.', '。', ' ', ':']).into());
+        let mut failure = Self::new(kind, message);
         failure.wait = wait::asked(headers, complaint.errors());
         // A gateway answers 404 when none of its providers takes a field.
         if matches!(cause, Cause::BadRequest | Cause::NotFound) {
@@ -158,10 +176,10 @@ impl Failure {
             && let Some(wait) = failure.wait
             && wait > LONGEST_WAIT
         {
-            let message = format!(
-                "{}. The server asks for a wait of {} s; try again then",
-                failure.message,
-                wait.as_secs()
+            let message = phrase!(
+                "{message}. The server asks for a wait of {seconds} s; try again then",
+                message = failure.message,
+                seconds = wait.as_secs()
             );
             return Self::new(FailureKind::Account, message);
         }
@@ -233,38 +251,53 @@ impl Cause {
         }
     }
 
-    fn advice(self, key_variable: Option<&str>) -> String {
-        let advice = match self {
+    fn advice(self, key_variable: Option<&str>) -> Phrase {
+        match self {
             Self::SpentQuota => {
-                "The quota or credit is used up, so waiting will not help; see the provider's \
-                 billing page"
+                phrase!(
+                    "The quota or credit is used up, so waiting will not help; see the provider's \
+                     billing page"
+                )
             }
-            Self::NoCredit => "Add credit at the provider",
+            Self::NoCredit => phrase!("Add credit at the provider"),
             Self::BadKey => {
-                let place = key_variable.unwrap_or("the variable that `key_env` names");
-                return format!("Check the key in {place}, and that it may use this model");
+                let place = match key_variable {
+                    Some(name) => name.into(),
+                    None => phrase!("the variable that `key_env` names"),
+                };
+                phrase!(
+                    "Check the key in {place}, and that it may use this model",
+                    place
+                )
             }
-            Self::Ineligible => "Check the account's billing and region at the provider",
-            Self::NotFound => api::NOT_FOUND_ADVICE,
+            Self::Ineligible => phrase!("Check the account's billing and region at the provider"),
+            Self::NotFound => api::not_found_advice(),
             Self::Redirect => {
-                "reask follows no redirect, so that a key cannot; give the final address as the \
-                 base URL"
+                phrase!(
+                    "reask follows no redirect, so that a key cannot; give the final address as \
+                     the base URL"
+                )
             }
-            Self::ContextOverflow => OVERFLOW_ADVICE,
+            Self::ContextOverflow => overflow_advice(),
             Self::TooLarge => {
-                "The request is larger than the provider or your plan allows, so waiting will not \
-                 help; shorten the input, lower max_tokens, or use --strategy regenerate"
+                phrase!(
+                    "The request is larger than the provider or your plan allows, so waiting will \
+                     not help; shorten the input, lower max_tokens, or use --strategy regenerate"
+                )
             }
-            Self::Moderation => "Change the input",
-            Self::UnusableSchema => "The server cannot enforce this schema; try --mode prompt",
+            Self::Moderation => phrase!("Change the input"),
+            Self::UnusableSchema => {
+                phrase!("The server cannot enforce this schema; try --mode prompt")
+            }
             Self::BadRequest => {
-                "Check the mode and settings against this model; `reask lint --model …` checks \
-                 the schema"
+                phrase!(
+                    "Check the mode and settings against this model; `reask lint --model …` \
+                     checks the schema"
+                )
             }
             // These are sent again, and advice follows only if that fails.
-            Self::RateLimit | Self::Outage => "",
-        };
-        advice.into()
+            Self::RateLimit | Self::Outage => Phrase::default(),
+        }
     }
 }
 

@@ -43,7 +43,10 @@ impl Headers {
             (HeaderName::try_from(name), HeaderValue::try_from(value))
         else {
             bail!(
-                "the header `{name}: {shown}` holds a character that HTTP does not allow; retype it"
+                "the header `{name}: {value}` holds a character that HTTP does not allow; retype \
+                 it",
+                name,
+                value = shown
             );
         };
         value.set_sensitive(value != shown);

@@ -5,6 +5,7 @@ use super::endpoint::{Endpoint, Environment};
 use super::reader::causes;
 use crate::error::{Error, Result};
 use crate::task::config::EndpointConfig;
+use crate::wording::{Phrase, phrase};
 use reqwest::header::HeaderMap;
 use reqwest::{Body, Client, Method, Response, Url};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -57,7 +58,8 @@ impl Passage {
         Self {
             name: api.name(),
             variable,
-            endpoint: endpoint.map_err(|error| Error::new(format!("{source}: {error}"))),
+            endpoint: endpoint
+                .map_err(|error| Error::new(Phrase::of(format_args!("{source}: {error}")))),
             pooled: OnceCell::new(),
             unpooled: OnceCell::new(),
             drops_connections: AtomicBool::new(false),
@@ -90,10 +92,11 @@ impl Passage {
         let request = self.client().await?.request(method, url);
         let sent = request.headers(headers).body(body).send().await;
         let response = sent.map_err(|error| {
-            Error::new(format!(
-                "cannot reach {origin}: {}; check that the server is up, or name another with \
-                 --upstream",
-                cause_of(error)
+            Error::new(phrase!(
+                "cannot reach {origin}: {error}; check that the server is up, or name another \
+                 with --upstream",
+                origin,
+                error = cause_of(error)
             ))
         })?;
         let headers = response.headers();
@@ -128,8 +131,9 @@ impl Passage {
             }
         }
         let cannot = |cause: String| {
-            Error::new(format!(
-                "cannot set up HTTP: {cause}; check the system's certificates and proxy variables"
+            Error::new(phrase!(
+                "cannot set up HTTP: {cause}; check the system's certificates and proxy variables",
+                cause
             ))
         };
         // Loading the system's certificates would hold up the calls to other servers.

@@ -10,6 +10,7 @@ use crate::json::{self, outline::StandIns};
 use crate::repair::{Ask, Call, Message, Wire};
 use crate::task::settings::Mode;
 use crate::task::{AppRequest, Attachment, TaskSpec};
+use crate::wording::{Phrase, phrase};
 use serde_json::Value;
 use std::borrow::Cow;
 
@@ -31,7 +32,7 @@ pub(super) struct Prepared {
     pub default_limit: Option<u32>,
     /// The rewritten schema, in a mode that has one.
     pub relaxed: Option<Relaxed>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Phrase>,
     /// The conversation, if it is not the call's own.
     pub messages: Option<Vec<Message>>,
 }
@@ -50,7 +51,7 @@ pub fn body_of(
     model_name: &str,
     limit_field: &str,
     call: &Call,
-) -> Result<Value, String> {
+) -> Result<Value, Phrase> {
     let recipient = Recipient {
         api,
         model: model_name,
@@ -60,7 +61,7 @@ pub fn body_of(
     Ok(recipient.prepare(call)?.body)
 }
 
-pub(super) fn prepare(endpoint: &Endpoint, call: &Call) -> Result<Prepared, String> {
+pub(super) fn prepare(endpoint: &Endpoint, call: &Call) -> Result<Prepared, Phrase> {
     let recipient = Recipient {
         api: endpoint.api,
         model: &endpoint.model,
@@ -76,33 +77,36 @@ pub(super) fn app_for<'t>(api: &dyn Api, task: &'t TaskSpec) -> Option<&'t AppRe
 }
 
 /// Says so, if the task has a `[request]` that `provider` does not get.
-fn left_out(provider: &str, task: &TaskSpec) -> Option<String> {
+fn left_out(provider: &str, task: &TaskSpec) -> Option<Phrase> {
     let app = task.request.as_ref().filter(|app| app.api != provider)?;
-    Some(format!(
-        "[request] is for the `{}` API and is left out, so `{provider}` gets the task in reask's \
-         usual form",
-        app.api
+    Some(phrase!(
+        "[request] is for the `{app}` API and is left out, so `{provider}` gets the task in \
+         reask's usual form",
+        app = app.api,
+        provider
     ))
 }
 
 impl Recipient<'_> {
-    fn ask_for_logprobs(&self, mode: Mode, body: &mut Value) -> Result<(), String> {
-        const ADVICE: &str = "remove `logprobs` from the flags, the task or the config";
+    fn ask_for_logprobs(&self, mode: Mode, body: &mut Value) -> Result<(), Phrase> {
+        let advice = phrase!("remove `logprobs` from the flags, the task or the config");
         if !self.api.ask_for_logprobs(body) {
-            return Err(format!(
-                "{}'s API gives no logprobs; {ADVICE}",
-                self.api.title()
+            return Err(phrase!(
+                "{title}'s API gives no logprobs; {advice}",
+                title = self.api.title(),
+                advice
             ));
         }
         if mode == Mode::Tool {
-            return Err(format!(
-                "a tool call comes with no logprobs; use another mode, or {ADVICE}"
+            return Err(phrase!(
+                "a tool call comes with no logprobs; use another mode, or {advice}",
+                advice
             ));
         }
         Ok(())
     }
 
-    fn prepare(&self, call: &Call) -> Result<Prepared, String> {
+    fn prepare(&self, call: &Call) -> Result<Prepared, Phrase> {
         let app = app_for(self.api, &call.task);
         let mut relaxed = None;
         let mut default_limit = None;
@@ -167,7 +171,7 @@ fn with_stand_ins(call: &Call, sent: &Relaxed) -> Option<Vec<Message>> {
 }
 
 /// The conversation with every attachment's bytes in memory.
-fn with_bytes(messages: &[Message]) -> Result<Cow<'_, [Message]>, String> {
+fn with_bytes(messages: &[Message]) -> Result<Cow<'_, [Message]>, Phrase> {
     if api::attachments(messages).next().is_none() {
         return Ok(Cow::Borrowed(messages));
     }
@@ -206,7 +210,7 @@ impl Connector {
 
     /// What to say before any call: what is left out of the task, and what the schema that is
     /// sent does not let the model write.
-    pub fn request_warnings(&self, task: &TaskSpec, schema: &Value) -> Vec<String> {
+    pub fn request_warnings(&self, task: &TaskSpec, schema: &Value) -> Vec<Phrase> {
         let settings = &task.settings;
         let Ok(Some(api)) = self.api_of(&settings.model) else {
             return Vec::new();
@@ -214,7 +218,11 @@ impl Connector {
         let mut warnings = Vec::from_iter(left_out(api.name(), task));
         if !app_for(api, task).is_some_and(|app| app.asks_in(settings.mode)) {
             for warning in self.schema_warnings(settings, schema) {
-                warnings.push(format!("in {} mode, {warning}", settings.mode));
+                warnings.push(phrase!(
+                    "in {mode} mode, {warning}",
+                    mode = settings.mode,
+                    warning
+                ));
             }
         }
         warnings
@@ -224,13 +232,23 @@ impl Connector {
         let (provider, name) = split_model(model);
         let example = api::EXAMPLE_MODEL;
         if model.is_empty() {
-            bail!("no model is chosen; pass one, as in --model {example}");
+            bail!(
+                "no model is chosen; pass one, as in --model {example}",
+                example
+            );
         }
         if self.api_of(model)?.is_none() {
-            bail!("`{provider}` makes no HTTP request; pass a model that does, such as {example}");
+            bail!(
+                "`{provider}` makes no HTTP request; pass a model that does, such as {example}",
+                provider,
+                example
+            );
         }
         if name.is_empty() {
-            bail!("the model has no name; write it as {provider}:NAME");
+            bail!(
+                "the model has no name; write it as {provider}:NAME",
+                provider
+            );
         }
         self.address(model)
     }

@@ -9,6 +9,7 @@ use super::{Notify, Progress};
 use crate::limits;
 use crate::repair::Finish;
 use crate::text::clip;
+use crate::wording::phrase;
 use reqwest::Response;
 use serde_json::Value;
 use std::ops::Deref;
@@ -208,48 +209,54 @@ fn length_before_start_of(key: &str, text: &str) -> usize {
 }
 
 fn too_slow(limit: Duration) -> Failure {
-    let message = format!(
-        "the reply did not end within {} s. Set max_tokens, or raise timeout_seconds",
-        limit.as_secs_f64()
+    let message = phrase!(
+        "the reply did not end within {seconds} s. Set max_tokens, or raise timeout_seconds",
+        seconds = limit.as_secs_f64()
     );
     Failure::new(FailureKind::Request, message)
 }
 
 fn broke_off(error: reqwest::Error) -> Failure {
-    let message = format!("the reply broke off: {}", causes(&error.without_url()));
+    let message = phrase!(
+        "the reply broke off: {cause}",
+        cause = causes(&error.without_url())
+    );
     Failure::new(FailureKind::Passing, message)
 }
 
 pub fn withheld() -> Failure {
     Failure::new(
         FailureKind::Request,
-        "the reply held your API key, so it is withheld. Check what this server does with requests",
+        phrase!(
+            "the reply held your API key, so it is withheld. Check what this server does with \
+             requests"
+        ),
     )
 }
 
 pub fn silent(silence: Duration) -> Failure {
     Failure::new(
         FailureKind::Passing,
-        format!(
-            "the server sent nothing for {} s (timeout_seconds)",
-            silence.as_secs_f64()
+        phrase!(
+            "the server sent nothing for {seconds} s (timeout_seconds)",
+            seconds = silence.as_secs_f64()
         ),
     )
 }
 
 fn unreadable(endpoint: &Endpoint, data: &str) -> Failure {
-    let message = format!(
-        "the server's answer is not this API's JSON (`{}`); check the base URL",
-        start_of(endpoint, data)
+    let message = phrase!(
+        "the server's answer is not this API's JSON (`{data}`); check the base URL",
+        data = start_of(endpoint, data)
     );
     Failure::new(FailureKind::Passing, message)
 }
 
 /// For a body in which the API finds no text and no stop reason.
 pub fn no_reply_in(endpoint: &Endpoint, body: &str) -> Failure {
-    let message = format!(
-        "the server's answer holds no reply in this API's form (`{}`)",
-        start_of(endpoint, body)
+    let message = phrase!(
+        "the server's answer holds no reply in this API's form (`{body}`)",
+        body = start_of(endpoint, body)
     );
     Failure::new(FailureKind::Passing, message)
 }
@@ -263,16 +270,18 @@ fn start_of(endpoint: &Endpoint, data: &str) -> String {
 fn half_a_character() -> Failure {
     Failure::new(
         FailureKind::Passing,
-        "the stream held only half of a character (a lone UTF-16 surrogate); try --no-stream",
+        phrase!(
+            "the stream held only half of a character (a lone UTF-16 surrogate); try --no-stream"
+        ),
     )
 }
 
 fn too_large() -> Failure {
     Failure::new(
         FailureKind::Request,
-        format!(
-            "the reply is larger than the limit of {} MB. Set max_tokens",
-            limits::TEXT_BYTES >> 20
+        phrase!(
+            "the reply is larger than the limit of {limit} MB. Set max_tokens",
+            limit = limits::TEXT_BYTES >> 20
         ),
     )
 }

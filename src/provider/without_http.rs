@@ -4,7 +4,8 @@ use super::{Failure, FailureKind, Notify, Progress, split_model};
 use crate::named::{Named, named_enum};
 use crate::repair::{Call, Finish, Outcome, Reply, Request, Run, Trace, transcript};
 use crate::task::settings::Mode;
-use crate::text;
+
+use crate::wording::{Phrase, counted, phrase};
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
@@ -27,26 +28,27 @@ pub(super) fn require_prompt_mode(request: &Request) -> Result<(), Failure> {
         return Ok(());
     }
     let (provider, _) = split_model(&request.model);
-    let message = format!(
-        "`{provider}` has no {} mode; use --mode prompt",
-        request.mode
+    let message = phrase!(
+        "`{provider}` has no {mode} mode; use --mode prompt",
+        provider,
+        mode = request.mode
     );
     Err(Failure::new(FailureKind::Unsupported, message))
 }
 
 /// A chat window takes text, and has no settings.
 fn require_pastable(call: &Call) -> Result<(), Failure> {
-    let refuse = |message: String| Err(Failure::new(FailureKind::Unsupported, message));
+    let refuse = |message: Phrase| Err(Failure::new(FailureKind::Unsupported, message));
     let mut files = call
         .request
         .messages
         .iter()
         .flat_map(|turn| &turn.attachments);
     if let Some(file) = files.next() {
-        return refuse(format!(
-            "`paste` takes no attachments, and {} is attached; leave it out, or choose a provider \
-             that takes images or PDFs",
-            file.name
+        return refuse(phrase!(
+            "`paste` takes no attachments, and {name} is attached; leave it out, or choose a \
+             provider that takes images or PDFs",
+            name = file.name
         ));
     }
     let settings = &call.settings;
@@ -58,9 +60,10 @@ fn require_pastable(call: &Call) -> Result<(), Failure> {
         ("logprobs", settings.logprobs),
     ] {
         if is_set {
-            return refuse(format!(
-                "`paste` cannot set {name} in a chat window; remove it from the flags, the task or \
-                 the config"
+            return refuse(phrase!(
+                "`paste` cannot set {name} in a chat window; remove it from the flags, the task \
+                 or the config",
+                name
             ));
         }
     }
@@ -80,7 +83,10 @@ pub(super) async fn paste(
     notify(Progress::Paste(transcript(&request.messages), sender));
     match pasted.await {
         Ok(text) => Ok(Reply::new(text, Finish::Complete)),
-        Err(_) => Err(Failure::new(FailureKind::Account, "no reply was pasted")),
+        Err(_) => Err(Failure::new(
+            FailureKind::Account,
+            phrase!("no reply was pasted"),
+        )),
     }
 }
 
@@ -95,9 +101,9 @@ pub(super) fn replay(
     notify(Progress::Sent(trace));
     let saved = run.attempts.get(call.number);
     let Some(saved) = saved.filter(|saved| saved.finish != Finish::Unfinished) else {
-        let message = format!(
-            "the saved run has {} and no more; choose a live model to go on",
-            text::count(run.attempts.len(), "attempt")
+        let message = phrase!(
+            "the saved run has {attempts} and no more; choose a live model to go on",
+            attempts = counted!(run.attempts.len(), "attempt")
         );
         return Err(Failure::new(FailureKind::Request, message));
     };
@@ -122,8 +128,10 @@ pub(super) fn logged(call: &Call, trace: &mut Trace, notify: Notify<'_>) -> Resu
     trace.body = plain_body(&call.request);
     notify(Progress::Sent(trace));
     call.logged.clone().ok_or_else(|| {
-        let message = "this case has no logged `reply`; import a log that has the responses, or \
-            choose a live model";
+        let message = phrase!(
+            "this case has no logged `reply`; import a log that has the responses, or choose a \
+             live model"
+        );
         Failure::new(FailureKind::Request, message)
     })
 }

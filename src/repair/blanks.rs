@@ -7,6 +7,7 @@ use super::Job;
 use crate::error::{Error, Result};
 use crate::prompt::template::VarNeed;
 use crate::task::{Case, Vars};
+use crate::wording::{Phrase, phrase};
 
 impl Job {
     /// Sets in `case` and in `vars` each blank that the templates cannot do without.
@@ -21,7 +22,9 @@ impl Job {
             for template in &templates {
                 match template.need_of(&name) {
                     VarNeed::Nothing => {}
-                    VarNeed::Number => return Err(blank(&name, "a template computes with it")),
+                    VarNeed::Number => {
+                        return Err(blank(&name, phrase!("a template computes with it")));
+                    }
                     VarNeed::Text => {
                         case.vars.insert(name.clone(), "".into());
                         vars.insert(name.clone(), "".into());
@@ -43,7 +46,7 @@ impl Job {
             let mut filled = vars.clone();
             filled.insert(name.clone(), "".into());
             if lacking(&filled) < lacking(vars) {
-                return Some(blank(name, "a rule needs it"));
+                return Some(blank(name, phrase!("a rule needs it")));
             }
         }
         None
@@ -54,9 +57,11 @@ fn unset_blanks<'c>(case: &'c Case, vars: &'c Vars) -> impl Iterator<Item = &'c 
     case.blank.iter().filter(|name| !vars.contains_key(*name))
 }
 
-fn blank(name: &str, reason: &str) -> Error {
-    Error::new(format!(
+fn blank(name: &str, reason: Phrase) -> Error {
+    Error::new(phrase!(
         "the `{name}` cell is blank, and {reason}; fill it in, or give `{name}` a default under \
-         [vars]"
+         [vars]",
+        name,
+        reason
     ))
 }

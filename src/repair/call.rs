@@ -6,6 +6,7 @@ use crate::check::evidence::TokenOdds;
 use crate::json::outline::StandIns;
 use crate::task::TaskSpec;
 use crate::task::settings::{Mode, Settings};
+use crate::wording::Phrase;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::sync::Arc;
@@ -152,9 +153,9 @@ pub struct Trace {
     /// The token limit that the provider uses where the request has none.
     pub default_limit: Option<u32>,
     /// How the schema sent in strict mode differs from the task's.
-    pub relaxed: Vec<String>,
+    pub relaxed: Vec<Phrase>,
     /// What the model cannot write under that schema, or the provider may refuse in it.
-    pub schema_warnings: Vec<String>,
+    pub schema_warnings: Vec<Phrase>,
     pub stand_ins: StandIns,
     /// The conversation as sent, if the examples' answers had to be written with stand-ins.
     pub messages: Option<Vec<Message>>,
@@ -169,7 +170,7 @@ pub struct Trace {
 /// A transport failure, and the wait before the call was sent again.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Retry {
-    pub reason: String,
+    pub reason: Phrase,
     pub wait_ms: u64,
 }
 

@@ -5,6 +5,7 @@ use crate::error::{Error, Part, Result};
 use crate::issue::Span;
 use crate::json::{self, outline::StandIns};
 use crate::task::{Case, Vars};
+use crate::wording::{Phrase, phrase};
 use serde_json::Value;
 
 impl Job {
@@ -24,7 +25,7 @@ impl Job {
     }
 
     /// A warning, if some labels break the schema and so are never shown.
-    pub fn unfit_examples(&self) -> Option<String> {
+    pub fn unfit_examples(&self) -> Option<Phrase> {
         let examples = self.task.examples.as_ref()?;
         let cases = examples.pool.cases().iter();
         let mut unfit = cases.filter(|example| !self.is_fit_example(example));
@@ -34,13 +35,15 @@ impl Job {
             .schema
             .check(first.expect.as_ref()?, &mut |_, _| Span::default());
         let fault = issues.ok()?.first()?.to_string();
-        let mut warning = format!(
-            "case `{}` is not shown as an example, since its `expect` breaks the schema ({fault}); mend it",
-            first.id
+        let mut warning = phrase!(
+            "case `{id}` is not shown as an example, since its `expect` breaks the schema \
+             ({fault}); mend it",
+            id = first.id,
+            fault
         );
         let more = unfit.count();
         if more > 0 {
-            warning += &format!(", and {more} more like it");
+            warning += phrase!(", and {more} more like it", more);
         }
         Some(warning)
     }
@@ -78,7 +81,7 @@ impl Job {
                 .opening
                 .render_example(&example.input, &vars)
                 .map_err(|error| {
-                    let message = format!("in the example `{}`, {error}", example.id);
+                    let message = phrase!("in the example `{id}`, {error}", id = example.id, error);
                     Error::new(message).within(Part::Prompt).at(error.span)
                 })?;
             turns.push(Message {

@@ -10,6 +10,7 @@ use crate::prompt::feedback::Feedback;
 use crate::prompt::{self, Opening};
 use crate::task::settings::OnExhausted;
 use crate::task::{Case, TaskSpec, Vars};
+use crate::wording::{Phrase, phrase};
 use std::sync::Arc;
 
 #[derive(Debug)]
@@ -30,10 +31,10 @@ impl Job {
         }
         let checker = Checker::new(&task)?;
         if task.settings.on_exhausted == OnExhausted::Default && task.default.is_none() {
-            return Err(in_settings(Error::new(
+            return Err(in_settings(Error::new(phrase!(
                 "on_exhausted is \"default\", but none is declared; add `default = …` under \
-                 [repair]",
-            )));
+                 [repair]"
+            ))));
         }
         Ok(Arc::new(Self {
             opening: Opening::new(&task, &checker.schema.value)?,
@@ -55,9 +56,11 @@ impl Job {
     }
 
     /// A warning, for a task whose input the model would never see.
-    pub fn unsent_input(&self) -> Option<&'static str> {
-        let warning = "the input is not sent, since a task with [request] has nothing appended; \
-                       put {{ input }} in the prompt";
+    pub fn unsent_input(&self) -> Option<Phrase> {
+        let warning = phrase!(
+            "the input is not sent, since a task with [request] has nothing appended; put {{{{ \
+             input }}}} in the prompt"
+        );
         (!self.opening.sends_input()).then_some(warning)
     }
 
@@ -72,20 +75,22 @@ impl Job {
     }
 
     pub(super) fn require_input_fits(&self, input: &str) -> Result<()> {
-        let refuse = |message: String| Err(Error::new(message).within(Part::Input));
+        let refuse = |message: Phrase| Err(Error::new(message).within(Part::Input));
         let characters = input.chars().count();
         if let Some(limit) = self.task.max_input_chars
             && characters > limit
         {
-            return refuse(format!(
+            return refuse(phrase!(
                 "the input has {characters} characters, and max_input_chars is {limit}; shorten \
-                 or split it, or raise the limit"
+                 or split it, or raise the limit",
+                characters,
+                limit
             ));
         }
         if input.len() > limits::TEXT_BYTES {
-            return refuse(format!(
-                "the input is larger than the limit of {} MB; split it",
-                limits::TEXT_BYTES >> 20
+            return refuse(phrase!(
+                "the input is larger than the limit of {limit} MB; split it",
+                limit = limits::TEXT_BYTES >> 20
             ));
         }
         Ok(())
@@ -100,7 +105,10 @@ impl Job {
             .checker
             .check_value(default, facts, &mut |_, _| Span::default())?;
         if let Some(issue) = issues.first() {
-            let message = format!("the default under [repair] is not valid; mend {issue}");
+            let message = phrase!(
+                "the default under [repair] is not valid; mend {issue}",
+                issue
+            );
             return Err(Error::new(message).within(Part::Settings));
         }
         Ok(())

@@ -11,6 +11,7 @@ use crate::json::cleanup::{Cleaned, Edit, EditKind, Fault};
 use crate::json::outline::{NullKeys, StandIns};
 use crate::task::Attachment;
 use crate::task::settings::{Mode, OnDamage};
+use crate::wording::for_model;
 use serde_json::Value;
 use std::collections::HashSet;
 
@@ -112,6 +113,8 @@ impl Loop {
     }
 
     pub(super) fn judge(&self, earlier: &[Attempt], subject: Subject<'_>) -> Result<Verdict> {
+        let _speaking = self.job.task.language.speak();
+
         let mut verdict = Verdict::default();
         match subject.finish {
             Finish::Complete => {
@@ -237,7 +240,10 @@ pub(super) fn judge_restored(
 fn damage_as_issues(damage: &[Damage], baseline: Baseline<'_>, whole: Span) -> Vec<Issue> {
     let mut issues = Vec::new();
     for one in damage {
-        let message = format!("{}, and no error asked for that; restore it", one.message);
+        let message = for_model!(
+            "{message}, and no error asked for that; restore it",
+            message = one.message
+        );
         issues.push(Issue {
             path: one.path.clone(),
             place: one.place.clone(),

@@ -91,6 +91,7 @@ fn hashed_task(task: &TaskSpec) -> Value {
         schema_files,
         schema_style,
         output_rules,
+        language,
         assert_formats,
         max_input_chars,
         vars,
@@ -123,6 +124,7 @@ fn hashed_task(task: &TaskSpec) -> Value {
     let command = validator.as_ref().map(|validator| &validator.command);
     list.unless_default("validator", &command);
     list.unless_default("output_rules", output_rules);
+    list.unless_default("language", language);
     list.0.into()
 }
 

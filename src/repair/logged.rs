@@ -3,6 +3,7 @@
 use super::{Attempt, Finish, Outcome, Reply};
 use crate::task::Case;
 use crate::task::case::ReplyFault;
+use crate::wording::{Phrase, phrase};
 
 pub fn reply_of(case: &Case) -> Option<Reply> {
     let finish = match case.reply_was {
@@ -16,13 +17,16 @@ pub fn reply_of(case: &Case) -> Option<Reply> {
 }
 
 /// How a run ends whose logged reply did not pass.
-pub fn ending(attempt: &Attempt) -> (Outcome, String) {
+pub fn ending(attempt: &Attempt) -> (Outcome, Phrase) {
     let (outcome, fault) = match attempt.finish {
-        Finish::Complete => (Outcome::Invalid, "is not valid"),
-        Finish::Truncated => (Outcome::Truncated, "was cut off"),
-        Finish::Refused => (Outcome::Refused, "is a refusal"),
-        Finish::Unfinished => (Outcome::Invalid, "is not marked as complete"),
+        Finish::Complete => (Outcome::Invalid, phrase!("is not valid")),
+        Finish::Truncated => (Outcome::Truncated, phrase!("was cut off")),
+        Finish::Refused => (Outcome::Refused, phrase!("is a refusal")),
+        Finish::Unfinished => (Outcome::Invalid, phrase!("is not marked as complete")),
     };
-    let reason = format!("the logged reply {fault}; choose a live model to ask again");
+    let reason = phrase!(
+        "the logged reply {fault}; choose a live model to ask again",
+        fault
+    );
     (outcome, reason)
 }

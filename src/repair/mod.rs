@@ -37,6 +37,7 @@ use crate::error::Result;
 use crate::json::outline::StandIns;
 use crate::task::settings::{Mode, OnExhausted, Settings};
 use crate::task::{Case, Vars};
+use crate::wording::{Phrase, for_model};
 use judge::Subject;
 use std::sync::Arc;
 
@@ -128,16 +129,18 @@ impl Loop {
         if task.request.is_some() {
             return None;
         }
-        match self.settings.mode {
+        let _speaking = task.language.speak();
+        let line = match self.settings.mode {
             // Not every provider can force the call.
             Mode::Tool => {
                 let tool = task.tool_name();
-                Some(format!("\nGive the JSON by calling the `{tool}` tool."))
+                for_model!("Give the JSON by calling the `{tool}` tool.", tool)
             }
             // This mode forces the form, and only the prompt can tell the model of it.
-            Mode::Json if !self.mentions_json() => Some("\nReply with JSON only.".into()),
-            Mode::Json | Mode::Prompt | Mode::Strict => None,
-        }
+            Mode::Json if !self.mentions_json() => for_model!("Reply with JSON only."),
+            Mode::Json | Mode::Prompt | Mode::Strict => return None,
+        };
+        Some(format!("\n{line}"))
     }
 
     fn mentions_json(&self) -> bool {
@@ -175,22 +178,28 @@ impl Loop {
                     received: reply,
                     ..trace
                 };
-                self.abandon(request, trace, Outcome::Invalid, error.to_string());
+                self.abandon(request, trace, Outcome::Invalid, error.message.clone());
                 Err(error)
             }
         }
     }
 
     /// Ends the run on a call that gave nothing to judge.
-    pub fn abandon(&mut self, request: Request, trace: Trace, outcome: Outcome, reason: String) {
+    pub fn abandon(
+        &mut self,
+        request: Request,
+        trace: Trace,
+        outcome: Outcome,
+        reason: impl Into<Phrase>,
+    ) {
         self.run.unfinished = Some(Attempt::unfinished(request, trace));
         self.end(outcome, reason);
     }
 
-    pub fn end(&mut self, outcome: Outcome, reason: String) {
-        let (outcome, reason) = self.unless_unvalidated(outcome, reason);
+    pub fn end(&mut self, outcome: Outcome, reason: impl Into<Phrase>) {
+        let (outcome, reason) = self.unless_unvalidated(outcome, reason.into());
         self.run.outcome = outcome;
-        self.run.reason = reason;
+        self.run.set_reason(reason);
         self.run.value = None;
         self.run.default = None;
         if outcome == Outcome::Valid

@@ -10,6 +10,7 @@ use crate::json::{Locator, Path, Step, diff, schema_tree as tree};
 use crate::limits;
 use crate::prompt::feedback::REMOVE;
 use crate::task::settings::Mode;
+use crate::wording::for_model;
 use serde_json::{Map, Value, json};
 
 const LONGEST_TOOL_KEY: usize = 64;
@@ -53,7 +54,7 @@ pub fn schema(root: &Value, baseline: Baseline<'_>, pointers: &[String], mode: M
         let mut property = json!({"anyOf": choices});
         let mut name = path.to_string();
         if mode == Mode::Tool && !is_plain_tool_key(&name) {
-            property["description"] = format!("The new value of {name}").into();
+            property["description"] = for_model!("The new value of {name}", name).into();
             name = tool_key(position, &path);
         }
         properties.insert(name, property);

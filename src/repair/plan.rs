@@ -6,13 +6,14 @@ use crate::error::Result;
 use crate::json::Path;
 use crate::prompt::feedback::{self, Demand};
 use crate::task::settings::{Mode, OnTruncation, Strategy};
+use crate::wording::{Phrase, for_model, phrase};
 use std::sync::Arc;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Next {
     Ask(Plan),
     /// With the reason, unless the outcome is valid.
-    Stop(Outcome, String),
+    Stop(Outcome, Phrase),
 }
 
 /// A call that has not been made yet.
@@ -44,18 +45,18 @@ impl Plan {
     }
 
     /// What will happen, in a few words.
-    pub fn summary(&self) -> String {
+    pub fn summary(&self) -> Phrase {
         match self.ask {
-            Ask::First => "the first call".into(),
-            Ask::Append => "append: the reply and its errors join the conversation".into(),
-            Ask::Regenerate => "regenerate: the original request plus the errors".into(),
-            Ask::Patch => "patch: only the failing paths are asked for".into(),
-            Ask::Resample => "resample: the same request again, with no feedback".into(),
+            Ask::First => phrase!("the first call"),
+            Ask::Append => phrase!("append: the reply and its errors join the conversation"),
+            Ask::Regenerate => phrase!("regenerate: the original request plus the errors"),
+            Ask::Patch => phrase!("patch: only the failing paths are asked for"),
+            Ask::Resample => phrase!("resample: the same request again, with no feedback"),
             Ask::Grow => {
                 let limit = self.max_tokens.unwrap_or_default();
-                format!("the same request with max_tokens {limit}")
+                phrase!("the same request with max_tokens {limit}", limit)
             }
-            Ask::Continue => "continue: the rest is asked for".into(),
+            Ask::Continue => phrase!("continue: the rest is asked for"),
         }
     }
 }
@@ -70,6 +71,8 @@ impl Loop {
 
     /// The next call, whether or not the loop would stop here.
     pub fn plan(&self) -> Result<Plan> {
+        let _speaking = self.job.task.language.speak();
+
         let Some(last) = self.run.attempts.last() else {
             return Ok(Plan::new(Ask::First, self.settings.max_tokens));
         };
@@ -93,7 +96,7 @@ impl Loop {
     fn plan_after_cut(&self, cut: &Attempt, max_tokens: Option<u32>) -> Plan {
         if self.continues(cut) {
             return Plan {
-                feedback: Some(feedback::CONTINUE.into()),
+                feedback: Some(feedback::request_for_rest()),
                 ..Plan::new(Ask::Continue, max_tokens)
             };
         }
@@ -131,7 +134,7 @@ impl Loop {
         };
         // A user may branch from a reply that passed.
         let feedback = if last.issues.is_empty() {
-            "Check your reply again, and reply with the whole JSON only.".into()
+            for_model!("Check your reply again, and reply with the whole JSON only.")
         } else {
             let number = self.run.attempts.len();
             let template = &self.job.feedback;
@@ -146,6 +149,8 @@ impl Loop {
 
     /// Commits to a plan: its feedback goes on the record, and the request is built.
     pub fn call(&mut self, plan: Plan) -> Call {
+        let _speaking = self.job.task.language.speak();
+
         let feedback = plan.feedback_to_send().map(String::from);
         let mut messages = self.conversation(plan.ask, feedback.as_deref().unwrap_or_default());
         self.restore_attachments(&mut messages);
@@ -241,11 +246,11 @@ fn asked_before(attempt: &Attempt) -> Vec<Message> {
 fn as_turn(attempt: &Attempt) -> Message {
     // Providers refuse an empty turn.
     let text = if attempt.raw.trim().is_empty() {
-        "(no reply)"
+        for_model!("(no reply)")
     } else if attempt.cut_by == CutBy::Runaway {
-        attempt.raw.trim_end()
+        attempt.raw.trim_end().into()
     } else {
-        &attempt.raw
+        attempt.raw.clone()
     };
     Message {
         tool_turn: attempt.tool_turn.clone(),

@@ -4,6 +4,7 @@ use crate::issue::{FaultKind, Issue, IssueKind, Span, Stage};
 use crate::json::Path;
 use crate::task::settings::Mode;
 use crate::text::clip;
+use crate::wording::for_model;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,33 +26,41 @@ impl Slip {
     /// Why `text` is not the answer, whatever it holds. Nothing if it may be.
     pub fn issue(&self, text: &str, mode: Mode, tool: &str) -> Option<Issue> {
         let demand = match mode {
-            Mode::Tool => format!("give the JSON in one call to `{tool}`"),
-            Mode::Prompt | Mode::Json | Mode::Strict => "give the JSON as the reply's text".into(),
+            Mode::Tool => for_model!("give the JSON in one call to `{tool}`", tool),
+            Mode::Prompt | Mode::Json | Mode::Strict => {
+                for_model!("give the JSON as the reply's text")
+            }
         };
         let (kind, problem) = match self {
             Self::AnswerAsReasoning => return None,
             Self::OnlyReasoning => (
                 FaultKind::ReasoningOnly,
-                "is empty, and all that was written came as reasoning".into(),
+                for_model!("is empty, and all that was written came as reasoning"),
             ),
             Self::OtherTool(name) => (
                 FaultKind::WrongCall,
-                format!("calls `{}`, and there is no such tool", clip(name, 80)),
+                for_model!(
+                    "calls `{name}`, and there is no such tool",
+                    name = clip(name, 80)
+                ),
             ),
             Self::BrokenCalls => (
                 FaultKind::WrongCall,
-                "is several tool calls, and not all of them hold JSON".into(),
+                for_model!("is several tool calls, and not all of them hold JSON"),
             ),
             Self::Rejected(words) => (
                 FaultKind::Rejected,
-                format!("was rejected by the server ({})", clip(words, 400)),
+                for_model!(
+                    "was rejected by the server ({words})",
+                    words = clip(words, 400)
+                ),
             ),
         };
         Some(Path::default().issue(
             Stage::Syntax,
             IssueKind::Syntax(kind),
             Span::new(0, text.len()),
-            format!("{problem}; {demand}"),
+            for_model!("{problem}; {demand}", problem, demand),
         ))
     }
 

@@ -3,7 +3,8 @@
 use super::{Attempt, CutBy, Finish, Loop, Outcome, Usage, logged};
 use crate::issue::{FaultKind, Issue, IssueKind, Stage};
 use crate::task::settings::{Mode, OnTruncation, Strategy};
-use crate::text::{clip, count};
+use crate::text::clip;
+use crate::wording::{Phrase, counted, phrase};
 use std::collections::HashSet;
 
 /// The schema's errors that a server cannot make while it holds a reply to the schema.
@@ -19,10 +20,10 @@ const RULED_OUT_BY_STRICT: [&str; 7] = [
 
 impl Loop {
     /// The reason is empty for a valid outcome.
-    pub fn reason_to_stop(&self) -> Option<(Outcome, String)> {
+    pub fn reason_to_stop(&self) -> Option<(Outcome, Phrase)> {
         let last = self.run.attempts.last()?;
         if last.is_valid() {
-            return Some((Outcome::Valid, String::new()));
+            return Some((Outcome::Valid, Phrase::default()));
         }
         if self.settings.takes_logged_reply() {
             return Some(logged::ending(last));
@@ -41,7 +42,7 @@ impl Loop {
 
     /// If the attempt at `index` repeats the reply before it, or one of its errors, says so and
     /// names what to try.
-    pub fn repetition_advice(&self, index: usize) -> Option<String> {
+    pub fn repetition_advice(&self, index: usize) -> Option<Phrase> {
         let [.., before, last] = self.run.attempts.get(..=index)? else {
             return None;
         };
@@ -49,39 +50,44 @@ impl Loop {
         let first = repeated.first()?;
         let remedy = self.remedy(last, &repeated);
         if is_same_reply(before, last) {
-            return Some(format!("the repair repeated its reply; {remedy}"));
+            return Some(phrase!("the repair repeated its reply; {remedy}", remedy));
         }
         let place = clip(&first.place, 60);
         let kind = &first.kind;
-        Some(format!(
-            "the repair repeated its error ({kind} at {place}); {remedy}"
+        Some(phrase!(
+            "the repair repeated its error ({kind} at {place}); {remedy}",
+            kind,
+            place,
+            remedy
         ))
     }
 
-    fn with_advice(&self, reason: String) -> String {
+    fn with_advice(&self, reason: Phrase) -> Phrase {
         let last = self.run.attempts.len().saturating_sub(1);
         match self.repetition_advice(last) {
-            Some(advice) => format!("{reason}. Also, {advice}"),
+            Some(advice) => phrase!("{reason}. Also, {advice}", reason, advice),
             None => reason,
         }
     }
 
     /// What to try, now that the present strategy has left the `repeated` errors in `last`.
-    fn remedy(&self, last: &Attempt, repeated: &[&Issue]) -> String {
+    fn remedy(&self, last: &Attempt, repeated: &[&Issue]) -> Phrase {
         let is_greedy = self.settings.temperature == Some(0.0);
         let strategy = match self.settings.strategy {
             Strategy::Append | Strategy::Patch if is_greedy => {
-                "try strategy regenerate, which leaves the bad reply out"
+                phrase!("try strategy regenerate, which leaves the bad reply out")
             }
             Strategy::Regenerate if is_greedy => {
-                "try strategy append, which shows the model its reply"
+                phrase!("try strategy append, which shows the model its reply")
             }
             Strategy::Resample if is_greedy => {
-                "resampling cannot help at temperature 0, so raise that or try strategy append"
+                phrase!(
+                    "resampling cannot help at temperature 0, so raise that or try strategy append"
+                )
             }
-            Strategy::Resample => "try strategy append, which tells the model its errors",
+            Strategy::Resample => phrase!("try strategy append, which tells the model its errors"),
             Strategy::Append | Strategy::Patch | Strategy::Regenerate => {
-                "try strategy resample, which asks afresh"
+                phrase!("try strategy resample, which asks afresh")
             }
         };
         let is_strict = last.mode.unwrap_or(self.settings.mode) == Mode::Strict;
@@ -90,16 +96,19 @@ impl Loop {
                 .first()
                 .is_some_and(|issue| strict_rules_out(issue))
         {
-            return format!("{strategy}, or mode strict, which rules this error out");
+            return phrase!(
+                "{strategy}, or mode strict, which rules this error out",
+                strategy
+            );
         }
-        strategy.into()
+        strategy
     }
 
     fn has_attempts_left(&self) -> bool {
         self.run.attempts.len() < self.settings.max_attempts as usize
     }
 
-    fn hopeless_cut(&self, cut: &Attempt) -> Option<String> {
+    fn hopeless_cut(&self, cut: &Attempt) -> Option<Phrase> {
         if let Some(runaway) = cut.runaway() {
             return self.hopeless_runaway(runaway);
         }
@@ -108,23 +117,23 @@ impl Loop {
         }
         let is_at_ceiling = cut.limit_that_cut() >= self.settings.max_tokens_ceiling;
         let advice = if self.settings.on_truncation == OnTruncation::Stop {
-            "ask for less, or raise max_tokens"
+            phrase!("ask for less, or raise max_tokens")
         } else if !self.has_attempts_left() {
-            "no attempts are left; raise max_tokens, or ask for less"
+            phrase!("no attempts are left; raise max_tokens, or ask for less")
         } else if is_at_ceiling && !self.continues(cut) {
-            "the limit has reached max_tokens_ceiling; raise that, or ask for less"
+            phrase!("the limit has reached max_tokens_ceiling; raise that, or ask for less")
         } else {
             return None;
         };
         let cause = if cut.raw.trim().is_empty() {
-            "reasoning used the whole token limit and left no answer"
+            phrase!("reasoning used the whole token limit and left no answer")
         } else {
-            "the reply was cut off by the token limit"
+            phrase!("the reply was cut off by the token limit")
         };
-        Some(format!("{cause}; {advice}"))
+        Some(phrase!("{cause}; {advice}", cause, advice))
     }
 
-    fn hopeless_runaway(&self, runaway: &Issue) -> Option<String> {
+    fn hopeless_runaway(&self, runaway: &Issue) -> Option<Phrase> {
         let is_stuck = matches!(
             self.run.attempts.as_slice(),
             [.., before, last] if before.raw == last.raw && before.issues == last.issues
@@ -134,32 +143,34 @@ impl Loop {
             return None;
         }
         let cause = &runaway.message;
-        Some(format!(
+        Some(phrase!(
             "{cause}; change the prompt, the mode or the temperature. If the answer is meant to \
-             be so, set a max_tokens that holds it all"
+             be so, set a max_tokens that holds it all",
+            cause
         ))
     }
 
-    fn hopeless_errors(&self) -> Option<String> {
+    fn hopeless_errors(&self) -> Option<Phrase> {
         if let [.., before, last] = self.run.attempts.as_slice()
             && is_same_reply(before, last)
         {
             let remedy = self.remedy(last, &repeated_errors(before, last));
-            return Some(format!(
-                "the model gave the same reply twice running, so the loop stopped; {remedy}"
+            return Some(phrase!(
+                "the model gave the same reply twice running, so the loop stopped; {remedy}",
+                remedy
             ));
         }
         if self.has_attempts_left() {
             return None;
         }
-        Some(self.with_advice(format!(
-            "no valid reply in {}; mend the prompt or the schema where the errors point, or \
-             raise max_attempts",
-            count(self.run.attempts.len(), "attempt")
+        Some(self.with_advice(phrase!(
+            "no valid reply in {attempts}; mend the prompt or the schema where the errors point, \
+             or raise max_attempts",
+            attempts = counted!(self.run.attempts.len(), "attempt")
         )))
     }
 
-    fn spent_budget(&self) -> Option<String> {
+    fn spent_budget(&self) -> Option<Phrase> {
         let attempts = &self.run.attempts;
         let tokens: f64 = attempts.iter().map(tokens_or_estimate).sum();
         let seconds = self.run.ms() as f64 / 1000.0;
@@ -174,8 +185,11 @@ impl Loop {
                 && spent >= cap
             {
                 let spent = (spent * 1e6).round() / 1e6;
-                return Some(format!(
-                    "{name} is {cap}, and {spent} is spent; raise it, or ask for less"
+                return Some(phrase!(
+                    "{name} is {cap}, and {spent} is spent; raise it, or ask for less",
+                    name,
+                    cap,
+                    spent
                 ));
             }
         }
@@ -217,24 +231,29 @@ fn strict_rules_out(issue: &Issue) -> bool {
     }
 }
 
-fn full_context(cut: &Attempt) -> String {
+fn full_context(cut: &Attempt) -> Phrase {
     let cause = if cut.raw.trim().is_empty() {
-        "reasoning used the whole of the model's context and left no answer"
+        phrase!("reasoning used the whole of the model's context and left no answer")
     } else {
-        "the reply was cut off because the model's context is full"
+        phrase!("the reply was cut off because the model's context is full")
     };
-    format!(
+    phrase!(
         "{cause}, so a higher max_tokens cannot help; shorten the input, use --strategy \
-         regenerate, or give the model a larger context"
+         regenerate, or give the model a larger context",
+        cause
     )
 }
 
-fn refusal(attempt: &Attempt) -> String {
-    let mut reason = format!("the model or its filter refused ({})", attempt.stop_reason);
+fn refusal(attempt: &Attempt) -> Phrase {
+    let mut reason = phrase!(
+        "the model or its filter refused ({stop_reason})",
+        stop_reason = attempt.stop_reason
+    );
     if !attempt.raw.is_empty() {
-        reason += &format!(": {}", clip(&attempt.raw, 200));
+        reason += format!(": {}", clip(&attempt.raw, 200));
     }
-    reason + ". Asking again will not help; change the prompt or the input"
+    reason += phrase!(". Asking again will not help; change the prompt or the input");
+    reason
 }
 
 /// A server that reports no usage must not lift the cap.

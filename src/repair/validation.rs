@@ -7,6 +7,7 @@ use crate::issue::{Issue, Span, Stage};
 use crate::json::cleanup::{self, Cleaned};
 use crate::json::{Locator, Path};
 use crate::task::settings::Mode;
+use crate::wording::{Phrase, phrase};
 use serde_json::Value;
 
 impl Job {
@@ -110,19 +111,19 @@ fn place_in_patch(attempt: &Attempt, before: &Value, issues: &mut [Issue]) {
 
 impl Loop {
     /// No driver can end a run as valid by forgetting the validator.
-    pub(super) fn unless_unvalidated(&self, outcome: Outcome, reason: String) -> (Outcome, String) {
+    pub(super) fn unless_unvalidated(&self, outcome: Outcome, reason: Phrase) -> (Outcome, Phrase) {
         if outcome == Outcome::Valid
             && let Some(last) = self.run.attempts.last()
             && self.job.awaiting_validator(last).is_some()
         {
-            let reason = "the validator has not judged the last reply; run it again";
-            return (Outcome::Invalid, reason.into());
+            let reason = phrase!("the validator has not judged the last reply; run it again");
+            return (Outcome::Invalid, reason);
         }
         (outcome, reason)
     }
 
     /// Ends the run on a reply that the validator did not judge. It is kept, but as no attempt.
-    pub fn end_unvalidated(&mut self, outcome: Outcome, reason: String) {
+    pub fn end_unvalidated(&mut self, outcome: Outcome, reason: Phrase) {
         if let Some(last) = self.run.attempts.pop() {
             self.run.unfinished = Some(Attempt {
                 finish: Finish::Unfinished,

@@ -7,6 +7,7 @@ use crate::limits::FEEDBACK_ERRORS;
 use crate::repair::{Attempt, CutBy, Finish, Retry, Run};
 use crate::task::settings::Settings;
 use crate::text::{self, excerpt};
+use crate::wording::shown;
 use std::collections::HashSet;
 use std::fmt::{self, Display};
 
@@ -194,7 +195,7 @@ pub fn retry(retry: &Retry) -> String {
 pub fn ending(run: &Run) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     if !run.reason.is_empty() {
-        found.push(Diagnostic::error(&run.reason));
+        found.push(Diagnostic::error(shown(run.reason_to_show())));
     }
     found.extend(earlier_damage(run));
     found.extend(against_label(run));

@@ -5,6 +5,7 @@ use crate::json;
 use crate::provider::api;
 use crate::repair::{Attempt, Wire};
 use crate::text::{duration, inert, inert_json};
+use crate::wording::{Phrase, shown};
 
 const NO_BYTES: &str = "# This will not run as it is: a note stands for the bytes of each attachment.\n\
     # For a command that has them, use: reask export TASK --format curl --attach FILE\n";
@@ -15,9 +16,12 @@ pub fn describe(call: &Attempt) -> String {
     out += &section("Transport retries", &retries.join("\n"));
     out += &section(
         "Warnings about what was sent",
-        &call.schema_warnings.join("\n"),
+        &shown(Phrase::join(&call.schema_warnings, "\n")),
     );
-    out += &section("Relaxed for strict mode", &call.relaxed.join("\n"));
+    out += &section(
+        "Relaxed for strict mode",
+        &shown(Phrase::join(&call.relaxed, "\n")),
+    );
     out += &section("Reasoning", &call.reasoning);
     out += &section("Request", &request(call));
     if let Some(wire) = &call.wire {

@@ -2,7 +2,8 @@
 
 use super::Exchange;
 use super::observer::{Observer, TapNews, TapSummary};
-use crate::{limits, text};
+use crate::limits;
+use crate::wording::{counted, tr};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
@@ -68,8 +69,8 @@ impl Backlog {
 
 fn see(observer: &mut Observer, exchange: Exchange) -> Vec<TapNews> {
     catch_unwind(AssertUnwindSafe(|| observer.see(exchange))).unwrap_or_else(|_| {
-        let warning = "a call passed, but a bug in reask kept it from being recorded";
-        vec![TapNews::Warning(warning.into())]
+        let warning = tr!("a call passed, but a bug in reask kept it from being recorded");
+        vec![TapNews::Warning(warning)]
     })
 }
 
@@ -78,10 +79,10 @@ fn warning_of(missed: &AtomicUsize) -> Option<TapNews> {
     if calls == 0 {
         return None;
     }
-    Some(TapNews::Warning(format!(
-        "{} passed unrecorded, because {} MiB of calls were waiting to be checked; send fewer at \
-         once, or use a faster validator",
-        text::count(calls, "call"),
-        WAITING_BYTES >> 20
+    Some(TapNews::Warning(tr!(
+        "{calls} passed unrecorded, because {limit} MiB of calls were waiting to be checked; send \
+         fewer at once, or use a faster validator",
+        calls = counted!(calls, "call"),
+        limit = WAITING_BYTES >> 20
     )))
 }

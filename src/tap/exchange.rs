@@ -1,5 +1,6 @@
 //! One call that passed through the proxy.
 
+use crate::wording::Phrase;
 use hyper::HeaderMap;
 use hyper::body::Bytes;
 
@@ -24,7 +25,7 @@ pub enum ExchangeEnd {
     Whole,
     /// The app stopped listening, as some do once a stream has given its last event.
     AppLeft,
-    UpstreamFailed(String),
+    UpstreamFailed(Phrase),
     /// It passed whole, but was too large to keep.
     TooLarge,
 }

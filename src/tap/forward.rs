@@ -7,6 +7,7 @@ use super::route::{Routes, end_to_end};
 use crate::error::{Error, Result};
 use crate::provider::api::logged::api_of_path;
 use crate::provider::passage::Passage;
+use crate::wording::phrase;
 use futures_util::{StreamExt, stream};
 use http_body_util::{BodyExt, BodyStream, StreamBody};
 use hyper::body::{Bytes, Frame, Incoming};
@@ -67,7 +68,8 @@ async fn forward(
 async fn keep(mut body: Incoming) -> Result<(Option<Bytes>, Body)> {
     let mut read = Vec::new();
     while let Some(frame) = body.frame().await {
-        let frame = frame.map_err(|error| Error::new(format!("the request broke off: {error}")))?;
+        let frame =
+            frame.map_err(|error| Error::new(phrase!("the request broke off: {error}", error)))?;
         if let Some(data) = frame.data_ref() {
             read.extend_from_slice(data);
         }

@@ -6,6 +6,7 @@ use super::observer::{Observer, TapNews, TapSummary};
 use super::route::Routes;
 use crate::error::{Error, Result};
 use crate::provider::passage::Passage;
+use crate::wording::phrase;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
@@ -38,8 +39,10 @@ impl TapSocket {
     pub fn bind(port: u16, passages: Vec<Passage>) -> Result<Self> {
         let wanted = SocketAddr::from((Ipv4Addr::LOCALHOST, port));
         let listener = std::net::TcpListener::bind(wanted).map_err(|error| {
-            Error::new(format!(
-                "cannot listen on {wanted}: {error}; choose another --port, or leave it out"
+            Error::new(phrase!(
+                "cannot listen on {wanted}: {error}; choose another --port, or leave it out",
+                wanted,
+                error
             ))
         })?;
         listener.set_nonblocking(true).map_err(cannot_start)?;
@@ -97,13 +100,13 @@ impl OpenTap {
     /// Hangs up on any call that is still out, and waits until all are recorded.
     pub async fn close(self) -> Result<TapSummary> {
         drop(self.keep_open);
-        let lost = "a bug in reask kept the last runs from being recorded";
+        let lost = phrase!("a bug in reask kept the last runs from being recorded");
         self.summary.await.map_err(|_| Error::new(lost))
     }
 }
 
 fn cannot_start(error: impl std::fmt::Display) -> Error {
-    Error::new(format!("cannot start the tap: {error}"))
+    Error::new(phrase!("cannot start the tap: {error}", error))
 }
 
 /// Keeps an app from asking its HTTP proxy for `host`. Programs differ on the spelling they read.

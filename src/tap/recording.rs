@@ -2,6 +2,7 @@
 
 use super::backlog::Backlog;
 use super::{Exchange, ExchangeEnd};
+use crate::wording::Phrase;
 use hyper::body::Bytes;
 use hyper::{HeaderMap, StatusCode};
 use reqwest::Url;
@@ -79,7 +80,7 @@ impl Recording {
         self.end(ExchangeEnd::Whole);
     }
 
-    pub fn fail(self, cause: String) {
+    pub fn fail(self, cause: Phrase) {
         self.end(ExchangeEnd::UpstreamFailed(cause));
     }
 

@@ -2,6 +2,7 @@
 
 use super::recording::Recording;
 use crate::provider::passage::cause_of;
+use crate::wording::phrase;
 use hyper::body::{Body, Bytes, Frame, SizeHint};
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
@@ -49,11 +50,11 @@ impl Relay {
     }
 
     fn fail(&mut self, error: reqwest::Error) {
-        let cause = format!("the response broke off: {}", cause_of(error));
+        let cause = phrase!("the response broke off: {error}", error = cause_of(error));
         if let Some(recording) = self.recording.take() {
             recording.fail(cause.clone());
         }
-        self.failure = Some(cause);
+        self.failure = Some(cause.into());
     }
 }
 

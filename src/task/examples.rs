@@ -3,6 +3,7 @@
 use super::Case;
 use crate::named::named_enum;
 use crate::text::{self, NearIndex};
+use crate::wording::phrase;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -29,8 +30,9 @@ pub struct Examples {
 impl std::fmt::Display for Examples {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self.count {
-            0 => formatter.write_str("no examples"),
-            count => formatter.write_str(&text::count(count, &format!("{} example", self.pick))),
+            0 => phrase!("no examples").fmt(formatter),
+            1 => phrase!("1 {pick} example", pick = self.pick).fmt(formatter),
+            count => phrase!("{count} {pick} examples", count, pick = self.pick).fmt(formatter),
         }
     }
 }

@@ -20,6 +20,7 @@ pub use validator::Validator;
 
 use crate::error::Part;
 use crate::named::named_enum;
+use crate::wording::Language;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use settings::Settings;
@@ -49,6 +50,9 @@ pub struct TaskSpec {
     /// The user's own sentences before the schema's shape. An empty text turns them off.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) output_rules: Option<String>,
+    /// Of all that reask says to the model.
+    #[serde(skip_serializing_if = "Language::is_english")]
+    pub(crate) language: Language,
     pub(crate) assert_formats: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) max_input_chars: Option<usize>,
@@ -105,6 +109,7 @@ impl TaskSpec {
             && self.vars == other.vars
             && self.assert_formats == other.assert_formats
             && self.validator == other.validator
+            && self.language == other.language
     }
 }
 
@@ -119,6 +124,7 @@ impl Default for TaskSpec {
             schema_files: BTreeMap::new(),
             schema_style: SchemaStyle::Sketch,
             output_rules: None,
+            language: Language::English,
             assert_formats: true,
             max_input_chars: None,
             vars: Vars::new(),

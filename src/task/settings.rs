@@ -236,7 +236,13 @@ fn require(name: &str, value: Option<impl Into<f64>>, range: RangeInclusive<f64>
         && !range.contains(&value)
     {
         let (lowest, highest) = range.into_inner();
-        bail!("{name} is {value}; give a value from {lowest} to {highest}");
+        bail!(
+            "{name} is {value}; give a value from {lowest} to {highest}",
+            name,
+            value,
+            lowest,
+            highest
+        );
     }
     Ok(())
 }

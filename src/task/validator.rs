@@ -29,7 +29,9 @@ impl Validator {
         }
         bail!(
             "the validator's time limit is {seconds} seconds; give --validator-timeout, or \
-             validator_seconds in the config, a number above 0 and up to {MOST_SECONDS}"
+             validator_seconds in the config, a number above 0 and up to {most_seconds}",
+            seconds,
+            most_seconds = MOST_SECONDS
         )
     }
 }

@@ -1,5 +1,7 @@
 //! What to offer in place of a name that is not known.
 
+use crate::wording::{Phrase, phrase};
+
 /// No known word is longer, and edit distance is quadratic.
 const LONGEST_WORD_CHARS: usize = 64;
 
@@ -25,11 +27,11 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 }
 
 /// The end of a message about an unknown name: the nearest known one, or else all of them.
-pub fn suggest(word: &str, known: &[&str]) -> String {
+pub fn suggest(word: &str, known: &[&str]) -> Phrase {
     match nearest(word, known.iter().copied()) {
-        Some(other) => format!("did you mean `{other}`?"),
-        None if known.is_empty() => "none is defined".into(),
-        None => format!("choose from {}", known.join(", ")),
+        Some(other) => phrase!("did you mean `{near}`?", near = other),
+        None if known.is_empty() => phrase!("none is defined"),
+        None => phrase!("choose from {names}", names = known.join(", ")),
     }
 }
 

@@ -9,6 +9,7 @@ use crate::limits;
 use crate::repair::{Attempt, Job, Outcome, Run};
 use crate::task::config::Config;
 use crate::task::{TaskSpec, Validator};
+use crate::wording::{Language, Phrase, phrase, shown};
 use process::ShellEnding;
 use serde_json::{Value, json};
 
@@ -26,7 +27,7 @@ pub async fn judge(
     if let Some(validator) = &job.task.validator
         && let Some(value) = job.awaiting_validator(attempt)
     {
-        let issues = ask(validator, value, input).await?;
+        let issues = ask(validator, value, input, job.task.language).await?;
         job.add_ruling(earlier, attempt, issues)?;
     }
     Ok(())
@@ -48,9 +49,12 @@ pub async fn finish_check(job: &Job, run: &mut Run) -> Result<()> {
 /// The task's default is output too, so it must pass.
 pub async fn require_valid_default(task: &TaskSpec, input: &str) -> Result<()> {
     if let (Some(validator), Some(default)) = (&task.validator, &task.default)
-        && let Some(issue) = ask(validator, default, input).await?.first()
+        && let Some(issue) = ask(validator, default, input, task.language).await?.first()
     {
-        bail!("the validator refuses the default under [repair]; mend {issue}");
+        bail!(
+            "the validator refuses the default under [repair]; mend {issue}",
+            issue
+        );
     }
     Ok(())
 }
@@ -64,7 +68,8 @@ pub fn require_valid_correction(config: &Config, id: i64, run: &Run, text: &str)
         if run.has_validator {
             bail!(
                 "run {id} had a validator, and a record cannot name a command to run; pass \
-                 --validator COMMAND, or name one under [validators] in the config"
+                 --validator COMMAND, or name one under [validators] in the config",
+                id
             );
         }
         return Ok(());
@@ -83,8 +88,9 @@ pub fn require_valid_correction(config: &Config, id: i64, run: &Run, text: &str)
         .collect();
     if !errors.is_empty() {
         bail!(
-            "the correction is not valid, so run {id} still waits:\n{}",
-            errors.join("\n")
+            "the correction is not valid, so run {id} still waits:\n{errors}",
+            id,
+            errors = errors.join("\n")
         );
     }
     Ok(())
@@ -112,20 +118,25 @@ pub fn blocking<T: Send>(work: impl Future<Output = Result<T>> + Send) -> Result
 }
 
 fn cannot_start(error: std::io::Error) -> Error {
-    Error::new(format!("cannot run the validator: {error}"))
+    Error::new(phrase!("cannot run the validator: {error}", error))
 }
 
 /// The issues that the program finds, with no spans yet. There are none only if it exits with 0.
-async fn ask(validator: &Validator, value: &Value, input: &str) -> Result<Vec<Issue>> {
+async fn ask(
+    validator: &Validator,
+    value: &Value,
+    input: &str,
+    language: Language,
+) -> Result<Vec<Issue>> {
     let limit = Validator::time_limit_of(validator.seconds)?;
     let stdin = format!("{}\n", json!({"value": value, "input": input}));
     let output = process::run(&validator.command, &stdin, limit)
         .await
         .map_err(cannot_start)?;
     let ShellEnding::Exited(status) = output.ending else {
-        let cause = format!(
-            "did not end within {} s; mend it, or raise --validator-timeout",
-            validator.seconds
+        let cause = phrase!(
+            "did not end within {seconds} s; mend it, or raise --validator-timeout",
+            seconds = validator.seconds
         );
         return Err(crash(validator, &cause, &output.stderr_end));
     };
@@ -133,27 +144,57 @@ async fn ask(validator: &Validator, value: &Value, input: &str) -> Result<Vec<Is
     let stdout = stdout.trim_start_matches('\u{feff}').trim();
     let cause = match status.code() {
         Some(0) => return Ok(Vec::new()),
-        Some(1) if output.stdout.len() > process::STDOUT_BYTES => format!(
-            "printed more than {} MB; print only the errors",
-            process::STDOUT_BYTES >> 20
+        Some(1) if output.stdout.len() > process::STDOUT_BYTES => phrase!(
+            "printed more than {limit} MB; print only the errors",
+            limit = process::STDOUT_BYTES >> 20
         ),
         // This is how Python and Node end on an uncaught exception.
-        Some(1) if stdout.is_empty() => "exited with 1 and printed nothing, which is a crash; to \
-                                         fail a value, print the errors on stdout and exit with 1"
-            .into(),
-        Some(1) => return Ok(objections::read(stdout, value)),
-        Some(code) => format!("exited with {code}; it must exit with 0 to pass, or 1 to fail"),
-        None => format!("was ended by {status}; it must exit with 0 to pass, or 1 to fail"),
+        Some(1) if stdout.is_empty() => {
+            phrase!(
+                "exited with 1 and printed nothing, which is a crash; to fail a value, print the \
+                 errors on stdout and exit with 1"
+            )
+        }
+        Some(1) => {
+            let _speaking = language.speak();
+            return Ok(objections::read(stdout, value));
+        }
+        Some(code) => phrase!(
+            "exited with {code}; it must exit with 0 to pass, or 1 to fail",
+            code
+        ),
+        None => phrase!(
+            "was ended by {status}; it must exit with 0 to pass, or 1 to fail",
+            status
+        ),
     };
     Err(crash(validator, &cause, &output.stderr_end))
 }
 
-fn crash(validator: &Validator, cause: &str, stderr: &[u8]) -> Error {
-    let mut message = format!("the validator `{}` {cause}", validator.command);
+fn stderr_heading() -> Phrase {
+    phrase!(". Its stderr ends with:")
+}
+
+/// The first line of a validator's crash, without the words that lead to its stderr.
+pub fn cause_of(crash: &Error) -> Phrase {
+    let heading = stderr_heading();
+    crash.message.map(|text| {
+        let line = text.lines().next().unwrap_or_default();
+        let line = line.trim_end_matches(heading.as_str());
+        line.trim_end_matches(&shown(&heading)).into()
+    })
+}
+
+fn crash(validator: &Validator, cause: &Phrase, stderr: &[u8]) -> Error {
+    let mut message = phrase!(
+        "the validator `{command}` {cause}",
+        command = validator.command,
+        cause
+    );
     let stderr = String::from_utf8_lossy(stderr);
     let lines: Vec<&str> = stderr.trim_end().lines().collect();
     if !lines.is_empty() {
-        message += ". Its stderr ends with:";
+        message += stderr_heading();
     }
     for line in lines.iter().skip(lines.len().saturating_sub(STDERR_LINES)) {
         message += &format!("\n  {line}");

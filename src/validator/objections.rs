@@ -3,6 +3,7 @@
 use crate::issue::{Issue, IssueKind, Span, Stage};
 use crate::json::{Path, Step};
 use crate::text::clip;
+use crate::wording::for_model;
 use serde_json::Value;
 
 /// A message goes to the model, and is paid for.
@@ -20,7 +21,9 @@ pub fn read(stdout: &str, value: &Value) -> Vec<Issue> {
     let whole = |message: &str| issue(&Path::default(), message);
     match serde_json::from_str(stdout) {
         Ok(Value::Array(list)) if list.is_empty() => {
-            vec![whole("was refused by the validator, which gave no reason")]
+            vec![whole(&for_model!(
+                "was refused by the validator, which gave no reason"
+            ))]
         }
         Ok(Value::Array(list)) => list.iter().map(|one| objection(one, value)).collect(),
         Ok(one) if message(&one).is_some() => vec![objection(&one, value)],

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 /// Each may import only those before it.
-const MODULES: [&str; 26] = [
+const MODULES: [&str; 27] = [
     "limits",
     "named",
+    "wording",
     "issue",
     "error",
     "text",
@@ -40,7 +41,7 @@ const WORKBENCH: [&str; 14] = [
 ];
 
 /// Each file's code by its path under `src`, without its tests and comments.
-fn sources() -> BTreeMap<String, String> {
+pub fn sources() -> BTreeMap<String, String> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let tests = Regex::new(r"#\[cfg\(.*test.*\)\]\s+mod tests \{").unwrap();
     let comments = Regex::new(r"(?m)^\s*//.*$").unwrap();

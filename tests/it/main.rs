@@ -3,6 +3,7 @@
 mod added_text;
 mod answers;
 mod attachments_sent;
+mod catalogues;
 mod check;
 mod data;
 mod docs;
@@ -17,6 +18,7 @@ mod history;
 mod html_report;
 mod import;
 mod improve;
+mod japanese;
 mod keys;
 mod layers;
 mod limits;
@@ -122,6 +124,8 @@ impl Folder {
             .env_clear()
             .envs(needed)
             .env("REASK_HOME", self.path("home"))
+            // Outside Linux, the locale does not come from the environment.
+            .env("REASK_LANG", "en")
             .envs(self.environment.clone());
         command
     }

@@ -11,6 +11,7 @@ use super::{Checker, Facts};
 use crate::issue::Span;
 use crate::json::{self, Path, schema_tree as tree};
 use crate::named::named_enum;
+use crate::wording::{Phrase, phrase};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -36,12 +37,16 @@ named_enum!(FieldDoubtKind { NotInInput = "not_in_input", Unlikely = "unlikely" 
 
 impl FieldDoubt {
     /// `name "Mira" is not in the input`.
-    pub fn describe(&self, root: &Value) -> String {
+    pub fn describe(&self, root: &Value) -> Phrase {
         let path = Path::from_pointer(&self.path, root);
         let value = path.get(root).map(json::brief).unwrap_or_default();
         match self.kind {
-            FieldDoubtKind::NotInInput => format!("{path} {value} is not in the input"),
-            FieldDoubtKind::Unlikely => format!("{path} {value} was unlikely to the model"),
+            FieldDoubtKind::NotInInput => {
+                phrase!("{path} {value} is not in the input", path, value)
+            }
+            FieldDoubtKind::Unlikely => {
+                phrase!("{path} {value} was unlikely to the model", path, value)
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ use crate::error::{Error, Part, Result};
 use crate::json::{Path, same};
 use crate::task::Scoring;
 use crate::text::fold;
+use crate::wording::{Phrase, phrase};
 use rust_decimal::Decimal;
 use serde_json::{Number, Value};
 
@@ -21,8 +22,9 @@ pub struct Latitude {
 
 impl Latitude {
     pub fn new(scoring: &Scoring, schema: &Value) -> Result<Self> {
-        let mistake = |key: &str, problem: String| {
-            Error::new(format!("`{key}` under [score]: {problem}")).within(Part::Settings)
+        let mistake = |key: &str, problem: Phrase| {
+            Error::new(phrase!("`{key}` under [score]: {problem}", key, problem))
+                .within(Part::Settings)
         };
         let parse = |key: &str, path: &str| {
             selector::parse(path, schema).map_err(|problem| mistake(key, problem))
@@ -34,7 +36,11 @@ impl Latitude {
         for (path, amount) in &scoring.tolerance {
             let exact = amount.to_string().parse::<Decimal>().ok();
             let Some(exact) = exact.filter(Decimal::is_sign_positive) else {
-                let problem = format!("{path} has {amount}; give a number of 0 or more");
+                let problem = phrase!(
+                    "{path} has {amount}; give a number of 0 or more",
+                    path,
+                    amount
+                );
                 return Err(mistake("tolerance", problem));
             };
             tolerances.push((parse("tolerance", path)?, exact));
@@ -42,8 +48,9 @@ impl Latitude {
         tolerances.sort_by_key(|(tokens, _)| std::cmp::Reverse(tokens.len()));
         let ignored = parse_all("ignore", &scoring.ignore)?;
         if ignored.iter().any(Vec::is_empty) {
-            let problem = "the whole value is ignored, so every answer would be right; name fields";
-            return Err(mistake("ignore", problem.into()));
+            let problem =
+                phrase!("the whole value is ignored, so every answer would be right; name fields");
+            return Err(mistake("ignore", problem));
         }
         Ok(Self {
             ignored,

@@ -8,6 +8,7 @@ pub use latitude::Latitude;
 
 use super::Checker;
 use crate::json::{Path, brief};
+use crate::wording::phrase;
 use serde_json::Value;
 use std::fmt;
 
@@ -38,10 +39,19 @@ impl GradedField<'_> {
 
 impl fmt::Display for GradedField<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shown = |value: Option<&Value>| value.map_or("nothing".into(), brief);
-        let expected = shown(self.expected);
-        let got = shown(self.got);
-        write!(formatter, "{}: expected {expected}; got {got}", self.path)
+        let in_words = |value: Option<&Value>| match value {
+            Some(value) => brief(value).into(),
+            None => phrase!("nothing"),
+        };
+        let expected = in_words(self.expected);
+        let got = in_words(self.got);
+        phrase!(
+            "{path}: expected {expected}; got {got}",
+            path = self.path,
+            expected,
+            got
+        )
+        .fmt(formatter)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::mistakes::SchemaMistakes;
 use crate::json::{Path, Step, schema_tree as tree};
+use crate::wording::{Phrase, phrase};
 use jsonschema::Draft;
 use serde_json::Value;
 
@@ -22,7 +23,7 @@ pub fn ignored(root: &Value, path: &Path, node: &Value, mistakes: &mut SchemaMis
     let draft = draft_at(root, path);
     for keyword in members.keys() {
         if let Some(reason) = why_ignored(keyword, node, draft) {
-            let message = format!("`{keyword}` is ignored {reason}");
+            let message = phrase!("`{keyword}` is ignored {reason}", keyword, reason);
             mistakes.add(path.key(keyword), message);
         }
     }
@@ -43,7 +44,7 @@ fn draft_at(root: &Value, path: &Path) -> Draft {
 }
 
 /// With the next step.
-fn why_ignored(keyword: &str, node: &Value, draft: Draft) -> Option<&'static str> {
+fn why_ignored(keyword: &str, node: &Value, draft: Draft) -> Option<Phrase> {
     let has = |partner: &str| node.get(partner).is_some();
     let is_limit = tree::KEYWORDS.contains(&keyword) && !tree::is_annotation(keyword);
     if !is_limit || keyword == "$ref" || HARMLESS.contains(&keyword) {
@@ -51,20 +52,28 @@ fn why_ignored(keyword: &str, node: &Value, draft: Draft) -> Option<&'static str
     }
     let reason = match keyword {
         _ if draft <= Draft::Draft7 && has("$ref") => {
-            "beside `$ref` in the draft that `$schema` names; put both under `allOf`, or remove \
-             `$schema`"
+            phrase!(
+                "beside `$ref` in the draft that `$schema` names; put both under `allOf`, or \
+                 remove `$schema`"
+            )
         }
-        "$recursiveRef" if draft != Draft::Draft201909 => "outside draft 2019-09; use `$ref`",
+        "$recursiveRef" if draft != Draft::Draft201909 => {
+            phrase!("outside draft 2019-09; use `$ref`")
+        }
         _ if !draft.is_known_keyword(keyword) => {
-            "since it is newer than the draft that `$schema` names; remove `$schema`"
+            phrase!("since it is newer than the draft that `$schema` names; remove `$schema`")
         }
-        "then" | "else" if !has("if") => "without `if`; add that beside it",
-        "if" if !has("then") && !has("else") => "without `then` or `else`; add one beside it",
+        "then" | "else" if !has("if") => phrase!("without `if`; add that beside it"),
+        "if" if !has("then") && !has("else") => {
+            phrase!("without `then` or `else`; add one beside it")
+        }
         "minContains" | "maxContains" if !has("contains") => {
-            "without `contains`; add that, or count all items with `minItems` and `maxItems`"
+            phrase!(
+                "without `contains`; add that, or count all items with `minItems` and `maxItems`"
+            )
         }
         "additionalItems" if !node["items"].is_array() => {
-            "unless `items` is a list of schemas; use `items` or `maxItems`"
+            phrase!("unless `items` is a list of schemas; use `items` or `maxItems`")
         }
         _ => return None,
     };

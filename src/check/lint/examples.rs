@@ -5,6 +5,7 @@ use crate::check::schema::Schema;
 use crate::issue::Span;
 use crate::json::{Path, schema_tree as tree};
 use crate::task::TaskSpec;
+use crate::wording::phrase;
 use serde_json::{Map, Value};
 use std::collections::HashSet;
 
@@ -30,8 +31,9 @@ fn check_each(examples: &[Value], schema: &Schema, path: &Path, mistakes: &mut S
         if let Ok(issues) = schema.check(example, &mut |_, _| Span::default())
             && let Some(issue) = issues.first()
         {
-            let message = format!(
-                "this example fails its own schema, and the model will copy it; mend {issue}"
+            let message = phrase!(
+                "this example fails its own schema, and the model will copy it; mend {issue}",
+                issue
             );
             mistakes.add(path.key("examples").index(index), message);
         }

@@ -4,6 +4,7 @@ use super::mistakes::SchemaMistakes;
 use crate::check::schema::formats;
 use crate::json::{Path, schema_tree as tree};
 use crate::text;
+use crate::wording::phrase;
 use serde_json::Value;
 
 /// These say what a string is for, and any string will do.
@@ -27,15 +28,22 @@ pub fn ignored(path: &Path, node: &Value, mistakes: &mut SchemaMistakes<'_>) {
         if !formats::is_checked(format) {
             return;
         }
-        format!("the format `{format}` is for strings only, so it is ignored here; change `type`")
+        phrase!(
+            "the format `{format}` is for strings only, so it is ignored here; change `type`",
+            format
+        )
     } else if formats::is_checked(format) || needs_no_check(format, node) {
         return;
     } else {
         let fix = match text::nearest(format, formats::STANDARD.iter().copied()) {
-            Some(near) => format!("did you mean `{near}`?"),
-            None => "add a `pattern` beside it".into(),
+            Some(near) => phrase!("did you mean `{near}`?", near),
+            None => phrase!("add a `pattern` beside it"),
         };
-        format!("the format `{format}` is unknown, so it is not checked; {fix}")
+        phrase!(
+            "the format `{format}` is unknown, so it is not checked; {fix}",
+            format,
+            fix
+        )
     };
     mistakes.add(path.key("format"), message);
 }
@@ -48,7 +56,10 @@ pub fn unbounded(path: &Path, node: &Value, mistakes: &mut SchemaMistakes<'_>) {
     if let Some(format @ ("int32" | "uint32")) = node["format"].as_str()
         && !has_limit
     {
-        let message = format!("a number too large for `{format}` passes; add `maximum`");
+        let message = phrase!(
+            "a number too large for `{format}` passes; add `maximum`",
+            format
+        );
         mistakes.add(path.key("format"), message);
     }
 }

@@ -3,6 +3,7 @@
 use super::mistakes::SchemaMistakes;
 use crate::json::{Path, schema_tree as tree};
 use crate::text;
+use crate::wording::{Phrase, phrase};
 use serde_json::{Map, Value};
 
 /// The keywords that apply to one type alone.
@@ -90,22 +91,26 @@ fn unknown_keywords(path: &Path, members: &Map<String, Value>, mistakes: &mut Sc
             continue;
         }
         let fix = fix_for_unknown(keyword, value);
-        let message = format!("`{keyword}` is not a keyword, so it is ignored; {fix}");
+        let message = phrase!(
+            "`{keyword}` is not a keyword, so it is ignored; {fix}",
+            keyword,
+            fix
+        );
         mistakes.add(path.key(keyword), message);
     }
 }
 
-fn fix_for_unknown(keyword: &str, value: &Value) -> String {
+fn fix_for_unknown(keyword: &str, value: &Value) -> Phrase {
     if keyword == "nullable" {
-        "add \"null\" to `type`".into()
+        phrase!("add \"null\" to `type`")
     } else if matches!(keyword, "min" | "max") {
-        format!("did you mean `{keyword}imum`?")
+        phrase!("did you mean `{keyword}imum`?", keyword)
     } else if let Some(near) = text::nearest(keyword, tree::KEYWORDS.iter().copied()) {
-        format!("did you mean `{near}`?")
+        phrase!("did you mean `{near}`?", near)
     } else if value.get("type").is_some() {
-        "if it is a field, move it under `properties`".into()
+        phrase!("if it is a field, move it under `properties`")
     } else {
-        "remove it, or start its name with `x-`".into()
+        phrase!("remove it, or start its name with `x-`")
     }
 }
 
@@ -119,9 +124,11 @@ fn crossed_bounds(
         && let Some(most) = node[keywords.upper].as_f64()
         && least > most
     {
-        let message = format!(
-            "`{}` is above `{}`, so no {} can pass; swap them",
-            keywords.lower, keywords.upper, keywords.type_name
+        let message = phrase!(
+            "`{lower}` is above `{upper}`, so no {type_name} can pass; swap them",
+            lower = keywords.lower,
+            upper = keywords.upper,
+            type_name = keywords.type_name
         );
         mistakes.add(path.key(keywords.lower), message);
     }
@@ -140,11 +147,16 @@ fn for_another_type(
             return;
         }
         let fix = match meant {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None => "remove it, or change `type`".into(),
+            Some(meant) => phrase!("did you mean `{near}`?", near = meant),
+            None => phrase!("remove it, or change `type`"),
         };
         let type_name = foreign.type_name;
-        let message = format!("`{keyword}` is for {type_name}s only, so it is ignored here; {fix}");
+        let message = phrase!(
+            "`{keyword}` is for {type_name}s only, so it is ignored here; {fix}",
+            keyword,
+            type_name,
+            fix
+        );
         mistakes.add(path.key(keyword), message);
     };
     let own = TYPE_KEYWORDS.iter().find(|own| own.applies_to(types));

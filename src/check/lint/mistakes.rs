@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Part};
 use crate::json::{Document, Locator, Path};
+use crate::wording::{Phrase, phrase};
 
 pub struct SchemaMistakes<'d> {
     locator: Locator<'d>,
@@ -24,9 +25,9 @@ impl<'d> SchemaMistakes<'d> {
         self.other_file = Some(name.into());
     }
 
-    pub fn add(&mut self, place: Path, message: impl Into<String>) {
+    pub fn add(&mut self, place: Path, message: Phrase) {
         let error = match &self.other_file {
-            Some(name) => Error::new(format!("in {name}, {}", message.into())),
+            Some(name) => Error::new(phrase!("in {name}, {message}", name, message)),
             None => Error::new(message).at(self.locator.member(&place)),
         };
         self.errors.push(error.within(Part::Schema));

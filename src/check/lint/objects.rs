@@ -3,6 +3,7 @@
 use super::mistakes::SchemaMistakes;
 use crate::json::{Path, Step, schema_tree as tree};
 use crate::text;
+use crate::wording::phrase;
 use serde_json::{Map, Value};
 use std::collections::HashSet;
 
@@ -60,10 +61,14 @@ fn undeclared_required(
             && !declared_set.contains(name)
         {
             let fix = match text::nearest(name, declared.iter().copied()) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => "add it under `properties`".into(),
+                Some(near) => phrase!("did you mean `{near}`?", near),
+                None => phrase!("add it under `properties`"),
             };
-            let message = format!("`{name}` is required but is not a property; {fix}");
+            let message = phrase!(
+                "`{name}` is required but is not a property; {fix}",
+                name,
+                fix
+            );
             mistakes.add(path.key("required").index(index), message);
         }
     }
@@ -81,9 +86,10 @@ fn closed_across_all_of(
     let names = property_names(root, node);
     let mut report = |place: &Path, piece: &Value| {
         if let Some(name) = first_forbidden(root, piece, &names) {
-            let message = format!(
+            let message = phrase!(
                 "`additionalProperties: false` does not see across `allOf`, so it forbids \
-                 `{name}`; use `unevaluatedProperties: false` beside `allOf`"
+                 `{name}`; use `unevaluatedProperties: false` beside `allOf`",
+                name
             );
             mistakes.add(place.key("additionalProperties"), message);
         }
@@ -116,13 +122,17 @@ fn left_lax(path: &Path, node: &Value, mistakes: &mut SchemaMistakes<'_>) {
         return;
     }
     if node.get("required").is_none() {
-        let message = "no key is required, so `{}` passes; \
-                       add `required`, or `\"required\": []` if that is meant";
+        let message = phrase!(
+            "no key is required, so `{{}}` passes; add `required`, or `\"required\": []` if that \
+             is meant"
+        );
         mistakes.add(path.key("properties"), message);
     }
     if node.get("additionalProperties").is_none() && node.get("unevaluatedProperties").is_none() {
-        let message = "invented and misspelt keys pass; \
-                       add `\"additionalProperties\": false`, or `true` if that is meant";
+        let message = phrase!(
+            "invented and misspelt keys pass; add `\"additionalProperties\": false`, or `true` if \
+             that is meant"
+        );
         mistakes.add(path.key("properties"), message);
     }
 }

@@ -5,6 +5,7 @@ use crate::issue::Span;
 use crate::prompt::feedback::Feedback;
 use crate::prompt::template::Template;
 use crate::task::{TaskSpec, Vars};
+use crate::wording::phrase;
 
 pub fn lint(task: &TaskSpec, vars: &Vars) -> Vec<Error> {
     let mut known = vec!["input", "schema"];
@@ -41,6 +42,10 @@ fn single_braces(source: &str, name: &str) -> Option<Error> {
     let (start, _) = source
         .match_indices(&written)
         .find(|(start, _)| !source[..*start].ends_with('{'))?;
-    let message = format!("`{written}` is sent as it stands; write `{{{{ {name} }}}}`");
+    let message = phrase!(
+        "`{written}` is sent as it stands; write `{{{{ {name} }}}}`",
+        written,
+        name
+    );
     Some(Error::new(message).at(Span::new(start, start + written.len())))
 }

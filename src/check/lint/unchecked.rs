@@ -5,6 +5,7 @@ use super::{drafts, formats, keywords};
 use crate::check::schema::Schema;
 use crate::error::Error;
 use crate::json::{Path, schema_tree as tree};
+use crate::wording::phrase;
 use serde_json::Value;
 
 /// Only the findings that say the schema checks less than its author thinks.
@@ -43,8 +44,10 @@ fn limitless(root: &Value, mistakes: &mut SchemaMistakes<'_>) {
         && !members.is_empty()
         && members.keys().all(limits_nothing)
     {
-        let message = "the schema has no keyword that limits a value, so any JSON passes; give it \
-                       `type` and `properties`, or a `$ref` to the definition that is meant";
+        let message = phrase!(
+            "the schema has no keyword that limits a value, so any JSON passes; give it `type` \
+             and `properties`, or a `$ref` to the definition that is meant"
+        );
         mistakes.add(Path::default(), message);
     }
 }

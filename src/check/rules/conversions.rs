@@ -4,6 +4,7 @@ use super::errors::{Evaluated, Unevaluable, mistake};
 use super::values::{decimal, exact_decimal, huge_result, number, plain, string};
 use crate::json::brief;
 use crate::text;
+use crate::wording::phrase;
 use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 use rust_decimal::Decimal;
@@ -26,9 +27,9 @@ pub fn to_int(value: &Value) -> Evaluated<Decimal> {
     if let Value::String(text) = value
         && !is_digits(unsigned(text.trim()))
     {
-        return Err(mistake(format!(
-            "{} does not hold a whole number; read it with double(), and int() that",
-            brief(value)
+        return Err(mistake(phrase!(
+            "{value} does not hold a whole number; read it with double(), and int() that",
+            value = brief(value)
         )));
     }
     Ok(converted.trunc())
@@ -37,7 +38,10 @@ pub fn to_int(value: &Value) -> Evaluated<Decimal> {
 pub fn to_uint(value: &Value) -> Evaluated<Decimal> {
     if to_double(value)? < Decimal::ZERO {
         let shown = brief(value);
-        return Err(mistake(format!("{shown} is negative; read it with int()")));
+        return Err(mistake(phrase!(
+            "{shown} is negative; read it with int()",
+            shown
+        )));
     }
     to_int(value)
 }
@@ -49,9 +53,9 @@ pub fn to_double(value: &Value) -> Evaluated<Decimal> {
     };
     let text = text.trim();
     if !spells_a_number(text) {
-        return Err(mistake(format!(
-            "{} does not hold a number; test it with matches() first",
-            brief(value)
+        return Err(mistake(phrase!(
+            "{value} does not hold a number; test it with matches() first",
+            value = brief(value)
         )));
     }
     exact_decimal(text).ok_or_else(|| Unevaluable::HugeNumber(brief(value)))
@@ -88,9 +92,9 @@ pub fn to_bool(value: &Value) -> Evaluated<bool> {
     match string(value)? {
         "1" | "t" | "T" | "true" | "True" | "TRUE" => Ok(true),
         "0" | "f" | "F" | "false" | "False" | "FALSE" => Ok(false),
-        _ => Err(mistake(format!(
-            "{} does not hold true or false; compare it with == instead",
-            brief(value)
+        _ => Err(mistake(phrase!(
+            "{value} does not hold true or false; compare it with == instead",
+            value = brief(value)
         ))),
     }
 }
@@ -104,10 +108,10 @@ pub fn to_timestamp(value: &Value) -> Evaluated<Value> {
     let in_utc = || Offset::UTC.to_timestamp(text.parse()?);
     match text.parse::<Timestamp>().or_else(|_| in_utc()) {
         Ok(time) => seconds(time.as_nanosecond()),
-        Err(_) => Err(mistake(format!(
-            "\"{}\" is not a date as YYYY-MM-DD or a time as in RFC 3339; \
-             give it a `format` in the schema",
-            text::clip(text, 40)
+        Err(_) => Err(mistake(phrase!(
+            "\"{text}\" is not a date as YYYY-MM-DD or a time as in RFC 3339; give it a `format` \
+             in the schema",
+            text = text::clip(text, 40)
         ))),
     }
 }
@@ -122,9 +126,9 @@ pub fn to_duration(value: &Value) -> Evaluated<Value> {
     }
     match sum_of_units(text) {
         Some(nanoseconds) => seconds(nanoseconds),
-        None => Err(mistake(format!(
-            "\"{}\" is not a duration; write it as \"72h\" or \"1h30m\"",
-            text::clip(text, 40)
+        None => Err(mistake(phrase!(
+            "\"{text}\" is not a duration; write it as \"72h\" or \"1h30m\"",
+            text = text::clip(text, 40)
         ))),
     }
 }

@@ -10,6 +10,7 @@ use super::{nodes, values};
 use crate::json::{brief, canonical};
 use crate::named::Named;
 use crate::task::Vars;
+use crate::wording::phrase;
 use cel::IdedExpr;
 use cel::common::ast::{
     CallExpr, ComprehensionExpr, Expr, LiteralValue, MapExpr, SelectExpr, operators as cel_name,
@@ -88,7 +89,7 @@ impl<'v> Evaluator<'v> {
             "earlier" => return self.earlier_as_list().map(Cow::Owned),
             _ => match self.vars.get(name) {
                 Some(value) => value,
-                None => return Err(mistake(format!("`{name}` is not defined"))),
+                None => return Err(mistake(phrase!("`{name}` is not defined", name))),
             },
         };
         Ok(Cow::Borrowed(value))
@@ -138,9 +139,9 @@ impl<'v> Evaluator<'v> {
     fn condition(&self, node: &IdedExpr, scope: Scope<'_>) -> Evaluated<bool> {
         let value = self.evaluate(node, scope)?;
         value.as_bool().ok_or_else(|| {
-            mistake(format!(
-                "it gives {} where true or false is needed; compare it with something",
-                brief(&value)
+            mistake(phrase!(
+                "it gives {value} where true or false is needed; compare it with something",
+                value = brief(&value)
             ))
         })
     }
@@ -238,7 +239,7 @@ impl<'v> Evaluator<'v> {
         if let Some(function) = Function::from_name(name) {
             return function.apply(&arguments, &self.meter, &self.patterns);
         }
-        Err(mistake(format!("rules do not have `{name}`")))
+        Err(mistake(phrase!("rules do not have `{name}`", name)))
     }
 
     /// `all`, `exists`, `exists_one`, `map` and `filter`, which the parser expands to one loop form.
@@ -347,9 +348,9 @@ fn loop_items(range: &Value) -> Evaluated<Cow<'_, [Value]>> {
     match range {
         Value::Array(items) => Ok(Cow::Borrowed(items)),
         Value::Object(members) => Ok(members.keys().cloned().map(Value::String).collect()),
-        other => Err(mistake(format!(
-            "it loops over {}, which is not a list",
-            brief(other)
+        other => Err(mistake(phrase!(
+            "it loops over {value}, which is not a list",
+            value = brief(other)
         ))),
     }
 }
@@ -367,9 +368,9 @@ fn literal(literal: &LiteralValue) -> Evaluated<Value> {
         // The shortest spelling of the float is the decimal that was typed, up to 15 digits.
         LiteralValue::Double(number) => Ok(Value::from(**number)),
         LiteralValue::String(text) => Ok(Value::from(&**text)),
-        LiteralValue::Bytes(_) => Err(mistake(
-            "it has a bytes literal, which JSON does not have; use a string",
-        )),
+        LiteralValue::Bytes(_) => Err(mistake(phrase!(
+            "it has a bytes literal, which JSON does not have; use a string"
+        ))),
     }
 }
 

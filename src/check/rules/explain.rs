@@ -6,6 +6,7 @@ use super::nodes;
 use super::operators::Arithmetic;
 use crate::json::brief;
 use crate::named::Named;
+use crate::wording::for_model;
 use cel::IdedExpr;
 use cel::common::ast::{CallExpr, Expr, operators as cel_name};
 
@@ -57,7 +58,11 @@ fn is_connective(call: &CallExpr) -> bool {
 
 fn phrase(node: &IdedExpr, evaluator: &Evaluator<'_>) -> Option<String> {
     if let Some(name) = last_name(node) {
-        return Some(format!("{name} is {}", shown(node, evaluator)?));
+        return Some(for_model!(
+            "{name} is {value}",
+            name,
+            value = shown(node, evaluator)?
+        ));
     }
     if as_arithmetic(node).is_some() {
         let working = working(node, evaluator)?;
@@ -81,9 +86,11 @@ fn function_phrase(node: &IdedExpr, call: &CallExpr, evaluator: &Evaluator<'_>) 
             }
             Some(phrase)
         }
-        Function::Size | Function::Sum | Function::Min | Function::Max => {
-            Some(format!("the {function} is {}", shown(node, evaluator)?))
-        }
+        Function::Size | Function::Sum | Function::Min | Function::Max => Some(for_model!(
+            "the {function} is {value}",
+            function,
+            value = shown(node, evaluator)?
+        )),
         _ => {
             let arguments: Vec<String> = nodes::arguments(call)
                 .map(|argument| working(argument, evaluator))

@@ -8,6 +8,7 @@ use super::values::{decimal, holds, huge_result, list, number, order, plain, str
 use crate::json::canonical;
 use crate::named::{Named, named_enum};
 use crate::text;
+use crate::wording::{Phrase, counted, phrase};
 use rust_decimal::{Decimal, RoundingStrategy};
 use serde_json::Value;
 use std::cmp::Ordering;
@@ -48,17 +49,23 @@ named_enum!(Function {
 
 impl Function {
     /// The function that a call with so many arguments means, or what is wrong with the call.
-    pub fn resolve(name: &str, arguments: usize) -> Result<Self, String> {
+    pub fn resolve(name: &str, arguments: usize) -> Result<Self, Phrase> {
         let Some(function) = Self::from_name(name) else {
             let known: Vec<&str> = Self::ALL.iter().map(|known| known.name()).collect();
             let advice = text::suggest(name, &known);
-            return Err(format!("there is no function `{name}`; {advice}"));
+            return Err(phrase!(
+                "there is no function `{name}`; {advice}",
+                name,
+                advice
+            ));
         };
         let arity = function.arity();
         if !arity.contains(&arguments) {
-            return Err(format!(
-                "`{name}` takes {}, counting the one before the dot; got {arguments}",
-                text::count(arity.start(), "argument")
+            return Err(phrase!(
+                "`{name}` takes {wanted}, counting the one before the dot; got {arguments}",
+                name,
+                wanted = counted!(arity.start(), "argument"),
+                arguments
             ));
         }
         Ok(function)
@@ -148,8 +155,9 @@ impl Function {
         };
         let mut items = items.into_iter();
         let Some(mut best) = items.next() else {
-            return Err(mistake(format!(
-                "`{self}` of an empty list has no value; test size() first"
+            return Err(mistake(phrase!(
+                "`{function}` of an empty list has no value; test size() first",
+                function = self
             )));
         };
         for item in items {
@@ -196,8 +204,11 @@ fn join(items: &[Value], separator: &str, meter: &StepMeter) -> Evaluated<Value>
 }
 
 fn round(value: Decimal, places: Decimal) -> Evaluated<Value> {
-    let places = u32::try_from(places)
-        .map_err(|_| mistake("`round` takes a number of decimal places from 0 up"))?;
+    let places = u32::try_from(places).map_err(|_| {
+        mistake(phrase!(
+            "`round` takes a number of decimal places from 0 up"
+        ))
+    })?;
     number(value.round_dp_with_strategy(places, RoundingStrategy::MidpointAwayFromZero))
 }
 

@@ -24,6 +24,7 @@ use crate::json::brief;
 use crate::prompt::template::{self, Binding, Template};
 use crate::task::{Rule, Vars};
 use crate::text;
+use crate::wording::{for_model, phrase};
 use errors::{Unevaluable, in_rule};
 use evaluate::Evaluator;
 use parse::Expression;
@@ -158,10 +159,11 @@ impl CompiledRule {
             if known.contains(&name.as_str()) {
                 continue;
             }
-            let problem = format!(
-                "`{name}` is not a variable set under [vars], by the case or by --var \
-                 (a field of the reply is `output.{name}`); {}",
-                text::suggest(name, known)
+            let problem = phrase!(
+                "`{name}` is not a variable set under [vars], by the case or by --var (a field of \
+                 the reply is `output.{name}`); {advice}",
+                name,
+                advice = text::suggest(name, known)
             );
             errors.push(in_rule(self.index, problem));
         }
@@ -186,13 +188,16 @@ impl CompiledRule {
                 let demand = self.demand(evaluator, output_binding)?;
                 Ok(Some(self.with_values(demand, selected.value, evaluator)))
             }
-            Err(Unevaluable::HugeNumber(number)) => Ok(Some(format!(
-                "holds {number}, which has too many digits to check; use at most 28"
+            Err(Unevaluable::HugeNumber(number)) => Ok(Some(for_model!(
+                "holds {number}, which has too many digits to check; use at most 28",
+                number
             ))),
             Err(cause) => {
-                let problem = format!(
-                    "`{}` cannot be evaluated at {}: {cause}",
-                    self.source, selected.path
+                let problem = phrase!(
+                    "`{source}` cannot be evaluated at {path}: {cause}",
+                    source = self.source,
+                    path = selected.path,
+                    cause
                 );
                 Err(in_rule(self.index, problem))
             }
@@ -206,7 +211,7 @@ impl CompiledRule {
         output_binding: &OnceCell<Binding>,
     ) -> Result<String> {
         let Some(message) = &self.message else {
-            return Ok(format!("must satisfy `{}`", self.source));
+            return Ok(for_model!("must satisfy `{source}`", source = self.source));
         };
         let bind = |name: &str| {
             let value = evaluator.variable(name).ok()?;
@@ -233,7 +238,7 @@ impl CompiledRule {
         }
         let is_whole_reply = self.selector.is_empty() && (value.is_object() || value.is_array());
         if !is_whole_reply {
-            message += &format!("; got {}", brief(value));
+            message += &for_model!("; got {value}", value = brief(value));
         }
         message
     }

@@ -4,6 +4,7 @@ use super::cost::{self, StepMeter};
 use super::errors::{Evaluated, mistake, unknown_syntax};
 use super::values::{decimal, holds, huge_result, list, number, order, string};
 use crate::json::same;
+use crate::wording::phrase;
 use cel::common::ast::operators as cel_name;
 use rust_decimal::Decimal;
 use serde_json::Value;
@@ -108,7 +109,9 @@ impl Arithmetic {
     fn compute(self, left: Decimal, right: Decimal) -> Evaluated<Decimal> {
         let result = match self {
             Self::Divide | Self::Remainder if right.is_zero() => {
-                return Err(mistake("it divides by zero; test the divisor first"));
+                return Err(mistake(phrase!(
+                    "it divides by zero; test the divisor first"
+                )));
             }
             Self::Add => left.checked_add(right),
             Self::Subtract => left.checked_sub(right),

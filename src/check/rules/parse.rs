@@ -5,6 +5,7 @@ use super::functions::Function;
 use super::{nodes, patterns};
 use crate::error::{Error, Result};
 use crate::task::Rule;
+use crate::wording::{Phrase, phrase};
 use crate::{limits, text};
 use cel::IdedExpr;
 use cel::common::ast::{CallExpr, ComprehensionExpr, Expr};
@@ -35,7 +36,7 @@ pub fn all(rules: &[Rule]) -> Result<Vec<Expression>> {
     if rules.is_empty() {
         return Ok(Vec::new());
     }
-    let failed = || Error::new("the rules could not be parsed; simplify them");
+    let failed = || Error::new(phrase!("the rules could not be parsed; simplify them"));
     thread::scope(|scope| {
         let parser = thread::Builder::new()
             .stack_size(PARSER_STACK_BYTES)
@@ -53,11 +54,11 @@ fn each(rules: &[Rule]) -> Result<Vec<Expression>> {
         .collect()
 }
 
-fn one(source: &str) -> Result<Expression, String> {
+fn one(source: &str) -> Result<Expression, Phrase> {
     if source.len() > limits::RULE_BYTES {
-        return Err(format!(
-            "is longer than the limit of {} bytes; split it into several rules",
-            limits::RULE_BYTES
+        return Err(phrase!(
+            "is longer than the limit of {limit} bytes; split it into several rules",
+            limit = limits::RULE_BYTES
         ));
     }
     let parser = cel::parser::Parser::new().max_recursion_depth(limits::RULE_NESTING);
@@ -65,7 +66,7 @@ fn one(source: &str) -> Result<Expression, String> {
         .parse(source)
         .map_err(|failure| match failure.errors.first() {
             Some(first) => reword(source, first.pos, &first.msg),
-            None => "does not parse".into(),
+            None => phrase!("does not parse"),
         })?;
     let mut inspector = TreeInspector::default();
     inspector.visit(&tree, 0)?;
@@ -73,15 +74,15 @@ fn one(source: &str) -> Result<Expression, String> {
     Ok(Expression { tree, reads })
 }
 
-fn too_deep() -> String {
-    format!(
-        "is nested deeper than the limit of {}; split it into several rules",
-        limits::RULE_NESTING
+fn too_deep() -> Phrase {
+    phrase!(
+        "is nested deeper than the limit of {limit}; split it into several rules",
+        limit = limits::RULE_NESTING
     )
 }
 
 /// The parser's own messages list grammar tokens, which help nobody.
-fn reword(source: &str, (line, column): (isize, isize), message: &str) -> String {
+fn reword(source: &str, (line, column): (isize, isize), message: &str) -> Phrase {
     // The parser's errors have no kinds, so only the text tells this one apart.
     if message.to_lowercase().contains("recursion") {
         return too_deep();
@@ -90,28 +91,30 @@ fn reword(source: &str, (line, column): (isize, isize), message: &str) -> String
     let line = source.lines().nth(from_zero(line)).unwrap_or_default();
     let rest: String = line.chars().skip(from_zero(column)).collect();
     let Some(culprit) = rest.trim_start().chars().next() else {
-        return format!("`{source}` ends too early; finish the expression");
+        return phrase!("`{source}` ends too early; finish the expression", source);
     };
-    format!(
-        "`{source}` does not parse at column {column}, `{}`; {}",
-        text::clip(&rest, 20),
-        syntax_advice(culprit, &rest)
+    phrase!(
+        "`{source}` does not parse at column {column}, `{rest}`; {advice}",
+        source,
+        column,
+        rest = text::clip(&rest, 20),
+        advice = syntax_advice(culprit, &rest)
     )
 }
 
 /// `rest` is the line from where the parser stopped, and `culprit` its first visible character.
-fn syntax_advice(culprit: char, rest: &str) -> &'static str {
+fn syntax_advice(culprit: char, rest: &str) -> Phrase {
     let word_operators = ["and ", "or ", "not "];
     if !culprit.is_ascii() && culprit.is_alphanumeric() {
-        "write a key that is not ASCII in brackets, as in output['合計']"
+        phrase!("write a key that is not ASCII in brackets, as in output['合計']")
     } else if !culprit.is_ascii() {
-        "use ASCII punctuation"
+        phrase!("use ASCII punctuation")
     } else if culprit == '=' {
-        "compare with =="
+        phrase!("compare with ==")
     } else if word_operators.iter().any(|word| rest.starts_with(word)) {
-        "write &&, || and !"
+        phrase!("write &&, || and !")
     } else {
-        "see the rules page of the manual for the syntax"
+        phrase!("see the rules page of the manual for the syntax")
     }
 }
 
@@ -124,7 +127,7 @@ struct TreeInspector<'t> {
 }
 
 impl<'t> TreeInspector<'t> {
-    fn visit(&mut self, node: &'t IdedExpr, depth: usize) -> Result<(), String> {
+    fn visit(&mut self, node: &'t IdedExpr, depth: usize) -> Result<(), Phrase> {
         if depth > TREE_DEPTH {
             return Err(too_deep());
         }
@@ -161,13 +164,17 @@ impl<'t> TreeInspector<'t> {
                 }
             }
             Expr::Comprehension(each) => self.visit_loop(each, below)?,
-            _ => return Err("builds a message type, which JSON does not have; use a map".into()),
+            _ => {
+                return Err(phrase!(
+                    "builds a message type, which JSON does not have; use a map"
+                ));
+            }
         }
         Ok(())
     }
 
     /// Only the range and the step hold the user's text. The parser makes up the rest.
-    fn visit_loop(&mut self, each: &'t ComprehensionExpr, depth: usize) -> Result<(), String> {
+    fn visit_loop(&mut self, each: &'t ComprehensionExpr, depth: usize) -> Result<(), Phrase> {
         self.visit(&each.iter_range, depth)?;
         let bound_outside = self.bound.len();
         self.bound.push(&each.iter_var);
@@ -178,7 +185,7 @@ impl<'t> TreeInspector<'t> {
     }
 }
 
-fn check_call(call: &CallExpr) -> Result<(), String> {
+fn check_call(call: &CallExpr) -> Result<(), Phrase> {
     if !nodes::is_function(call) {
         return Ok(());
     }

@@ -2,6 +2,7 @@
 
 use super::cost::StepMeter;
 use super::errors::{Evaluated, mistake};
+use crate::wording::{Phrase, phrase};
 use regex::Regex;
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -26,12 +27,16 @@ impl PatternCache {
     }
 }
 
-pub fn compile(pattern: &str) -> Result<Regex, String> {
+pub fn compile(pattern: &str) -> Result<Regex, Phrase> {
     Regex::new(&with_ascii_classes(pattern)).map_err(|error| {
         // The lines before the last draw the pattern, which is not the one that the user wrote.
         let report = error.to_string();
         let reason = report.lines().last().unwrap_or_default();
-        format!("the pattern {pattern} is not valid ({reason})")
+        phrase!(
+            "the pattern {pattern} is not valid ({reason})",
+            pattern,
+            reason
+        )
     })
 }
 

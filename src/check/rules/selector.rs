@@ -2,13 +2,14 @@
 
 use crate::json::{Path, Step, schema_tree as tree};
 use crate::text;
+use crate::wording::{Phrase, phrase};
 use serde_json::{Map, Value};
 
 /// Every item or member.
 const ANY: &str = "*";
 
 /// Reads `/tasks/*/title` or `tasks[*].title`. A path that the schema forbids would never fire.
-pub fn parse(path: &str, schema: &Value) -> Result<Vec<String>, String> {
+pub fn parse(path: &str, schema: &Value) -> Result<Vec<String>, Phrase> {
     let tokens = tokens(path);
     let mut here = vec![schema];
     for token in &tokens {
@@ -46,7 +47,7 @@ fn as_index(token: &str) -> Option<usize> {
 }
 
 /// None of `schemas` describes `key`, which is fine only if they leave their keys open.
-fn require_open(schemas: &[&Value], key: &str, path: &str) -> Result<(), String> {
+fn require_open(schemas: &[&Value], key: &str, path: &str) -> Result<(), Phrase> {
     let has_patterns = |schema: &&Value| schema.get("patternProperties").is_some();
     if schemas.iter().any(has_patterns) {
         return Ok(());
@@ -58,14 +59,18 @@ fn require_open(schemas: &[&Value], key: &str, path: &str) -> Result<(), String>
         .map(String::as_str)
         .collect();
     if !known.is_empty() {
-        return Err(format!(
-            "the schema has no property `{key}` in the path {path}; {}",
-            text::suggest(key, &known)
+        return Err(phrase!(
+            "the schema has no property `{key}` in the path {path}; {advice}",
+            key,
+            path,
+            advice = text::suggest(key, &known)
         ));
     }
     if schemas.iter().any(|schema| schema["type"] == "array") {
-        return Err(format!(
-            "the path {path} meets an array before `{key}`; write `*/{key}` for every item"
+        return Err(phrase!(
+            "the path {path} meets an array before `{key}`; write `*/{key}` for every item",
+            path,
+            key
         ));
     }
     Ok(())

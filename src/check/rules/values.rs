@@ -3,33 +3,41 @@
 use super::errors::{Evaluated, Unevaluable, mistake};
 use crate::json::{brief, same};
 use crate::text;
+use crate::wording::{Phrase, for_model, phrase};
 use rust_decimal::Decimal;
 use serde_json::Value;
 use std::cmp::Ordering;
 
-fn wrong_type(value: &Value, needed: &str) -> Unevaluable {
+fn wrong_type(value: &Value, needed: Phrase) -> Unevaluable {
     let advice = if value.is_null() {
-        "allow for null first, as in `value == null || …`"
+        phrase!("allow for null first, as in `value == null || …`")
     } else {
-        "check the types in the rule"
+        phrase!("check the types in the rule")
     };
-    mistake(format!("{} is not {needed}; {advice}", brief(value)))
+    mistake(phrase!(
+        "{value} is not {needed}; {advice}",
+        value = brief(value),
+        needed,
+        advice
+    ))
 }
 
 pub fn string(value: &Value) -> Evaluated<&str> {
-    value.as_str().ok_or_else(|| wrong_type(value, "a string"))
+    value
+        .as_str()
+        .ok_or_else(|| wrong_type(value, phrase!("a string")))
 }
 
 pub fn list(value: &Value) -> Evaluated<&[Value]> {
     match value {
         Value::Array(items) => Ok(items),
-        other => Err(wrong_type(other, "a list")),
+        other => Err(wrong_type(other, phrase!("a list"))),
     }
 }
 
 pub fn decimal(value: &Value) -> Evaluated<Decimal> {
     let Value::Number(number) = value else {
-        return Err(wrong_type(value, "a number"));
+        return Err(wrong_type(value, phrase!("a number")));
     };
     exact_decimal(number.as_str()).ok_or_else(|| Unevaluable::HugeNumber(brief(value)))
 }
@@ -45,7 +53,7 @@ pub fn exact_decimal(digits: &str) -> Option<Decimal> {
 
 /// The error for arithmetic that overflowed.
 pub fn huge_result() -> Unevaluable {
-    Unevaluable::HugeNumber("a result".into())
+    Unevaluable::HugeNumber(for_model!("a result"))
 }
 
 pub fn number(decimal: Decimal) -> Evaluated<Value> {
@@ -101,10 +109,15 @@ fn no_such_child(container: &Value, key: &Value) -> Unevaluable {
         && let Some(name) = key.as_str()
         && let Some(near) = text::nearest(name, members.keys().map(String::as_str))
     {
-        format!("did you mean `{near}`?")
+        phrase!("did you mean `{near}`?", near)
     } else {
-        "test for it first, with has(), size() or `!= null`".into()
+        phrase!("test for it first, with has(), size() or `!= null`")
     };
     let container = brief(container);
-    mistake(format!("there is no {key} in {container}; {advice}"))
+    mistake(phrase!(
+        "there is no {key} in {container}; {advice}",
+        key,
+        container,
+        advice
+    ))
 }

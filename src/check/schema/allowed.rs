@@ -1,6 +1,7 @@
 //! Words for the types and values that a schema allows: `a string or null`, `one of 1, 2, 3`.
 
 use crate::json::schema_tree as tree;
+use crate::wording::for_model;
 use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use serde_json::Value;
@@ -32,16 +33,21 @@ impl Allowed {
     fn of_type(name: &str) -> Self {
         match name {
             "null" => Self::Null,
-            "integer" | "object" | "array" => Self::Described(format!("an {name}")),
-            _ => Self::Described(format!("a {name}")),
+            "integer" => Self::Described(for_model!("an integer")),
+            "object" => Self::Described(for_model!("an object")),
+            "array" => Self::Described(for_model!("an array")),
+            "string" => Self::Described(for_model!("a string")),
+            "number" => Self::Described(for_model!("a number")),
+            "boolean" => Self::Described(for_model!("a boolean")),
+            _ => Self::Described(for_model!("a {name}", name)),
         }
     }
 
     pub fn of_format(format: &str) -> Self {
         Self::Described(match tree::format_pattern(format) {
-            Some(pattern) => format!("a real {format} as {pattern}"),
-            None if format == "regex" => "a valid regular expression".into(),
-            None => format!("a valid {format}"),
+            Some(pattern) => for_model!("a real {format} as {pattern}", format, pattern),
+            None if format == "regex" => for_model!("a valid regular expression"),
+            None => for_model!("a valid {format}", format),
         })
     }
 
@@ -105,17 +111,17 @@ impl AllowedList {
         listed.retain(|choice| seen.insert(choice.as_str()));
         listed.sort_by_key(|choice| matches!(choice, Allowed::Null));
         match listed.as_slice() {
-            [] => Allowed::Listed("absent".into()),
+            [] => Allowed::Listed(for_model!("absent")),
             [only] => (*only).clone(),
             [Allowed::Described(first), second] => {
-                Allowed::Described(format!("{first} or {second}"))
+                Allowed::Described(for_model!("{first} or {second}", first, second))
             }
-            [first, Allowed::Null] => Allowed::Listed(format!("{first} or null")),
+            [first, Allowed::Null] => Allowed::Listed(for_model!("{first} or null", first)),
             all => {
                 let words: Vec<&str> = all.iter().map(|choice| choice.as_str()).collect();
-                let mut phrase = format!("one of {}", words.join(", "));
+                let mut phrase = for_model!("one of {words}", words = words.join(", "));
                 if self.unlisted > 0 {
-                    phrase += &format!(" and {} more", self.unlisted);
+                    phrase += &for_model!(" and {unlisted} more", unlisted = self.unlisted);
                 }
                 Allowed::Listed(phrase)
             }

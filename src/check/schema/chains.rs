@@ -2,6 +2,7 @@
 
 use crate::json::{Path, Step, schema_tree as tree};
 use crate::limits;
+use crate::wording::phrase;
 use serde_json::Value;
 use std::collections::HashMap;
 use std::fmt;
@@ -17,15 +18,17 @@ pub enum ChainFault {
 impl fmt::Display for ChainFault {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Endless => formatter.write_str(
-                "this `$ref` leads back to itself without end; put it under `properties` or `items`",
-            ),
-            Self::TooLong => write!(
-                formatter,
-                "this `$ref` leads past the limit of {} references and branches in a row; \
+            Self::Endless => phrase!(
+                "this `$ref` leads back to itself without end; put it under `properties` or \
+                     `items`"
+            )
+            .fmt(formatter),
+            Self::TooLong => phrase!(
+                "this `$ref` leads past the limit of {limit} references and branches in a row; \
                  point it nearer to the end of the chain",
-                limits::REFERENCE_CHAIN
-            ),
+                limit = limits::REFERENCE_CHAIN
+            )
+            .fmt(formatter),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Part};
 use crate::json::{Document, Locator, Path, Step};
+use crate::wording::phrase;
 use serde_json::Value;
 
 /// The keys that lead from a request or a tool towards its schema, and never hold it themselves.
@@ -72,9 +73,11 @@ pub fn unwrap(document: Document) -> (Document, Vec<Error>) {
     let mut locator = Locator::new(&document);
     let mut warnings = Vec::new();
     for other in others {
-        let message = format!(
-            "`{other}` is ignored, since replies are checked against `{used}`; \
-             keep only the schema that is meant"
+        let message = phrase!(
+            "`{other}` is ignored, since replies are checked against `{used}`; keep only the \
+             schema that is meant",
+            other,
+            used
         );
         let span = locator.member(other);
         warnings.push(Error::new(message).within(Part::Schema).at(span));

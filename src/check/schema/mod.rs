@@ -29,6 +29,7 @@ use crate::error::{Error, Part, Result};
 use crate::issue::{Issue, Span, Stage};
 use crate::json::{Document, Locator, Path};
 use crate::task::TaskSpec;
+use crate::wording::{Phrase, phrase};
 use crate::{limits, text};
 use error_log::ErrorLog;
 use jsonschema::error::ValidationErrorKind as Kind;
@@ -137,9 +138,10 @@ impl Schema {
             }
         }
         if let Some(pointer) = &log.costly_pattern {
-            let message = format!(
-                "this pattern backtracks past the limit of {} steps; remove its nested repeats",
-                limits::PATTERN_STEPS
+            let message = phrase!(
+                "this pattern backtracks past the limit of {limit} steps; remove its nested \
+                 repeats",
+                limit = limits::PATTERN_STEPS
             );
             return Err(Error::new(message)
                 .within(Part::Schema)
@@ -154,15 +156,18 @@ fn explain(error: &ValidationError<'_>, document: &Document) -> Error {
     if let Kind::Referencing(cause) = error.kind() {
         return references::explain(&cause.to_string(), document);
     }
-    let placed = |pointer: &str, message: &str| {
-        let path = Path::from_pointer(pointer, &document.value);
-        let message = format!("in the schema, {path} {}", text::clip(message, 300));
-        Error::new(message).at(Locator::new(document).value(&path))
-    };
     // The schema is the value here, and what it broke is the meta-schema, which is not at hand.
-    let violations = Describer::new(&Value::Null).describe(error, Holders::UNKNOWN);
-    match violations.first() {
-        Some(first) => placed(&first.pointer, &first.message),
-        None => placed("", &error.to_string()),
-    }
+    let first_violation = || {
+        let violations = Describer::new(&Value::Null).describe(error, Holders::UNKNOWN);
+        violations.into_iter().next()
+    };
+    let pointer = first_violation().map(|first| first.pointer);
+    let path = Path::from_pointer(&pointer.unwrap_or_default(), &document.value);
+    let message = Phrase::of_model_text(|| match first_violation() {
+        Some(first) => first.message,
+        None => error.to_string(),
+    });
+    let message = message.map(|message| text::clip(message, 300).into());
+    let message = phrase!("in the schema, {path} {message}", path, message);
+    Error::new(message).at(Locator::new(document).value(&path))
 }

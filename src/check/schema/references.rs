@@ -3,6 +3,7 @@
 use super::read;
 use crate::error::{Error, Result, bail};
 use crate::json::{Document, Locator, Path, schema_tree as tree};
+use crate::wording::{Phrase, phrase};
 use crate::{limits, text};
 use percent_encoding::{CONTROLS, percent_decode_str, utf8_percent_encode};
 use serde_json::{Map, Value};
@@ -53,8 +54,9 @@ pub fn bundle(root: &Value, files: &BTreeMap<String, String>) -> Result<Value> {
     }
     if files.len() > limits::SCHEMA_FILES {
         bail!(
-            "the schema refers to more files than the limit of {}; move some of them under `$defs`",
-            limits::SCHEMA_FILES
+            "the schema refers to more files than the limit of {limit}; move some of them under \
+             `$defs`",
+            limit = limits::SCHEMA_FILES
         );
     }
     point_into_bundle(&mut bundled, "", files);
@@ -72,7 +74,12 @@ pub fn bundle(root: &Value, files: &BTreeMap<String, String>) -> Result<Value> {
 fn parse_file(file: &str, source: &str) -> Result<Value> {
     let document = read::parse(source).map_err(|error| {
         let (line, _) = text::line_column(source, error.span.unwrap_or_default().start);
-        Error::new(format!("{file}, line {line}: {error}"))
+        Error::new(phrase!(
+            "{path}, line {line}: {error}",
+            path = file,
+            line,
+            error
+        ))
     })?;
     Ok(document.value)
 }
@@ -125,35 +132,38 @@ pub fn explain(cause: &str, schema: &Document) -> Error {
             && let Some(advice) = advice(reference, cause, &schema.value)
         {
             let span = Locator::new(schema).member(&path.key("$ref"));
-            found = Some(Error::new(format!("`$ref` {reference} {advice}")).at(span));
+            found = Some(
+                Error::new(phrase!("`$ref` {reference} {advice}", reference, advice)).at(span),
+            );
         }
     });
     found.unwrap_or_else(|| {
-        Error::new(format!(
-            "the schema has a reference that cannot be followed offline: {cause}"
+        Error::new(phrase!(
+            "the schema has a reference that cannot be followed offline: {cause}",
+            cause
         ))
     })
 }
 
 /// What is wrong with `reference`, if it is the broken one.
-fn advice(reference: &str, cause: &str, root: &Value) -> Option<&'static str> {
+fn advice(reference: &str, cause: &str, root: &Value) -> Option<Phrase> {
     let (file, _) = split(reference);
     let file = file.trim_start_matches(['.', '/']);
     if file.is_empty() {
         return match tree::target(root, reference) {
             Some(_) => None,
-            None => Some("points at nothing; check the name under `$defs`"),
+            None => Some(phrase!("points at nothing; check the name under `$defs`")),
         };
     }
     // The validator gives no place for a broken reference, but its text names the file.
     if !cause.contains(file) {
         None
     } else if file.contains("://") {
-        Some(
-            "is remote, and reask never fetches a schema; \
-             save it in the task's folder and refer to that file",
-        )
+        Some(phrase!(
+            "is remote, and reask never fetches a schema; save it in the task's folder and refer \
+             to that file"
+        ))
     } else {
-        Some("is not a file in the task's folder; put it there")
+        Some(phrase!("is not a file in the task's folder; put it there"))
     }
 }

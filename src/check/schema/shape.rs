@@ -3,6 +3,7 @@
 use crate::check::context::Locate;
 use crate::issue::{Issue, IssueKind, Stage};
 use crate::json::{Path, schema_tree};
+use crate::wording::for_model;
 use serde_json::Value;
 
 /// Whether `value` is a schema for the same keys. A lax schema would pass its own echo.
@@ -66,13 +67,18 @@ pub fn hides_the_keys(schema: &Value, content: &Value) -> bool {
 }
 
 pub fn echo_issue(locate: &mut Locate<'_>) -> Issue {
-    let message = "echoes the schema instead of answering; give the data that the schema describes";
-    at_root(IssueKind::SchemaEcho, message.into(), locate)
+    let message = for_model!(
+        "echoes the schema instead of answering; give the data that the schema describes"
+    );
+    at_root(IssueKind::SchemaEcho, message, locate)
 }
 
 pub fn wrapper_issue(key: &str, locate: &mut Locate<'_>) -> Issue {
     let key = Value::from(key);
-    let message = format!("wraps the answer in the needless key {key}; give its content alone");
+    let message = for_model!(
+        "wraps the answer in the needless key {key}; give its content alone",
+        key
+    );
     at_root(IssueKind::Wrapped, message, locate)
 }
 

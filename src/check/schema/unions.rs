@@ -4,6 +4,7 @@ use super::allowed::{self, AllowedList};
 use super::subschemas::{CompiledSubschema, Subschemas, Union, UnionKind};
 use super::violations::{self, Violation};
 use crate::json::{Path, brief, children};
+use crate::wording::for_model;
 use jsonschema::error::ValidationErrorKind as Kind;
 use serde_json::Value;
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -243,6 +244,10 @@ fn wrong_choice(kind: UnionKind, blockers: Vec<Blocker<'_>>, value: &Value) -> V
             wanted.append(blocker.wanted);
         }
     }
-    let message = format!("must be {}; got {}", wanted.phrase(), brief(got));
+    let message = for_model!(
+        "must be {allowed}; got {value}",
+        allowed = wanted.phrase(),
+        value = brief(got)
+    );
     Violation::of_keyword(kind.keyword(), pointer, message)
 }

@@ -6,6 +6,7 @@ use super::messages;
 use crate::issue::IssueKind;
 use crate::json::{Path, brief, canonical};
 use crate::limits;
+use crate::wording::for_model;
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Kind;
 use serde_json::Value;
@@ -41,7 +42,11 @@ impl Violation {
     }
 
     pub fn several_fit(value: &Value) -> Self {
-        let message = format!("must {}; got {}", messages::MATCH_JUST_ONE, brief(value));
+        let message = for_model!(
+            "must {demand}; got {value}",
+            demand = messages::match_just_one(),
+            value = brief(value)
+        );
         Self::of_keyword("oneOf", String::new(), message)
     }
 
@@ -116,13 +121,13 @@ impl<'s> Describer<'s> {
             Kind::FalseSchema if forbids_every_key(error, holders.own) => {
                 vec![Violation::new(
                     error,
-                    "must have no keys; remove them".into(),
+                    for_model!("must have no keys; remove them"),
                 )]
             }
             Kind::PropertyNames { error: inner } => {
                 let key = inner.instance().as_str().unwrap_or_default();
                 let requirement = messages::requirement(inner);
-                let message = format!("is not an allowed key: a key {requirement}");
+                let message = for_model!("is not an allowed key: a key {requirement}", requirement);
                 vec![Violation::extra_key(error, key, message)]
             }
             Kind::UniqueItems => repeated_items(error),
@@ -151,9 +156,12 @@ impl<'s> Describer<'s> {
             }
         }
         if phrases.is_empty() {
-            return "is missing".into();
+            return for_model!("is missing");
         }
-        format!("is missing; give {}", phrases.join(" or "))
+        for_model!(
+            "is missing; give {choices}",
+            choices = phrases.join(&for_model!(" or "))
+        )
     }
 
     fn hint(&mut self, holder: &'s Value, key: &str) -> AllowedList {
@@ -173,7 +181,7 @@ impl<'s> Describer<'s> {
         if self.extra_keys_seen > limits::FEEDBACK_ERRORS
             && self.names_compared > limits::NAME_COMPARISONS
         {
-            return "is not an allowed key; rename or remove it".into();
+            return for_model!("is not an allowed key; rename or remove it");
         }
         messages::extra_key(key, holder, object)
     }
@@ -198,10 +206,10 @@ impl<'s> Describer<'s> {
             };
             wanted.append(choices);
         }
-        let message = format!(
-            "must be {}; got {}",
-            wanted.phrase(),
-            brief(union.instance())
+        let message = for_model!(
+            "must be {allowed}; got {value}",
+            allowed = wanted.phrase(),
+            value = brief(union.instance())
         );
         vec![Violation::new(union, message)]
     }
@@ -263,7 +271,11 @@ fn repeated_items(error: &ValidationError<'_>) -> Vec<Violation> {
     let list = error.instance().as_ref();
     let mut found = Vec::new();
     for (index, first) in repeats(list).take(limits::ERRORS) {
-        let message = format!("must not repeat item {first}; got {}", brief(&list[index]));
+        let message = for_model!(
+            "must not repeat item {first}; got {value}",
+            first,
+            value = brief(&list[index])
+        );
         found.push(Violation {
             pointer: format!("{}/{index}", error.instance_path().as_str()),
             ..Violation::new(error, message)

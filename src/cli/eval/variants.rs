@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::eval::Variant;
 use crate::files::task_file::TaskFile;
 use crate::task::config::Config;
+use crate::wording::{self};
 use std::collections::{BTreeSet, HashMap};
 
 pub fn connect(args: &EvalArgs, files: &[TaskFile], config: Config) -> Result<Vec<Variant>> {
@@ -21,7 +22,7 @@ pub fn connect(args: &EvalArgs, files: &[TaskFile], config: Config) -> Result<Ve
             if index == 0 {
                 setup::warn_of_unchecked(file, &job);
             }
-            unfit_examples.extend(job.unfit_examples());
+            unfit_examples.extend(job.unfit_examples().map(wording::shown));
             setup::warn_of_schema_sent(&connector, &job);
             let mut settings = job.task.settings.clone();
             // So that a model with no price is refused under either cap on cost.

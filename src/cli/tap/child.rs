@@ -4,6 +4,7 @@ use super::signals::{self, StopSignals};
 use crate::cli::Exit;
 use crate::error::{Error, Result, bail};
 use crate::files;
+use crate::wording::tr;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io;
@@ -43,11 +44,14 @@ impl AppProcess {
             Ok(child) => Ok(Self(child)),
             Err(error) if error.kind() == io::ErrorKind::NotFound => bail!(
                 "cannot find the command `{program}`; check its name, and give its words apart, \
-                 as in reask tap -- python app.py (for a pipe or VAR=value, use sh -c '…')"
+                 as in reask tap -- python app.py (for a pipe or VAR=value, use sh -c '…')",
+                program
             ),
             Err(error) => bail!(
                 "cannot run `{program}`: {error}; if it is a script, name its interpreter, as in \
-                 reask tap -- python app.py"
+                 reask tap -- python app.py",
+                program,
+                error
             ),
         }
     }
@@ -65,7 +69,7 @@ impl AppProcess {
     pub async fn ended(&mut self) -> Result<Exit> {
         let status = match self.0.wait().await {
             Ok(status) => status,
-            Err(error) => bail!("cannot wait for the command: {error}"),
+            Err(error) => bail!("cannot wait for the command: {error}", error),
         };
         let code = signals::exit_code(status).and_then(|code| u8::try_from(code).ok());
         Ok(Exit::AsCommand(code.unwrap_or(u8::MAX)))
@@ -110,7 +114,8 @@ pub fn open_log(chosen: Option<&Path>) -> Result<(File, PathBuf)> {
 }
 
 fn cannot_open_log(error: impl std::fmt::Display) -> Error {
-    Error::new(format!(
-        "cannot open a file for the command's output: {error}; name one with --log"
+    Error::new(tr!(
+        "cannot open a file for the command's output: {error}; name one with --log",
+        error
     ))
 }

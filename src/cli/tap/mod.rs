@@ -16,6 +16,7 @@ use crate::tap::observer::{Observer, ObserverOptions, TapNews, TapSummary};
 use crate::tap::{OpenTap, TapSocket};
 use crate::task::TaskSpec;
 use crate::task::config::{Config, HistoryLevel};
+use crate::wording::tr;
 use child::AppProcess;
 use clap::Args;
 use narrate::Narration;
@@ -29,10 +30,10 @@ use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 const QUIET_WAIT: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Args)]
-#[command(after_help = "Examples:
+#[command(after_help = tr!("Examples:
   reask tap -- python app.py            run the app, then sum up its calls
   reask tap --watch -- python app.py    step through its retries as they come
-  reask tap                             print the variables for an app that you start")]
+  reask tap                             print the variables for an app that you start"))]
 pub struct TapArgs {
     /// Send the calls here, as --base-url does [default: where each would have gone]
     #[arg(long, value_name = "URL")]
@@ -112,7 +113,7 @@ fn passages(args: &TapArgs) -> Result<Vec<Passage>> {
         if none_works {
             return Err(problem.clone());
         }
-        console::warning(format!("some APIs cannot be reached. {problem}"));
+        console::warning(tr!("some APIs cannot be reached. {problem}", problem));
     }
     Ok(passages)
 }
@@ -149,8 +150,8 @@ async fn watch_command(
 ) -> Result<Exit> {
     let (log, log_path) = child::open_log(args.log.as_deref())?;
     let mut app = AppProcess::start_apart(&args.command, &variables, log)?;
-    let output = format!("its output is in {}", log_path.display());
-    console::note(format!("the command has started; {output}"));
+    let output = tr!("its output is in {log_path}", log_path = log_path.display());
+    console::note(tr!("the command has started; {output}", output));
     let shown = show(args, config, variables, news);
     tokio::pin!(shown);
     let (shown, exit) = tokio::select! {
@@ -158,8 +159,12 @@ async fn watch_command(
         exit = app.ended() => {
             let code = exit.as_ref().unwrap_or(&Exit::Mistake).code();
             let _ = teller.send(match code {
-                0 => TapNews::Note(format!("The command is done; {output}")),
-                _ => TapNews::Warning(format!("the command ended with status {code}; {output}")),
+                0 => TapNews::Note(tr!("The command is done; {output}", output)),
+                _ => TapNews::Warning(tr!(
+                    "the command ended with status {code}; {output}",
+                    code,
+                    output
+                )),
             });
             (shown.await, exit)
         }
@@ -200,7 +205,9 @@ async fn serve(
     // Whoever reads the variables may signal at once.
     let mut signals = StopSignals::listen()?;
     print_variables(variables)?;
-    console::note("start your app with these variables; Ctrl+C closes the tap");
+    console::note(tr!(
+        "start your app with these variables; Ctrl+C closes the tap"
+    ));
     Narration::Attempts.during(signals.next(), news).await;
     Ok(Exit::Success)
 }
@@ -219,7 +226,7 @@ async fn close(tap: OpenTap) -> Result<TapSummary> {
     let impatience = async {
         tokio::time::sleep(QUIET_WAIT).await;
         let mut signals = StopSignals::listen()?;
-        console::note("checking the last calls; Ctrl+C gives them up");
+        console::note(tr!("checking the last calls; Ctrl+C gives them up"));
         signals.next().await;
         bail!("the last calls were given up, so their runs are not recorded")
     };
@@ -232,10 +239,10 @@ async fn close(tap: OpenTap) -> Result<TapSummary> {
 fn conclude(summary: &TapSummary, args: &TapArgs, config: &Config) {
     console::tell(&format!("{summary}\n"));
     if summary.calls == 0 {
-        console::note(
+        console::note(tr!(
             "no model call came through the tap; an app that sets its own base URL must take it \
-             from its SDK's variable, which `reask tap` prints",
-        );
+             from its SDK's variable, which `reask tap` prints"
+        ));
     } else {
         console::note(how_to_open_runs(args, config));
     }
@@ -246,12 +253,15 @@ fn how_to_open_runs(args: &TapArgs, config: &Config) -> String {
     match args.out.as_ref().map(|out| out.to_string_lossy()) {
         Some(out) if out.ends_with(".jsonl") => {
             let out = shlex::try_quote(&out).unwrap_or_default();
-            format!("to step through the runs: reask {out}")
+            tr!("to step through the runs: reask {out}", out)
         }
         _ if keeps_history => {
-            "to step through the runs, start `reask` and press H; `reask history` lists them".into()
+            tr!("to step through the runs, start `reask` and press H; `reask history` lists them")
         }
-        Some(out) => format!("the runs are in {out}; `reask FILE.jsonl` opens such a file"),
-        None => "the runs were not kept; to open them later, pass --out runs.jsonl".into(),
+        Some(out) => tr!(
+            "the runs are in {out}; `reask FILE.jsonl` opens such a file",
+            out
+        ),
+        None => tr!("the runs were not kept; to open them later, pass --out runs.jsonl"),
     }
 }

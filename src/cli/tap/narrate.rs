@@ -4,6 +4,7 @@ use crate::cli::console;
 use crate::repair::Run;
 use crate::report::diagnostics;
 use crate::tap::observer::TapNews;
+use crate::wording::tr;
 use tokio::sync::mpsc::UnboundedReceiver;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,9 +56,17 @@ pub async fn hand_on<T>(
 fn tell_latest(number: usize, run: &Run) {
     match run.attempts.last() {
         Some(attempt) if run.unfinished.is_none() => {
-            let name = format!("run {number}, attempt {}", run.attempts.len());
+            let name = tr!(
+                "run {number}, attempt {attempt}",
+                number,
+                attempt = run.attempts.len()
+            );
             console::report(diagnostics::attempt(attempt, &name));
         }
-        _ => console::warning(format!("run {number}: {}", run.reason)),
+        _ => console::warning(tr!(
+            "run {number}: {reason}",
+            number,
+            reason = run.reason_to_show()
+        )),
     }
 }

@@ -33,8 +33,14 @@ mod platform {
                 if signal == Signal::SIGHUP && is_ignored(signal) {
                     continue;
                 }
-                let listener = unix::signal(unix::SignalKind::from_raw(signal as i32))
-                    .map_err(|error| Error::new(format!("cannot listen for {signal}: {error}")))?;
+                let listener =
+                    unix::signal(unix::SignalKind::from_raw(signal as i32)).map_err(|error| {
+                        Error::new(crate::wording::phrase!(
+                            "cannot listen for {signal}: {error}",
+                            signal,
+                            error
+                        ))
+                    })?;
                 listeners.push((signal, listener));
             }
             Ok(Self(listeners))

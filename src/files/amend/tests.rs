@@ -42,7 +42,7 @@ impl Folder {
         let before = self.bytes();
         let error = amend(&self.file, seen, amendment).unwrap_err();
         assert_eq!(self.bytes(), before);
-        error.message
+        error.to_string()
     }
 }
 
@@ -392,7 +392,7 @@ fn a_file_that_is_not_ours_to_write_is_refused_with_the_next_step() {
     let seen = Case::of("x");
     let sample = TaskFile::sample("invoice").unwrap();
     let mut folder = Folder::with("c.xlsx", b"PK\x03\x04");
-    let mut refusals = vec![amend(&sample, &seen, &label()).unwrap_err().message];
+    let mut refusals = vec![amend(&sample, &seen, &label()).unwrap_err().to_string()];
     refusals.push(folder.refusal(&seen, &label()));
     folder.file.cases_path = Some(folder.file.folder().into());
     refusals.push(folder.refusal(&seen, &label()));

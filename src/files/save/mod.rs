@@ -296,9 +296,9 @@ pub fn copy_to(
 fn replace(path: &Path, old: &str, new: &str) -> Result<()> {
     if path.exists() && read_text(path)? != old {
         bail!(
-            "Not saved: {} has changes from outside that are not loaded. Mend that file, or use \
-             \"Save a copy of the task\".",
-            path.display()
+            "Not saved: {path} has changes from outside that are not loaded. Mend that file, or \
+             use \"Save a copy of the task\".",
+            path = path.display()
         );
     }
     write_atomically(path, new)

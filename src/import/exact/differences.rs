@@ -6,16 +6,17 @@ use crate::provider::api::logged::{LoggedRequest, without_streaming};
 use crate::provider::split_model;
 use crate::repair::{Job, Loop};
 use crate::task::Case;
+use crate::wording::{Phrase, phrase};
 use serde_json::Value;
 use std::sync::Arc;
 
 /// Each place where the first body of this case is not the logged one, in words.
-pub fn differences(job: &Arc<Job>, case: &Case, logged: &LoggedRequest) -> Vec<String> {
+pub fn differences(job: &Arc<Job>, case: &Case, logged: &LoggedRequest) -> Vec<Phrase> {
     let (expected, mut found) = logged.keepable();
     let mut sent = match first_body(job, case, logged) {
         Ok(body) => without_streaming(body),
         Err(reason) => {
-            found.push(format!("it cannot be sent: {reason}"));
+            found.push(phrase!("it cannot be sent: {reason}", reason));
             return found;
         }
     };
@@ -26,7 +27,7 @@ pub fn differences(job: &Arc<Job>, case: &Case, logged: &LoggedRequest) -> Vec<S
         // A fine-tuning line names no model, so any will do.
         fields.shift_remove("model");
     } else if sent.get("model").is_none() && split_model(model).1 != split_model(logged_model).1 {
-        found.push(format!("the model is {model}, and was {logged_model}"));
+        found.push(phrase!("the model is {model}", model));
     }
     found.extend(json::diff::changes(&expected, &sent).iter().map(in_words));
     found
@@ -36,45 +37,42 @@ pub(super) fn first_body(
     job: &Arc<Job>,
     case: &Case,
     logged: &LoggedRequest,
-) -> Result<Value, String> {
-    let mut run = Loop::new(Arc::clone(job), case.clone()).map_err(|error| error.to_string())?;
-    let plan = run.plan().map_err(|error| error.to_string())?;
+) -> Result<Value, Phrase> {
+    let mut run = Loop::new(Arc::clone(job), case.clone()).map_err(|error| error.message)?;
+    let plan = run.plan().map_err(|error| error.message)?;
     let call = run.call(plan);
     let (_, model) = split_model(&call.request.model);
     body_of(logged.api, model, logged.api.limit_field(""), &call)
 }
 
-fn in_words(change: &Change<'_>) -> String {
+/// What was logged is not told, so that all the calls that differ at one place share a line.
+fn in_words(change: &Change<'_>) -> Phrase {
     let place = change.path.pointer();
     match (change.before, change.after) {
         (Some(Value::String(logged)), Some(Value::String(sent))) => {
-            let (logged, sent) = from_first_difference(logged, sent);
-            format!("{place} is sent as {sent}, and was {logged}")
+            let sent = from_first_difference(logged, sent);
+            phrase!("{place} is sent as {sent}", place, sent)
         }
-        (Some(logged), Some(sent)) => {
-            let (logged, sent) = (json::brief(logged), json::brief(sent));
-            format!("{place} is sent as {sent}, and was {logged}")
+        (Some(_), Some(sent)) => {
+            phrase!("{place} is sent as {sent}", place, sent = json::brief(sent))
         }
-        (Some(logged), None) => format!("{place} is left out, and was {}", json::brief(logged)),
+        (Some(_), None) => phrase!("{place} is left out", place),
         (None, sent) => {
             let sent = json::brief(sent.unwrap_or(&Value::Null));
-            format!("{place} is added, as {sent}")
+            phrase!("{place} is added, as {sent}", place, sent)
         }
     }
 }
 
 /// Two long texts may begin alike for more than a message shows.
-fn from_first_difference(logged: &str, sent: &str) -> (String, String) {
+fn from_first_difference(logged: &str, sent: &str) -> String {
     const CONTEXT: usize = 30;
     let pairs = logged.chars().zip(sent.chars());
     let skipped = pairs
         .take_while(|(a, b)| a == b)
         .count()
         .saturating_sub(CONTEXT);
-    let shown = |text: &str| {
-        let mut rest = String::from(if skipped > 0 { "…" } else { "" });
-        rest.extend(text.chars().skip(skipped));
-        json::brief(&rest.into())
-    };
-    (shown(logged), shown(sent))
+    let mut rest = String::from(if skipped > 0 { "…" } else { "" });
+    rest.extend(sent.chars().skip(skipped));
+    json::brief(&rest.into())
 }

@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 use crate::import::entry::{Found, LogEntry, LoggedAnswer, Whence};
 use crate::import::factor::pattern;
 use crate::provider::api::{decode_inline, logged::api_of_path};
+use crate::wording::phrase;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
@@ -29,11 +30,11 @@ pub fn read(source: LogText, receive: Receive<'_>) -> Result<()> {
     }
     if let Err(error) = result {
         let cause = if error.is_data() {
-            "this is not laid out as in a HAR file".into()
+            phrase!("this is not laid out as in a HAR file")
         } else {
             not_json(&error)
         };
-        let problem = format!("{cause}, so nothing after it was read");
+        let problem = phrase!("{cause}, so nothing after it was read", cause);
         (entries.receive)(Whence::Entry(entries.count + 1), Found::Bad(problem))?;
     }
     Ok(())
@@ -108,8 +109,14 @@ fn call_in(entry: &Value) -> Found {
     let body = match body {
         Some(Ok(body)) if is_for_a_model || body.get("model").is_some() => body,
         _ if !is_for_a_model => return Found::OtherTraffic,
-        Some(Err(error)) => return Found::Bad(format!("in the body, {}", not_json(&error))),
-        _ => return Found::Bad("the request's body was not saved; export with content".into()),
+        Some(Err(error)) => {
+            return Found::Bad(phrase!("in the body, {error}", error = not_json(&error)));
+        }
+        _ => {
+            return Found::Bad(phrase!(
+                "the request's body was not saved; export with content"
+            ));
+        }
     };
     let response = content(&entry["response"]["content"]).unwrap_or_default();
     let mut call = LogEntry::of(body, Some(url));

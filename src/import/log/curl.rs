@@ -7,6 +7,7 @@ use crate::files;
 use crate::import::entry::{Found, LogEntry, Whence};
 use crate::import::factor::pattern;
 use crate::provider::api::logged::api_of_path;
+use crate::wording::{Phrase, phrase};
 use std::path::Path;
 
 const BODY_OPTIONS: [&str; 6] = [
@@ -37,7 +38,7 @@ pub fn read(source: &str, path: &Path, receive: Receive<'_>) -> Result<()> {
     for command in shell::commands(&unfenced.collect::<Vec<_>>().join("\n")) {
         let whence = Whence::Line(command.line);
         let Some(words) = command.words() else {
-            receive(whence, Found::Bad("a quote is never closed".into()))?;
+            receive(whence, Found::Bad(phrase!("a quote is never closed")))?;
             continue;
         };
         let is_curl = |word: &String| word == "curl.exe" || word.rsplit('/').next() == Some("curl");
@@ -105,18 +106,18 @@ fn call_in(
     arguments: &CurlArguments,
     command: &ShellCommand,
     folder: &Path,
-) -> Result<Found, String> {
+) -> Result<Found, Phrase> {
     let url = arguments.url();
     let is_for_a_model = url.is_none_or(|url| api_of_path(url).is_some());
     let text = match arguments.body.as_deref() {
-        None if is_for_a_model => return Err("the command has no body; it needs -d".into()),
+        None if is_for_a_model => return Err(phrase!("the command has no body; it needs -d")),
         None => return Ok(Found::OtherTraffic),
         Some("@-") => {
             let given = command
                 .here_text
                 .as_ref()
                 .or(arguments.here_string.as_ref());
-            let advice = "the body comes from another command; import the body itself";
+            let advice = phrase!("the body comes from another command; import the body itself");
             given.ok_or(advice)?.clone()
         }
         Some(body) => match body.strip_prefix('@') {
@@ -125,19 +126,19 @@ fn call_in(
         },
     };
     let body = serde_json::from_str(&text).map_err(|error| {
-        format!(
-            "in the body, {}; copy the command for bash, with no variable in place of JSON",
-            not_json(&error)
+        phrase!(
+            "in the body, {error}; copy the command for bash, with no variable in place of JSON",
+            error = not_json(&error)
         )
     })?;
     Ok(Found::Call(Box::new(LogEntry::of(body, url))))
 }
 
-fn body_file(path: &Path) -> Result<String, String> {
+fn body_file(path: &Path) -> Result<String, Phrase> {
     if !path.is_file() {
-        return Err(format!(
-            "the body is in {}, and there is no such file; put it beside the command",
-            path.display()
+        return Err(phrase!(
+            "the body is in {path}, and there is no such file; put it beside the command",
+            path = path.display()
         ));
     }
     files::read_text(path).map_err(|error| error.message)

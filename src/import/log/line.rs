@@ -4,6 +4,7 @@
 use super::not_json;
 use crate::import::entry::{Found, LogEntry, LoggedAnswer};
 use crate::repair::Run;
+use crate::wording::{Phrase, phrase};
 use serde_json::Value;
 
 const REQUEST_KEYS: [&str; 3] = ["request", "request_body", "requestBody"];
@@ -30,7 +31,7 @@ pub fn read(object: Value) -> Found {
     }
 }
 
-fn entry_in(object: Value) -> Result<LogEntry, String> {
+fn entry_in(object: Value) -> Result<LogEntry, Phrase> {
     if let Some(preferred) = object.get("preferred_output") {
         let mut entry = LogEntry::of(object["input"].clone(), None);
         entry.answer = LoggedAnswer::Taught(taught_text(&preferred[0]));
@@ -130,11 +131,12 @@ fn member<'v>(object: &'v Value, keys: &[&str]) -> Option<&'v Value> {
 }
 
 /// Loggers often keep a body as a string.
-fn parsed(value: &Value) -> Result<Value, String> {
+fn parsed(value: &Value) -> Result<Value, Phrase> {
     let Some(text) = value.as_str() else {
         return Ok(value.clone());
     };
-    serde_json::from_str(text).map_err(|error| format!("in the request, {}", not_json(&error)))
+    serde_json::from_str(text)
+        .map_err(|error| phrase!("in the request, {error}", error = not_json(&error)))
 }
 
 fn as_text(value: &Value) -> String {

@@ -11,6 +11,7 @@ pub use replies::Replies;
 use super::entry::{Found, Whence};
 use crate::error::{Result, bail};
 use crate::files::cases::Splitter;
+use crate::wording::{Phrase, phrase};
 use crate::{files, limits};
 use serde_json::Value;
 use std::io::{BufRead, BufReader, Cursor, Read};
@@ -48,7 +49,10 @@ fn open(path: &Path) -> Result<(String, LogText)> {
     let read = (&mut decoder).take(START_BYTES).read_to_end(&mut start);
     read.map_err(|error| files::cannot_read(path, &error))?;
     if start.starts_with(b"\x1f\x8b") || start.starts_with(b"PK\x03\x04") {
-        bail!("{} is compressed; unpack it first", path.display());
+        bail!(
+            "{path} is compressed; unpack it first",
+            path = path.display()
+        );
     }
     let text = String::from_utf8_lossy(&start).into_owned();
     let source = BufReader::new(Cursor::new(start).chain(decoder));
@@ -63,8 +67,9 @@ fn whole_text(source: LogText, path: &Path) -> Result<String> {
     if text.len() > limits::TEXT_BYTES {
         let megabytes = limits::TEXT_BYTES >> 20;
         bail!(
-            "{} is larger than the limit of {megabytes} MB; split it",
-            path.display()
+            "{path} is larger than the limit of {limit} MB; split it",
+            path = path.display(),
+            limit = megabytes
         );
     }
     Ok(text)
@@ -73,14 +78,14 @@ fn whole_text(source: LogText, path: &Path) -> Result<String> {
 /// Each object of JSON Lines or of an array, however they are laid out in lines.
 fn objects(
     source: LogText,
-    receive: &mut dyn FnMut(Whence, Result<Value, String>) -> Result<()>,
+    receive: &mut dyn FnMut(Whence, Result<Value, Phrase>) -> Result<()>,
 ) -> Result<()> {
     for object in Splitter::new(source) {
         let whence = Whence::Line(object.line);
         let text = match object.text {
             Ok(text) => text,
             Err(problem) => {
-                receive(whence, Err(problem))?;
+                receive(whence, Err(problem.into()))?;
                 continue;
             }
         };
@@ -107,11 +112,11 @@ fn is_an_object_a_line(text: &str) -> bool {
 }
 
 /// serde_json's words never quote the text, which may hold a key.
-fn not_json(error: &serde_json::Error) -> String {
+fn not_json(error: &serde_json::Error) -> Phrase {
     if error.is_eof() {
-        return "the JSON is cut off before its end".into();
+        return phrase!("the JSON is cut off before its end");
     }
     let words = error.to_string();
     let cause = words.split(" at line ").next().unwrap_or_default();
-    format!("this is not JSON ({cause})")
+    phrase!("this is not JSON ({cause})", cause)
 }

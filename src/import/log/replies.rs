@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::import::entry::{LogEntry, LoggedAnswer, Whence};
 use crate::import::remarks::Remarks;
 use crate::import::spool::Spool;
+use crate::wording::phrase;
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -24,17 +25,20 @@ impl Replies {
         objects(source, &mut |whence, object| {
             let problem = match object.map(|line| (line::id_of(&line), line::response_in(&line))) {
                 Err(problem) => problem,
-                Ok((None, _)) => "it has no `custom_id`".into(),
-                Ok((_, LoggedAnswer::Absent)) => "it has no `response`".into(),
+                Ok((None, _)) => phrase!("it has no `custom_id`"),
+                Ok((_, LoggedAnswer::Absent)) => phrase!("it has no `response`"),
                 Ok((Some(id), _)) if places.contains_key(&id) => {
-                    "an earlier line has its `custom_id`".into()
+                    phrase!("an earlier line has its `custom_id`")
                 }
                 Ok((Some(id), answer)) => {
                     places.insert(id, (whence, answers.push(&answer)?));
                     return Ok(());
                 }
             };
-            remarks.add(whence, format!("skipped in {name}: {problem}"));
+            remarks.add(
+                whence,
+                phrase!("skipped in {name}: {problem}", name, problem),
+            );
             Ok(())
         })?;
         Ok(Self {
@@ -55,7 +59,10 @@ impl Replies {
     pub fn remark_on_unused(self, remarks: &mut Remarks) {
         let mut lines: Vec<Whence> = self.places.into_values().map(|(line, _)| line).collect();
         lines.sort();
-        let remark = format!("skipped in {}: no request has its `custom_id`", self.name);
+        let remark = phrase!(
+            "skipped in {name}: no request has its `custom_id`",
+            name = self.name
+        );
         for line in lines {
             remarks.add(line, &remark);
         }

@@ -10,6 +10,7 @@ use super::forms::starts_with_form;
 use super::parser::Parser;
 use super::{Cleaned, Fault, Parsed};
 use crate::issue::{FaultKind, Span};
+use crate::wording::for_model;
 use std::collections::HashSet;
 
 /// After a key in braces, these go on to describe it.
@@ -109,6 +110,7 @@ fn fault_in(raw: &str, span: Span) -> Box<Fault> {
     {
         return fault;
     }
-    let message = "holds a second answer that cannot be read; give exactly one, as valid JSON";
+    let message =
+        for_model!("holds a second answer that cannot be read; give exactly one, as valid JSON");
     Fault::new(FaultKind::Competing, span, message)
 }

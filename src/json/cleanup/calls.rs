@@ -6,6 +6,7 @@ use super::parser::Parser;
 use super::{Cleaned, Edit, EditKind, Fault, Parsed, encoded};
 use crate::issue::{FaultKind, Span};
 use crate::json::{Document, brief};
+use crate::wording::for_model;
 use serde_json::{Map, Value};
 
 const NAME_KEYS: &[&str] = &["name", "tool", "tool_name", "function", "action"];
@@ -141,7 +142,8 @@ pub(super) fn unwrap(raw: &str, candidate: Cleaned, sought: Sought<'_>) -> Parse
     }
     let arguments = encoded::decode(raw, Cleaned::new(document, edits), &|_| false);
     if arguments.value().is_string() {
-        let message = "is a call whose arguments are not valid JSON; give them as one JSON value";
+        let message =
+            for_model!("is a call whose arguments are not valid JSON; give them as one JSON value");
         return Err(Fault::new(FaultKind::NotAnswer, inner, message));
     }
     Ok(arguments)
@@ -177,6 +179,10 @@ fn into_child(parent: Document, position: usize) -> Document {
 
 fn other_tool(name: &str, tool: &str, span: Span) -> Box<Fault> {
     let name = brief(&name.into());
-    let message = format!("calls {name}, and there is no such tool; call \"{tool}\" with the JSON");
+    let message = for_model!(
+        "calls {name}, and there is no such tool; call \"{tool}\" with the JSON",
+        name,
+        tool
+    );
     Fault::new(FaultKind::NotAnswer, span, message)
 }

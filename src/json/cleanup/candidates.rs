@@ -9,6 +9,7 @@ use super::parser::{Parser, Seen};
 use super::wrappers::{self, Wrapper};
 use super::{Cleaned, Edit, EditKind, Fault, Parsed, programs, surroundings};
 use crate::issue::{FaultKind, Span};
+use crate::wording::for_model;
 
 pub(super) struct Candidates {
     /// At least one.
@@ -159,7 +160,8 @@ impl<'t> Scan<'t> {
             Wrapper::UnclosedReasoning => {
                 self.at = self.raw.len();
                 let span = Span::new(start, self.at);
-                let message = "ends inside a reasoning block; finish it and give the JSON";
+                let message =
+                    for_model!("ends inside a reasoning block; finish it and give the JSON");
                 return Err(Fault::new(FaultKind::ReasoningOnly, span, message));
             }
         }
@@ -326,7 +328,8 @@ impl<'t> Scan<'t> {
             if self.values.is_empty() {
                 return Ok(());
             }
-            let message = "closes a bracket that was never opened; give one whole JSON value";
+            let message =
+                for_model!("closes a bracket that was never opened; give one whole JSON value");
             return Err(Fault::new(FaultKind::Fragment, closer, message));
         };
         self.pass_over(bracket.start);

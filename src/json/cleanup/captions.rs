@@ -6,6 +6,7 @@ use super::doubt::Odds;
 use super::examples;
 use super::lead::Lead;
 use crate::issue::Span;
+use crate::wording::for_model;
 
 /// The words that a heading may hold besides those that say what it heads.
 const FILLERS: &[&str] = &[
@@ -70,12 +71,12 @@ impl Caption {
         }
     }
 
-    pub fn name(self) -> &'static str {
+    pub fn name(self) -> String {
         match self {
-            Self::Example | Self::PossibleExample => "an example",
-            Self::Draft => "a draft",
-            Self::Input => "the input",
-            Self::Error => "the body of an error",
+            Self::Example | Self::PossibleExample => for_model!("an example"),
+            Self::Draft => for_model!("a draft"),
+            Self::Input => for_model!("the input"),
+            Self::Error => for_model!("the body of an error"),
         }
     }
 }

@@ -7,6 +7,7 @@ use super::{Cleaned, Fault, Parsed};
 use crate::issue::FaultKind;
 use crate::json::{brief, same};
 use crate::text;
+use crate::wording::for_model;
 use serde_json::{Map, Value};
 
 pub(super) struct Chosen {
@@ -32,14 +33,18 @@ pub(super) fn choose(raw: &str, candidates: &[Cleaned], sought: Sought<'_>) -> P
         return Ok(sure(confirmed));
     }
     if caption == Caption::PossibleExample {
-        let message = "may be only an example, by the words around it; give the answer alone";
+        let message =
+            for_model!("may be only an example, by the words around it; give the answer alone");
         return Ok(Chosen {
             index: chosen,
             warning: Some(Fault::new(FaultKind::NotAnswer, answer.span(), message)),
         });
     }
     let name = caption.name();
-    let message = format!("is given as {name}; give the answer itself, with no words around it");
+    let message = for_model!(
+        "is given as {name}; give the answer itself, with no words around it",
+        name
+    );
     Err(Fault::new(FaultKind::NotAnswer, answer.span(), message))
 }
 
@@ -102,10 +107,10 @@ fn last_with_keys_of(
 }
 
 fn competing(first: &Value, second: &Cleaned) -> Box<Fault> {
-    let message = format!(
-        "holds two different answers, {} and {}; give exactly one",
-        text::clip(&brief(first), 40),
-        text::clip(&brief(second.value()), 40)
+    let message = for_model!(
+        "holds two different answers, {first} and {second}; give exactly one",
+        first = text::clip(&brief(first), 40),
+        second = text::clip(&brief(second.value()), 40)
     );
     Fault::new(FaultKind::Competing, second.span(), message)
 }

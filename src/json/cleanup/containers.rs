@@ -9,6 +9,7 @@ use crate::issue::{FaultKind, Span};
 use crate::json::spans::{Document, Spans};
 use crate::json::{Step, brief, same};
 use crate::limits;
+use crate::wording::for_model;
 use serde_json::{Map, Value};
 
 /// The most members that an object is given room for in advance.
@@ -68,7 +69,7 @@ impl Parser<'_> {
             let may_be_cut = written.starts_with("{{") && written.ends_with("}}");
             let goes_on = after.starts_with(|c| matches!(narrow(c), ',' | '{') || opens_string(c));
             if !is_outermost || may_be_cut || goes_on {
-                return Err(self.unexpected("a second } to match {{"));
+                return Err(self.unexpected(&for_model!("a second }} to match {{{{")));
             }
         }
         self.leave();
@@ -112,7 +113,7 @@ impl Parser<'_> {
         let has_name = word.contains(|c: char| c.is_alphanumeric() || c == '_');
         let is_ellipsis = word.starts_with("..");
         if !has_name || is_ellipsis {
-            return Err(self.unexpected("a key in double quotes"));
+            return Err(self.unexpected(&for_model!("a key in double quotes")));
         }
         self.skip_as(EditKind::BareKey, word.len());
         Ok(word.into())
@@ -121,7 +122,7 @@ impl Parser<'_> {
     fn colon_and_value(&mut self) -> Parsed<Document> {
         self.skip_trivia()?;
         if matches!(self.peek().map(narrow), Some(',' | '}')) {
-            let message = "is a key with no value; give one";
+            let message = for_model!("is a key with no value; give one");
             return Err(Fault::new(
                 FaultKind::MissingValue,
                 self.next_token(),
@@ -129,7 +130,7 @@ impl Parser<'_> {
             ));
         }
         if !self.eat(':') {
-            return Err(self.unexpected("a colon after the key"));
+            return Err(self.unexpected(&for_model!("a colon after the key")));
         }
         self.seen.key = true;
         self.skip_trivia()?;
@@ -178,7 +179,10 @@ impl Parser<'_> {
 
     fn enter(&mut self, opener: char) -> Parsed<()> {
         if self.open_brackets.len() >= limits::NESTING {
-            let message = format!("is nested deeper than the limit of {}", limits::NESTING);
+            let message = for_model!(
+                "is nested deeper than the limit of {limit}",
+                limit = limits::NESTING
+            );
             return Err(Fault::new(FaultKind::TooDeep, self.next_token(), message));
         }
         self.eat(opener);
@@ -198,7 +202,8 @@ impl Parser<'_> {
         }
         for edit in &self.edits[edits_before..] {
             if edit.kind == EditKind::Comment {
-                let message = "holds only a comment; write out the data, or leave it empty";
+                let message =
+                    for_model!("holds only a comment; write out the data, or leave it empty");
                 return Err(Fault::new(FaultKind::Placeholder, edit.span, message));
             }
         }
@@ -229,7 +234,7 @@ impl Parser<'_> {
             _ => self.is_at_another_item(previous, gap),
         };
         if !comma_is_implied {
-            return Err(self.unexpected(&format!("a comma or {closer}")));
+            return Err(self.unexpected(&for_model!("a comma or {closer}", closer)));
         }
         let missing = Span::new(entry_end, entry_end);
         self.edits.push(Edit::new(EditKind::MissingComma, missing));
@@ -267,6 +272,10 @@ fn is_container(value: &Value) -> bool {
 fn duplicate_key(member: Span, first: &Value, second: &Value) -> Box<Fault> {
     let first = brief(first);
     let second = brief(second);
-    let message = format!("is given twice, as {first} and as {second}; give it once");
+    let message = for_model!(
+        "is given twice, as {first} and as {second}; give it once",
+        first,
+        second
+    );
     Fault::new(FaultKind::DuplicateKey, member, message)
 }

@@ -1,6 +1,7 @@
 //! The record of what cleanup changed in a reply.
 
 use crate::issue::Span;
+use crate::wording::marked;
 use serde::{Deserialize, Serialize};
 
 /// One edit that cleanup made.
@@ -52,33 +53,33 @@ impl EditKind {
     /// What was found, in words.
     pub fn name(self) -> &'static str {
         match self {
-            Self::CodeFence => "code fence",
-            Self::Prose => "prose",
-            Self::Reasoning => "reasoning block",
-            Self::AnswerAsReasoning => "answer sent as reasoning",
-            Self::WrapperToken => "wrapper token",
-            Self::OtherCandidate => "other JSON value",
-            Self::RepeatedAnswer => "repeated answer",
-            Self::RepeatedMember => "repeated member",
-            Self::TrailingComma => "trailing comma",
-            Self::Comment => "comment",
-            Self::InvisibleSpace => "invisible space",
-            Self::EndlessBlanks => "endless blanks after the value",
-            Self::DoubledBrace => "doubled brace",
-            Self::StandInNull => "null for an absent key",
-            Self::MapAsPairs => "map written as pairs",
-            Self::ToolCall => "tool call as text",
-            Self::MissingList => "items without their list",
-            Self::MissingComma => "missing comma",
-            Self::Quotes => "non-JSON quotes",
-            Self::FullWidth => "full-width punctuation",
-            Self::PythonLiteral => "Python literal",
-            Self::BareKey => "unquoted key",
-            Self::ControlCharacter => "raw control character",
-            Self::InvalidEscape => "invalid escape",
-            Self::InnerQuote => "unescaped quote",
-            Self::NumberForm => "loose number spelling",
-            Self::DoubleEncoded => "double-encoded JSON",
+            Self::CodeFence => marked!("code fence"),
+            Self::Prose => marked!("prose"),
+            Self::Reasoning => marked!("reasoning block"),
+            Self::AnswerAsReasoning => marked!("answer sent as reasoning"),
+            Self::WrapperToken => marked!("wrapper token"),
+            Self::OtherCandidate => marked!("other JSON value"),
+            Self::RepeatedAnswer => marked!("repeated answer"),
+            Self::RepeatedMember => marked!("repeated member"),
+            Self::TrailingComma => marked!("trailing comma"),
+            Self::Comment => marked!("comment"),
+            Self::InvisibleSpace => marked!("invisible space"),
+            Self::EndlessBlanks => marked!("endless blanks after the value"),
+            Self::DoubledBrace => marked!("doubled brace"),
+            Self::StandInNull => marked!("null for an absent key"),
+            Self::MapAsPairs => marked!("map written as pairs"),
+            Self::ToolCall => marked!("tool call as text"),
+            Self::MissingList => marked!("items without their list"),
+            Self::MissingComma => marked!("missing comma"),
+            Self::Quotes => marked!("non-JSON quotes"),
+            Self::FullWidth => marked!("full-width punctuation"),
+            Self::PythonLiteral => marked!("Python literal"),
+            Self::BareKey => marked!("unquoted key"),
+            Self::ControlCharacter => marked!("raw control character"),
+            Self::InvalidEscape => marked!("invalid escape"),
+            Self::InnerQuote => marked!("unescaped quote"),
+            Self::NumberForm => marked!("loose number spelling"),
+            Self::DoubleEncoded => marked!("double-encoded JSON"),
         }
     }
 

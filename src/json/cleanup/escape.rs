@@ -5,6 +5,7 @@ use super::parser::Parser;
 use super::string::OpenString;
 use super::{EditKind, Fault, Parsed};
 use crate::issue::{FaultKind, Span};
+use crate::wording::for_model;
 
 /// Valid escapes that are more likely the start of a Windows path or of a LaTeX command.
 const LOOKALIKES: &[&str] = &[
@@ -68,8 +69,10 @@ impl Parser<'_> {
         }
         let span = self.span_from(start);
         if is_foreign_escape(letter, self.rest()) {
-            let message = "has an escape that JSON lacks; write the character itself, \
-                           or a literal backslash as \\\\";
+            let message = for_model!(
+                "has an escape that JSON lacks; write the character itself, or a literal \
+                     backslash as \\\\"
+            );
             return Err(Fault::new(FaultKind::BadEscape, span, message));
         }
         // The backslash stands for itself, so the letter is read again as text.
@@ -103,7 +106,7 @@ impl Parser<'_> {
         let second = self.rest().strip_prefix(r"\u").and_then(leading_unit);
         let units = first.into_iter().chain(second);
         let Some(Ok(decoded)) = char::decode_utf16(units).next() else {
-            let message = "has half of a surrogate pair; write the character itself";
+            let message = for_model!("has half of a surrogate pair; write the character itself");
             return Err(Fault::new(
                 FaultKind::BadEscape,
                 self.span_from(start),

@@ -2,6 +2,7 @@
 
 use crate::issue::{FaultKind, Issue, IssueKind, Span, Stage};
 use crate::json::{Path, Step};
+use crate::wording::for_model;
 
 /// Why a text cannot be read without guessing.
 #[derive(Debug, Clone)]
@@ -31,22 +32,23 @@ impl Fault {
     pub(super) fn cut_off(text: &str, from: usize) -> Box<Self> {
         let end = text.trim_end().len();
         let start = text.floor_char_boundary(from.min(end.saturating_sub(1)));
-        let message = "is cut off before the JSON ends; give the whole value";
+        let message = for_model!("is cut off before the JSON ends; give the whole value");
         Self::new(FaultKind::CutOff, Span::new(start, end), message)
     }
 
     pub(super) fn placeholder(span: Span) -> Box<Self> {
-        let message = "is a placeholder; write out the real data";
+        let message = for_model!("is a placeholder; write out the real data");
         Self::new(FaultKind::Placeholder, span, message)
     }
 
     pub(super) fn expression(span: Span) -> Box<Self> {
-        let message = "is an expression; write its result as a JSON value";
+        let message = for_model!("is an expression; write its result as a JSON value");
         Self::new(FaultKind::Expression, span, message)
     }
 
     pub(super) fn fragment(span: Span) -> Box<Self> {
-        let message = "is only a piece of a larger, broken value; give one whole JSON value";
+        let message =
+            for_model!("is only a piece of a larger, broken value; give one whole JSON value");
         Self::new(FaultKind::Fragment, span, message)
     }
 

@@ -8,6 +8,7 @@ use super::string::StringRole;
 use super::{latex, paths};
 use crate::issue::{FaultKind, Span};
 use crate::text;
+use crate::wording::for_model;
 
 /// How far around an escape the signs of a formula or a path are looked for. The bound keeps the
 /// scan linear.
@@ -108,9 +109,11 @@ impl<'t> Control<'t> {
         let letter = self.letter().unwrap_or(self.character);
         let (letters, _) = self.split_after_letters();
         let word = format!("{letter}{}", text::clip(letters, 20));
-        let message = format!(
-            "has \\{word}, in which JSON reads \\{letter} as a control character; \
-             write each literal backslash twice, as in \\\\{word}"
+        let message = for_model!(
+            "has \\{word}, in which JSON reads \\{letter} as a control character; write each \
+             literal backslash twice, as in \\\\{word}",
+            word,
+            letter
         );
         Fault::new(FaultKind::BadEscape, span, message)
     }
@@ -146,9 +149,10 @@ impl<'t> Control<'t> {
 
     fn in_word(self, span: Span) -> Box<Fault> {
         let code = u32::from(self.character);
-        let message = format!(
-            "has the control character \\u{code:04x} in a word, where a letter may have been \
-             garbled; write the letter itself, without an escape"
+        let message = for_model!(
+            "has the control character \\u{code} in a word, where a letter may have been garbled; \
+             write the letter itself, without an escape",
+            code = format!("{code:04x}")
         );
         Fault::new(FaultKind::BadEscape, span, message)
     }

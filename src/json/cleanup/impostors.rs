@@ -6,6 +6,7 @@ use super::calls::WrittenCall;
 use super::doubt::Doubt;
 use super::{Cleaned, EditKind, Fault};
 use crate::issue::FaultKind;
+use crate::wording::for_model;
 use serde_json::Value;
 
 /// The keys under which servers say what went wrong.
@@ -38,13 +39,13 @@ pub(super) fn doubt(answer: &Cleaned, sought: Sought<'_>) -> Option<Doubt> {
 fn by_form(answer: &Cleaned, sought: Sought<'_>) -> Option<Doubt> {
     let value = answer.value();
     let asked = sought.asked;
-    let fault = |message: &str| Fault::new(FaultKind::NotAnswer, answer.span(), message);
+    let fault = |message: String| Fault::new(FaultKind::NotAnswer, answer.span(), message);
 
     if let Some(call) = WrittenCall::of(value)
         && !call.is_asked_for(sought)
         && call.holds_keys(asked)
     {
-        let message = "is a call to a tool; give its arguments alone";
+        let message = for_model!("is a call to a tool; give its arguments alone");
         return Some(Doubt::Grave(fault(message)));
     }
 
@@ -57,7 +58,9 @@ fn by_form(answer: &Cleaned, sought: Sought<'_>) -> Option<Doubt> {
     };
     let is_api_error = body["error"]["message"].is_string() && !asked.names("error");
     if (is_stranger || is_api_error) && is_error_body(body) {
-        let fault = fault("is an error message, not an answer; give the data that was asked for");
+        let fault = fault(for_model!(
+            "is an error message, not an answer; give the data that was asked for"
+        ));
         if asked.lists_its_keys() {
             return Some(Doubt::Grave(fault));
         }
@@ -67,7 +70,9 @@ fn by_form(answer: &Cleaned, sought: Sought<'_>) -> Option<Doubt> {
     if !is_stranger {
         return None;
     }
-    let fault = fault("has none of the keys that the schema names; give the data under those keys");
+    let fault = fault(for_model!(
+        "has none of the keys that the schema names; give the data under those keys"
+    ));
     let is_in_prose = answer.edits.iter().any(|edit| edit.kind == EditKind::Prose);
     // The schema's check names a needless key around the answer.
     let mut members = value.as_object()?.values();

@@ -54,6 +54,7 @@ pub use fault::Fault;
 use super::{Document, same};
 use crate::issue::{FaultKind, Span};
 use crate::limits;
+use crate::wording::{for_model, translated_for_model};
 use candidates::Candidates;
 use parser::Parser;
 use serde_json::Value;
@@ -111,7 +112,7 @@ pub fn clean(raw: &str, fits: &dyn Fn(&Value) -> bool) -> Parsed<Cleaned> {
 pub fn clean_for(raw: &str, sought: Sought<'_>) -> Parsed<Cleaned> {
     if raw.len() > limits::TEXT_BYTES {
         let megabytes = limits::TEXT_BYTES >> 20;
-        let message = format!("is larger than the limit of {megabytes} MB");
+        let message = for_model!("is larger than the limit of {megabytes} MB", megabytes);
         return Err(Fault::new(FaultKind::TooLarge, Span::default(), message));
     }
     let mut answer = match encoded::decode_without_quotes(raw, sought.fits) {
@@ -159,7 +160,7 @@ fn find_answer(raw: &str, sought: Sought<'_>) -> Parsed<Cleaned> {
 /// Reads `text` as JSON and nothing else: whatever cleanup would mend is the fault.
 pub fn strict(text: &str) -> Parsed<Document> {
     if text.trim().is_empty() {
-        let message = "is empty; give a JSON value";
+        let message = for_model!("is empty; give a JSON value");
         return Err(Fault::new(FaultKind::Empty, Span::default(), message));
     }
     let cleaned = match Parser::whole(text) {
@@ -178,10 +179,14 @@ pub fn strict(text: &str) -> Parsed<Document> {
 
 fn not_plain_json(edit: &Edit) -> Box<Fault> {
     let advice = if edit.kind.removes() {
-        "remove it"
+        for_model!("remove it")
     } else {
-        "write it as plain JSON"
+        for_model!("write it as plain JSON")
     };
-    let message = format!("is not plain JSON ({}); {advice}", edit.kind.name());
+    let message = for_model!(
+        "is not plain JSON ({kind}); {advice}",
+        kind = translated_for_model(edit.kind.name()),
+        advice
+    );
     Fault::new(FaultKind::NotJson, edit.span, message)
 }

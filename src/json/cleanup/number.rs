@@ -4,6 +4,7 @@ use super::parser::Parser;
 use super::{EditKind, Fault, Parsed};
 use crate::issue::{FaultKind, Span};
 use crate::text;
+use crate::wording::for_model;
 use serde_json::Number;
 
 /// How far above its ASCII form a full-width character lies.
@@ -40,14 +41,14 @@ impl Parser<'_> {
         } else if token.starts_with('+') {
             self.at += 1;
         }
-        Err(self.unexpected("a JSON number"))
+        Err(self.unexpected(&for_model!("a JSON number")))
     }
 }
 
 fn bad_number(token: &str, start: usize) -> Box<Fault> {
-    let message = format!(
-        "is {}, which is not a JSON number; write a plain number, or a string in quotes",
-        text::clip(token, 40)
+    let message = for_model!(
+        "is {token}, which is not a JSON number; write a plain number, or a string in quotes",
+        token = text::clip(token, 40)
     );
     let span = Span::new(start, start + token.len());
     Fault::new(FaultKind::BadNumber, span, message)

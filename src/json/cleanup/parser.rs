@@ -8,6 +8,7 @@ use super::string::StringRole;
 use super::{Cleaned, Edit, EditKind, Fault, Parsed, number};
 use crate::issue::{FaultKind, Span};
 use crate::json::spans::{Document, Spans};
+use crate::wording::for_model;
 use serde_json::Value;
 
 pub(super) struct Parser<'t> {
@@ -68,7 +69,7 @@ impl<'t> Parser<'t> {
         let mut cleaned = parser.cleaned()?;
         parser.skip_space();
         if parser.peek().is_some() {
-            return Err(parser.unexpected("nothing after the value"));
+            return Err(parser.unexpected(&for_model!("nothing after the value")));
         }
         cleaned.edits.append(&mut parser.edits);
         Ok(cleaned)
@@ -87,7 +88,7 @@ impl<'t> Parser<'t> {
             Some('[') => self.array('[', ']'),
             Some('(') if self.is_in_container() => self.tuple(),
             Some(',' | '}' | ']') => {
-                let message = "has no value; give one";
+                let message = for_model!("has no value; give one");
                 Err(Fault::new(
                     FaultKind::MissingValue,
                     self.next_token(),
@@ -123,7 +124,7 @@ impl<'t> Parser<'t> {
         } else if word.eq_ignore_ascii_case("false") {
             Value::Bool(false)
         } else {
-            return Err(self.unexpected("a JSON value"));
+            return Err(self.unexpected(&for_model!("a JSON value")));
         };
         if matches!(word, "true" | "false" | "null") {
             self.at += word.len();

@@ -5,6 +5,7 @@ use super::{Cleaned, Edit, EditKind, Fault, Parsed};
 use crate::issue::{FaultKind, Span};
 use crate::json::same;
 use crate::json::spans::{Document, Spans};
+use crate::wording::for_model;
 use serde_json::Value;
 
 /// The candidates as they are, or the one list that they make. `removals` are the edits around them.
@@ -36,7 +37,10 @@ pub(super) fn join(
         .all(|one| same(one.value(), first.value()));
     if !are_adjacent || may_go_on || may_be_one_repeated {
         let count = candidates.len();
-        let message = format!("holds {count} separate objects; give one array of all the items");
+        let message = for_model!(
+            "holds {count} separate objects; give one array of all the items",
+            count
+        );
         return Err(Fault::new(FaultKind::Fragment, span, message));
     }
     Ok(vec![list_of(candidates, span)])

@@ -4,6 +4,7 @@ use super::chars::{is_json_space, is_space};
 use super::parser::Parser;
 use super::{Cleaned, Edit, EditKind, Fault};
 use crate::issue::{FaultKind, Span};
+use crate::wording::for_model;
 
 /// A part of the reply that the scan has accounted for.
 enum Known {
@@ -90,13 +91,13 @@ pub(super) fn nothing_found(raw: &str, edits: &[Edit]) -> Box<Fault> {
     let has = |kind: EditKind| edits.iter().any(|edit| edit.kind == kind);
     let whole = Span::new(0, raw.len());
     if has(EditKind::Prose) {
-        let message = "holds no JSON; reply with the JSON value";
+        let message = for_model!("holds no JSON; reply with the JSON value");
         Fault::new(FaultKind::NoJson, whole, message)
     } else if has(EditKind::Reasoning) {
-        let message = "holds reasoning but no answer; give the JSON after it";
+        let message = for_model!("holds reasoning but no answer; give the JSON after it");
         Fault::new(FaultKind::ReasoningOnly, whole, message)
     } else {
-        let message = "is empty; reply with the JSON value";
+        let message = for_model!("is empty; reply with the JSON value");
         Fault::new(FaultKind::Empty, whole, message)
     }
 }

@@ -4,6 +4,7 @@ use super::Fault;
 use crate::issue::{FaultKind, Span};
 use crate::json::spans::Spans;
 use crate::text;
+use crate::wording::for_model;
 use serde_json::Value;
 
 const GROUP_DIGITS: usize = 3;
@@ -31,10 +32,10 @@ pub(super) fn find(raw: &str, items: &[Value], spans: &[Spans]) -> Option<Box<Fa
     if !has_spaced_comma {
         return None;
     }
-    let message = format!(
-        "has {}, which may be one number or two; write numbers without thousands separators, \
-         and a space after each comma",
-        text::clip(span.of(raw), 40)
+    let message = for_model!(
+        "has {numbers}, which may be one number or two; write numbers without thousands \
+         separators, and a space after each comma",
+        numbers = text::clip(span.of(raw), 40)
     );
     Some(Fault::new(FaultKind::BadNumber, span, message))
 }

@@ -4,6 +4,7 @@ use super::chars::{is_json_space, is_space};
 use super::parser::Parser;
 use super::{EditKind, Fault, Parsed};
 use crate::issue::{FaultKind, Span};
+use crate::wording::for_model;
 
 /// By these, a comment says that data was left out, wherever it stands.
 const OMISSIONS: &[&str] = &[
@@ -105,11 +106,11 @@ impl Parser<'_> {
 
         let span = self.span_from(start);
         if stands_for_data(self.text, span) {
-            let message = "has a comment in place of data; write out all of it";
+            let message = for_model!("has a comment in place of data; write out all of it");
             return Err(Fault::new(FaultKind::Placeholder, span, message));
         }
         if may_be_division(self.text, span) {
-            let message = "may be a division; write its result as a JSON value";
+            let message = for_model!("may be a division; write its result as a JSON value");
             return Err(Fault::new(FaultKind::Expression, span, message));
         }
         self.edited(EditKind::Comment, start);

@@ -4,6 +4,7 @@ use super::Fault;
 use super::parser::Parser;
 use crate::issue::FaultKind;
 use crate::text;
+use crate::wording::for_model;
 
 const OPERATORS: [char; 10] = ['+', '-', '*', '/', '×', '÷', '%', '^', '|', '?'];
 
@@ -13,7 +14,10 @@ impl Parser<'_> {
         let token = self.next_token();
         let got = text::clip(token.of(self.text), 40);
         if self.is_at_non_finite() {
-            let message = format!("is {got}, which JSON does not have; give a finite number");
+            let message = for_model!(
+                "is {got}, which JSON does not have; give a finite number",
+                got
+            );
             Fault::new(FaultKind::NonFinite, token, message)
         } else if self.is_at_placeholder() {
             Fault::placeholder(token)
@@ -22,7 +26,7 @@ impl Parser<'_> {
         } else if self.is_at_expression() {
             Fault::expression(token)
         } else {
-            let message = format!("expected {expected}; got {got}");
+            let message = for_model!("expected {expected}; got {got}", expected, got);
             Fault::new(FaultKind::Unexpected, token, message)
         }
     }

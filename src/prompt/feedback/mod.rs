@@ -8,6 +8,7 @@ use super::template::{self, Binding, Template};
 use crate::error::{Error, Part, Result};
 use crate::issue::{Issue, IssueKind, Stage};
 use crate::task::Vars;
+use crate::wording::{for_model, phrase};
 use crate::{limits, text};
 use serde_json::Value;
 
@@ -15,13 +16,6 @@ use serde_json::Value;
 pub const VARIABLES: [&str; 5] = ["errors", "issues", "more", "paths", "attempt"];
 /// In a patch, the value that deletes what is at a path.
 pub const REMOVE: &str = "$remove";
-/// What asks for the rest of a reply that was cut off.
-pub const CONTINUE: &str = "Your reply was cut off. Continue from exactly where it stopped: \
-    give only the remaining characters, repeat nothing, and use no code fence.";
-
-/// What follows the error of a reply that ran on. It must not talk a model out of items that belong.
-const RUNAWAY_ADVICE: &str =
-    "repeat only what the request calls for, write the JSON compactly, and stop at its end";
 
 /// What the model is asked to do about the errors.
 #[derive(Clone, Copy)]
@@ -104,8 +98,16 @@ impl Feedback {
     }
 }
 
+/// What asks for the rest of a reply that was cut off.
+pub fn request_for_rest() -> String {
+    for_model!(
+        "Your reply was cut off. Continue from exactly where it stopped: give only the remaining \
+         characters, repeat nothing, and use no code fence."
+    )
+}
+
 fn in_settings(error: Error) -> Error {
-    Error::new(format!("in [repair] feedback, {error}")).within(Part::Settings)
+    Error::new(phrase!("in [repair] feedback, {error}", error)).within(Part::Settings)
 }
 
 fn issue_binding(issue: &Issue) -> Binding {
@@ -124,8 +126,9 @@ fn error_list(listed: &[Issue], more: usize, raw: &str, demand: Demand<'_>) -> S
         lines.push(error_line(issue, raw, demand));
     }
     if more > 0 {
-        lines.push(format!(
-            "- and {more} more; check the rest for the same mistakes"
+        lines.push(for_model!(
+            "- and {more} more; check the rest for the same mistakes",
+            more
         ));
     }
     lines.join("\n")
@@ -135,10 +138,20 @@ fn error_line(issue: &Issue, raw: &str, demand: Demand<'_>) -> String {
     let has_position = issue.stage == Stage::Syntax && issue.span.start > 0;
     let model_sees_reply = !matches!(demand, Demand::Avoid);
     if issue.is(IssueKind::Runaway) {
-        format!("- {issue}; {RUNAWAY_ADVICE}")
+        // The advice must not talk a model out of items that belong.
+        for_model!(
+            "- {issue}; repeat only what the request calls for, write the JSON compactly, and \
+             stop at its end",
+            issue
+        )
     } else if has_position && model_sees_reply {
         let (line, column) = text::line_column(raw, issue.span.start);
-        format!("- {issue} (line {line}, column {column})")
+        for_model!(
+            "- {issue} (line {line}, column {column})",
+            issue,
+            line,
+            column
+        )
     } else {
         format!("- {issue}")
     }
@@ -146,19 +159,22 @@ fn error_line(issue: &Issue, raw: &str, demand: Demand<'_>) -> String {
 
 fn standard_wording(errors: &str, demand: Demand<'_>) -> String {
     match demand {
-        Demand::Correct => format!(
-            "Your reply has these errors:\n\
-             {errors}\n\
-             Reply with the whole corrected JSON only. Keep everything else as it was."
+        Demand::Correct => for_model!(
+            "Your reply has these errors:\n{errors}\nReply with the whole corrected JSON only. \
+             Keep everything else as it was.",
+            errors
         ),
-        Demand::Avoid => format!(
-            "An earlier reply had these errors. Avoid them:\n\
-             {errors}\n\
-             Reply with JSON only."
+        Demand::Avoid => for_model!(
+            "An earlier reply had these errors. Avoid them:\n{errors}\nReply with JSON only.",
+            errors
         ),
         Demand::Patch(paths) => {
             let instructions = patch_instructions(paths);
-            format!("Your reply has these errors:\n{errors}\n{instructions}")
+            for_model!(
+                "Your reply has these errors:\n{errors}\n{instructions}",
+                errors,
+                instructions
+            )
         }
     }
 }
@@ -169,9 +185,10 @@ fn patch_instructions(paths: &[String]) -> String {
         .map(|path| format!("{}: <value>", Value::from(path.as_str())))
         .collect();
     let members = members.join(", ");
-    format!(
-        "Reply with only the corrected values, as JSON in this shape:\n\
-         {{{members}}}\n\
-         To delete one, give \"{REMOVE}\" as its value."
+    for_model!(
+        "Reply with only the corrected values, as JSON in this shape:\n{{{members}}}\nTo delete \
+         one, give \"{remove}\" as its value.",
+        members,
+        remove = REMOVE
     )
 }

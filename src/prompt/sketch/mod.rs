@@ -4,11 +4,13 @@ mod drawing;
 mod notes;
 mod references;
 
-pub use notes::{in_one_line, is_note};
+pub use notes::{in_one_line, is_note, optional};
 pub use references::type_name;
 
 use crate::json::schema_tree as tree;
+use crate::wording::{for_model, marked_for_model, translated_for_model};
 use drawing::{Drawing, join_json};
+use notes::begins_as;
 use references::References;
 use serde_json::{Map, Value};
 use std::collections::HashSet;
@@ -19,8 +21,24 @@ type Undrawn = Map<String, Value>;
 /// Past this many references deep, definitions are named, so that no chain can exhaust the stack.
 const INLINE_DEPTH: usize = 16;
 
+const DEFINITION: &str = marked_for_model!("where {name} is {meaning}");
+const EXAMPLE: &str = marked_for_model!("Example: {example}");
+const KEY_PATTERN: &str = marked_for_model!("<key matching {pattern}>");
+
 /// What leads the items that may follow those of a tuple.
-pub const FURTHER_ITEMS: &str = "then any number of";
+pub fn further_items() -> &'static str {
+    translated_for_model(marked_for_model!("then any number of"))
+}
+
+/// Whether `line` begins as the lines below a shape do.
+pub fn is_line_below(line: &str) -> bool {
+    begins_as(line, DEFINITION) || begins_as(line, EXAMPLE)
+}
+
+/// Whether `key` is what a sketch draws for keys that it cannot name.
+pub fn is_stand_in_key(key: &str) -> bool {
+    key == for_model!("<any key>") || begins_as(key, KEY_PATTERN)
+}
 
 pub fn sketch(root: &Value) -> String {
     let mut sketcher = Sketcher {
@@ -32,15 +50,17 @@ pub fn sketch(root: &Value) -> String {
     // Drawing one definition may name more.
     while let Some(definition) = sketcher.references.next_to_define() {
         let meaning = if sketcher.is_root(definition.schema) {
-            "the whole shape above".into()
+            for_model!("the whole shape above")
         } else {
             sketcher.draw(definition.schema).with_notes()
         };
-        text += &format!("\nwhere {} is {meaning}", definition.name);
+        text.push('\n');
+        text += &for_model!("where {name} is {meaning}", name = definition.name, meaning);
     }
     if let Some(Value::Array(examples)) = root.get("examples") {
         for example in examples {
-            text += &format!("\nExample: {example}");
+            text.push('\n');
+            text += &for_model!("Example: {example}", example);
         }
     }
     text
@@ -171,13 +191,15 @@ impl Sketcher<'_> {
         let mut members = self.draw_properties(node);
         for (pattern, schema) in take_map(node, "patternProperties") {
             let value = self.draw(&schema).with_notes();
-            members.push(format!("<key matching {pattern}>: {value}"));
+            let key = for_model!("<key matching {pattern}>", pattern);
+            members.push(format!("{key}: {value}"));
         }
         if let Some(schema) = node.shift_remove("additionalProperties")
             && schema.is_object()
         {
             let value = self.draw(&schema).with_notes();
-            members.push(format!("<any key>: {value}"));
+            let key = for_model!("<any key>");
+            members.push(format!("{key}: {value}"));
         }
         if members.is_empty() {
             return Drawing::of("object");
@@ -202,7 +224,7 @@ impl Sketcher<'_> {
             }
             let mut value = self.draw(&schema);
             if !required.contains(&name) {
-                value.prepend_notes(vec!["optional".into()]);
+                value.prepend_notes(vec![optional().into()]);
             }
             members.push(format!("{}: {}", Value::String(name), value.with_notes()));
         }
@@ -229,7 +251,7 @@ impl Sketcher<'_> {
         }
         if let Some(schema) = rest {
             let item = self.draw(&schema).with_notes();
-            items.push(format!("{FURTHER_ITEMS} {item}"));
+            items.push(format!("{} {item}", further_items()));
         }
         Drawing::enclosed('[', &items, ']')
     }

@@ -15,6 +15,7 @@ pub use spelling::variable;
 use crate::error::{Error, Result};
 use crate::issue::Span;
 use crate::task::Vars;
+use crate::wording::phrase;
 use crate::{limits, text};
 use mentions::VarUsage;
 use minijinja::syntax::SyntaxConfig;
@@ -131,8 +132,10 @@ impl Template {
                 continue;
             }
             let advice = text::suggest(name, known);
-            let message = format!(
-                "the template variable `{name}` is not set under [vars] or by --var; {advice}"
+            let message = phrase!(
+                "the template variable `{name}` is not set under [vars] or by --var; {advice}",
+                name,
+                advice
             );
             let first = mentions.first().map(|mention| mention.span);
             errors.push(Error::new(message).at(first));
@@ -217,20 +220,26 @@ fn environment() -> Environment<'static> {
 fn explain(error: minijinja::Error) -> Error {
     let detail = error.detail().unwrap_or_default();
     let message = match error.kind() {
-        ErrorKind::OutOfFuel => format!(
-            "the template takes more than the limit of {} steps; loop or print less",
-            limits::TEMPLATE_STEPS
+        ErrorKind::OutOfFuel => phrase!(
+            "the template takes more than the limit of {limit} steps; loop or print less",
+            limit = limits::TEMPLATE_STEPS
         ),
-        ErrorKind::SyntaxError => format!(
-            "the template does not parse: {detail}; \
-             put literal braces between {{% raw %}} and {{% endraw %}}"
+        ErrorKind::SyntaxError => phrase!(
+            "the template does not parse: {detail}; put literal braces between {{% raw %}} and \
+             {{% endraw %}}",
+            detail
         ),
-        ErrorKind::UnknownMethod => format!(
-            "the template cannot be filled in: {detail}; use a filter, as in `input | trim`"
+        ErrorKind::UnknownMethod => phrase!(
+            "the template cannot be filled in: {detail}; use a filter, as in `input | trim`",
+            detail
         ),
-        kind => format!("the template cannot be filled in: {kind} {detail}"),
+        kind => phrase!(
+            "the template cannot be filled in: {kind} {detail}",
+            kind,
+            detail
+        ),
     };
-    Error::new(message.trim_end()).at(error.range().map(Span::from))
+    Error::new(message.map(|text| text.trim_end().into())).at(error.range().map(Span::from))
 }
 
 /// A JSON value as a template sees it, with floats for its decimals.

@@ -1,6 +1,6 @@
 //! Anthropic's Messages API.
 
-use super::Sign::{Code, Opening, Phrase};
+use super::Sign::{Code, Opening, Words};
 use super::attached::{AttachmentRules, MB};
 use super::draft::ALL_BUT_MINIMAL;
 use super::inline::base64_of;
@@ -20,6 +20,7 @@ use crate::repair::is_plain_tool_key;
 use crate::repair::{Finish, Message, Reply};
 use crate::task::Attachment;
 use crate::task::settings::{Mode, Reasoning};
+use crate::wording::{Phrase, phrase};
 use serde_json::{Value, json};
 
 pub struct Anthropic;
@@ -94,14 +95,14 @@ impl Api for Anthropic {
         }
     }
 
-    fn tool_key_problem(&self, key: &str) -> Option<&'static str> {
+    fn tool_key_problem(&self, key: &str) -> Option<Phrase> {
         if is_plain_tool_key(key) {
             return None;
         }
-        Some(
+        Some(phrase!(
             "Anthropic refuses a tool with this key, which is not 1 to 64 ASCII letters, digits, \
-             `_`, `.` or `-`; rename it, or use strict or prompt mode",
-        )
+             `_`, `.` or `-`; rename it, or use strict or prompt mode"
+        ))
     }
 
     fn path(&self, _: &Draft<'_>) -> String {
@@ -234,11 +235,11 @@ impl Api for Anthropic {
                 ),
                 (Opening("prompt is too long"), Cause::ContextOverflow),
                 (
-                    Phrase(CANNOT_RUN, "exceed context limit"),
+                    Words(CANNOT_RUN, "exceed context limit"),
                     Cause::ContextOverflow,
                 ),
                 (
-                    Phrase(CANNOT_RUN, "prompt is too long"),
+                    Words(CANNOT_RUN, "prompt is too long"),
                     Cause::ContextOverflow,
                 ),
             ],
@@ -254,7 +255,7 @@ impl Api for Anthropic {
     }
 
     /// A model that cannot be forced to call one tool cannot be forced to call any.
-    fn simplify(&self, body: &mut Value, objection: &Complaint) -> Option<&'static str> {
+    fn simplify(&self, body: &mut Value, objection: &Complaint) -> Option<Phrase> {
         weaken_tool_choice(body, objection, None, json!({"type": "auto"}))
     }
 
@@ -377,9 +378,11 @@ fn accepts(keyword: &str, value: &Value) -> bool {
     }
 }
 
-fn refusal(schema: &Value) -> Option<&'static str> {
+fn refusal(schema: &Value) -> Option<Phrase> {
     if strict::is_recursive(schema) {
-        return Some("Anthropic's strict mode refuses a recursive schema; use tool or prompt mode");
+        return Some(phrase!(
+            "Anthropic's strict mode refuses a recursive schema; use tool or prompt mode"
+        ));
     }
     None
 }

@@ -3,6 +3,7 @@
 use super::draft::any_of;
 use crate::repair::Message;
 use crate::task::Attachment;
+use crate::wording::{Phrase, phrase};
 use imagesize::{ImageSize, blob_size};
 
 pub const MB: u64 = 1 << 20;
@@ -40,16 +41,19 @@ pub fn attachments(messages: &[Message]) -> impl Iterator<Item = &Attachment> {
     messages.iter().flat_map(|message| &message.attachments)
 }
 
-pub fn check(title: &str, rules: &AttachmentRules, messages: &[Message]) -> Result<(), String> {
+pub fn check(title: &str, rules: &AttachmentRules, messages: &[Message]) -> Result<(), Phrase> {
     for file in attachments(messages) {
         check_type(title, rules, file)?;
         check_size(title, rules, file)?;
     }
     let images = attachments(messages).filter(|file| !file.is_pdf()).count();
     if images > rules.most_images {
-        return Err(format!(
-            "{images} images are attached, and {title}'s API takes at most {}; attach fewer",
-            rules.most_images
+        return Err(phrase!(
+            "{images} images are attached, and {title}'s API takes at most {most_images}; attach \
+             fewer",
+            images,
+            title,
+            most_images = rules.most_images
         ));
     }
     for file in attachments(messages) {
@@ -63,7 +67,7 @@ fn check_pixels(
     rules: &AttachmentRules,
     file: &Attachment,
     images: usize,
-) -> Result<(), String> {
+) -> Result<(), Phrase> {
     // A PDF has no size in pixels, and a damaged image is for the provider to judge.
     let Ok(ImageSize { width, height }) = blob_size(file.bytes().unwrap_or_default()) else {
         return Ok(());
@@ -78,74 +82,90 @@ fn check_pixels(
     if width.max(height) <= *longest {
         return Ok(());
     }
-    let mut limit = format!("{longest} pixels a side");
+    let mut limit = phrase!("{longest} pixels a side", longest);
     if *fewer > 0 {
-        limit += &format!(" when more than {fewer} images are attached");
+        limit += phrase!(" when more than {fewer} images are attached", fewer);
     }
-    Err(format!(
-        "{} is {width} by {height} pixels, and {title}'s API takes at most {limit}; scale it down",
-        file.name
+    Err(phrase!(
+        "{name} is {width} by {height} pixels, and {title}'s API takes at most {limit}; scale it \
+         down",
+        name = file.name,
+        width,
+        height,
+        title,
+        limit
     ))
 }
 
-fn check_type(title: &str, rules: &AttachmentRules, file: &Attachment) -> Result<(), String> {
+fn check_type(title: &str, rules: &AttachmentRules, file: &Attachment) -> Result<(), Phrase> {
     let name = &file.name;
     if rules.types.contains(&file.media_type.as_str()) {
         return Ok(());
     }
     if file.is_pdf() {
-        return Err(format!(
+        return Err(phrase!(
             "{name} is a PDF, which {title}'s API does not take; attach its pages as images, or \
-             choose another provider"
+             choose another provider",
+            name,
+            title
         ));
     }
-    Err(format!(
-        "{name} is {}, and {title}'s API takes only {}; convert it",
-        file.media_type,
-        any_of(rules.types.iter().copied())
+    Err(phrase!(
+        "{name} is {media_type}, and {title}'s API takes only {types}; convert it",
+        name,
+        media_type = file.media_type,
+        title,
+        types = any_of(rules.types.iter().copied())
     ))
 }
 
-fn check_size(title: &str, rules: &AttachmentRules, file: &Attachment) -> Result<(), String> {
+fn check_size(title: &str, rules: &AttachmentRules, file: &Attachment) -> Result<(), Phrase> {
     let name = &file.name;
     if file.is_pdf() && file.size > rules.pdf {
-        return Err(format!(
-            "{name} is {}, and {title}'s API takes a PDF of at most {} MB; split or compress it",
-            megabytes(file.size),
-            rules.pdf / MB
+        return Err(phrase!(
+            "{name} is {size}, and {title}'s API takes a PDF of at most {limit} MB; split or \
+             compress it",
+            name,
+            size = megabytes(file.size),
+            title,
+            limit = rules.pdf / MB
         ));
     }
     if !file.is_pdf() && encoded_size(file) > rules.encoded_image {
-        return Err(format!(
-            "{name} is {} as base64, and {title}'s API takes an image of at most {} MB; scale it \
-             down or compress it",
-            megabytes(encoded_size(file)),
-            rules.encoded_image / MB
+        return Err(phrase!(
+            "{name} is {size} as base64, and {title}'s API takes an image of at most {limit} MB; \
+             scale it down or compress it",
+            name,
+            size = megabytes(encoded_size(file)),
+            title,
+            limit = rules.encoded_image / MB
         ));
     }
     Ok(())
 }
 
-fn check_totals(title: &str, rules: &AttachmentRules, messages: &[Message]) -> Result<(), String> {
+fn check_totals(title: &str, rules: &AttachmentRules, messages: &[Message]) -> Result<(), Phrase> {
     let pdfs = attachments(messages).filter(|file| file.is_pdf());
     let all_pdfs: u64 = pdfs.map(|file| file.size).sum();
     if all_pdfs > rules.all_pdfs {
-        return Err(format!(
-            "the PDFs come to {}, and {title}'s API takes at most {} MB of them in a request; \
-             attach fewer or smaller files",
-            megabytes(all_pdfs),
-            rules.all_pdfs / MB
+        return Err(phrase!(
+            "the PDFs come to {size}, and {title}'s API takes at most {limit} MB of them in a \
+             request; attach fewer or smaller files",
+            size = megabytes(all_pdfs),
+            title,
+            limit = rules.all_pdfs / MB
         ));
     }
     let total: u64 = attachments(messages).map(encoded_size).sum();
     if total > rules.encoded_total {
         let names: Vec<&str> = attachments(messages).map(|file| &*file.name).collect();
-        return Err(format!(
-            "what is attached ({}) comes to {} as base64, and {title}'s API takes at most {} MB in \
-             a request; attach fewer or smaller files",
-            crate::text::clip(&names.join(", "), 80),
-            megabytes(total),
-            rules.encoded_total / MB
+        return Err(phrase!(
+            "what is attached ({names}) comes to {total} as base64, and {title}'s API takes at \
+             most {limit} MB in a request; attach fewer or smaller files",
+            names = crate::text::clip(&names.join(", "), 80),
+            total = megabytes(total),
+            title,
+            limit = rules.encoded_total / MB
         ));
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! What the errors of OpenAI, and of the servers that copy its API, say of their cause.
 
-use super::Sign::{Code, Field, Opening, Phrase, WholeCode};
+use super::Sign::{Code, Field, Opening, WholeCode, Words};
 use super::reading::{is_our_tool, rejected, text};
 use super::{CANNOT_RUN, ErrorSigns};
 use crate::provider::failure::Cause;
@@ -44,19 +44,19 @@ pub const SIGNS: ErrorSigns = ErrorSigns {
         // xAI, Mistral and OpenRouter answer 400 to these.
         (Opening("incorrect api key provided"), Cause::BadKey),
         (WholeCode("invalid_model"), Cause::NotFound),
-        (Phrase(&[400], "is not a valid model id"), Cause::NotFound),
+        (Words(&[400], "is not a valid model id"), Cause::NotFound),
         // One request is over the limit for a whole minute, under the code of any rate limit.
-        (Phrase(&[429], "request too large"), Cause::TooLarge),
+        (Words(&[429], "request too large"), Cause::TooLarge),
         (Code("model_not_found"), Cause::NotFound),
         (Code("model_decommissioned"), Cause::NotFound),
         (Code("context_length_exceeded"), Cause::ContextOverflow),
         (Code("exceed_context_size"), Cause::ContextOverflow),
         (
-            Phrase(CANNOT_RUN, "maximum context length"),
+            Words(CANNOT_RUN, "maximum context length"),
             Cause::ContextOverflow,
         ),
         (
-            Phrase(CANNOT_RUN, "exceeds the available context"),
+            Words(CANNOT_RUN, "exceeds the available context"),
             Cause::ContextOverflow,
         ),
         // OpenRouter's moderation and guardrails answer 403 to one input.
@@ -65,13 +65,13 @@ pub const SIGNS: ErrorSigns = ErrorSigns {
         (Field("/metadata/flagged_input"), Cause::Moderation),
         (Field("/metadata/reasons"), Cause::Moderation),
         (Field("/metadata/patterns"), Cause::Moderation),
-        (Phrase(&[403], "request blocked"), Cause::Moderation),
-        (Phrase(&[403], "guardrail"), Cause::Moderation),
-        (Phrase(&[403], "moderation"), Cause::Moderation),
-        (Phrase(&[403], "flagged"), Cause::Moderation),
-        (Phrase(&[500], "grammar"), Cause::UnusableSchema),
+        (Words(&[403], "request blocked"), Cause::Moderation),
+        (Words(&[403], "guardrail"), Cause::Moderation),
+        (Words(&[403], "moderation"), Cause::Moderation),
+        (Words(&[403], "flagged"), Cause::Moderation),
+        (Words(&[500], "grammar"), Cause::UnusableSchema),
         (
-            Phrase(&[500], "json schema conversion"),
+            Words(&[500], "json schema conversion"),
             Cause::UnusableSchema,
         ),
     ],

@@ -6,10 +6,13 @@ use crate::named::Named;
 use crate::repair::{Message, Role};
 use crate::task::AppRequest;
 use crate::task::settings::{Mode, Reasoning, Settings};
+use crate::wording::{Phrase, phrase};
 use serde_json::Value;
 use std::ops::RangeInclusive;
 
-const REMOVE_IT: &str = "remove it from the flags, the task or the config";
+fn remove_it() -> Phrase {
+    phrase!("remove it from the flags, the task or the config")
+}
 
 /// All that goes into the body of one request.
 pub struct Draft<'d> {
@@ -84,7 +87,7 @@ pub const ALL_BUT_MINIMAL: &[Reasoning] = &[
 ];
 
 /// The body to send, or what in the draft this API cannot do.
-pub fn body_for(api: &dyn Api, draft: &Draft<'_>) -> Result<Value, String> {
+pub fn body_for(api: &dyn Api, draft: &Draft<'_>) -> Result<Value, Phrase> {
     let abilities = api.abilities();
     let title = api.title();
     // An app may use an older version of the API, or a server that takes more.
@@ -94,13 +97,19 @@ pub fn body_for(api: &dyn Api, draft: &Draft<'_>) -> Result<Value, String> {
     check_spelling(title, &abilities, draft.settings)?;
     if !abilities.modes.contains(&draft.mode) {
         let advice = any_of(abilities.modes.iter().map(|mode| mode.name()));
-        return Err(format!("{title} has no {} mode; use {advice}", draft.mode));
+        return Err(phrase!(
+            "{title} has no {mode} mode; use {advice}",
+            title,
+            mode = draft.mode,
+            advice
+        ));
     }
     let (_, later) = writing::split_system(draft.messages);
     if !abilities.takes_late_system && later.iter().any(|turn| turn.role == Role::System) {
-        return Err(format!(
+        return Err(phrase!(
             "{title}'s API takes system text only before the other turns; move that turn to the \
-             top of [[messages]], or give it the role `user`"
+             top of [[messages]], or give it the role `user`",
+            title
         ));
     }
     attached::check(title, &abilities.attachments, draft.messages)?;
@@ -108,60 +117,82 @@ pub fn body_for(api: &dyn Api, draft: &Draft<'_>) -> Result<Value, String> {
 }
 
 /// Refuses what the API has a field for, and would turn down.
-fn check_sampling(title: &str, abilities: &Abilities, settings: &Settings) -> Result<(), String> {
+fn check_sampling(title: &str, abilities: &Abilities, settings: &Settings) -> Result<(), Phrase> {
     for (name, value) in [
         ("temperature", settings.temperature),
         ("top_p", settings.top_p),
     ] {
         if value.is_some() && !abilities.takes_sampling {
-            return Err(format!("{title}'s API takes no {name}; {REMOVE_IT}"));
+            return Err(phrase!(
+                "{title}'s API takes no {name}; {advice}",
+                title,
+                name,
+                advice = remove_it()
+            ));
         }
     }
     let stops = settings.stop.len();
     let most = abilities.most_stops;
     if most > 0 && stops > most {
-        return Err(format!(
-            "{title}'s API takes at most {most} stop sequences, and `stop` has {stops}; remove some"
+        return Err(phrase!(
+            "{title}'s API takes at most {most} stop sequences, and `stop` has {stops}; remove \
+             some",
+            title,
+            most,
+            stops
         ));
     }
     if let Some(seed) = settings.seed
         && let Some(seeds) = &abilities.seeds
         && !seeds.contains(&seed)
     {
-        return Err(format!(
-            "seed is {seed}; give {title}'s API one from {} to {}",
-            seeds.start(),
-            seeds.end()
+        return Err(phrase!(
+            "seed is {seed}; give {title}'s API one from {start} to {end}",
+            seed,
+            title,
+            start = seeds.start(),
+            end = seeds.end()
         ));
     }
     Ok(())
 }
 
 /// Refuses what the API has no way to say.
-fn check_spelling(title: &str, abilities: &Abilities, settings: &Settings) -> Result<(), String> {
+fn check_spelling(title: &str, abilities: &Abilities, settings: &Settings) -> Result<(), Phrase> {
     if settings.seed.is_some() && abilities.seeds.is_none() {
-        return Err(format!("{title}'s API takes no seed; {REMOVE_IT}"));
+        return Err(phrase!(
+            "{title}'s API takes no seed; {advice}",
+            title,
+            advice = remove_it()
+        ));
     }
     if !settings.stop.is_empty() && abilities.most_stops == 0 {
-        return Err(format!("{title}'s API takes no stop; {REMOVE_IT}"));
+        return Err(phrase!(
+            "{title}'s API takes no stop; {advice}",
+            title,
+            advice = remove_it()
+        ));
     }
     if let Some(level) = settings.reasoning
         && !abilities.reasoning.contains(&level)
     {
         let advice = any_of(abilities.reasoning.iter().map(|level| level.name()));
-        return Err(format!(
-            "{title}'s API has no reasoning level `{level}`; use {advice}"
+        return Err(phrase!(
+            "{title}'s API has no reasoning level `{level}`; use {advice}",
+            title,
+            level,
+            advice
         ));
     }
     Ok(())
 }
 
 /// `a, b or c`.
-pub fn any_of<'n>(names: impl Iterator<Item = &'n str>) -> String {
+pub fn any_of<'n>(names: impl Iterator<Item = &'n str>) -> Phrase {
     let mut others: Vec<&str> = names.collect();
     let last = others.pop().unwrap_or_default();
     if others.is_empty() {
         return last.into();
     }
-    format!("{} or {last}", others.join(", "))
+    phrase!("{others} or {last}", others = others.join(", "), last)
 }

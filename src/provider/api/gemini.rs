@@ -1,6 +1,6 @@
 //! Google's Gemini API.
 
-use super::Sign::{Code, Opening, Phrase};
+use super::Sign::{Code, Opening, Words};
 use super::attached::{AttachmentRules, MB, PDF};
 use super::inline::base64_of;
 use super::logprobs::{ListedToken, align};
@@ -219,7 +219,7 @@ impl Api for Gemini {
                 (Code("failed_precondition"), Cause::Ineligible),
                 (Opening("api key not valid"), Cause::BadKey),
                 (
-                    Phrase(CANNOT_RUN, "input token count"),
+                    Words(CANNOT_RUN, "input token count"),
                     Cause::ContextOverflow,
                 ),
             ],

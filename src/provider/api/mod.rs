@@ -34,6 +34,7 @@ use super::complaint::Complaint;
 use super::failure::Cause;
 use super::strict::StrictRules;
 use crate::repair::Reply;
+use crate::wording::{Phrase, marked, phrase};
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 use std::time::Duration;
@@ -55,11 +56,15 @@ pub const EXAMPLE_MODEL: &str = "ollama:qwen3";
 
 /// What to suggest for a model that the built-in one cannot run.
 #[cfg(feature = "local")]
-pub const MODEL_RUNNERS: &str = "Ollama or llama.cpp";
+pub const MODEL_RUNNERS: &str = marked!("Ollama or llama.cpp");
 
 /// A 404 often means that the server speaks another API, so this covers them all.
-pub const NOT_FOUND_ADVICE: &str = "Check the model's name (for Ollama, `ollama pull` it) and the \
-    base URL, which ends in /v1 only for OpenAI's API";
+pub fn not_found_advice() -> Phrase {
+    phrase!(
+        "Check the model's name (for Ollama, `ollama pull` it) and the base URL, which ends in \
+         /v1 only for OpenAI's API"
+    )
+}
 
 pub fn names() -> Vec<&'static str> {
     APIS.iter().map(|api| api.name()).collect()
@@ -90,7 +95,7 @@ pub trait Api: Sync {
     fn strict_rules(&self) -> StrictRules;
 
     /// Why a tool may not have this key at its root.
-    fn tool_key_problem(&self, _key: &str) -> Option<&'static str> {
+    fn tool_key_problem(&self, _key: &str) -> Option<Phrase> {
         None
     }
 
@@ -135,12 +140,12 @@ pub trait Api: Sync {
 
     /// Drops or weakens a field that reask can do without, if the server objects to it.
     /// Returns what to tell the user, if the body changed.
-    fn simplify(&self, _body: &mut Value, _objection: &Complaint) -> Option<&'static str> {
+    fn simplify(&self, _body: &mut Value, _objection: &Complaint) -> Option<Phrase> {
         None
     }
 
     /// The same for a field that only concerns streaming, and so may go from an app's request too.
-    fn simplify_stream(&self, _body: &mut Value, _objection: &Complaint) -> Option<&'static str> {
+    fn simplify_stream(&self, _body: &mut Value, _objection: &Complaint) -> Option<Phrase> {
         None
     }
 
@@ -202,13 +207,13 @@ pub enum Sign {
     Opening(&'static str),
     /// The same for words anywhere in its message, under one of these statuses. They do not count
     /// where the error quotes them.
-    Phrase(&'static [u16], &'static str),
+    Words(&'static [u16], &'static str),
 }
 
 impl Sign {
     /// Words count for less than any code.
     pub fn is_in_words(self) -> bool {
-        matches!(self, Self::Opening(_) | Self::Phrase(..))
+        matches!(self, Self::Opening(_) | Self::Words(..))
     }
 }
 

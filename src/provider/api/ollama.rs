@@ -1,6 +1,6 @@
 //! Ollama's own chat API.
 
-use super::Sign::Phrase;
+use super::Sign::Words;
 use super::attached::AttachmentRules;
 use super::draft::ALL_BUT_MINIMAL;
 use super::inline::base64_of;
@@ -197,11 +197,11 @@ impl Api for Ollama {
         ErrorSigns {
             causes: &[
                 (
-                    Phrase(CANNOT_RUN, "exceeds the context length"),
+                    Words(CANNOT_RUN, "exceeds the context length"),
                     Cause::ContextOverflow,
                 ),
-                (Phrase(&[500], "invalid json schema"), Cause::UnusableSchema),
-                (Phrase(&[500], "required for format"), Cause::UnusableSchema),
+                (Words(&[500], "invalid json schema"), Cause::UnusableSchema),
+                (Words(&[500], "required for format"), Cause::UnusableSchema),
             ],
             ..ErrorSigns::default()
         }

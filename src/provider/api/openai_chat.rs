@@ -22,6 +22,7 @@ use crate::provider::strict::{Objects, StrictRules, keywords};
 use crate::repair::{Finish, Reply};
 use crate::task::Attachment;
 use crate::task::settings::Mode;
+use crate::wording::{Phrase, phrase};
 use reqwest::header::HeaderMap;
 use serde_json::{Value, json};
 
@@ -178,18 +179,18 @@ impl Api for Chat {
         chat_errors::reply_in(error, tool_name)
     }
 
-    fn simplify(&self, body: &mut Value, objection: &Complaint) -> Option<&'static str> {
+    fn simplify(&self, body: &mut Value, objection: &Complaint) -> Option<Phrase> {
         weaken_tool_choice(body, objection, Some("required".into()), "auto".into())
     }
 
-    fn simplify_stream(&self, body: &mut Value, objection: &Complaint) -> Option<&'static str> {
+    fn simplify_stream(&self, body: &mut Value, objection: &Complaint) -> Option<Phrase> {
         if (objection.is_about("stream_options") || objection.is_about("include_usage"))
             && let Some(fields) = body.as_object_mut()
             && fields.shift_remove("stream_options").is_some()
         {
-            return Some(
-                "the server refuses stream_options, so it is left out and tokens may go uncounted",
-            );
+            return Some(phrase!(
+                "the server refuses stream_options, so it is left out and tokens may go uncounted"
+            ));
         }
         None
     }

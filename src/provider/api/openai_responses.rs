@@ -16,6 +16,7 @@ use crate::provider::strict::{self, Objects, StrictRules, keywords};
 use crate::repair::{Finish, Message, Reply, Role};
 use crate::task::Attachment;
 use crate::task::settings::Mode;
+use crate::wording::{Phrase, phrase};
 use serde_json::{Value, json};
 
 pub struct Responses;
@@ -184,7 +185,7 @@ impl Api for Responses {
         }
     }
 
-    fn simplify(&self, body: &mut Value, objection: &Complaint) -> Option<&'static str> {
+    fn simplify(&self, body: &mut Value, objection: &Complaint) -> Option<Phrase> {
         weaken_tool_choice(body, objection, Some("required".into()), "auto".into())
     }
 }
@@ -259,12 +260,12 @@ pub(super) fn accepts(keyword: &str, value: &Value) -> bool {
     }
 }
 
-fn refusal(schema: &Value) -> Option<&'static str> {
+fn refusal(schema: &Value) -> Option<Phrase> {
     if strict::has_object_root(schema) {
         return None;
     }
-    Some(
+    Some(phrase!(
         "OpenAI's strict mode needs an object at the root; wrap the schema in one, or use prompt \
-         mode",
-    )
+         mode"
+    ))
 }

@@ -6,6 +6,7 @@ use crate::provider::reader::{Gathered, Gathering};
 use crate::provider::stream::{BYTE_ORDER_MARK, Frame, Framer};
 use crate::repair::{Finish, Reply};
 use crate::text::clip;
+use crate::wording::{Phrase, phrase};
 use serde_json::Value;
 
 /// Reads a body that came whole or as a stream. With no `tool_name`, any one tool is the right
@@ -14,21 +15,23 @@ pub fn reply_in_response(
     api: &dyn Api,
     tool_name: Option<&str>,
     bytes: &[u8],
-) -> Result<Reply, String> {
+) -> Result<Reply, Phrase> {
     let whole = gather(api, bytes)?;
     if let Some(error) = error_of(&whole) {
         if let Some(reply) = reply_in_any_error(error, tool_name) {
             return Ok(reply);
         }
         let words = Complaint::new(&whole.to_string(), "").words();
-        return Err(clip(&words, 400).into());
+        return Err(clip(&words, 400).into_owned().into());
     }
     let mut reply = api.read(&whole, tool_name);
     // A key that is taken out of the text later would stay in its tokens.
     reply.logprobs.clear();
     let is_blank = reply.text.is_empty() && reply.reasoning.is_empty();
     if is_blank && reply.finish == Finish::Unfinished && reply.stop_reason.is_empty() {
-        return Err("the response holds no finished reply in this API's form".into());
+        return Err(phrase!(
+            "the response holds no finished reply in this API's form"
+        ));
     }
     Ok(reply)
 }
@@ -39,7 +42,7 @@ pub fn reply_in_any_error(error: &Value, tool_name: Option<&str>) -> Option<Repl
         .find_map(|api| api.reply_in_error(error, tool_name))
 }
 
-fn gather(api: &dyn Api, bytes: &[u8]) -> Result<Value, String> {
+fn gather(api: &dyn Api, bytes: &[u8]) -> Result<Value, Phrase> {
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
     let mut framer = Framer::default();
     let frames = match serde_json::from_slice(bytes) {
@@ -58,12 +61,17 @@ fn gather(api: &dyn Api, bytes: &[u8]) -> Result<Value, String> {
             Gathering::Whole(whole) => return Ok(whole),
             Gathering::Unreadable(data) => {
                 let start = clip(data.trim(), 200);
-                return Err(format!("the response is not this API's JSON (`{start}`)"));
+                return Err(phrase!(
+                    "the response is not this API's JSON (`{start}`)",
+                    start
+                ));
             }
         }
     }
     if framer.is_inside_character() {
-        return Err("the stream held only half of a character (a lone UTF-16 surrogate)".into());
+        return Err(phrase!(
+            "the stream held only half of a character (a lone UTF-16 surrogate)"
+        ));
     }
     Ok(gathered.whole)
 }
@@ -74,7 +82,7 @@ mod tests {
     use crate::provider::api::named;
     use serde_json::json;
 
-    fn read(api: &str, tool_name: Option<&str>, body: impl ToString) -> Result<Reply, String> {
+    fn read(api: &str, tool_name: Option<&str>, body: impl ToString) -> Result<Reply, Phrase> {
         reply_in_response(named(api).unwrap(), tool_name, body.to_string().as_bytes())
     }
 

@@ -5,6 +5,7 @@ use crate::provider::complaint::Complaint;
 use crate::repair::{Message, Role, ToolTurn};
 use crate::task::Attachment;
 use crate::task::settings::Mode;
+use crate::wording::{Phrase, phrase};
 use serde_json::{Value, json};
 
 pub fn tool_description(draft: &Draft<'_>) -> Option<Value> {
@@ -106,7 +107,7 @@ pub fn weaken_tool_choice(
     objection: &Complaint,
     any_tool: Option<Value>,
     free_choice: Value,
-) -> Option<&'static str> {
+) -> Option<Phrase> {
     let choice = body.get_mut("tool_choice")?;
     if *choice == free_choice || !objection.is_about("tool_choice") {
         return None;
@@ -115,8 +116,12 @@ pub fn weaken_tool_choice(
         && *choice != any_tool
     {
         *choice = any_tool;
-        return Some("the server refuses a tool_choice that names a tool, so any call is required");
+        return Some(phrase!(
+            "the server refuses a tool_choice that names a tool, so any call is required"
+        ));
     }
     *choice = free_choice;
-    Some("this model cannot be forced to call a tool, so it is only offered one")
+    Some(phrase!(
+        "this model cannot be forced to call a tool, so it is only offered one"
+    ))
 }

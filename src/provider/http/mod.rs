@@ -11,7 +11,8 @@ use super::{Notify, Progress, preview, strict};
 use crate::error::{Error, Result};
 use crate::repair::{Ask, Call, Finish, Reply, Retry, Trace, Wire, transcript};
 use crate::task::Attachment;
-use crate::text;
+
+use crate::wording::{Phrase, counted, phrase};
 use reqwest::header::HeaderMap;
 use reqwest::{Client, Response, Url};
 use serde_json::Value;
@@ -56,9 +57,9 @@ impl Delivery<'_> {
 impl Http {
     pub fn new(endpoint: Endpoint) -> Result<Self> {
         let client = client_builder(&endpoint).build().map_err(|error| {
-            Error::new(format!(
-                "cannot set up HTTP: {}; check the system's certificates and proxy variables",
-                causes(&error)
+            Error::new(phrase!(
+                "cannot set up HTTP: {cause}; check the system's certificates and proxy variables",
+                cause = causes(&error)
             ))
         })?;
         Ok(Self {
@@ -84,23 +85,25 @@ impl Http {
                 Ok(reply) => return Ok(reply),
                 Err(failure) => failure,
             };
-            failure.message = self.endpoint.hide_in_error(&failure.message);
-            failure.message = api::without_echoes(&failure.message, &delivery.files());
+            failure.message = failure.message.map(|message| {
+                let message = self.endpoint.hide_in_error(message);
+                api::without_echoes(&message, &delivery.files())
+            });
             if let Some(objection) = &failure.objection
                 && let Some(reason) = self.simplify(&mut delivery, objection)
             {
                 trace.body = delivery.shown_body();
                 delivery.idempotency_key = new_idempotency_key();
-                pause(reason.into(), Duration::ZERO, trace, notify).await;
+                pause(reason, Duration::ZERO, trace, notify).await;
                 continue;
             }
             if !failure.can_retry() {
                 return Err(failure);
             }
             if retries == call.settings.transport_retries {
-                failure.message += &format!(
-                    ". Gave up after {}; check that the server is up, or try later",
-                    text::count(retries + 1, "call")
+                failure.message += phrase!(
+                    ". Gave up after {calls}; check that the server is up, or try later",
+                    calls = counted!(retries + 1, "call")
                 );
                 return Err(failure);
             }
@@ -119,7 +122,7 @@ impl Http {
         call: &'d Call,
         trace: &mut Trace,
         notify: Notify<'d>,
-    ) -> Result<Delivery<'d>, String> {
+    ) -> Result<Delivery<'d>, Phrase> {
         let prepared = preview::prepare(&self.endpoint, call)?;
         let delivery = Delivery {
             url: self.endpoint.url(&prepared.path),
@@ -141,7 +144,7 @@ impl Http {
     }
 
     /// An app's own request fails as it would for the app, bar what reask adds to stream it.
-    fn simplify(&self, delivery: &mut Delivery<'_>, objection: &Complaint) -> Option<&'static str> {
+    fn simplify(&self, delivery: &mut Delivery<'_>, objection: &Complaint) -> Option<Phrase> {
         let api = self.endpoint.api;
         let reason = api.simplify_stream(&mut delivery.body, objection);
         if reason.is_some() || preview::app_for(api, &delivery.call.task).is_some() {
@@ -345,10 +348,10 @@ impl Http {
     }
 
     fn unreachable(&self, url: &Url, error: reqwest::Error) -> Failure {
-        let message = format!(
-            "cannot reach {}: {}",
-            self.endpoint.shown_url(url),
-            causes(&error.without_url())
+        let message = phrase!(
+            "cannot reach {url}: {cause}",
+            url = self.endpoint.shown_url(url),
+            cause = causes(&error.without_url())
         );
         Failure::new(FailureKind::Passing, message)
     }
@@ -369,7 +372,7 @@ fn client_builder(endpoint: &Endpoint) -> reqwest::ClientBuilder {
 }
 
 /// Waits before a call is sent again, and says why.
-async fn pause(reason: String, wait: Duration, trace: &mut Trace, notify: Notify<'_>) {
+async fn pause(reason: Phrase, wait: Duration, trace: &mut Trace, notify: Notify<'_>) {
     let retry = Retry {
         reason,
         wait_ms: wait.as_millis() as u64,

@@ -66,7 +66,11 @@ pub fn quantised(values: &[f32]) -> Vec<QuantisedBlock> {
 impl Matrix {
     pub fn row(&self, index: usize) -> Result<Vec<f32>> {
         if index >= self.rows {
-            bail!("its weights have no row {index}, only {}", self.rows);
+            bail!(
+                "its weights have no row {index}, only {rows}",
+                index,
+                rows = self.rows
+            );
         }
         let start = index * self.columns;
         let end = start + self.columns;

@@ -13,6 +13,7 @@ use super::{Failure, FailureKind, LOCAL_DEFAULT, Notify, Progress, api, without_
 use crate::error::Result;
 use crate::repair::{Call, Message, Reply, Trace};
 use crate::task::settings::Reasoning;
+use crate::wording::{Phrase, phrase};
 use generate::{Ending, Generator, News, Sampling};
 use model_files::{ModelFiles, ModelSource};
 use serde_json::json;
@@ -81,7 +82,7 @@ impl Local {
         }
         let ending = work
             .await
-            .map_err(|error| unusable(format!("the model failed: {error}")))??;
+            .map_err(|error| unusable(phrase!("the model failed: {error}", error)))??;
         let text = std::mem::take(&mut trace.received.text);
         Ok(Reply {
             logprobs: ending.odds.within(&text),
@@ -145,20 +146,21 @@ impl Local {
 }
 
 fn require_no_more_than_text(call: &Call) -> Result<(), Failure> {
-    let refuse = |problem: String| Err(Failure::new(FailureKind::Unsupported, problem));
+    let refuse = |problem: Phrase| Err(Failure::new(FailureKind::Unsupported, problem));
     if let Some(file) = api::attachments(&call.request.messages).next() {
-        return refuse(format!(
-            "`local` reads only text, and {} is attached; leave it out, or choose a provider that \
-             takes images or PDFs",
-            file.name
+        return refuse(phrase!(
+            "`local` reads only text, and {name} is attached; leave it out, or choose a provider \
+             that takes images or PDFs",
+            name = file.name
         ));
     }
     if let Some(level) = call.settings.reasoning
         && level != Reasoning::None
     {
-        return refuse(format!(
+        return refuse(phrase!(
             "`local` has no reasoning level `{level}`; remove it from the flags, the task or the \
-             config"
+             config",
+            level
         ));
     }
     Ok(())
@@ -166,5 +168,5 @@ fn require_no_more_than_text(call: &Call) -> Result<(), Failure> {
 
 /// A failure that no other request to this model would escape.
 fn unusable(problem: impl std::fmt::Display) -> Failure {
-    Failure::new(FailureKind::Account, problem.to_string())
+    Failure::new(FailureKind::Account, Phrase::of(problem))
 }

@@ -38,7 +38,8 @@ impl ModelFiles {
         if !is_hub_id(name) || given.exists() {
             bail!(
                 "`{name}` is neither a Hugging Face id (OWNER/NAME) nor a folder that holds \
-                 config.json; `local` alone gives the default model"
+                 config.json; `local` alone gives the default model",
+                name
             );
         }
         let variables = HubVariables(environment);

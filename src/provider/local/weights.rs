@@ -3,6 +3,7 @@
 use super::gguf::{self, GgufFile, NamedTensor};
 use super::matrix::{self, BLOCK_LENGTH, Entries, Matrix};
 use crate::error::{Error, Result, bail};
+use crate::wording::Phrase;
 use half::{bf16, f16};
 use safetensors::tensor::{Dtype, SafeTensors, TensorView};
 use serde_json::Value;
@@ -92,7 +93,7 @@ fn write_whole(target: &Path, tensors: &[NamedTensor]) -> io::Result<()> {
 }
 
 fn in_file(file: &Path, error: impl Display) -> Error {
-    Error::new(format!("{}: {error}", file.display()))
+    Error::new(Phrase::of(format_args!("{}: {error}", file.display())))
 }
 
 fn entries(tensor: &TensorView<'_>) -> Result<Entries> {
@@ -102,7 +103,10 @@ fn entries(tensor: &TensorView<'_>) -> Result<Entries> {
         Dtype::F16 => floats(data, |bytes| f16::from_le_bytes(bytes).to_f32()),
         Dtype::BF16 => floats(data, |bytes| bf16::from_le_bytes(bytes).to_f32()),
         Dtype::F64 => floats(data, |bytes| f64::from_le_bytes(bytes) as f32),
-        other => bail!("it has weights of type {other:?}; choose a model that is not quantised"),
+        other => bail!(
+            "it has weights of type {other}; choose a model that is not quantised",
+            other = format!("{other:?}")
+        ),
     };
     // Only a matrix whose rows divide into whole blocks can be quantised.
     match tensor.shape() {

@@ -12,6 +12,7 @@ use super::api::Api;
 use crate::json::outline::{Outline, RootChoice, StandIns};
 use crate::json::{Path, schema_tree as tree};
 use crate::task::settings::Mode;
+use crate::wording::{Phrase, phrase};
 use serde_json::Value;
 use std::collections::HashSet;
 
@@ -22,7 +23,7 @@ pub struct StrictRules {
     pub accepts: fn(keyword: &str, value: &Value) -> bool,
     pub allows_recursion: bool,
     /// Why the schema to send cannot be sent at all, with the next step.
-    pub refusal: fn(schema: &Value) -> Option<&'static str>,
+    pub refusal: fn(schema: &Value) -> Option<Phrase>,
     /// The published limits, for the schema to send.
     pub limits: &'static [(size::Measure, usize)],
 }
@@ -43,27 +44,27 @@ pub enum Objects {
 pub struct Relaxed {
     pub schema: Value,
     /// Each difference from the original, at the keyword that it concerns.
-    pub notes: Vec<(Path, String)>,
+    pub notes: Vec<(Path, Phrase)>,
     /// What the author asked for and the model cannot write, or the provider may refuse.
-    pub warnings: Vec<(Path, String)>,
+    pub warnings: Vec<(Path, Phrase)>,
     pub stand_ins: StandIns,
 }
 
 /// One line for each note or warning.
-pub fn summary(remarks: &[(Path, String)]) -> Vec<String> {
+pub fn summary(remarks: &[(Path, Phrase)]) -> Vec<Phrase> {
     let mut lines = Vec::new();
     for (path, remark) in remarks {
         if path.0.is_empty() {
-            lines.push(format!("the root: {remark}"));
+            lines.push(phrase!("the root: {remark}", remark));
         } else {
-            lines.push(format!("{}: {remark}", path.pointer()));
+            lines.push(Phrase::of(format_args!("{}: {remark}", path.pointer())));
         }
     }
     lines
 }
 
 /// What is sent of `original`, if this mode sends a schema. An error says why none can be.
-pub fn for_mode(original: &Value, api: &dyn Api, mode: Mode) -> Result<Option<Relaxed>, String> {
+pub fn for_mode(original: &Value, api: &dyn Api, mode: Mode) -> Result<Option<Relaxed>, Phrase> {
     match mode {
         Mode::Strict => relax(original, api).map(Some),
         Mode::Tool => for_tool(original, api).map(Some),
@@ -71,7 +72,7 @@ pub fn for_mode(original: &Value, api: &dyn Api, mode: Mode) -> Result<Option<Re
     }
 }
 
-fn relax(original: &Value, api: &dyn Api) -> Result<Relaxed, String> {
+fn relax(original: &Value, api: &dyn Api) -> Result<Relaxed, Phrase> {
     let rules = api.strict_rules();
     let root_choice = if rules.objects == Objects::ClosedAndRequired {
         RootChoice::Fold
@@ -86,7 +87,7 @@ fn relax(original: &Value, api: &dyn Api) -> Result<Relaxed, String> {
 }
 
 /// A tool takes a schema as written, except that its root must be one plain object.
-fn for_tool(original: &Value, api: &dyn Api) -> Result<Relaxed, String> {
+fn for_tool(original: &Value, api: &dyn Api) -> Result<Relaxed, Phrase> {
     let rules = StrictRules {
         objects: Objects::AsWritten,
         accepts: keywords::holds_no_schema,
@@ -109,33 +110,37 @@ fn for_tool(original: &Value, api: &dyn Api) -> Result<Relaxed, String> {
     for (name, _) in properties.into_iter().flatten() {
         if let Some(problem) = api.tool_key_problem(name) {
             let path = Path::default().key("properties").key(name);
-            relaxed.warnings.push((path, problem.into()));
+            relaxed.warnings.push((path, problem));
         }
     }
     Ok(relaxed)
 }
 
-fn tool_refusal(schema: &Value) -> Option<&'static str> {
+fn tool_refusal(schema: &Value) -> Option<Phrase> {
     if has_object_root(schema) {
         return None;
     }
-    Some("tool mode needs a schema of `\"type\": \"object\"`; wrap it in one, or use another mode")
+    Some(phrase!(
+        "tool mode needs a schema of `\"type\": \"object\"`; wrap it in one, or use another mode"
+    ))
 }
 
-fn rewrite(original: &Value, rules: &StrictRules, root: RootChoice) -> Result<Relaxed, String> {
+fn rewrite(original: &Value, rules: &StrictRules, root: RootChoice) -> Result<Relaxed, Phrase> {
     let Ok(outline) = Outline::of(original, root) else {
-        let problem = "the schema combines too many choices to be rewritten for the provider; \
-                       use prompt mode";
-        return Err(problem.into());
+        let problem = phrase!(
+            "the schema combines too many choices to be rewritten for the provider; use prompt \
+             mode"
+        );
+        return Err(problem);
     };
     if outline.forms[Outline::ROOT].alternatives.is_empty() {
-        return Err(
-            "no value fits the schema; look for types or lists that exclude each other".into(),
-        );
+        return Err(phrase!(
+            "no value fits the schema; look for types or lists that exclude each other"
+        ));
     }
     let relaxed = writer::write(&outline, rules);
     match (rules.refusal)(&relaxed.schema) {
-        Some(refusal) => Err(refusal.into()),
+        Some(refusal) => Err(refusal),
         None => Ok(relaxed),
     }
 }

@@ -1,6 +1,7 @@
 //! The sizes of a schema that providers put a limit on.
 
 use crate::json::{Step, schema_tree as tree};
+use crate::wording::{Phrase, phrase};
 use serde_json::Value;
 
 #[derive(Clone, Copy)]
@@ -16,15 +17,17 @@ pub enum Measure {
 }
 
 /// A warning for each limit that `schema` is past.
-pub fn excesses(schema: &Value, limits: &[(Measure, usize)]) -> Vec<String> {
+pub fn excesses(schema: &Value, limits: &[(Measure, usize)]) -> Vec<Phrase> {
     let mut warnings = Vec::new();
     for (measure, limit) in limits {
         let size = measure.of(schema);
         if size > *limit {
-            warnings.push(format!(
-                "has {size} {}, and the provider's published limit is {limit}; if the call is \
+            warnings.push(phrase!(
+                "has {size} {unit}, and the provider's published limit is {limit}; if the call is \
                  refused, use tool or prompt mode",
-                measure.unit()
+                size,
+                unit = measure.unit(),
+                limit
             ));
         }
     }
@@ -39,14 +42,14 @@ pub fn characters(options: &Value) -> usize {
 }
 
 impl Measure {
-    fn unit(self) -> &'static str {
+    fn unit(self) -> Phrase {
         match self {
-            Self::Properties => "properties",
-            Self::Levels => "levels of nesting",
-            Self::EnumValues => "enum values",
-            Self::Characters => "characters of names and enum values",
-            Self::OptionalKeys => "optional keys",
-            Self::Unions => "values of several types",
+            Self::Properties => phrase!("properties"),
+            Self::Levels => phrase!("levels of nesting"),
+            Self::EnumValues => phrase!("enum values"),
+            Self::Characters => phrase!("characters of names and enum values"),
+            Self::OptionalKeys => phrase!("optional keys"),
+            Self::Unions => phrase!("values of several types"),
         }
     }
 

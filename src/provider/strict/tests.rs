@@ -45,7 +45,7 @@ fn each_provider_gets_its_own_subset_and_the_user_is_told() {
     });
     let describe = |api: &dyn Api| {
         let relaxed = relax(&schema, api).unwrap();
-        let notes = summary(&relaxed.notes).join("\n");
+        let notes = Phrase::join(&summary(&relaxed.notes), "\n");
         format!("{}\n{}\n{notes}\n\n", api.name(), relaxed.schema)
     };
     insta::assert_snapshot!(APIS.iter().copied().map(describe).collect::<String>());
@@ -75,7 +75,8 @@ fn what_cannot_be_sent_is_refused_with_advice() {
 
 #[test]
 fn what_cannot_be_written_is_a_warning_at_its_path() {
-    let warnings = |field, api| summary(&strict(&holding(field), api).warnings).join("\n");
+    let warnings =
+        |field, api| Phrase::join(&summary(&strict(&holding(field), api).warnings), "\n");
     let mixed = json!({"properties": {"a": {"type": "string"}}, "additionalProperties": true});
     assert!(warnings(mixed.clone(), "openai").starts_with("/properties/x/additionalProperties: "));
     assert_eq!(warnings(mixed, "gemini"), "");

@@ -5,6 +5,7 @@ use crate::json::Path;
 use crate::json::outline::{
     Alternative, FormId, Keyword, NamedKey, OtherKeys, Outline, ROOT_PAIRS, Structure,
 };
+use crate::wording::{Phrase, phrase};
 use serde_json::{Map, Value, json};
 use std::collections::{HashMap, HashSet};
 
@@ -54,14 +55,14 @@ pub fn write(outline: &Outline<'_>, rules: &StrictRules) -> Relaxed {
     // One subschema may be part of several forms.
     for remarks in [&mut result.notes, &mut result.warnings] {
         let mut seen = HashSet::new();
-        remarks.retain(|remark| seen.insert(remark.clone()));
+        remarks.retain(|(path, remark)| seen.insert((path.clone(), remark.to_string())));
     }
     Relaxed { schema, ..result }
 }
 
 impl SchemaWriter<'_> {
-    fn note(&mut self, path: Path, text: &str) {
-        self.result.notes.push((path, text.into()));
+    fn note(&mut self, path: Path, text: Phrase) {
+        self.result.notes.push((path, text));
     }
 
     fn closes_objects(&self) -> bool {
@@ -156,7 +157,8 @@ impl SchemaWriter<'_> {
             Structure::Record { keys, others } => self.record(path, keys, *others),
         };
         if alternative.is_type_implied {
-            let text = "is missing, so only the type that the other keywords suggest is sent";
+            let text =
+                phrase!("is missing, so only the type that the other keywords suggest is sent");
             self.note(path.key("type"), text);
         }
         if let Some(literals) = &alternative.literals
@@ -166,7 +168,7 @@ impl SchemaWriter<'_> {
             if keywords::lists_scalars(&options) && (self.rules.accepts)("enum", &options) {
                 schema["enum"] = options;
             } else {
-                self.note(path.key("enum"), "not sent; reask checks it");
+                self.note(path.key("enum"), phrase!("not sent; reask checks it"));
             }
         }
         for limit in &alternative.limits {
@@ -178,13 +180,13 @@ impl SchemaWriter<'_> {
     fn add_limit(&mut self, schema: &mut Value, limit: &Keyword<'_>) {
         let Keyword { path, name, value } = limit;
         if *name == "oneOf" {
-            self.note(path.key(name), "sent as anyOf");
+            self.note(path.key(name), phrase!("sent as anyOf"));
             return;
         }
         let has_room = schema.get("type").is_some() && schema.get(name).is_none();
         if !has_room || !(self.rules.accepts)(name, value) {
             if schema.get(name) != Some(value) {
-                self.note(path.key(name), "not sent; reask checks it");
+                self.note(path.key(name), phrase!("not sent; reask checks it"));
             }
             return;
         }
@@ -202,9 +204,11 @@ impl SchemaWriter<'_> {
             self.refers_to_any_value = true;
             return reference_to(ANY_VALUE);
         }
-        let warning = "allows any value, but the model can write no object there, and no list in \
-                       a list; describe the value, or use tool or prompt mode";
-        self.result.warnings.push((path.clone(), warning.into()));
+        let warning = phrase!(
+            "allows any value, but the model can write no object there, and no list in a list; \
+             describe the value, or use tool or prompt mode"
+        );
+        self.result.warnings.push((path.clone(), warning));
         let mut branches = scalars();
         branches.push(json!({"type": "array", "items": {"anyOf": scalars()}}));
         json!({"anyOf": branches})
@@ -224,7 +228,7 @@ impl SchemaWriter<'_> {
             return json!({"type": "array", "prefixItems": items});
         }
         if !first.is_empty() {
-            let text = "sent as one schema for all items; reask checks their order";
+            let text = phrase!("sent as one schema for all items; reask checks their order");
             self.note(list.path.key("prefixItems"), text);
         }
         json!({"type": "array", "items": union(items)})
@@ -235,7 +239,8 @@ impl SchemaWriter<'_> {
         if !self.closes_objects() {
             return json!({"type": "object", "additionalProperties": true_if_empty(values)});
         }
-        let text = "sent as a list of key and value pairs, which is turned back into an object";
+        let text =
+            phrase!("sent as a list of key and value pairs, which is turned back into an object");
         self.note(path.clone(), text);
         let mut pairs = self.pairs(values);
         if !self.is_empty_list_ambiguous {
@@ -276,11 +281,11 @@ impl SchemaWriter<'_> {
         }
         if !made_nullable.is_empty() {
             self.result.stand_ins.null_means_absent = true;
-            let text = format!(
-                "{} sent as required and nullable; a null there is read as absent",
-                made_nullable.join(", ")
+            let text = phrase!(
+                "{keys} sent as required and nullable; a null there is read as absent",
+                keys = made_nullable.join(", ")
             );
-            self.note(path.key("required"), &text);
+            self.note(path.key("required"), text);
         }
         let mut schema = json!({"type": "object", "properties": properties, "required": required});
         if let Some(others) = self.other_keys(path, others) {
@@ -296,21 +301,28 @@ impl SchemaWriter<'_> {
             (OtherKeys::Forbidden, _) => Some(false.into()),
             (OtherKeys::Unmentioned, Objects::AsWritten) => None,
             (OtherKeys::Unmentioned, Objects::ClosedByDefault) => {
-                self.note(path, "read as false, so the model can add no other key");
+                self.note(
+                    path,
+                    phrase!("read as false, so the model can add no other key"),
+                );
                 None
             }
             (OtherKeys::Unmentioned, _) => {
-                self.note(path, "sent as false, so the model can add no other key");
+                self.note(
+                    path,
+                    phrase!("sent as false, so the model can add no other key"),
+                );
                 Some(false.into())
             }
             (OtherKeys::Wanted(values), Objects::AsWritten | Objects::ClosedByDefault) => {
                 Some(true_if_empty(self.form(values, &path)))
             }
             (OtherKeys::Wanted(_), _) => {
-                let warning = "the model can write only the named keys, so the others will be \
-                               missing; put them in an object of their own, or use tool or \
-                               prompt mode";
-                self.result.warnings.push((path, warning.into()));
+                let warning = phrase!(
+                    "the model can write only the named keys, so the others will be missing; \
+                         put them in an object of their own, or use tool or prompt mode"
+                );
+                self.result.warnings.push((path, warning));
                 Some(false.into())
             }
         }

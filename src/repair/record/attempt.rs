@@ -10,6 +10,7 @@ use crate::repair::{
     Ask, CutBy, Finish, Message, Reply, Request, Retry, Slip, ToolTurn, Trace, Usage, Verdict, Wire,
 };
 use crate::task::settings::Mode;
+use crate::wording::{Phrase, phrase};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -62,13 +63,13 @@ pub struct Attempt {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) continued_at: Option<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) relaxed: Vec<String>,
+    pub(crate) relaxed: Vec<Phrase>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) null_means_absent: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) maps_as_pairs: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) schema_warnings: Vec<String>,
+    pub(crate) schema_warnings: Vec<Phrase>,
     pub(crate) finish: Finish,
     #[serde(skip_serializing_if = "CutBy::is_default")]
     pub(crate) cut_by: CutBy,
@@ -245,37 +246,37 @@ impl Attempt {
     }
 
     /// `✓ valid`, `✗ schema ×2`, `✗ truncated`.
-    pub(crate) fn label(&self) -> String {
+    pub(crate) fn label(&self) -> Phrase {
         match (self.finish, self.failed_stage()) {
-            (Finish::Truncated, _) if self.runaway().is_some() => "✗ runaway".into(),
-            (Finish::Truncated, _) => "✗ truncated".into(),
-            (Finish::Refused, _) => "✗ refused".into(),
-            (Finish::Unfinished, _) => "– unfinished".into(),
-            (Finish::Complete, None) => "✓ valid".into(),
+            (Finish::Truncated, _) if self.runaway().is_some() => phrase!("✗ runaway"),
+            (Finish::Truncated, _) => phrase!("✗ truncated"),
+            (Finish::Refused, _) => phrase!("✗ refused"),
+            (Finish::Unfinished, _) => phrase!("– unfinished"),
+            (Finish::Complete, None) => phrase!("✓ valid"),
             (Finish::Complete, Some(stage)) => {
-                format!("✗ {}", times(stage.name(), Issue::count(&self.issues)))
+                let errors = times(stage.name().into(), Issue::count(&self.issues));
+                format!("✗ {errors}").into()
             }
         }
     }
 
     /// The kinds of cleanup edit, each with its count: `code fence ×2, prose`.
-    pub(crate) fn cleanup_summary(&self) -> String {
+    pub(crate) fn cleanup_summary(&self) -> Phrase {
         let mut counts = BTreeMap::new();
         for edit in &self.cleanups {
             *counts.entry(edit.kind).or_insert(0) += 1;
         }
-        let names: Vec<String> = counts
+        let names: Vec<Phrase> = counts
             .into_iter()
-            .map(|(kind, count)| times(kind.name(), count))
+            .map(|(kind, count)| times(Phrase::of_marked(kind.name()), count))
             .collect();
-        names.join(", ")
+        Phrase::join(&names, ", ")
     }
 }
 
-fn times(name: &str, count: usize) -> String {
-    if count == 1 {
-        name.into()
-    } else {
-        format!("{name} ×{count}")
+fn times(mut name: Phrase, count: usize) -> Phrase {
+    if count != 1 {
+        name += format_args!(" ×{count}");
     }
+    name
 }

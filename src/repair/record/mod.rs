@@ -14,6 +14,7 @@ use super::Job;
 use crate::error::{Error, Result, bail};
 use crate::task::settings::OnExhausted;
 use crate::task::{Attachment, Case, ExamplePool, TaskSpec, Vars};
+use crate::wording::{Phrase, phrase};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::sync::Arc;
@@ -42,6 +43,9 @@ pub struct Run {
     /// Why it ended without a value, and what to try.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub reason: String,
+    /// The same, if it has a translation. That is never stored.
+    #[serde(skip)]
+    pub(crate) translated_reason: Option<Phrase>,
     pub attempts: Vec<Attempt>,
     /// A last call that failed, was cancelled or could not be judged. It is not an attempt.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -101,15 +105,16 @@ pub enum Outcome {
 
 impl std::fmt::Display for Outcome {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.pad(match self {
-            Self::Valid => "valid",
-            Self::Invalid => "invalid",
-            Self::Truncated => "truncated",
-            Self::Refused => "refused",
-            Self::OverBudget => "over budget",
-            Self::ProviderError => "provider error",
-            Self::Cancelled => "cancelled",
-        })
+        let name = match self {
+            Self::Valid => phrase!("valid"),
+            Self::Invalid => phrase!("invalid"),
+            Self::Truncated => phrase!("truncated"),
+            Self::Refused => phrase!("refused"),
+            Self::OverBudget => phrase!("over budget"),
+            Self::ProviderError => phrase!("provider error"),
+            Self::Cancelled => phrase!("cancelled"),
+        };
+        name.fmt(formatter)
     }
 }
 
@@ -141,10 +146,22 @@ impl Run {
 
     /// The record of a case that a mistake kept from being sent.
     pub(crate) fn never_sent(job: &Job, case: Case, mistake: &Error) -> Self {
-        Self {
-            outcome: Outcome::Invalid,
-            reason: mistake.to_string(),
-            ..Self::begin(Arc::clone(&job.task), case)
+        let mut run = Self::begin(Arc::clone(&job.task), case);
+        run.outcome = Outcome::Invalid;
+        run.set_reason(mistake.message.clone());
+        run
+    }
+
+    pub(crate) fn set_reason(&mut self, reason: Phrase) {
+        self.reason = reason.as_str().into();
+        self.translated_reason = reason.is_translated().then_some(reason);
+    }
+
+    /// The reason, which is shown in the interface's language unless it was read from a record.
+    pub(crate) fn reason_to_show(&self) -> Phrase {
+        match &self.translated_reason {
+            Some(translated) if *translated == self.reason => translated.clone(),
+            _ => self.reason.as_str().into(),
         }
     }
 
@@ -155,8 +172,9 @@ impl Run {
             version: u32,
         }
         let not_a_record = |error: serde_json::Error| {
-            Error::new(format!(
-                "not a run record ({error}); make one with `reask run --json`"
+            Error::new(phrase!(
+                "not a run record ({error}); make one with `reask run --json`",
+                error
             ))
         };
         let run = serde_json::from_str::<Self>(text);
@@ -171,7 +189,10 @@ impl Run {
         };
         if version > VERSION {
             bail!(
-                "a run record of version {version}, and this reask reads up to {VERSION}; upgrade reask"
+                "a run record of version {version}, and this reask reads up to {newest}; upgrade \
+                 reask",
+                version,
+                newest = VERSION
             );
         }
         let mut run = run.map_err(not_a_record)?;

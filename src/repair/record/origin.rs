@@ -1,10 +1,11 @@
 //! Where a run's replies came from.
 
+use crate::wording::{Phrase, marked, phrase};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
-const RECORDED: &str = "recorded from ";
-const BRANCHED: &str = "begun from a run that was ";
+const RECORDED: &str = marked!("recorded from ");
+const BRANCHED: &str = marked!("begun from a run that was ");
 
 /// A record stores this as words, under `label`.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,12 +43,12 @@ impl fmt::Display for Origin {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Live => Ok(()),
-            Self::Scripted => formatter.write_str("scripted"),
-            Self::Recorded(model) => write!(formatter, "{RECORDED}{model}"),
-            Self::Replayed => formatter.write_str("replayed"),
-            Self::Saved => formatter.write_str("saved run"),
-            Self::Tapped => formatter.write_str("tapped"),
-            Self::Branched(trunk) => write!(formatter, "{BRANCHED}{trunk}"),
+            Self::Scripted => phrase!("scripted").fmt(formatter),
+            Self::Recorded(model) => write!(formatter, "{}{model}", Phrase::of_marked(RECORDED)),
+            Self::Replayed => phrase!("replayed").fmt(formatter),
+            Self::Saved => phrase!("saved run").fmt(formatter),
+            Self::Tapped => phrase!("tapped").fmt(formatter),
+            Self::Branched(trunk) => write!(formatter, "{}{trunk}", Phrase::of_marked(BRANCHED)),
             Self::Other(label) => formatter.write_str(label),
         }
     }

@@ -16,6 +16,7 @@ use crate::json::cleanup::{Edit, EditKind};
 use crate::limits;
 use crate::task::settings::Mode;
 use crate::text::clip;
+use crate::wording::for_model;
 use serde_json::Value;
 
 /// A reply that was cut off ran on if it ends in this many blanks or line breaks, which is more
@@ -77,13 +78,16 @@ impl Runaway {
     /// `part` names the text that it was found in.
     fn issue(self, part: &str) -> Issue {
         let (span, how) = match self {
-            Self::Blanks(span) => (span, "ran on in blanks".into()),
+            Self::Blanks(span) => (span, for_model!("ran on in blanks")),
             Self::Repeats(Repetition { unit, times, span }) => {
                 let unit = clip(unit.trim(), QUOTED_CHARS).replace('\n', " ");
-                (span, format!("repeated `{unit}` {times} times"))
+                (
+                    span,
+                    for_model!("repeated `{unit}` {times} times", unit, times),
+                )
             }
         };
-        let message = format!("{part} {how} until it was cut off");
+        let message = for_model!("{part} {how} until it was cut off", part, how);
         Path::default().issue(Stage::Syntax, IssueKind::Runaway, span, message)
     }
 }
@@ -201,7 +205,7 @@ impl Loop {
         cut_by: CutBy,
     ) -> Option<Issue> {
         if let Some(runaway) = Runaway::in_cut_text(text, cut_by, self.brief()) {
-            return Some(runaway.issue("the reply"));
+            return Some(runaway.issue(&for_model!("the reply")));
         }
         if !text.trim().is_empty() {
             return None;
@@ -209,7 +213,7 @@ impl Loop {
         let runaway = Runaway::in_cut_text(reasoning, cut_by, self.brief())?;
         Some(Issue {
             span: Span::default(),
-            ..runaway.issue("the reasoning")
+            ..runaway.issue(&for_model!("the reasoning"))
         })
     }
 }

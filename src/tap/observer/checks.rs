@@ -11,6 +11,7 @@ use crate::task::config::Config;
 use crate::task::settings::Mode;
 use crate::task::{AppRequest, SchemaStyle, TaskSpec};
 use crate::text::clip;
+use crate::wording::{Phrase, phrase};
 use serde_json::Value;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -29,7 +30,7 @@ pub struct TapChecks {
 }
 
 struct CachedJob {
-    job: Result<Arc<Job>, String>,
+    job: Result<Arc<Job>, Phrase>,
     last_use: u64,
 }
 
@@ -37,7 +38,7 @@ struct CachedJob {
 pub struct Judged {
     pub state: Loop,
     /// Why no reply can be judged.
-    pub obstacle: Option<String>,
+    pub obstacle: Option<Phrase>,
 }
 
 impl TapChecks {
@@ -71,12 +72,16 @@ impl TapChecks {
         task.validator = config.validator_for(&task.name);
         let compiled = self
             .job(&task)
-            .and_then(|job| Loop::new(job, case.clone()).map_err(|error| error.to_string()));
+            .and_then(|job| Loop::new(job, case.clone()).map_err(|error| error.message));
         let (mut state, obstacle) = match compiled {
             Ok(state) => (state, None),
             Err(error) => {
                 let name = &task.name;
-                let obstacle = format!("the replies for `{name}` cannot be checked: {error}");
+                let obstacle = phrase!(
+                    "the replies for `{name}` cannot be checked: {error}",
+                    name,
+                    error
+                );
                 warnings.add(&obstacle);
                 let idle = Loop::new(Job::new(TaskSpec::default())?, Default::default())?;
                 (idle, Some(obstacle))
@@ -101,23 +106,25 @@ impl TapChecks {
                 };
                 return;
             }
-            warnings.add(
+            warnings.add(phrase!(
                 "a request has a schema of its own, so that is checked in place of --schema or \
-                 --task",
-            );
+                 --task"
+            ));
         }
         if schema.is_none() {
             schema = embedded_schema(&request.messages);
         }
         if schema.is_none() {
-            warnings.add("a request holds no schema, so only syntax is checked; give --schema");
+            warnings.add(phrase!(
+                "a request holds no schema, so only syntax is checked; give --schema"
+            ));
         }
         let schema = schema.unwrap_or_else(|| Value::Object(Default::default()));
         task.schema = json::pretty(&schema);
         task.name = name_of(request, &schema);
     }
 
-    fn job(&mut self, task: &TaskSpec) -> Result<Arc<Job>, String> {
+    fn job(&mut self, task: &TaskSpec) -> Result<Arc<Job>, Phrase> {
         let key = [&task.name, task.tool_name(), &task.schema].map(String::from);
         if self.jobs.len() >= MOST_JOBS && !self.jobs.contains_key(&key) {
             let oldest = self.jobs.values().map(|cached| cached.last_use).min();
@@ -125,7 +132,7 @@ impl TapChecks {
                 .retain(|_, cached| Some(cached.last_use) != oldest);
         }
         let cached = self.jobs.entry(key).or_insert_with(|| CachedJob {
-            job: Job::new(checks_of(task)).map_err(|error| error.to_string()),
+            job: Job::new(checks_of(task)).map_err(|error| error.message),
             last_use: 0,
         });
         self.uses += 1;
@@ -151,6 +158,7 @@ fn checks_of(task: &TaskSpec) -> TaskSpec {
 }
 
 fn copy_checks(from: &TaskSpec, to: &mut TaskSpec) {
+    to.language = from.language;
     to.schema = from.schema.clone();
     to.schema_files = from.schema_files.clone();
     to.assert_formats = from.assert_formats;

@@ -7,8 +7,9 @@ use super::remarks;
 use super::seen::{SeenAnswer, SeenCall};
 use super::warnings::TapWarnings;
 use crate::repair::{Ask, Finish, Loop, Outcome, Reply, Request, Retry, Run, Trace};
-use crate::text::{clip, count};
+use crate::text::clip;
 use crate::validator;
+use crate::wording::{Phrase, counted, phrase};
 use jiff::Timestamp;
 
 /// An app that polls with one failing request would otherwise make one endless run.
@@ -23,7 +24,7 @@ pub struct GrowingRun {
     pub last_seen: Timestamp,
     pub bytes: usize,
     state: Loop,
-    obstacle: Option<String>,
+    obstacle: Option<Phrase>,
     opening_key: u64,
     calls: usize,
     /// The transport retries that the next attempt will show.
@@ -133,8 +134,10 @@ impl GrowingRun {
         let run = &mut self.state.run;
         let failed = run.unfinished.take().unwrap_or_default();
         let wait = call.started.duration_since(last.ended).as_millis();
+        let reason = run.reason_to_show();
+        run.set_reason(Phrase::default());
         self.retries.push(Retry {
-            reason: std::mem::take(&mut run.reason),
+            reason,
             wait_ms: wait.try_into().unwrap_or_default(),
         });
         failed.ask
@@ -169,7 +172,10 @@ impl GrowingRun {
             }
             (SeenAnswer::Reply(_), Some(obstacle)) => (Outcome::Invalid, obstacle.clone(), None),
             (SeenAnswer::OtherTool(name, _), _) => {
-                let reason = format!("the model called `{}` and has not answered", clip(name, 80));
+                let reason = phrase!(
+                    "the model called `{name}` and has not answered",
+                    name = clip(name, 80)
+                );
                 (Outcome::Cancelled, reason, Some(CallResult::Detour))
             }
             (SeenAnswer::Outage(reason), _) => {
@@ -197,14 +203,12 @@ impl GrowingRun {
         let state = &mut self.state;
         state.settings.mode = request.mode;
         if let Err(error) = state.receive(request, trace, reply) {
-            warnings.add(format!("a reply was not checked: {error}"));
+            warnings.add(phrase!("a reply was not checked: {error}", error));
             return None;
         }
         if let Err(error) = validate(state) {
-            let message = error.to_string();
-            let cause = message.lines().next().unwrap_or_default();
-            warnings.add(cause.trim_end_matches(". Its stderr ends with:"));
-            state.end_unvalidated(Outcome::Invalid, message);
+            warnings.add(validator::cause_of(&error));
+            state.end_unvalidated(Outcome::Invalid, error.message);
             return None;
         }
         remarks::add_warnings(state.run.attempts.last_mut()?, is_masked);
@@ -230,22 +234,26 @@ fn validate(state: &mut Loop) -> crate::error::Result<()> {
 }
 
 /// How the run ends, if the app tries no more. The loop's own advice is about reask's settings.
-fn standing(run: &Run) -> Option<(CallResult, Outcome, String)> {
+fn standing(run: &Run) -> Option<(CallResult, Outcome, Phrase)> {
     let last = run.attempts.last()?;
     if last.is_valid() {
         let mut result = CallResult::Passed;
         if !last.cleanups.is_empty() {
             result = CallResult::PassedAfterCleanup;
         }
-        return Some((result, Outcome::Valid, String::new()));
+        return Some((result, Outcome::Valid, Phrase::default()));
     }
     Some(match last.finish {
         Finish::Truncated => {
-            let reason = "the reply was cut off; raise the app's token limit, or ask for less";
-            (CallResult::CutOff, Outcome::Truncated, reason.into())
+            let reason =
+                phrase!("the reply was cut off; raise the app's token limit, or ask for less");
+            (CallResult::CutOff, Outcome::Truncated, reason)
         }
         Finish::Refused => {
-            let reason = format!("the model or its filter refused ({})", last.stop_reason);
+            let reason = phrase!(
+                "the model or its filter refused ({stop_reason})",
+                stop_reason = last.stop_reason
+            );
             (CallResult::Failed, Outcome::Refused, reason)
         }
         Finish::Complete | Finish::Unfinished => {
@@ -254,10 +262,11 @@ fn standing(run: &Run) -> Option<(CallResult, Outcome, String)> {
     })
 }
 
-fn no_valid_reply(run: &Run) -> String {
-    format!(
-        "the app had no valid reply in {}; mend the prompt or the schema where the errors point",
-        count(run.attempts.len(), "attempt")
+fn no_valid_reply(run: &Run) -> Phrase {
+    phrase!(
+        "the app had no valid reply in {attempts}; mend the prompt or the schema where the errors \
+         point",
+        attempts = counted!(run.attempts.len(), "attempt")
     )
 }
 
@@ -271,6 +280,6 @@ fn stand_alone(run: &mut Run) {
         baseline.damage.clear();
     }
     if run.outcome == Outcome::Invalid && run.unfinished.is_none() {
-        run.reason = no_valid_reply(run);
+        run.set_reason(no_valid_reply(run));
     }
 }

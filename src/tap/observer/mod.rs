@@ -26,6 +26,7 @@ use crate::history::Recorder;
 use crate::repair::{Ask, Run};
 use crate::task::TaskSpec;
 use crate::task::config::Config;
+use crate::wording::phrase;
 use checks::TapChecks;
 use growing::GrowingRun;
 use open_runs::{OpenRuns, Predecessor};
@@ -90,7 +91,7 @@ impl Observer {
         self.summary.calls += 1;
         if let Err(error) = self.record(&exchange) {
             self.warnings
-                .add(format!("a call was not recorded: {error}"));
+                .add(phrase!("a call was not recorded: {error}", error));
         }
         while let Some(run) = self.open.take_stale(exchange.started) {
             close(&run, &mut self.store, &mut self.summary, &mut self.warnings);

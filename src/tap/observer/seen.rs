@@ -9,6 +9,7 @@ use crate::tap::{Exchange, ExchangeEnd};
 use crate::task::config::Config;
 use crate::task::settings::Mode;
 use crate::text::clip;
+use crate::wording::{Phrase, phrase};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
@@ -36,15 +37,15 @@ pub enum SeenAnswer {
     /// A call to one of the app's other tools.
     OtherTool(String, Reply),
     /// The provider gave no reply, and another try may get one.
-    Outage(String),
+    Outage(Phrase),
     /// The provider turned the request down.
-    Denial(String),
+    Denial(Phrase),
     /// The app may have had a reply, but reask cannot read it.
-    Unreadable(String),
+    Unreadable(Phrase),
 }
 
 impl SeenCall {
-    pub fn read(exchange: &Exchange, config: &Config, tap_secret: &str) -> Result<Self, String> {
+    pub fn read(exchange: &Exchange, config: &Config, tap_secret: &str) -> Result<Self, Phrase> {
         let mut body = request_body(exchange)?;
         let secrets = Secrets::of(exchange, &body, tap_secret);
         secrets.hide_in_body(&mut body);
@@ -52,7 +53,7 @@ impl SeenCall {
         let request = LoggedRequest::read(body, Some(&url))?;
 
         let response = match exchange.end {
-            ExchangeEnd::TooLarge => Err("too large to keep".into()),
+            ExchangeEnd::TooLarge => Err(phrase!("too large to keep")),
             _ => decoded(&exchange.response_headers, &exchange.response_body),
         };
         let bytes = response.as_deref().unwrap_or_default();
@@ -70,8 +71,11 @@ impl SeenCall {
         }
         let answer = match (&response, read) {
             (Err(cause), _) if is_success(exchange) => {
-                let cause = secrets.hide_in_error(cause);
-                SeenAnswer::Unreadable(format!("a reply was not checked: its body is {cause}"))
+                let cause = cause.map(|cause| secrets.hide_in_error(cause));
+                SeenAnswer::Unreadable(phrase!(
+                    "a reply was not checked: its body is {cause}",
+                    cause
+                ))
             }
             (_, Ok(_)) if reply.finish != Finish::Unfinished => answer_in(reply, &request),
             (_, read) => {
@@ -140,18 +144,21 @@ impl SeenCall {
     }
 }
 
-fn request_body(exchange: &Exchange) -> Result<Value, String> {
+fn request_body(exchange: &Exchange) -> Result<Value, Phrase> {
     if matches!(exchange.end, ExchangeEnd::TooLarge) && exchange.request_body.is_empty() {
-        return Err("its body is too large to keep".into());
+        return Err(phrase!("its body is too large to keep"));
     }
     // The name of an encoding is the app's own, and no key.
     let bytes = decoded(&exchange.request_headers, &exchange.request_body)
-        .map_err(|cause| format!("its body is {cause}"))?;
+        .map_err(|cause| phrase!("its body is {cause}", cause))?;
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     match serde_json::from_slice(bytes) {
         Ok(body) if depth(&body) <= limits::NESTING => Ok(body),
-        Ok(_) => Err(format!("its body is over {} levels deep", limits::NESTING)),
-        Err(_) => Err("its body is not JSON".into()),
+        Ok(_) => Err(phrase!(
+            "its body is over {limit} levels deep",
+            limit = limits::NESTING
+        )),
+        Err(_) => Err(phrase!("its body is not JSON")),
     }
 }
 
@@ -183,34 +190,40 @@ fn is_success(exchange: &Exchange) -> bool {
         .is_some_and(|status| (200..300).contains(&status))
 }
 
-fn unfinished(reply: &Reply) -> String {
+fn unfinished(reply: &Reply) -> Phrase {
     match reply.stop_reason.as_str() {
-        "" => "the reply ended before its stop reason".into(),
-        reason => format!("the reply stopped for `{reason}`"),
+        "" => phrase!("the reply ended before its stop reason"),
+        reason => phrase!("the reply stopped for `{reason}`", reason),
     }
 }
 
-fn error_words(request: &LoggedRequest, response: &str) -> String {
+fn error_words(request: &LoggedRequest, response: &str) -> Phrase {
     let read = api::reply_in_response(request.api, None, response.as_bytes());
     read.err().unwrap_or_default()
 }
 
-fn failure(exchange: &Exchange, words: &str, secrets: &Secrets) -> SeenAnswer {
-    let words = clip(words, ERROR_CHARS);
+fn failure(exchange: &Exchange, words: &Phrase, secrets: &Secrets) -> SeenAnswer {
+    let words = words.map(|words| clip(words, ERROR_CHARS).into());
     match (exchange.status, &exchange.end) {
         (Some(status), _) if !is_success(exchange) => {
-            let reason = format!("the provider answered with status {status}: {words}");
+            let reason = phrase!(
+                "the provider answered with status {status}: {words}",
+                status,
+                words
+            );
             if matches!(status, 408 | 409 | 429 | 500..) {
                 SeenAnswer::Outage(reason)
             } else {
                 SeenAnswer::Denial(reason)
             }
         }
-        (_, ExchangeEnd::UpstreamFailed(cause)) => SeenAnswer::Outage(secrets.hide_in_error(cause)),
-        (_, ExchangeEnd::AppLeft) => {
-            SeenAnswer::Outage("the app hung up before the reply was whole".into())
+        (_, ExchangeEnd::UpstreamFailed(cause)) => {
+            SeenAnswer::Outage(cause.map(|cause| secrets.hide_in_error(cause)))
         }
-        (_, ExchangeEnd::Whole | ExchangeEnd::TooLarge) => SeenAnswer::Outage(words.into()),
+        (_, ExchangeEnd::AppLeft) => {
+            SeenAnswer::Outage(phrase!("the app hung up before the reply was whole"))
+        }
+        (_, ExchangeEnd::Whole | ExchangeEnd::TooLarge) => SeenAnswer::Outage(words),
     }
 }
 

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::files::cannot_write;
 use crate::history::Recorder;
 use crate::repair::Run;
+use crate::wording::phrase;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -30,7 +31,7 @@ impl TapStore {
     /// `row` is the run's place in history, once it has one.
     pub fn update(&mut self, run: &Run, row: &mut Option<i64>, warnings: &mut TapWarnings) {
         if let Err(error) = self.recorder.store_growing(run, row) {
-            warnings.add(format!("runs are not going to history: {error}"));
+            warnings.add(phrase!("runs are not going to history: {error}", error));
         }
     }
 
@@ -39,7 +40,7 @@ impl TapStore {
             && let Err(error) = out.append(run)
         {
             let error = cannot_write(&out.path, &error);
-            warnings.add(format!("runs are missing from --out: {error}"));
+            warnings.add(phrase!("runs are missing from --out: {error}", error));
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use crate::repair::{Outcome, Run};
 use crate::score::{self, Effort};
-use crate::text::{clip, count, inert};
+use crate::text::{clip, inert};
+use crate::wording::{counted, shown, tr};
 use std::collections::HashMap;
 use std::fmt;
 
@@ -58,15 +59,15 @@ impl TapSummary {
 
     fn outcomes(&self) -> String {
         let mut parts = vec![
-            format!("{} valid at first try", self.first_try),
-            format!("{} repaired", self.repaired),
-            format!("{} failed", self.failed),
+            tr!("{first_try} valid at first try", first_try = self.first_try),
+            tr!("{repaired} repaired", repaired = self.repaired),
+            tr!("{failed} failed", failed = self.failed),
         ];
         if self.provider_errors > 0 {
-            parts.push(count(self.provider_errors, "provider error"));
+            parts.push(shown(counted!(self.provider_errors, "provider error")));
         }
         if self.unchecked > 0 {
-            parts.push(format!("{} not checked", self.unchecked));
+            parts.push(tr!("{unchecked} not checked", unchecked = self.unchecked));
         }
         parts.join(" · ")
     }
@@ -79,9 +80,12 @@ impl TapSummary {
             return None;
         }
         let percent = 100.0 * score::share(needing, judged);
-        let judged = count(judged, "run");
-        Some(format!(
-            "repair rate {percent:.0}% ({needing} of {judged} needed a repair)"
+        let judged = counted!(judged, "run");
+        Some(tr!(
+            "repair rate {percent}% ({needing} of {judged} needed a repair)",
+            percent = format!("{percent:.0}"),
+            needing,
+            judged
         ))
     }
 
@@ -94,7 +98,7 @@ impl TapSummary {
         if paths.is_empty() {
             return None;
         }
-        Some(format!("top error paths: {}", paths.join(", ")))
+        Some(tr!("top error paths: {paths}", paths = paths.join(", ")))
     }
 }
 
@@ -102,25 +106,25 @@ impl fmt::Display for TapSummary {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut lines = Vec::new();
         for warning in &self.warnings {
-            lines.push(format!("warning: {warning}"));
+            lines.push(tr!("warning: {warning}", warning));
         }
-        let mut totals = format!(
+        let mut totals = shown(format_args!(
             "{} · {}",
-            count(self.calls, "call"),
-            count(self.runs, "run")
-        );
+            counted!(self.calls, "call"),
+            counted!(self.runs, "run")
+        ));
         if self.other_calls > 0 {
-            let others = count(self.other_calls, "call");
-            totals += &format!(" · {others} for chat or other tools");
+            let others = counted!(self.other_calls, "call");
+            totals += &tr!(" · {others} for chat or other tools", others);
         }
         lines.push(totals);
         if self.runs > 0 {
             lines.push(self.outcomes());
         }
         if self.after_cleanup > 0 {
-            lines.push(format!(
-                "{} valid only after reask's cleanup, which your app may reject",
-                self.after_cleanup
+            lines.push(tr!(
+                "{after_cleanup} valid only after reask's cleanup, which your app may reject",
+                after_cleanup = self.after_cleanup
             ));
         }
         lines.extend(self.repair_rate());

@@ -1,6 +1,7 @@
 //! Warnings, each given once however many calls meet the same trouble.
 
 use crate::text::{clip, inert};
+use crate::wording::{shown, tr};
 use std::collections::HashSet;
 use std::fmt::Display;
 
@@ -15,14 +16,15 @@ pub struct TapWarnings {
 
 impl TapWarnings {
     pub fn add(&mut self, warning: impl Display) {
-        let warning = inert(&clip(&warning.to_string(), CHARS)).into_owned();
+        let warning = inert(&clip(&shown(warning), CHARS)).into_owned();
         if self.given.len() == MOST || !self.given.insert(warning.clone()) {
             return;
         }
         self.new.push(warning);
         if self.given.len() == MOST {
-            self.new.push(format!(
-                "that makes {MOST} different warnings, and no more are shown"
+            self.new.push(tr!(
+                "that makes {most} different warnings, and no more are shown",
+                most = MOST
             ));
         }
     }

@@ -7,6 +7,7 @@ use crate::text;
 use crate::tui::app::App;
 use crate::tui::parts::{Problem, ProblemKind};
 use crate::tui::tabs::Tab;
+use crate::wording::{Phrase, shown};
 
 const UNCHECKED_LISTED: usize = 5;
 const FIELDS_LISTED: usize = 100;
@@ -133,7 +134,7 @@ fn unchecked(app: &App) -> Vec<&Problem> {
 }
 
 /// What the schema does not check, and what the model could not write (`sent`) or will not be able to.
-fn schema_warnings(app: &App, sent: &[String]) -> Vec<String> {
+fn schema_warnings(app: &App, sent: &[Phrase]) -> Vec<String> {
     let mut lines = Vec::new();
     let unchecked = unchecked(app);
     for problem in unchecked.iter().take(UNCHECKED_LISTED) {
@@ -159,7 +160,7 @@ fn schema_warnings(app: &App, sent: &[String]) -> Vec<String> {
         lines.push(format!("⚠ Cannot be sent: {refusal}"));
     }
     for warning in app.workspace.request_warnings() {
-        if !sent.iter().any(|said| warning.ends_with(said)) {
+        if !sent.iter().any(|said| warning.ends_with(&shown(said))) {
             lines.push(format!("⚠ {}", capitalised(warning)));
         }
     }

@@ -28,7 +28,7 @@ fn tapped(input: &str, replies: &[&str]) -> Run {
     }
     match replies.last() {
         Some(&GOOD) => state.end(Outcome::Valid, String::new()),
-        _ => state.end(Outcome::Invalid, "the app has not tried again".into()),
+        _ => state.end(Outcome::Invalid, "the app has not tried again"),
     }
     if replies.len() > 1 {
         state.run.attempts[0].feedback = Some("Fix it, please".into());

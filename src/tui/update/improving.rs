@@ -9,6 +9,7 @@ use crate::tui::app::App;
 use crate::tui::effect::{DiskJob, Effect, ImproveErrand};
 use crate::tui::message::SearchNews;
 use crate::tui::parts::{Choice, Dialog, Improving, Overlay, PageKind, Ticket};
+use crate::wording::{Phrase, shown};
 use std::path::PathBuf;
 
 pub fn perform(app: &mut App, action: ImproveAction) {
@@ -125,7 +126,7 @@ fn offer(app: &mut App, improvement: &Improvement) {
     let report = format!(
         "{}\n── What was tried\n{}",
         improvement.text(),
-        improvement.log.join("\n")
+        shown(Phrase::join(&improvement.log, "\n"))
     );
     let mut choices = Vec::new();
     if let Some(folder) = improvement.folder() {

@@ -7,6 +7,7 @@ use crate::tui::content::evidence;
 use crate::tui::parts::Notice;
 use crate::tui::tabs::Pane;
 use crate::tui::theme;
+use crate::wording::{self};
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
@@ -69,6 +70,7 @@ fn repetition(app: &App) -> Option<String> {
     app.runs
         .state()?
         .repetition_advice(app.runs.attempt_index())
+        .map(wording::shown)
 }
 
 /// Why the run failed, unless the screen says so already.

@@ -7,6 +7,7 @@ use crate::text::{count, duration, width};
 use crate::tui::app::App;
 use crate::tui::parts::{PageKind, Runs, Target, branch_name};
 use crate::tui::theme;
+use crate::wording::shown;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -130,7 +131,7 @@ fn attempt_chip(app: &App, branch: usize, index: usize) -> Option<Chip> {
         Finish::Unfinished if runs.flight_on(branch).is_some() => "… running".into(),
         Finish::Unfinished => format!("✗ {}", runs.branches()[branch].run().outcome),
         _ if app.awaits_validator(attempt) => "⚠ not validated".into(),
-        _ => attempt.label(),
+        _ => shown(attempt.label()),
     };
     let mut text = format!("{} {verdict}", index + 1);
     if !attempt.warnings.is_empty() {

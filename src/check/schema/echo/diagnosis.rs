@@ -8,6 +8,7 @@ use crate::check::schema::allowed::MOST_LISTED;
 use crate::issue::{FaultKind, Issue, IssueKind, Span, Stage};
 use crate::json::Path;
 use crate::prompt::sketch;
+use crate::wording::for_model;
 use serde_json::Value;
 use std::collections::HashSet;
 
@@ -66,7 +67,7 @@ impl Echo {
     fn gap(path: &Path) -> Self {
         Self {
             certainty: Certainty::MereGap,
-            ..Self::new(path, FaultKind::Placeholder, GAP.into())
+            ..Self::new(path, FaultKind::Placeholder, gap_message())
         }
     }
 
@@ -80,7 +81,9 @@ impl Echo {
     }
 }
 
-const GAP: &str = "is a placeholder; write out the real data, or leave it out";
+fn gap_message() -> String {
+    for_model!("is a placeholder; write out the real data, or leave it out")
+}
 
 pub(super) fn of_suspect(root: &Value, suspect: &Suspect<'_>, input: &str) -> Option<Echo> {
     let path = &suspect.path;
@@ -121,7 +124,7 @@ fn of_terms(root: &Value, path: &Path, terms: &[Term<'_>]) -> Option<Echo> {
     let mut message = message(copied, &expected);
     let has_note = terms.iter().any(|term| term.note.is_some());
     if has_note && !matches!(copied, Copied::Note) {
-        message += "; leave out the note in round brackets";
+        message += &for_model!("; leave out the note in round brackets");
     }
     // Only what cleanup would call an expression needs a kind of its own.
     let kind = match (&first.atom, copied) {
@@ -157,7 +160,10 @@ fn word_of_sketch<'t>(word: &'t str, expected: &Expected<'t>) -> Option<Copied<'
 
 /// `key` without a mark that calls it optional.
 pub(super) fn unmarked(key: &str) -> &str {
-    let name = key.strip_suffix('?').or(key.strip_suffix("(optional)"));
+    let name = key.strip_suffix('?').or_else(|| {
+        let marked = key.strip_suffix(')')?.strip_suffix(sketch::optional())?;
+        marked.strip_suffix('(')
+    });
     name.map_or(key, str::trim_end)
 }
 
@@ -165,14 +171,16 @@ pub(super) fn unmarked(key: &str) -> &str {
 pub(super) fn of_key(root: &Value, parent: &Path, key: &str) -> Option<Echo> {
     let name = unmarked(key);
     let declares = |name| Expected::at(root, parent).declares(name);
-    let echo = if key == "<any key>" || key.starts_with("<key matching ") {
-        let message = "copies the sketch's stand-in for a key; \
-                       write each real key from the text in double quotes, with its value";
-        Echo::new(parent, FaultKind::Placeholder, message.into())
+    let echo = if sketch::is_stand_in_key(key) {
+        let message = for_model!(
+            "copies the sketch's stand-in for a key; write each real key from the text in double \
+             quotes, with its value"
+        );
+        Echo::new(parent, FaultKind::Placeholder, message)
     } else if name != key && declares(name) && !declares(key) {
-        let message = format!(
-            "copies the sketch's mark of an optional key; write the key as {} alone",
-            Value::from(name)
+        let message = for_model!(
+            "copies the sketch's mark of an optional key; write the key as {name} alone",
+            name = Value::from(name)
         );
         let kind = if key.ends_with('?') {
             FaultKind::SketchEcho
@@ -191,43 +199,58 @@ pub(super) fn of_key(root: &Value, parent: &Path, key: &str) -> Option<Echo> {
 
 fn message(copied: Copied<'_>, expected: &Expected<'_>) -> String {
     let or_null = if expected.takes_null() {
-        ", or null if the text gives none"
+        for_model!(", or null if the text gives none")
     } else {
-        ""
+        String::new()
     };
-    let advice = |otherwise: String| choice(expected).unwrap_or(otherwise + or_null);
+    let advice = |otherwise: String| choice(expected).unwrap_or(otherwise + &or_null);
     match copied {
         Copied::Alternatives => {
-            let advice = advice("choose one, and write only its value from the text".into());
-            format!("copies the sketch's alternatives; {advice}")
+            let advice = advice(for_model!(
+                "choose one, and write only its value from the text"
+            ));
+            for_model!("copies the sketch's alternatives; {advice}", advice)
         }
         Copied::Type(word) => {
             let value = match word {
-                "boolean" => "true or false",
-                _ => "the value from the text",
+                "boolean" => for_model!("true or false"),
+                _ => for_model!("the value from the text"),
             };
-            let advice = advice(format!("write {value} in place of the word {word}"));
-            format!("copies the sketch's type; {advice}")
+            let advice = advice(for_model!(
+                "write {value} in place of the word {word}",
+                value,
+                word
+            ));
+            for_model!("copies the sketch's type; {advice}", advice)
         }
-        Copied::Definition(name) => format!(
-            "copies the sketch's name for a shape; \
-             write out the data from the text in place of the word {name}{or_null}"
+        Copied::Definition(name) => for_model!(
+            "copies the sketch's name for a shape; write out the data from the text in place of \
+             the word {name}{or_null}",
+            name,
+            or_null
         ),
-        Copied::Pattern(format) => format!(
-            "copies the sketch's pattern; \
-             write the {format} from the text with digits in place of the letters{or_null}"
+        Copied::Pattern(format) => for_model!(
+            "copies the sketch's pattern; write the {format} from the text with digits in place \
+             of the letters{or_null}",
+            format,
+            or_null
         ),
         Copied::Description => {
-            let advice = advice("write the value from the text in its place".into());
-            format!("copies the sketch's description; {advice}")
+            let advice = advice(for_model!("write the value from the text in its place"));
+            for_model!("copies the sketch's description; {advice}", advice)
         }
         Copied::Note => {
-            "copies the sketch's note; give the value alone, with nothing in round brackets".into()
+            for_model!(
+                "copies the sketch's note; give the value alone, with nothing in round brackets"
+            )
         }
-        Copied::FurtherItems => "copies the sketch's words for further items; \
-                                 write each item from the text, or end the list"
-            .into(),
-        Copied::Gap => GAP.into(),
+        Copied::FurtherItems => {
+            for_model!(
+                "copies the sketch's words for further items; write each item from the text, or \
+                 end the list"
+            )
+        }
+        Copied::Gap => gap_message(),
     }
 }
 
@@ -245,11 +268,15 @@ fn choice(expected: &Expected<'_>) -> Option<String> {
     choices.retain(|choice| seen.insert(choice.clone()));
     let mut last = choices.pop()?;
     if choices.is_empty() {
-        return Some(format!("write {last}"));
+        return Some(for_model!("write {last}", last));
     }
     if choices.len() > MOST_LISTED {
-        last = format!("{} more", choices.len() + 1 - MOST_LISTED);
+        last = for_model!("{count} more", count = choices.len() + 1 - MOST_LISTED);
         choices.truncate(MOST_LISTED);
     }
-    Some(format!("choose one of {} or {last}", choices.join(", ")))
+    Some(for_model!(
+        "choose one of {choices} or {last}",
+        choices = choices.join(", "),
+        last
+    ))
 }

@@ -14,6 +14,7 @@ pub(super) use quoted::Vocabulary;
 use super::Schema;
 use crate::check::context::Locate;
 use crate::issue::{FaultKind, Issue, IssueKind, Span, Stage};
+use crate::prompt::sketch;
 use diagnosis::{Certainty, Echo};
 use serde_json::Value;
 use suspects::Stretch;
@@ -64,7 +65,7 @@ impl Schema {
         }
         let at = fault.span.start;
         let line = Span::of_line_at(raw, at).of(raw);
-        let is_below_sketch = line.starts_with("where ") || line.starts_with("Example: ");
+        let is_below_sketch = sketch::is_line_below(line);
         let mut stretches = suspects::stretches(raw, &self.vocabulary);
         let stretch = if is_below_sketch || is(FaultKind::NoJson) {
             stretches.next().filter(|first| first.opens_line(raw))?

@@ -149,7 +149,7 @@ fn copied_in<'t>(text: &'t str, expected: &Expected<'t>) -> Option<Copied<'t>> {
     }
     let (_, note) = noted?;
     let is_note = expected.is_described_in(note)
-        || (expected.is_optional && note.split(';').next() == Some("optional"))
+        || (expected.is_optional && note.split(';').next() == Some(sketch::optional()))
         || (expected.offers(head) && sketch::is_note(note));
     is_note.then_some(Copied::Note)
 }

@@ -5,7 +5,7 @@ use super::{LONGEST_KEY, MOST_SUSPECTS, Vocabulary};
 use crate::issue::Span;
 use crate::json::{Path, Step};
 use crate::limits;
-use crate::prompt::sketch::FURTHER_ITEMS;
+use crate::prompt::sketch;
 use serde_json::Value;
 
 /// One alternative, as in `string (optional)`.
@@ -113,7 +113,7 @@ impl<'t> SuspectReader<'t, '_> {
 
     fn value(&mut self) {
         let start = self.at;
-        if self.eat(FURTHER_ITEMS) {
+        if self.eat(sketch::further_items()) {
             self.skip_rest_of_entry();
             return self.keep(start, Suspected::FurtherItems);
         }

@@ -260,8 +260,8 @@ fn what_another_call_sent_otherwise_is_put_in_words() {
     assert_eq!(
         differences(&job_of(&task), &case, &call("b", "two")),
         [
-            "/user is sent as \"a\", and was \"b\"",
-            "/messages/0/content is sent as \"one\", and was \"two\"",
+            "/user is sent as \"a\"",
+            "/messages/0/content is sent as \"one\"",
         ]
     );
 }

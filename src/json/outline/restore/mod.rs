@@ -8,6 +8,7 @@ use crate::issue::FaultKind;
 use crate::json::cleanup::{Cleaned, Edit, EditKind, Fault};
 use crate::json::spans::Spans;
 use crate::json::{Document, brief, same};
+use crate::wording::for_model;
 use serde_json::{Map, Value};
 use std::collections::HashMap;
 
@@ -228,7 +229,7 @@ impl<'o> Restorer<'o> {
                 }
                 Some(_) => {
                     let key = brief(&key.into());
-                    let message = format!("gives the key {key} two values; give it once");
+                    let message = for_model!("gives the key {key} two values; give it once", key);
                     return Err(Fault::new(FaultKind::DuplicateKey, span, message));
                 }
             }

@@ -7,6 +7,7 @@ use super::turns::{InlineFile, TurnPurpose, WireTurn, prompt_position, turns_of}
 use crate::provider::api::Draft;
 use crate::repair::{Message, Role};
 use crate::task::{Attachment, FixedTurn};
+use crate::wording::{Phrase, phrase};
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE};
 use serde_json::Value;
@@ -40,7 +41,7 @@ impl<'t, T> Thirds<&'t [T]> {
 }
 
 impl Filling<'_> {
-    pub fn fill(&self, fixed: &[FixedTurn], body: &mut Value) -> Result<(), String> {
+    pub fn fill(&self, fixed: &[FixedTurn], body: &mut Value) -> Result<(), Phrase> {
         let all_blanks = turns_of(self.dialect, &Spot::root(self.form));
         let blanks = self.thirds_of_form(&all_blanks)?;
         let opening = opening_of(self.draft.messages, fixed);
@@ -96,20 +97,21 @@ impl Filling<'_> {
     fn thirds_of_form<'t, 'v>(
         &self,
         turns: &'t [WireTurn<'v>],
-    ) -> Result<Thirds<&'t [WireTurn<'v>]>, String> {
+    ) -> Result<Thirds<&'t [WireTurn<'v>]>, Phrase> {
         let Some(opening) = prompt_position(turns).and_then(|prompt| turns.get(..=prompt)) else {
             let place = self.dialect.places().conversation;
-            return Err(format!(
+            return Err(phrase!(
                 "`body` under [request] has no user's turn in `{place}`; add one whose text is \
-                 \"<prompt>\""
+                 \"<prompt>\"",
+                place
             ));
         };
         for text in opening.iter().flat_map(|turn| &turn.texts) {
             if text.value.as_str().and_then(TextBlank::read).is_none() {
-                return Err(format!(
-                    "`body` under [request] has a text at {}; move it to `system`, [[messages]] \
-                     or `prompt`, and leave a blank such as \"<prompt>\"",
-                    text.pointer
+                return Err(phrase!(
+                    "`body` under [request] has a text at {pointer}; move it to `system`, \
+                     [[messages]] or `prompt`, and leave a blank such as \"<prompt>\"",
+                    pointer = text.pointer
                 ));
             }
         }

@@ -10,6 +10,7 @@ use crate::provider::api::reading::written;
 use crate::repair::Role;
 use crate::task::AppRequest;
 use crate::task::settings::Settings;
+use crate::wording::{Phrase, phrase};
 use serde_json::Value;
 
 /// The fields that follow `stream` under `[model]`, whatever the app sent.
@@ -44,19 +45,24 @@ impl LoggedRequest {
     }
 
     /// The body without its streaming fields and what a task cannot hold, and the latter in words.
-    pub fn keepable(&self) -> (Value, Vec<String>) {
+    pub fn keepable(&self) -> (Value, Vec<Phrase>) {
         let dialect = self.dialect();
         let root = Spot::root(&self.body);
         let mut body = without_streaming(self.body.clone());
         let mut lost = Vec::new();
         for pointer in secrets::remove(&mut body, &places_of_content(dialect, &root)) {
-            lost.push(format!(
-                "{pointer} is left out: a task holds no key, header or address"
+            lost.push(phrase!(
+                "{pointer} is left out: a task holds no key, header or address",
+                pointer
             ));
         }
         let files = stray_files(&turns_of(dialect, &root));
         for (pointer, reason) in &files {
-            lost.push(format!("the file at {pointer} is left out: {reason}"));
+            lost.push(phrase!(
+                "the file at {pointer} is left out: {reason}",
+                pointer,
+                reason
+            ));
         }
         for (pointer, _) in files.iter().rev() {
             if spot::splice(&mut body, pointer, Vec::new()).is_none() {
@@ -85,16 +91,19 @@ pub fn places_of_content(dialect: &dyn Dialect, body: &Spot<'_>) -> Vec<String> 
 }
 
 /// The place of each file that no case can hold, and why.
-fn stray_files(turns: &[WireTurn<'_>]) -> Vec<(String, &'static str)> {
+fn stray_files(turns: &[WireTurn<'_>]) -> Vec<(String, Phrase)> {
     let prompt = prompt_position(turns);
     let mut stray = Vec::new();
     for (position, turn) in turns.iter().enumerate() {
         for file in &turn.files {
             let pointer = file.part.pointer.clone();
             if Some(position) != prompt {
-                stray.push((pointer, "only the user's last turn takes attachments"));
+                stray.push((
+                    pointer,
+                    phrase!("only the user's last turn takes attachments"),
+                ));
             } else if file.attachment(0).is_none() {
-                stray.push((pointer, "it is not an image or a PDF"));
+                stray.push((pointer, phrase!("it is not an image or a PDF")));
             }
         }
     }

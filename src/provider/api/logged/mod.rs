@@ -25,6 +25,7 @@ pub use reshape::reshape;
 use super::Api;
 use crate::repair::{Message, Role};
 use crate::task::settings::{Mode, Settings};
+use crate::wording::{Phrase, phrase};
 use dialect::{DIALECTS, Dialect};
 use serde_json::Value;
 use spot::Spot;
@@ -47,20 +48,22 @@ pub struct LoggedRequest {
 
 impl LoggedRequest {
     /// The API is told by the path, which may be a whole URL, or else by the body's shape.
-    pub fn read(body: Value, url_path: Option<&str>) -> Result<Self, String> {
+    pub fn read(body: Value, url_path: Option<&str>) -> Result<Self, Phrase> {
         let path = bare_path(url_path.unwrap_or_default());
         let root = Spot::root(&body);
         let by_shape = || DIALECTS.iter().copied().find(|one| one.recognises(&root));
         let Some(dialect) = dialect_of_path(&path).or_else(by_shape) else {
-            return Err(
+            return Err(phrase!(
                 "this is no request for a reply: it has no `messages`, `input` or `contents`"
-                    .into(),
-            );
+            ));
         };
         let messages = turns::messages_of(dialect, &root);
         if !messages.iter().any(|message| message.role == Role::User) {
             let place = dialect.places().conversation;
-            return Err(format!("the request has no user's turn in `{place}`"));
+            return Err(phrase!(
+                "the request has no user's turn in `{place}`",
+                place
+            ));
         }
         let asking = dialect::asking(dialect, &root);
         let mut settings = Settings {

@@ -9,6 +9,7 @@ use crate::json;
 use crate::provider::api::{Api, Draft};
 use crate::task::TaskSpec;
 use crate::task::settings::Mode;
+use crate::wording::{Phrase, phrase};
 use serde_json::Value;
 
 /// Makes a body that reask built for `api` into the one that the app sends.
@@ -17,7 +18,7 @@ pub fn reshape(
     task: &TaskSpec,
     draft: &Draft<'_>,
     body: &mut Value,
-) -> Result<(), String> {
+) -> Result<(), Phrase> {
     let (Some(app), Some(dialect)) = (draft.app, dialect_of(api)) else {
         return Ok(());
     };
@@ -59,22 +60,30 @@ pub fn reshape(
     Ok(())
 }
 
-fn read_form(dialect: &dyn Dialect, text: &str) -> Result<Value, String> {
-    const ADVICE: &str = "mend it, or remove it to send reask's own form";
+fn read_form(dialect: &dyn Dialect, text: &str) -> Result<Value, Phrase> {
+    let advice = phrase!("mend it, or remove it to send reask's own form");
     let mut form = match text.parse::<Value>() {
         Ok(form) if form.is_object() => form,
-        Ok(_) => return Err(format!("`body` under [request] is no object; {ADVICE}")),
+        Ok(_) => {
+            return Err(phrase!(
+                "`body` under [request] is no object; {advice}",
+                advice
+            ));
+        }
         Err(error) => {
-            return Err(format!(
-                "`body` under [request] is not JSON ({error}); {ADVICE}"
+            return Err(phrase!(
+                "`body` under [request] is not JSON ({error}); {advice}",
+                error,
+                advice
             ));
         }
     };
     let spared = places_of_content(dialect, &Spot::root(&form));
     if let Some(pointer) = secrets::remove(&mut form, &spared).first() {
-        return Err(format!(
+        return Err(phrase!(
             "`body` under [request] has {pointer}, and a task may hold no key, header or address; \
-             move it to the endpoint's `extra_body` in your config"
+             move it to the endpoint's `extra_body` in your config",
+            pointer
         ));
     }
     Ok(form)

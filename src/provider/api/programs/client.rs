@@ -1,6 +1,6 @@
 //! The arguments with which each SDK's client reaches the server that reask would.
 
-use super::{Language, Spliced};
+use super::{ProgramLanguage, Spliced};
 use crate::error::{Result, bail};
 use crate::provider::api::Preview;
 use reqwest::Url;
@@ -12,7 +12,7 @@ const NO_KEY: &str = "none";
 type ClientOptions = Vec<(&'static str, Option<String>)>;
 
 /// `path` is how the API's own part of the URL begins.
-pub fn arguments(language: Language, preview: &Preview, path: &str) -> Result<String> {
+pub fn arguments(language: ProgramLanguage, preview: &Preview, path: &str) -> Result<String> {
     let (base, query) = split_url(language, preview, path)?;
     let api = preview.api.name();
     let key_name = language.pick("api_key", "apiKey");
@@ -63,19 +63,20 @@ fn given(options: ClientOptions) -> Vec<(&'static str, String)> {
 
 /// The base URL, and the source of its query.
 fn split_url(
-    language: Language,
+    language: ProgramLanguage,
     preview: &Preview,
     path: &str,
 ) -> Result<(String, Option<String>)> {
     let url = &preview.wire.url;
     if Spliced::url(&preview.wire).variable.is_some() {
         bail!(
-            "the endpoint's URL holds a key; name its variable with `key_env`, or use --format curl"
+            "the endpoint's URL holds a key; name its variable with `key_env`, or use --format \
+             curl"
         );
     }
     let address = url.split('?').next().unwrap_or_default();
     let (Some((base, _)), Ok(parsed)) = (address.rsplit_once(path), Url::parse(url)) else {
-        bail!("the SDK cannot call {url}; use --format curl");
+        bail!("the SDK cannot call {url}; use --format curl", url);
     };
     let pairs: Vec<_> = parsed.query_pairs().collect();
     let mut query = Vec::new();
@@ -86,7 +87,10 @@ fn split_url(
 }
 
 /// The source of the key, and of the headers that the SDK does not send by itself.
-fn key_and_headers(language: Language, preview: &Preview) -> (Option<String>, Option<String>) {
+fn key_and_headers(
+    language: ProgramLanguage,
+    preview: &Preview,
+) -> (Option<String>, Option<String>) {
     let defaults = preview.api.defaults();
     let key_variable = preview.wire.key_variable.as_deref();
     let mut key = match key_variable {
@@ -110,7 +114,7 @@ fn key_and_headers(language: Language, preview: &Preview) -> (Option<String>, Op
     (key, mapping_if_any(language, &headers))
 }
 
-fn source_of(language: Language, value: &Spliced) -> String {
+fn source_of(language: ProgramLanguage, value: &Spliced) -> String {
     let text = language.string(&value.before);
     match &value.variable {
         Some(variable) => format!("{text} + {}", language.variable(variable)),
@@ -118,6 +122,6 @@ fn source_of(language: Language, value: &Spliced) -> String {
     }
 }
 
-fn mapping_if_any(language: Language, members: &[(&str, String)]) -> Option<String> {
+fn mapping_if_any(language: ProgramLanguage, members: &[(&str, String)]) -> Option<String> {
     (!members.is_empty()).then(|| language.mapping(members))
 }

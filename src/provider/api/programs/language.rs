@@ -7,12 +7,12 @@ use serde_json::Value;
 const ONE_LINE_BYTES: usize = 72;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Language {
+pub enum ProgramLanguage {
     Python,
     TypeScript,
 }
 
-impl Language {
+impl ProgramLanguage {
     pub fn pick<T>(self, python: T, typescript: T) -> T {
         match self {
             Self::Python => python,

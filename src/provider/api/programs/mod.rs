@@ -5,7 +5,7 @@ mod client;
 mod language;
 
 pub use access::Spliced;
-pub use language::Language;
+pub use language::ProgramLanguage;
 
 use super::{Api, Preview};
 use crate::error::{Result, bail};
@@ -56,25 +56,25 @@ impl Sdk {
         match SDKS.iter().find(|sdk| sdk.api == api.name()) {
             Some(sdk) => Ok(sdk),
             None => bail!(
-                "reask writes no program for {}; use --format curl",
-                api.title()
+                "reask writes no program for {title}; use --format curl",
+                title = api.title()
             ),
         }
     }
 
-    pub fn template(&self, language: Language) -> &'static str {
+    pub fn template(&self, language: ProgramLanguage) -> &'static str {
         let [python, typescript] = self.templates;
         language.pick(python, typescript)
     }
 
     /// The source of the arguments that make its client.
-    pub fn client(&self, language: Language, preview: &Preview) -> Result<String> {
+    pub fn client(&self, language: ProgramLanguage, preview: &Preview) -> Result<String> {
         client::arguments(language, preview, self.path)
     }
 
     /// What the program hands to the SDK, for it to send `body`.
-    pub fn request(&self, language: Language, body: Value) -> Value {
-        let (Language::Python, Some(fields), Value::Object(members)) =
+    pub fn request(&self, language: ProgramLanguage, body: Value) -> Value {
+        let (ProgramLanguage::Python, Some(fields), Value::Object(members)) =
             (language, self.python_fields, &body)
         else {
             return body;

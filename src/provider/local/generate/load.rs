@@ -7,6 +7,7 @@ use crate::provider::Failure;
 use crate::provider::local::llama::{Llama, LlamaConfig};
 use crate::provider::local::model_files::{CONFIG, ModelFiles};
 use crate::provider::local::{unusable, weights};
+use crate::wording::{phrase, tr};
 use serde_json::Value;
 use std::fmt::Display;
 use std::path::Path;
@@ -27,7 +28,7 @@ impl Description {
         let llama_config = LlamaConfig::new(&config).map_err(|error| cannot_use(folder, error))?;
         let tokenizer_config = read_json(folder, "tokenizer_config.json")?;
         let Some(chat_template) = ChatTemplate::find(folder, &tokenizer_config) else {
-            let problem = "it has no chat template; choose an instruction-tuned model";
+            let problem = phrase!("it has no chat template; choose an instruction-tuned model");
             return Err(cannot_use(folder, problem));
         };
         // Models differ in which file names the token that ends a turn.
@@ -60,9 +61,13 @@ impl Generator {
             model_files.delete_downloaded_weights();
         }
 
-        tell(News::Status("Loading the model".into()))?;
+        tell(News::Status(tr!("Loading the model")))?;
         let model = Llama::load(config, quantised).map_err(|error| {
-            let problem = format!("{error}; deleting {} makes it anew", quantised.display());
+            let problem = phrase!(
+                "{error}; deleting {quantised} makes it anew",
+                error,
+                quantised = quantised.display()
+            );
             cannot_use(folder, problem)
         })?;
         let tokenizer = Tokenizer::from_file(folder.join("tokenizer.json"))
@@ -83,7 +88,11 @@ impl Generator {
 
 fn cannot_use(folder: &Path, problem: impl Display) -> Failure {
     let folder = folder.display();
-    unusable(format!("cannot use the model in {folder}: {problem}"))
+    unusable(phrase!(
+        "cannot use the model in {folder}: {problem}",
+        folder,
+        problem
+    ))
 }
 
 fn read_json(folder: &Path, name: &str) -> Result<Value, Failure> {
@@ -94,7 +103,7 @@ fn read_json(folder: &Path, name: &str) -> Result<Value, Failure> {
 
 fn quantise(folder: &Path, target: &Path, tell: Tell<'_>) -> Result<(), Failure> {
     let go_on = |done: usize| {
-        let status = format!("Quantising the model, once only: tensor {done}");
+        let status = tr!("Quantising the model, once only: tensor {done}", done);
         tell(News::Status(status)).is_ok()
     };
     weights::quantise(folder, target, &go_on).map_err(|error| cannot_use(folder, error))

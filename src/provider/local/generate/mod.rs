@@ -12,6 +12,7 @@ pub use sampling::Sampling;
 use super::llama::Llama;
 use crate::provider::{Failure, FailureKind};
 use crate::repair::{CutBy, Finish, Message, Role, Usage};
+use crate::wording::{phrase, tr};
 use chat_template::ChatTemplate;
 use odds::OddsLog;
 use sampling::StopWatch;
@@ -117,7 +118,7 @@ impl Generator {
         let text = self
             .chat_template
             .render(messages)
-            .map_err(|error| model_failed(format!("its chat template says: {error}")))?;
+            .map_err(|error| model_failed(phrase!("its chat template says: {error}", error)))?;
         require_system_turns(messages, &text)?;
         // The template has written them already.
         let add_special_tokens = false;
@@ -134,9 +135,11 @@ impl Generator {
         let context = self.model.context_length();
         let length = prompt.len();
         if length == 0 || length >= context {
-            let message = format!(
+            let message = phrase!(
                 "the request has {length} tokens, and this model's context holds {context}; \
-                 shorten the input, or use --strategy regenerate"
+                 shorten the input, or use --strategy regenerate",
+                length,
+                context
             );
             return Err(Failure::new(FailureKind::Request, message));
         }
@@ -149,7 +152,7 @@ impl Generator {
         let mut done = self.model.rewind_to(prompt);
         let mut scores = Vec::new();
         for piece in prompt[done..].chunks(PIECE_LENGTH) {
-            let status = format!("Reading the prompt: {done} of {total} tokens");
+            let status = tr!("Reading the prompt: {done} of {total} tokens", done, total);
             tell(News::Status(status))?;
             scores = self.model.read(piece).map_err(model_failed)?;
             done += piece.len();
@@ -159,15 +162,20 @@ impl Generator {
 }
 
 fn model_failed(problem: impl Display) -> Failure {
-    Failure::new(FailureKind::Request, format!("the model failed: {problem}"))
+    Failure::new(
+        FailureKind::Request,
+        phrase!("the model failed: {error}", error = problem),
+    )
 }
 
 /// Some chat templates skip a system turn that is not the first, and do not say so.
 fn require_system_turns(messages: &[Message], prompt: &str) -> Result<(), Failure> {
     for turn in messages.iter().skip(1) {
         if turn.role == Role::System && !prompt.contains(turn.text.trim()) {
-            let message = "this model's chat template leaves out a system turn that is not the \
-                           first; move its text into `system`, or give it the role `user`";
+            let message = phrase!(
+                "this model's chat template leaves out a system turn that is not the first; move \
+                 its text into `system`, or give it the role `user`"
+            );
             return Err(Failure::new(FailureKind::Unsupported, message));
         }
     }

@@ -8,6 +8,7 @@ use crate::provider::reader::causes;
 use crate::provider::{Failure, Notify, Progress, wait};
 use crate::repair::Retry;
 use crate::text;
+use crate::wording::{counted, phrase};
 use reqwest::header::{self, HeaderName, HeaderValue};
 use reqwest::{Client, ClientBuilder, Method, Response, StatusCode, Url, redirect};
 use std::time::Duration;
@@ -56,7 +57,8 @@ impl<'h> Hub<'h> {
         let base = match Url::parse(&base) {
             Ok(base) if matches!(base.scheme(), "http" | "https") => base,
             _ => {
-                let problem = "HF_ENDPOINT is not an http or https URL; mend it, or unset it";
+                let problem =
+                    phrase!("HF_ENDPOINT is not an http or https URL; mend it, or unset it");
                 return Err(unusable(problem));
             }
         };
@@ -90,10 +92,11 @@ impl<'h> Hub<'h> {
     }
 
     pub fn lacks(&self, name: &str) -> Failure {
-        unusable(format!(
-            "{} has no {name} on the hub. Check the id, and that the model has safetensors \
+        unusable(phrase!(
+            "{model} has no {name} on the hub. Check the id, and that the model has safetensors \
              weights and a tokenizer.json",
-            self.model
+            model = self.model,
+            name
         ))
     }
 
@@ -120,19 +123,28 @@ impl<'h> Hub<'h> {
     fn turned_down(&self, name: &str, status: StatusCode, words: &str) -> Failure {
         // The hub answers 401 for a model that does not exist, too.
         let advice = match (status.as_u16(), &self.authorisation) {
-            (401 | 403, None) => "Check the id; for a gated or private model, set HF_TOKEN",
-            (401 | 403, Some(_)) => {
-                "Check the id and the token in HF_TOKEN; for a gated model, accept its terms on \
-                 the hub"
+            (401 | 403, None) => {
+                phrase!("Check the id; for a gated or private model, set HF_TOKEN")
             }
-            _ => "Check HF_ENDPOINT, or try later",
+            (401 | 403, Some(_)) => {
+                phrase!(
+                    "Check the id and the token in HF_TOKEN; for a gated model, accept its terms \
+                     on the hub"
+                )
+            }
+            _ => phrase!("Check HF_ENDPOINT, or try later"),
         };
         let model = self.model;
-        let mut problem = format!("the hub answered HTTP {status} for {name} of {model}");
+        let mut problem = phrase!(
+            "the hub answered HTTP {status} for {name} of {model}",
+            status,
+            name,
+            model
+        );
         if !words.is_empty() {
             problem += &format!(": {words}");
         }
-        unusable(format!("{problem}. {advice}"))
+        unusable(phrase!("{problem}. {advice}", problem, advice))
     }
 
     /// Asks again while the hub is busy.
@@ -149,19 +161,23 @@ impl<'h> Hub<'h> {
             if !BUSY_STATUSES.contains(&status.as_u16()) {
                 return Ok(response);
             }
-            let reason = format!("the hub is busy (HTTP {status} for {name})");
+            let reason = phrase!("the hub is busy (HTTP {status} for {name})", status, name);
             let asked = wait::asked(response.headers(), &[]).unwrap_or_default();
             let wait = asked.max(FIRST_WAIT * (1 << retries.min(4)));
             if wait > LONGEST_WAIT {
                 let seconds = wait.as_secs();
-                return Err(unusable(format!(
-                    "{reason}, and asks for a wait of {seconds} s; try again then"
+                return Err(unusable(phrase!(
+                    "{reason}, and asks for a wait of {seconds} s; try again then",
+                    reason,
+                    seconds
                 )));
             }
             if retries == self.retries {
-                let requests = text::count(retries + 1, "request");
-                return Err(unusable(format!(
-                    "{reason}. Gave up after {requests}; try later, and the download resumes"
+                let requests = counted!(retries + 1, "request");
+                return Err(unusable(phrase!(
+                    "{reason}. Gave up after {requests}; try later, and the download resumes",
+                    reason,
+                    requests
                 )));
             }
             let wait_ms = wait.as_millis() as u64;
@@ -190,8 +206,10 @@ impl<'h> Hub<'h> {
                 None => return Ok(response),
             }
         }
-        Err(unusable(format!(
-            "the hub redirects {name} more than {MOST_REDIRECTS} times; check HF_ENDPOINT"
+        Err(unusable(phrase!(
+            "the hub redirects {name} more than {most_redirects} times; check HF_ENDPOINT",
+            name,
+            most_redirects = MOST_REDIRECTS
         )))
     }
 
@@ -219,10 +237,10 @@ impl<'h> Hub<'h> {
             request = request.header(header::AUTHORIZATION, token);
         }
         request.send().await.map_err(|error| {
-            unusable(format!(
-                "cannot download the model: {}. Check the network; the download resumes where it \
-                 stopped",
-                causes(&error.without_url())
+            unusable(phrase!(
+                "cannot download the model: {cause}. Check the network; the download resumes \
+                 where it stopped",
+                cause = causes(&error.without_url())
             ))
         })
     }
@@ -238,8 +256,11 @@ fn client(builder: ClientBuilder) -> Result<Client, Failure> {
 }
 
 fn bearer(token: &str) -> Result<HeaderValue, Failure> {
-    let mut value = HeaderValue::try_from(format!("Bearer {token}"))
-        .map_err(|_| unusable("HF_TOKEN holds a character that HTTP does not allow; retype it"))?;
+    let mut value = HeaderValue::try_from(format!("Bearer {token}")).map_err(|_| {
+        unusable(phrase!(
+            "HF_TOKEN holds a character that HTTP does not allow; retype it"
+        ))
+    })?;
     value.set_sensitive(true);
     Ok(value)
 }

@@ -9,6 +9,7 @@ use crate::provider::local::llama::LlamaConfig;
 use crate::provider::local::model_files::{CONFIG, OPTIONAL, REQUIRED, has_whole_model};
 use crate::provider::local::{unusable, weights};
 use crate::provider::{Failure, FailureKind, Notify, Progress};
+use crate::wording::{phrase, tr};
 use reqwest::{StatusCode, header};
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -44,7 +45,8 @@ pub async fn fetch(
     let Some(config) = read_json(&hub, CONFIG).await? else {
         return Err(hub.lacks(CONFIG));
     };
-    LlamaConfig::new(&config).map_err(|error| unusable(format!("cannot use {model}: {error}")))?;
+    LlamaConfig::new(&config)
+        .map_err(|error| unusable(phrase!("cannot use {model}: {error}", model, error)))?;
 
     let files = files_missing_from(&hub, folder).await?;
     if files.is_empty() {
@@ -73,9 +75,10 @@ fn require_downloaded(model: &str, folder: &Path) -> Result<(), Failure> {
     if has_whole_model(folder) {
         return Ok(());
     }
-    Err(unusable(format!(
+    Err(unusable(phrase!(
         "{model} is not downloaded, and HF_HUB_OFFLINE (or TRANSFORMERS_OFFLINE) forbids asking \
-         the hub; unset it, or give the model's folder as local:FOLDER"
+         the hub; unset it, or give the model's folder as local:FOLDER",
+        model
     )))
 }
 
@@ -86,7 +89,12 @@ async fn ask_consent(
     notify: Notify<'_>,
 ) -> Result<(), Failure> {
     let megabytes = bytes.div_ceil(MEGABYTE);
-    let question = format!("Download {model} ({megabytes} MB) to {}?", folder.display());
+    let question = tr!(
+        "Download {model} ({megabytes} MB) to {folder}?",
+        model,
+        megabytes,
+        folder = folder.display()
+    );
     let (sender, mut answer) = tokio::sync::mpsc::unbounded_channel();
     notify(Progress::Consent(question, sender));
     if answer.recv().await == Some(true) {
@@ -94,7 +102,11 @@ async fn ask_consent(
     }
     Err(Failure::new(
         FailureKind::Unsupported,
-        format!("{model} is not downloaded ({megabytes} MB); agree when asked, or pass --yes"),
+        phrase!(
+            "{model} is not downloaded ({megabytes} MB); agree when asked, or pass --yes",
+            model,
+            megabytes
+        ),
     ))
 }
 
@@ -102,7 +114,12 @@ fn status(done: u64, total: u64) -> String {
     let bar = crate::score::bar(done as f64 / total.max(1) as f64, BAR_WIDTH);
     let done = done / MEGABYTE;
     let total = total.div_ceil(MEGABYTE);
-    format!("Downloading the model: {bar} {done} of {total} MB")
+    tr!(
+        "Downloading the model: {bar} {done} of {total} MB",
+        bar,
+        done,
+        total
+    )
 }
 
 /// With the weights last.
@@ -141,8 +158,9 @@ async fn read_json(hub: &Hub<'_>, name: &str) -> Result<Option<Value>, Failure> 
         bytes.extend_from_slice(&chunk);
     }
     serde_json::from_slice(&bytes).map(Some).map_err(|_| {
-        unusable(format!(
-            "what the hub sent as {name} is not JSON; check HF_ENDPOINT and the network"
+        unusable(phrase!(
+            "what the hub sent as {name} is not JSON; check HF_ENDPOINT and the network",
+            name
         ))
     })
 }
@@ -205,9 +223,10 @@ async fn download(
     }
     if !looks_like(name, &path) {
         fs::remove_file(&path).map_err(unwritable)?;
-        return Err(unusable(format!(
+        return Err(unusable(phrase!(
             "what the hub sent as {name} is not that file, and may be a login page; check \
-             HF_ENDPOINT and the network"
+             HF_ENDPOINT and the network",
+            name
         )));
     }
     partial.sync_all().map_err(unwritable)?;
@@ -236,14 +255,15 @@ fn open_partial(path: &Path) -> Result<File, Failure> {
         .open(path)
         .map_err(|error| unusable(cannot_write(path, &error)))?;
     if let Err(TryLockError::WouldBlock) = file.try_lock() {
-        let problem = "another reask is downloading this model; wait for it";
+        let problem = phrase!("another reask is downloading this model; wait for it");
         return Err(unusable(problem));
     }
     Ok(file)
 }
 
 fn broke_off(name: &str) -> Failure {
-    unusable(format!(
-        "the download of {name} broke off. Run again, and it resumes"
+    unusable(phrase!(
+        "the download of {name} broke off. Run again, and it resumes",
+        name
     ))
 }

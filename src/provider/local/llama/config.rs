@@ -2,6 +2,7 @@
 
 use crate::error::{Result, bail};
 use crate::provider::api::MODEL_RUNNERS;
+use crate::wording::{Phrase, phrase};
 use serde::Deserialize;
 use serde_json::Value;
 use std::f32::consts::TAU;
@@ -84,17 +85,21 @@ impl LlamaConfig {
         match json["model_type"].as_str() {
             Some("llama") => {}
             Some(other) => bail!(
-                "it is a `{other}` model, and only Llama is built in; run it with {MODEL_RUNNERS}"
+                "it is a `{other}` model, and only Llama is built in; run it with {runners}",
+                other,
+                runners = Phrase::of_marked(MODEL_RUNNERS)
             ),
             None => bail!("its config.json has no `model_type`; choose a Llama model"),
         }
         let config: Self = match serde_json::from_str(&json.to_string()) {
             Ok(config) => config,
-            Err(error) => bail!("its config.json is not a Llama's ({error})"),
+            Err(error) => bail!("its config.json is not a Llama's ({error})", error),
         };
         if let Some(setting) = config.unsupported_setting() {
             bail!(
-                "its config.json sets {setting}, which is not built in; run it with {MODEL_RUNNERS}"
+                "its config.json sets {setting}, which is not built in; run it with {runners}",
+                setting,
+                runners = Phrase::of_marked(MODEL_RUNNERS)
             );
         }
         if !config.heads().are_possible() {
@@ -105,9 +110,12 @@ impl LlamaConfig {
     }
 
     /// One that calls for other arithmetic than there is here.
-    fn unsupported_setting(&self) -> Option<String> {
+    fn unsupported_setting(&self) -> Option<Phrase> {
         if !matches!(self.hidden_act.as_str(), "silu" | "swish") {
-            return Some(format!("`hidden_act` to `{}`", self.hidden_act));
+            return Some(phrase!(
+                "`hidden_act` to `{hidden_act}`",
+                hidden_act = self.hidden_act
+            ));
         }
         if self.attention_bias {
             return Some("`attention_bias`".into());
@@ -143,7 +151,11 @@ impl LlamaConfig {
             "default" => Ok(plain.collect()),
             "llama3" => plain.map(|plain| self.llama3_frequency(plain)).collect(),
             other => {
-                bail!("its `{other}` rope scaling is not built in; run it with {MODEL_RUNNERS}")
+                bail!(
+                    "its `{other}` rope scaling is not built in; run it with {runners}",
+                    other,
+                    runners = Phrase::of_marked(MODEL_RUNNERS)
+                )
             }
         }
     }
@@ -153,7 +165,10 @@ impl LlamaConfig {
     fn llama3_frequency(&self, plain: f32) -> Result<f32> {
         let required = |name: &str| match self.rope_setting(name) {
             Some(value) => Ok(value),
-            None => bail!("its config.json has `llama3` rope scaling with no `{name}`"),
+            None => bail!(
+                "its config.json has `llama3` rope scaling with no `{name}`",
+                name
+            ),
         };
         let low = required("low_freq_factor")?;
         let high = required("high_freq_factor")?;

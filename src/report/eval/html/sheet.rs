@@ -272,7 +272,7 @@ fn attempts(run: &Run, checker: &Checker, blemishes: Option<&Blemishes<'_>>) -> 
         }
         sheets.push(AttemptSheet {
             ask: call.ask,
-            verdict: call.label(),
+            verdict: call.label().into(),
             is_valid: call.is_valid(),
             reply: LitText::new(&call.raw, &spots),
             remarks: remarks_on(call),

@@ -133,7 +133,7 @@ impl Runs {
     pub fn give_up(&mut self) {
         if let Some(branch) = self.branch_mut(self.selected) {
             branch.held = None;
-            let reason = "stopped while paused".into();
+            let reason = "stopped while paused";
             branch.state.end(Outcome::Cancelled, reason);
         }
     }

@@ -15,6 +15,7 @@ use crate::task::config::Config;
 use crate::task::settings::Settings;
 use crate::tui::parts::Buffers;
 use crate::tui::tabs::Tab;
+use crate::wording::{self};
 use std::sync::Arc;
 
 /// The one key that a task needs and that the Settings tab does not hold.
@@ -64,7 +65,8 @@ impl Workspace {
         match self.compile_job(buffers, &connector.config) {
             Ok(job) => {
                 let schema = &job.checker.schema.value;
-                self.request_warnings = connector.request_warnings(&job.task, schema);
+                let warnings = connector.request_warnings(&job.task, schema);
+                self.request_warnings = warnings.iter().map(wording::shown).collect();
                 if !buffers[Tab::Input].text().is_empty() {
                     self.request_warnings
                         .extend(job.unsent_input().map(String::from));

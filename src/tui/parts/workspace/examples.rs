@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::files::task_file::TaskFile;
 use crate::repair::Job;
 use crate::task::{ExamplePool, Examples, TaskSpec};
+use crate::wording::{self};
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -29,7 +30,7 @@ impl ExampleNeeds {
         let subject = Some((job.task.schema.clone(), pool));
         if subject != self.checked {
             self.checked = subject;
-            self.warning = job.unfit_examples();
+            self.warning = job.unfit_examples().map(wording::shown);
         }
         self.warning.clone()
     }

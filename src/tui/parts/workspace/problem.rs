@@ -6,6 +6,7 @@ use crate::issue::Span;
 use crate::text::line_column;
 use crate::tui::parts::Buffers;
 use crate::tui::tabs::Tab;
+use crate::wording::shown;
 
 #[derive(Clone)]
 pub struct Problem {
@@ -30,7 +31,7 @@ impl Problem {
         Self {
             tab,
             span: error.span,
-            message: error.message,
+            message: shown(error.message),
             kind: ProblemKind::Mistake,
         }
     }

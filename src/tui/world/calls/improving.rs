@@ -10,6 +10,7 @@ use crate::tui::effect::ImproveErrand;
 use crate::tui::message::{AppMessage, SearchNews};
 use crate::tui::parts::Ticket;
 use crate::tui::world::Courier;
+use crate::wording::shown;
 
 impl Caller {
     pub fn improve(&mut self, ticket: Ticket, asked: ImproveErrand) {
@@ -64,9 +65,9 @@ async fn search(plan: Result<Improve>, ticket: Ticket, courier: &Courier) -> Res
         Progress::Sent(_) | Progress::Text(_) | Progress::Paste(..) => {}
     };
     let observe = |news: ImproveNews<'_>| match news {
-        ImproveNews::Stage(stage) => send(SearchNews::Stage(stage)),
+        ImproveNews::Stage(stage) => send(SearchNews::Stage(shown(stage))),
         ImproveNews::Calls(calls) => send(SearchNews::Calls(calls)),
-        ImproveNews::Noted(line) => send(SearchNews::Noted(line)),
+        ImproveNews::Noted(line) => send(SearchNews::Noted(shown(line))),
         ImproveNews::Ran(run) => send(SearchNews::Ran(Box::new(run.clone()))),
     };
     plan?

@@ -16,6 +16,7 @@ use crate::tui::effect::Hearing;
 use crate::tui::message::{AppMessage, BatchNews, CallNews};
 use crate::tui::parts::Ticket;
 use crate::validator;
+use crate::wording::shown;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -235,7 +236,7 @@ async fn run_batch(errand: Errand, job: Arc<Job>, cases: Vec<Case>) -> Option<St
     let assignments: Vec<_> = assignments(cases.into_iter().map(Ok), &variants, 1).collect();
     let run = batch.run(assignments.into_iter(), &mut listener, cut(errand.lifeline));
     match run.await {
-        Ok(Some(Halt::Provider(message))) => Some(message),
+        Ok(Some(Halt::Provider(message))) => Some(shown(message)),
         Ok(Some(Halt::Mistake(error))) | Err(error) => Some(error.to_string()),
         Ok(Some(Halt::Interrupted | Halt::Budget(_)) | None) => listener.first_trouble,
     }
@@ -260,7 +261,7 @@ impl Listener for BoardListener {
         // An unsent case says why in its own row.
         let trouble = match &finished.trouble {
             Some(Trouble::Unjudged(error)) => Some(error.to_string()),
-            Some(Trouble::Unserved(failure)) => Some(failure.message.clone()),
+            Some(Trouble::Unserved(failure)) => Some(shown(&failure.message)),
             Some(Trouble::Unsent(_)) | None => None,
         };
         if self.first_trouble.is_none() {
