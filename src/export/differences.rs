@@ -27,6 +27,10 @@ pub fn of(state: &Loop, placement: &Placement, stand_ins: StandIns) -> Vec<Strin
         ),
         (task.validator.is_some(), "It does not run your validator."),
         (
+            !task.language.is_english(),
+            "Its feedback is in English, whatever the task's language.",
+        ),
+        (
             settings.strategy != Strategy::Append,
             "It appends the errors to the conversation, in place of the task's strategy.",
         ),

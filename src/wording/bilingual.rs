@@ -179,11 +179,11 @@ mod tests {
     #[test]
     fn a_phrase_is_english_until_it_is_shown() {
         Language::Japanese.show_in_this_test();
-        let error = counted!(2, "error");
+        let error = counted!(2, "case");
         let outer = phrase!("cannot start: {error}", error);
-        assert_eq!(outer.to_string(), "cannot start: 2 errors");
-        assert_eq!(serde_json::json!(outer), "cannot start: 2 errors");
-        assert_eq!(shown(&outer), "起動できません: エラー 2 件");
+        assert_eq!(outer.to_string(), "cannot start: 2 cases");
+        assert_eq!(serde_json::json!(outer), "cannot start: 2 cases");
+        assert_eq!(shown(&outer), "起動できません: ケース 2 件");
         assert_eq!(tr!("cannot start: {error}", error), shown(&outer));
     }
 

@@ -158,6 +158,7 @@ def main() -> None:
     ):
         os.chdir(folder)
         os.environ["REASK_HOME"] = f"{folder}/home"
+        os.environ["REASK_LANG"] = "en"
         Path("items.json").write_text(json.dumps(SCHEMA))
         subprocess.run([REASK, "init", "task"], check=True, capture_output=True)
         print(f"instructor {version('instructor')}, json_repair {version('json_repair')}, {os.cpu_count()} cores\n")

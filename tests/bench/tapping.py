@@ -94,6 +94,7 @@ def main() -> None:
     ):
         os.chdir(folder)
         os.environ["REASK_HOME"] = f"{folder}/home"
+        os.environ["REASK_LANG"] = "en"
         try:
             for row in measure(reask, f"http://127.0.0.1:{server.stdout.readline().strip()}/v1"):
                 print(" | ".join(row))

@@ -23,7 +23,11 @@ pub fn parse(text: &str) -> Result<Document> {
 fn problem_in(text: &str) -> Option<String> {
     let issue = cleanup::strict(text).err()?.into_issue();
     Some(if !issue.path.is_empty() {
-        format!("{} {}", issue.place, issue.message)
+        for_model!(
+            "{place} {message}",
+            place = issue.place,
+            message = issue.message
+        )
     } else if issue.is(IssueKind::Syntax(FaultKind::Unexpected)) {
         // "expected …" needs no subject.
         issue.message
