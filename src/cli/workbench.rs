@@ -139,6 +139,12 @@ fn holds_lines(path: &str) -> bool {
 
 fn view_lines(path: &str) -> Result<FirstView> {
     let mut file = SavedRuns::read(Path::new(path), tui::RUNS_KEPT)?;
+    if file.unread > 0 && file.is_of_an_eval() {
+        let whole = SavedRuns::read(Path::new(path), usize::MAX)?;
+        if whole.is_of_an_eval() {
+            file = whole;
+        }
+    }
     file.runs = file.runs.into_iter().map(as_saved).collect();
     Ok(FirstView::Records(file))
 }

@@ -14,6 +14,7 @@ pub mod save;
 mod schema_files;
 pub mod task_export;
 pub mod task_file;
+pub mod task_setting;
 mod task_table;
 pub mod task_text;
 mod toml_fault;

@@ -3,7 +3,7 @@
 use super::{decode, read_bytes, read_encoded};
 use crate::error::{Error, Result, bail};
 use crate::limits;
-use crate::repair::Run;
+use crate::repair::{Origin, Run};
 use crate::wording::{Phrase, phrase};
 use std::path::{Path, PathBuf};
 
@@ -56,6 +56,14 @@ pub struct SavedRuns {
 }
 
 impl SavedRuns {
+    /// Whether these are the results of cases, as `eval --out` writes them.
+    pub fn is_of_an_eval(&self) -> bool {
+        self.runs.iter().all(|run| {
+            let is_case = !run.id.is_empty() && run.task.is_some();
+            is_case && run.origin != Origin::Tapped && run.branched_after.is_none()
+        })
+    }
+
     /// Reads no more than the last `most`.
     pub fn read(path: &Path, most: usize) -> Result<Self> {
         let text = read_encoded(path, encoding_rs::UTF_8, FILE_BYTES)?;

@@ -1,5 +1,6 @@
 //! Every run, in SQLite under the data folder.
 
+mod batches;
 mod columns;
 mod entry;
 mod old_runs;
@@ -8,6 +9,7 @@ mod recorder;
 pub mod review;
 pub mod stats;
 
+pub use batches::BatchNote;
 pub use entry::{Entry, Failing};
 pub use recorder::Recorder;
 

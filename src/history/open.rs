@@ -31,6 +31,23 @@ const MIGRATIONS: &[&str] = &[
     );
     CREATE INDEX runs_in_review ON runs (review) WHERE review IS NOT NULL;",
     "ALTER TABLE runs ADD COLUMN correct INTEGER;",
+    "
+    CREATE TABLE batches (
+        started INTEGER PRIMARY KEY,
+        home TEXT NOT NULL,
+        name TEXT NOT NULL,
+        settings TEXT NOT NULL,
+        version TEXT NOT NULL
+    );
+    CREATE TABLE batch_runs (run INTEGER PRIMARY KEY, batch INTEGER NOT NULL);
+    CREATE INDEX runs_of_batch ON batch_runs (batch);
+    CREATE TRIGGER run_leaves_batch AFTER DELETE ON runs BEGIN
+        DELETE FROM batch_runs WHERE run = old.id;
+    END;
+    CREATE TRIGGER batch_goes_with_last_run AFTER DELETE ON batch_runs
+    WHEN NOT EXISTS (SELECT 1 FROM batch_runs WHERE batch = old.batch) BEGIN
+        DELETE FROM batches WHERE started = old.batch;
+    END;",
 ];
 
 impl History {

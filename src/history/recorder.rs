@@ -1,7 +1,7 @@
 //! Stores runs, keeping as much of each as the user allows.
 
 use super::review::ReviewState;
-use super::{Failing, History};
+use super::{BatchNote, Failing, History};
 use crate::check::Checker;
 use crate::error::{Result, bail};
 use crate::issue::Issue;
@@ -44,19 +44,33 @@ impl Recorder {
     /// Stores a run, and queues it if its task asks for review. An error is only ever a warning:
     /// the result stands.
     pub fn store(&mut self, run: &mut Run) -> Result<()> {
-        self.store_judged(run, is_right_by_own_task)
+        self.store_judged(run, None, is_right_by_own_task)
     }
 
     /// The same, for one of many runs whose task is already compiled.
     pub fn store_with(&mut self, run: &mut Run, checker: &Checker) -> Result<()> {
-        self.store_judged(run, |run| score::is_right(checker, run))
+        self.store_judged(run, None, |run| score::is_right(checker, run))
     }
 
-    fn store_judged(&mut self, run: &mut Run, judge: impl Fn(&Run) -> Option<bool>) -> Result<()> {
+    /// The same, as part of a batch. Only whole runs are of use to one.
+    pub fn store_in(&mut self, batch: &BatchNote, run: &mut Run, checker: &Checker) -> Result<()> {
+        let batch = (self.level == HistoryLevel::Full).then_some(batch);
+        self.store_judged(run, batch, |run| score::is_right(checker, run))
+    }
+
+    fn store_judged(
+        &mut self,
+        run: &mut Run,
+        batch: Option<&BatchNote>,
+        judge: impl Fn(&Run) -> Option<bool>,
+    ) -> Result<()> {
         let level = self.level;
         if level != HistoryLevel::Off && !was_cancelled_before_any_call(run) {
             let id = self.history()?.put(None, run, judge(run), level)?;
             run.review = review_state(run, level).and(Some(id));
+            if let Some(batch) = batch {
+                self.history()?.add_to_batch(batch, id)?;
+            }
         }
         if run.needs_review() && level != HistoryLevel::Full {
             bail!(

@@ -33,6 +33,15 @@ impl FieldScore {
         }
     }
 
+    pub fn absorb(&mut self, other: Self) {
+        self.right += other.right;
+        self.rightly_empty += other.rightly_empty;
+        self.wrong += other.wrong;
+        self.invented += other.invented;
+        self.missed += other.missed;
+        self.expected += other.expected;
+    }
+
     pub fn correct(self) -> usize {
         self.right + self.rightly_empty
     }

@@ -4,9 +4,12 @@ use super::tabs::Tab;
 use crate::export::Target;
 use crate::files::init::Start;
 use crate::files::save::{Addition, InputFate};
+use crate::json::Path;
 use crate::repair::Run;
-use crate::task::Attachment;
 use crate::task::settings::{Mode, Strategy};
+use crate::task::{Attachment, Case};
+use serde_json::Value;
+use std::collections::HashSet;
 use std::path::PathBuf;
 use tokio::sync::mpsc;
 
@@ -20,6 +23,8 @@ pub enum Action {
     Run(Running),
     Choose(Choosing),
     Cases(CaseAction),
+    Batch(BatchAction),
+    Label(LabelAction),
     Improve(ImproveAction),
     Browse(Browsing),
     Feed(FeedAction),
@@ -84,6 +89,9 @@ pub enum Editing {
     OpenEditor,
     Revert,
     RestorePrompt,
+    KeepFeedback,
+    EditOutputRules,
+    TidyJson,
 }
 
 #[derive(Clone)]
@@ -139,11 +147,14 @@ pub enum AfterModel {
 #[derive(Clone)]
 pub enum CaseAction {
     Show,
+    /// Or clears the search, if there is one.
     Leave,
-    RunAll,
     OpenSelected,
+    /// To a case that is wrong or has no valid value.
+    StepFailures(Direction),
     ToggleFailures,
-    AskPath,
+    AskFilter,
+    AskSearch,
     Filter(CaseFilter),
 }
 
@@ -151,8 +162,59 @@ pub enum CaseAction {
 pub enum CaseFilter {
     #[default]
     All,
+    /// Wrong, or with no valid value.
     Failures,
-    Path(String),
+    Wrong,
+    Invalid,
+    Damaged,
+    /// The most doubtful first.
+    Unlabelled,
+    NotRun,
+    Fixed,
+    Broken,
+    /// With a folded path, like the next.
+    WrongAt(String),
+    ErrorAt(String),
+    /// Those that were listed when a batch began, since their results are about to change.
+    Picked(HashSet<CaseContent>),
+}
+
+/// A hash of what a case gives the model. A run belongs to a case by this, since an id may be
+/// changed, or be just a line number.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct CaseContent(pub u64);
+
+#[derive(Clone)]
+pub enum BatchAction {
+    /// Goes on with the batch on screen, or begins one if nothing is left of that.
+    Run,
+    RunAfresh,
+    AskShown,
+    AskBaseline,
+    Show(usize),
+    CompareWith(Option<usize>),
+    AskName,
+    ShowDifferences,
+    AskReportPath,
+}
+
+#[derive(Clone)]
+pub enum LabelAction {
+    Accept,
+    Skip,
+    Mend,
+    AskValue(Box<LabelDraft>, Path),
+    Save(Box<LabelDraft>),
+    AskId,
+    Delete,
+    Undo,
+}
+
+/// A label that has not been saved yet.
+#[derive(Clone)]
+pub struct LabelDraft {
+    pub case: Case,
+    pub value: Value,
 }
 
 #[derive(Clone)]
@@ -177,6 +239,7 @@ pub enum Browsing {
         folder: String,
         file: StartFile,
     },
+    AskPastedExample(String),
     AskRun,
     ShowTrial(usize),
     AskExhibit,
@@ -303,6 +366,11 @@ pub enum ExportKind {
 /// What a dialog wants typed.
 pub enum Question {
     Search,
+    SearchCases,
+    NameOfBatch,
+    FileForReport,
+    ValueOfField(Box<LabelDraft>, Path),
+    IdOfCase(Box<Case>),
     Model(AfterModel),
     ModelOf { provider: String, then: AfterModel },
     TaskToOpen,
@@ -312,6 +380,7 @@ pub enum Question {
     FileToAttach,
     FolderForNewTask,
     FileToStartFrom { folder: String, file: StartFile },
+    ExampleToStartFrom { folder: String },
     FolderToSaveIn(Box<SaveRequest>),
     FileToExportTo(ExportFormat, Box<Run>),
     FileToExportTaskTo(Export),

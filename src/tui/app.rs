@@ -2,8 +2,8 @@
 
 use super::effect::Outbox;
 use super::parts::{
-    Buffers, CaseBoard, Feed, Focus, Improving, Mouse, Notice, Opened, Overlay, Overrides,
-    Petition, Previews, Probe, Rulings, Runs, Slideshow, TabTexts, Workspace,
+    Buffers, CaseBoard, Feed, Focus, Grading, Improving, Labelling, Mouse, Notice, Opened, Overlay,
+    Overrides, Petition, Previews, Probe, Rulings, Runs, Slideshow, TabTexts, Workspace,
 };
 use super::tabs::{Pane, Tab, TabKind};
 use crate::error::Result;
@@ -50,6 +50,8 @@ pub struct App {
     pub buffers: Buffers,
     pub runs: Runs,
     pub cases: CaseBoard,
+    pub labelling: Labelling,
+    pub grading: Grading,
     pub feed: Feed,
     pub improving: Improving,
     pub rulings: Rulings,
@@ -82,6 +84,8 @@ impl App {
             workspace,
             runs: Runs::default(),
             cases: CaseBoard::default(),
+            labelling: Labelling::default(),
+            grading: Grading::default(),
             feed: Feed::default(),
             improving: Improving::default(),
             previews: Previews::default(),
@@ -105,6 +109,33 @@ impl App {
 
     pub fn compile(&mut self) {
         self.workspace.compile(&self.buffers, &self.connector);
+    }
+
+    /// The board is left as it is while nothing shows it, so that typing costs it nothing.
+    pub fn update_board(&mut self) {
+        let workspace = &self.workspace;
+        let given_vars = &workspace.overrides().vars;
+        self.cases
+            .follow(workspace.job(), workspace.cases(), given_vars);
+    }
+
+    /// The index of the case that the user is on. An edited input is no case.
+    pub fn case_at_hand(&self) -> Option<usize> {
+        if self.focus.shows_cases() {
+            self.cases.selected_case()
+        } else if self.is_unsaved(Tab::Input) {
+            None
+        } else {
+            self.workspace.case_index()
+        }
+    }
+
+    /// Whether the run on screen is of the input on screen.
+    pub fn shows_own_run(&self) -> bool {
+        self.runs.run().is_some_and(|run| {
+            run.input == self.buffers[Tab::Input].text()
+                && self.workspace.has_attachments(&run.attachments)
+        })
     }
 
     pub fn touch(&mut self, stale: Stale) {
@@ -252,8 +283,10 @@ impl App {
         }
     }
 
+    /// That attempt's errors, or else its wrong fields.
     pub fn issues(&self) -> &[Issue] {
         match self.shown_attempt() {
+            Some(attempt) if attempt.issues.is_empty() => self.grading.fields(),
             Some(attempt) => &attempt.issues,
             None => &[],
         }

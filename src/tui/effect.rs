@@ -3,14 +3,17 @@
 use super::parts::{BranchId, Opened, Petition, TabTexts, Ticket};
 use super::tabs::Tab;
 use crate::export::Target;
+use crate::files::amend::{Amendment, Revision};
 use crate::files::init::Start;
 use crate::files::save::{SavePlan, Saved};
 use crate::files::task_file::TaskFile;
-use crate::history::Entry;
 use crate::history::review::{Decision, ReviewState};
+use crate::history::{BatchNote, Entry};
 use crate::repair::{Attempt, Call, Job, Loop, Run};
+use crate::report::eval::ReportSide;
 use crate::task::{Attachment, Case};
 use crate::tui::action::{AfterSave, Export, ExportKind, HistoryView, ImproveOrder};
+use jiff::Timestamp;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -53,6 +56,21 @@ pub struct ImproveErrand {
     pub out: PathBuf,
 }
 
+/// A change to one case in the user's file.
+pub struct CaseEdit {
+    pub file: TaskFile,
+    pub case: Case,
+    pub amendment: Amendment,
+    /// What it does, in words.
+    pub deed: String,
+}
+
+pub struct ReportOrder {
+    pub path: PathBuf,
+    pub shown: ReportSide,
+    pub baseline: Option<ReportSide>,
+}
+
 /// A value for the user's validator.
 pub struct Hearing {
     pub petition: Petition,
@@ -88,6 +106,15 @@ pub enum DiskJob {
     Export(Export),
     ExportOver(Export),
     StoreCase(Box<Run>),
+    StoreInBatch(BatchNote, Box<Run>, Arc<Job>),
+    /// With where their task is.
+    ListBatches(String),
+    ReadBatch(Timestamp),
+    RenameBatch(Timestamp, String),
+    WriteReport(Box<ReportOrder>),
+    Amend(Box<CaseEdit>),
+    /// With what it had done, in words.
+    Unamend(Revision, String),
     StoreBranch(BranchId, Box<Run>),
     ListHistory(HistoryView),
     LoadRun {
@@ -118,6 +145,11 @@ pub enum DiskDone {
     Exported(PathBuf, ExportKind),
     ExportWouldReplace(Export),
     BranchStored(BranchId, Box<Run>),
+    /// With where their task is.
+    BatchesListed(String, Vec<BatchNote>),
+    BatchRead(Timestamp, Vec<Run>),
+    Amended(Revision, String),
+    Unamended(String),
     /// Each entry with its line, which takes the system's time zone to write.
     HistoryListed(HistoryView, Vec<(String, Entry)>),
     RunLoaded(Box<Run>),

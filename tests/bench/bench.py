@@ -20,6 +20,7 @@ REASK = str(Path(sys.argv[1]).resolve())
 ITEM = '{"id": 12345, "title": "見積書を確認する", "tags": ["a", "b",], "priority": "%s",},\n'
 PROPERTIES = {"id": {"type": "integer"}, "title": {"type": "string"}, "priority": {"enum": ["low", "high"]}}
 SCHEMA = {"type": "array", "items": {"type": "object", "properties": PROPERTIES, "required": list(PROPERTIES)}}
+F4, F6 = b"\x1bOS", b"\x1b[17~"
 DOWN, UP, PAGE_DOWN, F7, F8 = b"\x1b[B", b"\x1b[A", b"\x1b[6~", b"\x1b[18~", b"\x1b[19~"
 
 
@@ -131,7 +132,7 @@ def costly_shapes() -> None:
     growth("10x the items of a reversed repair (50,000)", repair(5000), repair(50_000))
 
 
-def screens() -> None:
+def screens(url: str) -> None:
     def timed(work: str, arguments: list[str], setup: bytes, keys: list[bytes]) -> None:
         timings = workbench.measure([REASK, *arguments], setup, keys)
         opening = f"first frame {timings.first_frame_ms:.0f} ms, first key answered {timings.first_key_ms:.0f} ms"
@@ -149,6 +150,15 @@ def screens() -> None:
         stored = history.execute("SELECT count(*) FROM runs").fetchone()[0]
     timed(f"{stored:,} runs in history", ["task"], b"H", ([DOWN] * 40 + [b"v", b"a", b"\x7f", b"\x7f"]) * 12)
     timed("typing in a prompt", ["meeting_tasks"], b"\r", [b"a", "あ".encode(), b" "] * 170)
+
+    subprocess.run([REASK, "init", "many"], check=True, capture_output=True)
+    cases = [{"input": f"Aiko is 34. ({n})", "expect": {"name": "Aiko", "age": 34 + n % 2}} for n in range(5000)]
+    Path("many/cases.jsonl").write_text("".join(f"{json.dumps(case)}\n" for case in cases))
+    many = ["many", "--model", "openai:m", "--base-url", url]
+    for _ in range(2):
+        workbench.measure([REASK, *many], F4 + F6, [DOWN])
+    browsing = [DOWN] * 20 + [PAGE_DOWN] * 10 + [b"f", b"W", b"W", b"\r", b"W", DOWN, b"W", F4, b"f", b"p", b"\r"]
+    timed("5,000 cases in two batches", many, F4, browsing * 15)
 
 
 def main() -> None:
@@ -170,7 +180,7 @@ def main() -> None:
             tapped(url)
             checks()
             costly_shapes()
-            screens()
+            screens(url)
         finally:
             server.terminate()
 

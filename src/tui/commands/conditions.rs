@@ -1,7 +1,9 @@
 //! When a command applies.
 
+use crate::repair::Attempt;
+use crate::score::Effort;
 use crate::tui::app::App;
-use crate::tui::tabs::Pane;
+use crate::tui::tabs::{Pane, Tab};
 
 pub fn always(_: &App) -> bool {
     true
@@ -136,4 +138,46 @@ pub fn has_attachments(app: &App) -> bool {
 
 pub fn can_improve(app: &App) -> bool {
     is_idle(app) || app.improving.is_running()
+}
+
+pub fn has_cases(app: &App) -> bool {
+    !app.workspace.cases().is_empty()
+}
+
+pub fn has_batch(app: &App) -> bool {
+    app.cases.shown().is_some()
+}
+
+pub fn shows_batch(app: &App) -> bool {
+    on_cases(app) && has_batch(app)
+}
+
+pub fn has_other_batches(app: &App) -> bool {
+    on_cases(app) && app.cases.batches().len() > 1
+}
+
+/// Results go to the batch on screen.
+pub fn can_switch_batch(app: &App) -> bool {
+    has_other_batches(app) && !app.cases.is_running()
+}
+
+pub fn has_failures(app: &App) -> bool {
+    let totals = app.cases.totals();
+    totals.wrong + totals.with_effort(Effort::Failed) > 0
+}
+
+/// Whether the case at hand has been run in a batch, and could take a label.
+pub fn awaits_label(app: &App) -> bool {
+    let result = app.case_at_hand().and_then(|case| app.cases.result(case));
+    !app.workspace.file().is_built_in && result.is_some_and(|result| !result.is_labelled())
+}
+
+pub fn has_edited_feedback(app: &App) -> bool {
+    let is_edited = |attempt: &Attempt| attempt.feedback_before_edit.is_some();
+    let run = app.runs.run();
+    run.is_some_and(|run| run.attempts.iter().any(is_edited))
+}
+
+pub fn on_own_json(app: &App) -> bool {
+    on_panes(app) && matches!(app.focus.tab(), Tab::Schema | Tab::Scratch)
 }

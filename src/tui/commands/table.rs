@@ -4,12 +4,14 @@ use super::conditions::*;
 use super::{Command, HelpSection};
 use crate::export::Target;
 use crate::tui::action::Action::{
-    Attach, Browse, Cases, Choose, Edit, Feed, Improve, Navigate, Probe, Review, Run, Save, Share,
+    Attach, Batch, Browse, Cases, Choose, Edit, Feed, Improve, Label, Navigate, Probe, Review, Run,
+    Save, Share,
 };
 use crate::tui::action::Direction::{Back, Forward};
 use crate::tui::action::{
-    Attaching, Browsing, CaseAction, Choosing, Departure, Editing, ExportFormat, FeedAction,
-    HistoryView, ImproveAction, Navigation, Pace, Probing, Reviewing, Running, Saving, Sharing,
+    Attaching, BatchAction, Browsing, CaseAction, Choosing, Departure, Editing, ExportFormat,
+    FeedAction, HistoryView, ImproveAction, LabelAction, Navigation, Pace, Probing, Reviewing,
+    Running, Saving, Sharing,
 };
 use crate::tui::app::App;
 use crate::tui::key::Key::{self, Char, Ctrl, F};
@@ -27,6 +29,10 @@ pub(super) static SECTIONS: &[HelpSection] = &[
     HelpSection {
         title: "Your app's runs",
         commands: FEED,
+    },
+    HelpSection {
+        title: "Labels",
+        commands: LABELS,
     },
     HelpSection {
         title: "The cases screen",
@@ -63,10 +69,13 @@ static RUN: &[Command] = &[
         .keys(&[F(5), F(6), Ctrl('R')])
         .when(awaits_paste)
         .hint("submit reply"),
-    Command::new("Run all cases", Cases(CaseAction::RunAll))
-        .keys(&[F(5), Ctrl('R')])
-        .when(can_run_all)
-        .hint("run all"),
+    Command::new(
+        "Run the listed cases, or the rest of them",
+        Batch(BatchAction::Run),
+    )
+    .keys(&[F(5), Ctrl('R')])
+    .when(can_run_all)
+    .hint("run"),
     Command::new("Continue the paused run", Run(Running::Go(Pace::ToTheEnd)))
         .keys(&[F(5), Ctrl('R')])
         .when(can_continue)
@@ -107,12 +116,15 @@ static REVIEW: &[Command] = &[
         .keys(&[Char('R')])
         .when(in_review)
         .hint("reject"),
-    Command::new("Next gallery entry", Browse(Browsing::StepGallery(Forward)))
-        .keys(&[Char('>')])
-        .when(in_gallery)
-        .hint("next entry"),
     Command::new(
-        "Previous gallery entry",
+        "Next attempt, or next gallery entry",
+        Browse(Browsing::StepGallery(Forward)),
+    )
+    .keys(&[Char('>')])
+    .when(in_gallery)
+    .hint("go on"),
+    Command::new(
+        "Previous attempt, or previous gallery entry",
         Browse(Browsing::StepGallery(Back)),
     )
     .keys(&[Char('<')])
@@ -154,26 +166,103 @@ static FEED: &[Command] = &[
     Command::new("Copy the tap's variables", Feed(FeedAction::CopyVariables)).when(has_tap),
 ];
 
+static LABELS: &[Command] = &[
+    Command::new(
+        "Accept this value as the case's label",
+        Label(LabelAction::Accept),
+    )
+    .keys(&[Char('A')])
+    .when(has_cases)
+    .hint_when("accept", awaits_label),
+    Command::new("Mend a field, and save the label", Label(LabelAction::Mend))
+        .keys(&[Char('=')])
+        .when(has_cases)
+        .hint_when("mend", awaits_label),
+    Command::new(
+        "Skip to the most doubtful case with no label",
+        Label(LabelAction::Skip),
+    )
+    .keys(&[Char('S')])
+    .when(has_cases)
+    .hint_when("skip", awaits_label),
+    Command::new(
+        "Undo the last change to the cases",
+        Label(LabelAction::Undo),
+    )
+    .keys(&[Char('u')])
+    .when(has_cases),
+    Command::new("Rename this case", Label(LabelAction::AskId))
+        .keys(&[Char('R')])
+        .when(has_cases),
+    Command::new("Delete this case", Label(LabelAction::Delete))
+        .keys(&[Char('D')])
+        .when(has_cases),
+    Command::new("Next wrong case", Cases(CaseAction::StepFailures(Forward)))
+        .keys(&[Char('W'), F(9)])
+        .when(has_cases)
+        .hint_when("next wrong", has_failures),
+    Command::new("Previous wrong case", Cases(CaseAction::StepFailures(Back)))
+        .keys(&[Char('Q')])
+        .when(has_cases),
+];
+
 static CASES: &[Command] = &[
     Command::new("Open this case", Cases(CaseAction::OpenSelected))
         .keys(&[Key::Enter])
         .when(on_cases)
         .hint("open"),
-    Command::new("Show only failing cases", Cases(CaseAction::ToggleFailures))
-        .keys(&[Char('f')])
+    Command::new("Filter the cases", Cases(CaseAction::AskFilter))
+        .keys(&[Char('p')])
         .when(on_cases)
-        .hint("failures"),
+        .hint("filter"),
     Command::new(
-        "Show only the cases of one error path",
-        Cases(CaseAction::AskPath),
+        "Show only failing cases, or all",
+        Cases(CaseAction::ToggleFailures),
     )
-    .keys(&[Char('p')])
+    .keys(&[Char('f')])
+    .when(on_cases),
+    Command::new("Search the cases", Cases(CaseAction::AskSearch))
+        .keys(&[Char('/'), Ctrl('F')])
+        .when(on_cases),
+    Command::new(
+        "Export a report of all cases",
+        Batch(BatchAction::AskReportPath),
+    )
+    .keys(&[Char('X')])
+    .when(has_batch)
+    .hint_when("report", on_cases),
+    Command::new(
+        "Compare with another batch",
+        Batch(BatchAction::AskBaseline),
+    )
+    .keys(&[Char('b')])
+    .when(has_other_batches)
+    .hint("compare"),
+    Command::new("Show another batch", Batch(BatchAction::AskShown))
+        .keys(&[Char('B')])
+        .when(can_switch_batch),
+    Command::new(
+        "Show what differs between the batches",
+        Batch(BatchAction::ShowDifferences),
+    )
+    .keys(&[Char('d')])
+    .when(shows_batch),
+    Command::new("Name this batch", Batch(BatchAction::AskName))
+        .keys(&[Char('n')])
+        .when(shows_batch),
+    Command::new(
+        "Run the listed cases again, as a new batch",
+        Batch(BatchAction::RunAfresh),
+    )
+    .keys(&[F(6)])
+    .when(can_run_all),
+    Command::new(
+        "Clear the search, or go back to the panes",
+        Cases(CaseAction::Leave),
+    )
+    .keys(&[Key::Esc, F(4)])
     .when(on_cases)
-    .hint("path"),
-    Command::new("Back to the panes", Cases(CaseAction::Leave))
-        .keys(&[Key::Esc, F(4)])
-        .when(on_cases)
-        .hint("back"),
+    .hint("back"),
 ];
 
 static PANES: &[Command] = &[
@@ -224,6 +313,13 @@ static DEBUG: &[Command] = &[
         .keys(&[Char('b'), Ctrl('B')])
         .when(can_branch)
         .hint("branch"),
+    Command::new(
+        "Keep the edited feedback for the task",
+        Edit(Editing::KeepFeedback),
+    )
+    .keys(&[Char('K')])
+    .when(on_panes)
+    .hint_when("keep feedback", has_edited_feedback),
     Command::new("Switch branch", Navigate(Navigation::NextBranch))
         .keys(&[Char('B')])
         .when(has_branches),
@@ -275,9 +371,7 @@ static DEBUG: &[Command] = &[
     )
     .keys(&[Char('o')])
     .when(App::can_recheck),
-    Command::new("Zoom this pane", Navigate(Navigation::ToggleZoom))
-        .keys(&[Char('z'), F(2)])
-        .when(on_panes),
+    Command::new("Zoom this pane", Navigate(Navigation::ToggleZoom)).keys(&[Char('z'), F(2)]),
     Command::new("Search this pane", Navigate(Navigation::AskSearch))
         .keys(&[Char('/'), Ctrl('F')])
         .when(on_panes),
@@ -301,6 +395,11 @@ static ITERATE: &[Command] = &[
     Command::new("Choose the mode", Choose(Choosing::AskMode)).keys(&[Char('M')]),
     Command::new("Choose the strategy", Choose(Choosing::AskStrategy)).keys(&[Char('s')]),
     Command::new("Choose how many examples", Choose(Choosing::AskExamples)).keys(&[Char('E')]),
+    Command::new(
+        "Change or turn off the text that reask adds",
+        Edit(Editing::EditOutputRules),
+    )
+    .keys(&[Char('O')]),
     Command::new("Choose a case", Choose(Choosing::AskCase))
         .keys(&[Char('c')])
         .when(on_panes),
@@ -345,6 +444,8 @@ static ITERATE: &[Command] = &[
         "Play the gallery",
         Browse(Browsing::LeaveFor(Departure::PlayGallery)),
     )
+    .keys(&[Char('P')])
+    .hint_when("play", in_gallery)
     .when(is_idle),
     Command::new(
         "Browse history",
@@ -400,6 +501,7 @@ static SHARE: &[Command] = &[
         Share(Sharing::ExportTask(Target::TypeScript)),
     ),
     Command::new("Save a copy of the task", Save(Saving::Copy)),
+    Command::new("Mend and format this JSON", Edit(Editing::TidyJson)).when(on_own_json),
     Command::new("Revert this pane to its file", Edit(Editing::Revert)).when(can_revert),
     Command::new(
         "Turn the mouse on or off",

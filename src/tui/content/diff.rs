@@ -1,12 +1,16 @@
 //! Differences as text: between attempts, between branches, and between runs.
 
 use crate::check::damage::Damage;
+use crate::files::task_file::TaskFile;
+use crate::files::{task_text, turns_text};
 use crate::issue::{Issue, Stage};
 use crate::json::{self, brief};
 use crate::repair::{Attempt, Run};
 use crate::report;
+use crate::task::TaskSpec;
 use crate::text::clip;
 use crate::tui::parts::{Runs, branch_name};
+use crate::tui::tabs::Tab;
 use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 use std::collections::HashSet;
@@ -175,9 +179,11 @@ pub fn between_runs(before: Option<&Run>, run: &Run) -> String {
         let prompt = run.task.as_ref().map_or("", |task| &task.prompt);
         return format!("{summary}\n── Prompt\n{prompt}");
     };
+    let task_of = |run: &Run| run.task.clone().unwrap_or_default();
+    let mut sections = between_tasks(&task_of(before), &task_of(run));
+    sections.push(("Input", changed_lines(&before.input, &run.input)));
     let mut changes = String::new();
-    for ((title, old), (_, new)) in ingredients(before).into_iter().zip(ingredients(run)) {
-        let lines = changed_lines(&old, &new);
+    for (title, lines) in sections {
         if !lines.is_empty() {
             changes += &format!("── {title}\n{lines}");
         }
@@ -188,24 +194,26 @@ pub fn between_runs(before: Option<&Run>, run: &Run) -> String {
     format!("was {}\nnow {summary}\n{changes}", report::summary(before))
 }
 
-/// What went into a run, as titled texts.
-fn ingredients(run: &Run) -> [(&'static str, String); 6] {
-    let task = run.task.clone().unwrap_or_default();
-    let rules = task
-        .rules
-        .iter()
-        .map(|rule| format!("{} {}\n", rule.path, rule.check))
-        .collect();
-    let settings = format!(
-        "{}\n{} mode\n{}",
-        task.settings.model, task.settings.mode, task.settings.strategy
-    );
+/// The title and the changed lines of each tab that differs.
+pub fn between_tasks(old: &TaskSpec, new: &TaskSpec) -> Vec<(&'static str, String)> {
+    let mut changes = Vec::new();
+    for ((tab, old), (_, new)) in ingredients(old).into_iter().zip(ingredients(new)) {
+        if old.trim_end() != new.trim_end() {
+            changes.push((tab.title(), changed_lines(&old, &new)));
+        }
+    }
+    changes
+}
+
+fn ingredients(task: &TaskSpec) -> [(Tab, String); 6] {
+    let source = TaskFile::of_task(task).source;
+    let pieces = task_text::split(&source);
     [
-        ("Prompt", task.prompt.clone()),
-        ("System", task.system.clone()),
-        ("Schema", task.schema.clone()),
-        ("Rules", rules),
-        ("Settings", settings),
-        ("Input", run.input.clone()),
+        (Tab::Prompt, pieces.prompt),
+        (Tab::System, pieces.system),
+        (Tab::Turns, turns_text::read(&source)),
+        (Tab::Schema, task.schema.clone()),
+        (Tab::Rules, pieces.rules),
+        (Tab::Settings, pieces.settings),
     ]
 }

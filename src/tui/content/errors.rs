@@ -1,16 +1,17 @@
 //! The Errors tab: one line for each issue, in order, and then anything else worth knowing.
 
-use crate::check::expect::GradedField;
+use crate::check::damage::Damage;
 use crate::repair::{Attempt, CutBy, Finish, Run};
 use crate::report::diagnostics;
-use crate::text;
 use crate::tui::app::App;
 use crate::tui::parts::{Problem, ProblemKind};
 use crate::tui::tabs::Tab;
 use crate::wording::{Phrase, shown};
+use crate::{json, text};
 
 const UNCHECKED_LISTED: usize = 5;
 const FIELDS_LISTED: usize = 100;
+const LABEL_CHARS: usize = 2000;
 
 pub fn describe(app: &App) -> String {
     let shows_scratch = app.focus.is_in_front(Tab::Scratch);
@@ -29,21 +30,19 @@ pub fn describe(app: &App) -> String {
     let run = if shows_scratch { None } else { app.runs.run() };
 
     let mut lines = Vec::new();
-    for (index, issue) in attempt.issues.iter().enumerate() {
+    for (index, issue) in app.issues().iter().enumerate() {
         let line = format!("{} {}  {}", index + 1, issue.place, issue.message);
         lines.push(line.replace('\n', " "));
     }
-    lines.extend(ending(app, attempt, run));
+    if app.grading.fields().is_empty() {
+        lines.extend(ending(app, attempt, run));
+    }
+    lines.extend(against_label(app, attempt));
     for warning in &attempt.warnings {
         lines.push(format!("⚠ Doubtful: {} {}", warning.place, warning.message));
     }
-    for damage in &attempt.damage {
+    for damage in damage(app, attempt, run) {
         lines.push(format!("⚠ Damage: {} {}", damage.place, damage.message));
-    }
-    if let Some(run) = run
-        && app.runs.is_on_last_attempt()
-    {
-        lines.extend(against_expect(app, run));
     }
     lines.extend(doubts(attempt));
     if let Some(state) = app.runs.state()
@@ -103,27 +102,31 @@ fn doubts(attempt: &Attempt) -> Vec<String> {
     lines
 }
 
-/// By `[score]` as it is on screen.
-fn against_expect(app: &App, run: &Run) -> Vec<String> {
-    let own = app.runs.state().map(|state| &state.job);
-    let (Some(job), Some(expect), Some(value)) =
-        (app.workspace.job().or(own), &run.expect, &run.value)
-    else {
-        return Vec::new();
-    };
-    let mut fields = job.checker.grade(expect, Some(value));
-    fields.retain(GradedField::differs);
-    if fields.is_empty() {
-        return vec!["✓ It equals the case's expect.".into()];
+fn against_label(app: &App, attempt: &Attempt) -> Option<String> {
+    let label = app.workspace.label_of(app.runs.run()?)?;
+    if !attempt.is_valid() {
+        return None;
     }
-    let mut lines = vec!["⚠ Valid, but not the case's expect.".into()];
-    for field in fields.iter().take(FIELDS_LISTED) {
-        lines.push(format!("⚠ {field}"));
+    if app.grading.fields().is_empty() {
+        return Some("✓ It equals the label.".into());
     }
-    if fields.len() > FIELDS_LISTED {
-        lines.push(format!("⚠ And {} more.", fields.len() - FIELDS_LISTED));
+    let label = text::clip(&json::one_line(label), LABEL_CHARS).into_owned();
+    Some(format!("⚠ Valid, but wrong. The label is {label}"))
+}
+
+/// The accepted value also answers for what earlier repairs did to it.
+fn damage<'a>(app: &App, attempt: &'a Attempt, run: Option<&'a Run>) -> Vec<&'a Damage> {
+    let mut all: Vec<&Damage> = attempt.damage.iter().collect();
+    if let Some(run) = run
+        && app.runs.is_on_last_attempt()
+    {
+        for lasting in run.lasting_damage() {
+            if !all.contains(&lasting) {
+                all.push(lasting);
+            }
+        }
     }
-    lines
+    all
 }
 
 fn unchecked(app: &App) -> Vec<&Problem> {

@@ -3,7 +3,6 @@
 use crate::error::Part;
 use crate::files::task_text;
 use crate::issue::{Issue, IssueKind, Span};
-use crate::repair::Attempt;
 use crate::tui::app::App;
 use crate::tui::tabs::Tab;
 use crate::tui::theme;
@@ -12,7 +11,10 @@ use crate::tui::widget::Mark;
 /// The tabs in which a selected error can be lit, beside the reply's own.
 const LIT_TABS: [Tab; 4] = [Tab::Errors, Tab::Feedback, Tab::Schema, Tab::Rules];
 
-pub fn of_reply(attempt: &Attempt) -> Vec<Mark> {
+pub fn of_reply(app: &App) -> Vec<Mark> {
+    let Some(attempt) = app.shown_attempt() else {
+        return Vec::new();
+    };
     let mut marks = super::evidence::shading(attempt);
     for edit in &attempt.cleanups {
         let style = if edit.kind.removes() {
@@ -22,9 +24,14 @@ pub fn of_reply(attempt: &Attempt) -> Vec<Mark> {
         };
         marks.push(Mark::signed(edit.span, style, '~'));
     }
-    for issue in &attempt.issues {
+    let sign = if attempt.issues.is_empty() {
+        '⚠'
+    } else {
+        '✗'
+    };
+    for issue in app.issues() {
         let span = in_reply(&attempt.raw, issue);
-        marks.push(Mark::signed(span, theme::ERROR_SPAN, '✗'));
+        marks.push(Mark::signed(span, theme::ERROR_SPAN, sign));
     }
     marks
 }

@@ -64,6 +64,8 @@ pub struct Dialog {
     /// An index into `matching`.
     selected: usize,
     preview: Buffer,
+    /// The preview when no choice is selected.
+    caption: String,
     /// What the query answers when no choice matches it.
     question: Option<Question>,
     lines: QueryLines,
@@ -91,6 +93,7 @@ impl Dialog {
             choices,
             selected: 0,
             preview: Buffer::default(),
+            caption: String::new(),
             question: None,
             lines: QueryLines::One,
         };
@@ -129,6 +132,13 @@ impl Dialog {
 
     pub fn takes_many_lines(&self) -> bool {
         self.lines == QueryLines::Many
+    }
+
+    /// Shows a text under the line that is typed in.
+    pub fn above(mut self, text: &str) -> Self {
+        self.caption = text.into();
+        self.select(self.selected);
+        self
     }
 
     pub fn or_typed(mut self, question: Question) -> Self {
@@ -174,7 +184,7 @@ impl Dialog {
     }
 
     pub fn has_previews(&self) -> bool {
-        self.choices.iter().any(|choice| !choice.preview.is_empty())
+        self.previews().any(|preview| !preview.is_empty())
     }
 
     pub fn has_long_previews(&self) -> bool {
@@ -182,10 +192,14 @@ impl Dialog {
         if !self.has_query() {
             return self.has_previews();
         }
-        self.choices.iter().any(|choice| {
-            choice.preview.len() > SHORT_PREVIEW_BYTES
-                || choice.preview.lines().count() > SHORT_PREVIEW_LINES
+        self.previews().any(|preview| {
+            preview.len() > SHORT_PREVIEW_BYTES || preview.lines().count() > SHORT_PREVIEW_LINES
         })
+    }
+
+    fn previews(&self) -> impl Iterator<Item = &String> {
+        let of_choices = self.choices.iter().map(|choice| &choice.preview);
+        of_choices.chain([&self.caption])
     }
 
     pub fn step(&mut self, rows: isize) {
@@ -263,7 +277,7 @@ impl Dialog {
         self.selected = row.min(self.matching.len().saturating_sub(1));
         match self.matching.get(self.selected) {
             Some(index) => self.preview.show(&self.choices[*index].preview),
-            None => self.preview.show(""),
+            None => self.preview.show(&self.caption),
         }
     }
 

@@ -1,12 +1,13 @@
 //! The parts of the workbench's state. Each owns its fields, and none knows of the whole `App`.
 
+mod board;
 mod buffers;
-mod case_board;
-mod case_list;
 mod dialog;
 mod feed;
 mod focus;
+mod grading;
 mod improving;
+mod labelling;
 mod mouse;
 mod overlay;
 mod previews;
@@ -16,12 +17,16 @@ mod runs;
 mod slideshow;
 mod workspace;
 
+pub use board::{
+    BatchTotals, CaseBatch, CaseBoard, CaseChange, CaseGrade, CaseResult, Duel, version_of,
+};
 pub use buffers::{Buffers, TabTexts};
-pub use case_board::{CaseBoard, CaseSign};
 pub use dialog::{Choice, Dialog, DialogOutcome};
 pub use feed::{Feed, RUNS_KEPT};
 pub use focus::Focus;
+pub use grading::Grading;
 pub use improving::Improving;
+pub use labelling::Labelling;
 pub use mouse::{Mouse, Target};
 pub use overlay::{Overlay, PageKind};
 pub use previews::{ImagePreview, MOST_PREVIEWS, Previews, Thumbnail};

@@ -14,7 +14,9 @@ pub enum Target {
     },
     /// A row of a dialog, among those that match its query.
     Choice(usize),
-    CaseList,
+    /// A row of the cases screen, among those that are listed.
+    CaseRow(usize),
+    CasePreview,
     Key(Key),
 }
 

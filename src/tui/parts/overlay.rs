@@ -13,6 +13,8 @@ pub enum Overlay {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum PageKind {
     Help,
+    /// What differs between the tasks of two batches.
+    Differences,
     /// How a search for a better task stands.
     Improving,
     /// How to reach the tap, and its warnings.

@@ -131,17 +131,16 @@ async fn the_cases_screen_runs_filters_compares_and_opens() {
     });
     let mut rig = Rig::new(model, "openai:m");
     rig.press("<F4><F5>", "2 of 2 run ").await;
-    assert!(rig.screen().contains("│ ✓ ✗") && rig.screen().contains("2 size"));
-    rig.press("psize<Enter>", "Cases with an error at size")
-        .await;
+    assert!(rig.screen().contains("\n ✓ ✗") && rig.screen().contains("2 size"));
+    rig.press("psize<Enter>", "┏ With an error at size").await;
     assert!(!rig.screen().contains("✓ tea"));
     rig.press("ff<Enter>", "[1 ✗ schema] ─▶ 2 ✗ schema").await;
     rig.press(
         "<C-p>go to prompt<Enter><Enter>Better <F4>f<F5>",
-        "cake  ▲ better",
+        "cake  ▲ fixed",
     )
     .await;
-    rig.press("", "2/2  was 1").await;
+    rig.press("", "valid 1 → 2").await;
 }
 
 #[tokio::test]

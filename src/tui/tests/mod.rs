@@ -1,5 +1,6 @@
 //! Key strings through the real event loop, against a scripted server.
 
+mod afternoon;
 mod attachments;
 mod debugger;
 mod editing;
@@ -24,7 +25,10 @@ use crate::files::task_file::TaskFile;
 use crate::history::Recorder;
 use crate::provider::Connector;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
-use ratatui::{Terminal, backend::TestBackend};
+use ratatui::Terminal;
+use ratatui::backend::{Backend, TestBackend};
+use ratatui::buffer::Cell;
+use ratatui::layout::Position;
 use server::Server;
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -156,7 +160,22 @@ impl Rig {
 
     async fn send(&mut self, event: Event) {
         self.bench.host.events.push_back(event);
+        self.turn().await;
+    }
+
+    /// A terminal blanks the cell that a wide glyph covers, and the test backend does not.
+    async fn turn(&mut self) {
         self.bench.turn().await.unwrap();
+        let backend = self.bench.terminal.backend_mut();
+        let buffer = backend.buffer();
+        let is_wide = |at: &Position| {
+            !buffer[*at].symbol().is_ascii() && crate::text::width(buffer[*at].symbol()) > 1
+        };
+        let mut wide: Vec<Position> = buffer.area.positions().filter(is_wide).collect();
+        wide.retain(|at| at.x + 1 < buffer.area.width);
+        let blank = Cell::EMPTY;
+        let blanks = wide.iter().map(|at| (at.x + 1, at.y, &blank));
+        backend.draw(blanks).unwrap();
     }
 
     async fn resize(&mut self, width: u16, height: u16) {
@@ -171,7 +190,7 @@ impl Rig {
         }
         let wait = async {
             while !self.screen().contains(awaited) {
-                self.bench.turn().await.unwrap();
+                self.turn().await;
             }
         };
         if tokio::time::timeout(Duration::from_secs(20), wait)
@@ -182,9 +201,9 @@ impl Rig {
         }
     }
 
-    fn rows(&self, is_wanted: impl Fn(&ratatui::buffer::Cell) -> bool) -> Vec<String> {
+    fn rows(&self, is_wanted: impl Fn(&Cell) -> bool) -> Vec<String> {
         let buffer = self.bench.terminal.backend().buffer();
-        let row = |cells: &[ratatui::buffer::Cell]| {
+        let row = |cells: &[Cell]| {
             let mut covered = 0;
             let visible = cells.iter().filter(|cell| {
                 let is_covered = covered > 0;

@@ -6,7 +6,7 @@ use crate::tui::update;
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 
 const KEYS: &str = "<F1><F2><F4><F5><F5><F6><F6><F7><F8><Enter><Enter><Enter><Esc><Esc><Esc><Esc><Tab><Tab><Back><Left><Right><Up><Down><Home><End><PgDn><C-z><C-y><C-a><C-w><C-k><C-u><C-p><C-e><C-Left><C-End><C-q>\
-    []TL>V@-bBxdwvoz/nNMscrUfpFyYgG?jk{}\", 日ﾞ🍵";
+    []TL>V@A=SuRDWQKOX-bBxdwvoz/nNMscrUfpFyYgG?jk{}\", 日ﾞ🍵";
 
 #[tokio::test]
 async fn ten_thousand_random_events_never_panic() {
@@ -86,7 +86,7 @@ async fn every_small_size_can_be_drawn() {
         ("", "Errors"),
         ("<F1>", "Help"),
         ("<Esc>r", "Earlier runs"),
-        ("<Esc><F4>", "Cases"),
+        ("<Esc><F4>", "All cases"),
     ] {
         rig.press(keys, "").await;
         for (width, height) in (0..14).chain([71, 72]).flat_map(|width| {

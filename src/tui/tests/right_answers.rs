@@ -51,7 +51,7 @@ async fn a_selected_value_is_lit_in_the_input_and_an_absent_one_is_doubted() {
     let mut rig = with_labels(needs_examples()).await;
     rig.press("<F5>", "? title \"珈琲\" is not in the input")
         .await;
-    rig.shows(&["⚠ title: expected \"お茶\"", "⚠ size: expected \"M\""]);
+    rig.shows(&["1 title  expected \"お茶\"", "2 size  expected \"M\""]);
     rig.press(".", "title \"珈琲\" has no place in the input")
         .await;
     rig.press(",", "n 3 is on line 1 of the input").await;
@@ -85,8 +85,8 @@ async fn unlikely_tokens_are_shaded_and_show_their_alternatives() {
 #[tokio::test]
 async fn the_cases_screen_counts_fields_and_tests_an_edit() {
     let mut rig = with_labels(needs_examples()).await;
-    rig.press("<F4><F5>", "30 of 30 run ─").await;
-    rig.shows(&["F1 0.33", " 30   0   0 title"]);
+    rig.press("<F4><F5>", "30 of 30 run · openai").await;
+    rig.shows(&["F1 0.33", "Wrong: size 30, title 30"]);
     rig.press("E2<Enter>", "").await;
     while rig.bench.app.workspace.job().is_none() {
         rig.bench.turn().await.unwrap();

@@ -14,7 +14,7 @@ async fn with_a_label() -> Rig {
 #[tokio::test]
 async fn a_label_is_replaced_only_after_a_yes() {
     let mut rig = with_a_label().await;
-    rig.press("<F5>", "✓ valid").await;
+    rig.press("<F5>", "valid, wrong").await;
     rig.press("+", "has another expect").await;
     rig.press("<Enter>", "").await;
     assert_eq!(rig.read("order/cases.jsonl"), LABELLED);
@@ -85,7 +85,7 @@ async fn a_long_label_shows_where_it_differs() {
     let mut rig = Rig::replying(&[&value("black").to_string()]);
     rig.resize(80, 24).await;
     rig.rewrite("order/cases.jsonl", &case.to_string()).await;
-    rig.press("<F5>", "✓ valid").await;
+    rig.press("<F5>", "valid, wrong").await;
     rig.press("+", r#"word green" → "…"#).await;
 }
 
@@ -96,7 +96,7 @@ async fn nothing_is_offered_that_a_table_cannot_take() {
     std::fs::write(rig.path("order/cases.csv"), table).unwrap();
     let task = TASK.replace("cases.jsonl", "cases.csv");
     rig.rewrite("order/task.toml", &task).await;
-    rig.press("<F5>", "✓ valid").await;
+    rig.press("<F5>", "valid, wrong").await;
     rig.press("+", "only to a .jsonl").await;
     assert!(!rig.screen().contains("Replace it?"));
 }

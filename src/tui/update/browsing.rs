@@ -14,7 +14,7 @@ use crate::tui::action::{Action, Browsing, Departure, HistoryView, Question, Sta
 use crate::tui::app::{App, Stale};
 use crate::tui::content::diff;
 use crate::tui::effect::DiskJob;
-use crate::tui::parts::{Choice, Dialog, Opened};
+use crate::tui::parts::{Choice, Dialog, Opened, branch_name};
 use crate::tui::tabs::Tab;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -39,6 +39,11 @@ pub fn perform(app: &mut App, action: Browsing) {
         Browsing::AskStartFile { folder, file } => {
             let question = Question::FileToStartFrom { folder, file };
             app.overlay.open(Dialog::text("Which file?", "", question));
+        }
+        Browsing::AskPastedExample(folder) => {
+            let question = Question::ExampleToStartFrom { folder };
+            let dialog = Dialog::text("Paste or type one answer, as JSON", "", question);
+            app.overlay.open(dialog.taking_many_lines());
         }
         Browsing::AskRun => ask_run(app),
         Browsing::ShowTrial(index) => show_trial(app, index),
@@ -97,7 +102,12 @@ pub fn ask_start(app: &mut App, folder: String) {
         start: Start::Nothing,
     });
     let choices = vec![
-        choice("Nothing", from_nothing).key('n'),
+        choice("A small sample: a name and an age", from_nothing).key('n'),
+        choice(
+            "An example value that I paste",
+            Browsing::AskPastedExample(folder.clone()),
+        )
+        .key('p'),
         choice("A JSON Schema file", from_file(StartFile::Schema)).key('s'),
         choice("An example value in a file", from_file(StartFile::Example)).key('e'),
     ];
@@ -107,8 +117,15 @@ pub fn ask_start(app: &mut App, folder: String) {
 fn ask_run(app: &mut App) {
     let mut choices = Vec::new();
     let mut before = None;
-    for (index, run) in app.runs.trunks().enumerate() {
-        let label = format!("{} {}", index + 1, report::summary(run));
+    for (index, branches) in app.runs.trials().enumerate() {
+        let Some((trunk, others)) = branches.split_first() else {
+            continue;
+        };
+        let run = trunk.run();
+        let mut label = format!("{} {}", index + 1, report::summary(run));
+        for (number, branch) in (1..).zip(others) {
+            label += &format!(" · {} {}", branch_name(number), branch.run().outcome);
+        }
         let choice = choice(label, Browsing::ShowTrial(index))
             .detail(&run.id)
             .preview(diff::between_runs(before, run));
@@ -192,7 +209,7 @@ fn show_record(app: &mut App, state: Loop) {
 }
 
 /// A saved run exactly as it was recorded. If it cannot be opened, the user is told why.
-fn reopen(app: &mut App, run: Run) -> Option<Loop> {
+pub fn reopen(app: &mut App, run: Run) -> Option<Loop> {
     let job: Result<_> = match (&run.task, app.workspace.job()) {
         (Some(own), _) => job_of_record(app, own, &run.origin),
         (None, Some(open)) => Ok(open.clone()),

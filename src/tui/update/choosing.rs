@@ -1,11 +1,12 @@
 //! The pickers for commands, model, mode, strategy, examples and case.
 
-use super::{cases, improving, running, task};
+use super::{batches, improving, keeping, running, task};
 use crate::error::Result;
+use crate::files::task_setting::Setting;
 use crate::provider::{self, WithoutHttp};
 use crate::task::settings::{Mode, Strategy};
 use crate::text::clip;
-use crate::tui::action::{Action, AfterModel, Choosing, Navigation, Question};
+use crate::tui::action::{Action, AfterModel, BatchAction, Choosing, Navigation, Question};
 use crate::tui::app::{App, Stale};
 use crate::tui::commands;
 use crate::tui::effect::{DiskJob, Effect};
@@ -27,14 +28,17 @@ pub fn perform(app: &mut App, action: Choosing) {
         Choosing::Model(model, then) => use_model(app, model, then),
         Choosing::Mode(mode) => {
             app.workspace.override_mode(mode);
+            keeping::keep_choice(app, Setting::Mode(mode));
             app.touch(Stale::Task);
         }
         Choosing::Strategy(strategy) => {
             app.workspace.override_strategy(strategy);
+            keeping::keep_choice(app, Setting::Strategy(strategy));
             app.touch(Stale::Task);
         }
         Choosing::Examples(count) => {
             app.workspace.override_examples(count);
+            keeping::keep_choice(app, Setting::ExampleCount(count));
             app.touch(Stale::Task);
         }
         Choosing::Case(index) => switch_case(app, index),
@@ -146,7 +150,7 @@ pub fn use_model(app: &mut App, model: String, then: AfterModel) {
     if let Err(error) = app.connector().api_of(&model) {
         return app.complain(error);
     }
-    // The first choice becomes the default. Later ones are experiments.
+    // The first choice becomes the default. Later ones are this task's own.
     let is_first = app.workspace.settings().model.is_empty();
     let is_stored = matches!(
         WithoutHttp::of(&model),
@@ -154,13 +158,15 @@ pub fn use_model(app: &mut App, model: String, then: AfterModel) {
     );
     if is_first && !is_stored {
         app.outbox.push_disk(DiskJob::RememberModel(model.clone()));
+    } else if !is_stored {
+        keeping::keep_choice(app, Setting::Model(model.clone()));
     }
     app.workspace.override_model(model);
     app.touch(Stale::Task);
     match then {
         AfterModel::Nothing => {}
         AfterModel::Go(pace) => running::go(app, pace),
-        AfterModel::RunCases => cases::run_all(app),
+        AfterModel::RunCases => batches::perform(app, BatchAction::Run),
         AfterModel::Improve => improving::ask_budget(app),
     }
 }

@@ -1,8 +1,10 @@
 //! Changing the text of a tab: in place, in a scratch copy, or in `$EDITOR`.
 
+use super::keeping;
 use crate::error::Result;
 use crate::files::task_file::TaskFile;
 use crate::files::turns_text;
+use crate::json::{self, cleanup};
 use crate::task::TaskSpec;
 use crate::tui::action::Editing;
 use crate::tui::app::{App, Stale};
@@ -18,6 +20,9 @@ pub fn perform(app: &mut App, action: Editing) {
         Editing::OpenEditor => app.outbox.push(Effect::OpenEditor(app.focus.tab())),
         Editing::Revert => revert(app),
         Editing::RestorePrompt => restore_prompt(app),
+        Editing::KeepFeedback => keeping::keep_feedback(app),
+        Editing::EditOutputRules => keeping::edit_output_rules(app),
+        Editing::TidyJson => tidy_json(app),
     }
 }
 
@@ -65,6 +70,25 @@ fn revert(app: &mut App) {
     if let Some(saved) = app.workspace.saved_texts().get(&tab) {
         app.buffers[tab].set(saved);
         note_edit(app, tab);
+    }
+}
+
+/// With the cleanup that a reply gets, so it mends form and guesses at nothing.
+fn tidy_json(app: &mut App) {
+    let tab = app.focus.tab();
+    match cleanup::clean(app.buffers[tab].text(), &|_| true) {
+        Ok(cleaned) => {
+            app.buffers[tab].set(&(json::pretty(&cleaned.document.value) + "\n"));
+            note_edit(app, tab);
+            app.say("Mended and indented. Ctrl+Z in the editor undoes it.");
+        }
+        Err(fault) => {
+            app.buffers[tab].place_cursor(fault.span.start, false);
+            app.complain(format!(
+                "This cannot be mended without a guess: {}",
+                fault.message
+            ));
+        }
     }
 }
 

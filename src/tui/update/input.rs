@@ -150,7 +150,8 @@ fn turn_wheel(app: &mut App, at: Position, notches: isize) {
             Some(Target::Pane(pane)) => {
                 app.buffers[app.focus.front(pane)].scroll(notches * WHEEL_ROWS);
             }
-            Some(Target::CaseList) => app.cases.list_mut().step(notches),
+            Some(Target::CaseRow(_)) => app.cases.step(notches),
+            Some(Target::CasePreview) => app.cases.preview_mut().scroll(notches * WHEEL_ROWS),
             _ => {}
         },
     }
@@ -193,9 +194,9 @@ fn click_target(app: &mut App, target: Target, at: Position) {
                 perform(app, command.action.clone());
             }
         }
-        Target::CaseList => cases::click(app, at),
+        Target::CaseRow(row) => cases::click(app, row),
         Target::Pane(pane) => click_pane(app, pane, at),
-        Target::Tab(_) | Target::Attempt { .. } | Target::Choice(_) => {}
+        Target::Tab(_) | Target::Attempt { .. } | Target::Choice(_) | Target::CasePreview => {}
     }
 }
 

@@ -1,14 +1,19 @@
 //! What each message does to the `App`. There is a file for each feature.
 
 mod attaching;
+mod batches;
 mod browsing;
 mod cases;
 mod choosing;
 mod editing;
+mod eval_file;
 mod feed;
 mod gallery;
 mod improving;
 mod input;
+mod keeping;
+mod labelling;
+mod mending;
 mod navigation;
 mod probing;
 mod refresh;
@@ -28,6 +33,7 @@ use super::app::{App, Stale};
 use super::effect::{DiskDone, DiskJob};
 use super::message::AppMessage;
 use crate::files::expand_home;
+use crate::files::init::Start;
 use crate::tui::action::{Action, Departure, ImproveOrder, Question};
 use std::path::PathBuf;
 
@@ -57,7 +63,7 @@ pub fn update(app: &mut App, message: AppMessage) -> bool {
             app.touch(Stale::Content);
         }
         AppMessage::Call(ticket, news) => running::take_news(app, ticket, news),
-        AppMessage::Batch(ticket, news) => cases::take_news(app, ticket, news),
+        AppMessage::Batch(ticket, news) => batches::take_news(app, ticket, news),
         AppMessage::Improve(ticket, news) => improving::take_news(app, ticket, news),
         AppMessage::ConsentNeeded(question, answer) => running::ask_consent(app, &question, answer),
         AppMessage::ModelsListed { provider, models } => {
@@ -83,6 +89,8 @@ fn perform(app: &mut App, action: Action) {
         Action::Run(action) => running::perform(app, action),
         Action::Choose(action) => choosing::perform(app, action),
         Action::Cases(action) => cases::perform(app, action),
+        Action::Batch(action) => batches::perform(app, action),
+        Action::Label(action) => labelling::perform(app, action),
         Action::Improve(action) => improving::perform(app, action),
         Action::Browse(action) => browsing::perform(app, action),
         Action::Feed(action) => feed::perform(app, action),
@@ -96,6 +104,11 @@ fn perform(app: &mut App, action: Action) {
 fn answer(app: &mut App, question: Question, text: String) {
     match question {
         Question::Search => navigation::search_for(app, text),
+        Question::SearchCases => cases::search_for(app, text),
+        Question::NameOfBatch => batches::rename(app, text),
+        Question::FileForReport => batches::write_report(app, expand_home(text).into()),
+        Question::ValueOfField(draft, path) => mending::take_value(app, draft, &path, &text),
+        Question::IdOfCase(case) => labelling::rename(app, *case, text),
         Question::Model(then) => choosing::use_model(app, text, then),
         Question::ModelOf { provider, then } => {
             choosing::use_model(app, choosing::model_of(&provider, &text), then);
@@ -116,6 +129,10 @@ fn answer(app: &mut App, question: Question, text: String) {
         Question::FolderForNewTask => browsing::ask_start(app, expand_home(text)),
         Question::FileToStartFrom { folder, file } => {
             let start = file.start(PathBuf::from(expand_home(text)));
+            saving::guard_edits(app, Departure::CreateTask { folder, start });
+        }
+        Question::ExampleToStartFrom { folder } => {
+            let start = Start::Pasted(text);
             saving::guard_edits(app, Departure::CreateTask { folder, start });
         }
         Question::FolderToSaveIn(request) => {
@@ -159,6 +176,10 @@ fn take_from_disk(app: &mut App, done: DiskDone) {
         DiskDone::Exported(path, kind) => sharing::report_export(app, &path, kind),
         DiskDone::ExportWouldReplace(export) => sharing::ask_to_replace(app, export),
         DiskDone::BranchStored(id, run) => app.runs.note_stored(id, &run),
+        DiskDone::BatchesListed(home, notes) => batches::take_stored(app, &home, notes),
+        DiskDone::BatchRead(started, runs) => batches::take_read(app, started, runs),
+        DiskDone::Amended(revision, deed) => labelling::report(app, revision, deed),
+        DiskDone::Unamended(deed) => labelling::report_undo(app, &deed),
         DiskDone::HistoryListed(view, entries) => browsing::offer_history(app, view, entries),
         DiskDone::RunLoaded(run) => browsing::show_stored(app, run),
         DiskDone::Decided { id, state } => reviewing::report(app, id, state),

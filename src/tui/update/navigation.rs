@@ -82,8 +82,11 @@ fn step_issue(app: &mut App, step: isize) {
 }
 
 fn step_lines(app: &mut App, step: isize) {
+    if app.focus.shows_cases() && app.focus.is_zoomed() {
+        return app.cases.preview_mut().scroll(step);
+    }
     if app.focus.shows_cases() {
-        return app.cases.list_mut().step(step);
+        return app.cases.step(step);
     }
     let tab = app.focus.tab();
     let issue_before = app.runs.issue_index();
@@ -98,7 +101,7 @@ fn step_lines(app: &mut App, step: isize) {
 
 fn page_rows(app: &App) -> isize {
     if app.focus.shows_cases() {
-        app.cases.list().buffer().page()
+        app.cases.page()
     } else {
         app.buffers[app.focus.tab()].page()
     }

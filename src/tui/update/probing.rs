@@ -126,9 +126,16 @@ pub fn highlight(app: &mut App) {
     }
     let lit = |span| Mark::signed(span, theme::SELECTED, '▶');
     let finding = evidence::finding(app);
-    let in_input = finding.as_ref().and_then(|finding| finding.in_input);
+    let in_input = match &finding {
+        Some(finding) => finding.in_input,
+        None if app.shows_own_run() && !app.focus.edits(Tab::Input) => {
+            app.grading.place_in_input(app.runs.issue_index())
+        }
+        None => None,
+    };
     app.buffers[Tab::Input].set_highlight(in_input.map(lit));
     if let Some(finding) = finding {
+        app.buffers[Tab::Errors].highlight = None;
         let reply = &mut app.buffers[app.focus.reply_tab()];
         reply.caret_label = None;
         reply.set_highlight(Some(lit(finding.in_reply)));

@@ -19,10 +19,15 @@ pub fn refresh(app: &mut App) {
     }
     if stale >= Stale::Content {
         judge_again(app);
-        fill_tabs(app);
-        if app.focus.shows_cases() {
-            app.cases.fill_list(app.workspace.cases());
+        if app.focus.shows_cases() || app.focus.is_in_front(Tab::Diff) {
+            app.update_board();
         }
+        app.grading = content::wrong::grading(app);
+        fill_tabs(app);
+    }
+    if app.focus.shows_cases() {
+        let preview = content::case_preview::describe(&app.cases);
+        app.cases.preview_mut().show(&preview);
     }
     if stale >= Stale::Highlight {
         highlight_issue(app);
@@ -133,7 +138,7 @@ fn fill_tabs(app: &mut App) {
         }
     }
     let reply_tab = app.focus.reply_tab();
-    app.buffers[reply_tab].marks = app.shown_attempt().map(marks::of_reply).unwrap_or_default();
+    app.buffers[reply_tab].marks = marks::of_reply(app);
     if app.focus.is_in_front(Tab::Sent) {
         app.buffers[Tab::Sent].marks = content::sent::marks(app);
     }

@@ -268,6 +268,7 @@ fn branch(app: &mut App) {
 pub fn cancel(app: &mut App) {
     app.outbox.push(Effect::Cancel);
     app.cases.stop();
+    super::batches::read_those_on_screen(app);
     if app.improving.is_running() {
         app.improving.stop();
         app.say("The search is stopped. With the same folder, it goes on from here.");

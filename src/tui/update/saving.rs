@@ -1,7 +1,7 @@
 //! Saving the task and its cases, and asking before edits are lost. `files::save` does the writing.
 
 use super::browsing::{self};
-use super::task;
+use super::{keeping, task};
 use crate::files::save::{Addition, Destination, EditedTask, InputFate, SavePlan, Saved};
 use crate::task::case::{edge_cases, unused_id};
 use crate::tui::action::{Action, AfterSave, Departure, Question, SaveRequest, Saving};
@@ -171,6 +171,7 @@ fn ask_input_fate(app: &mut App, edited: &EditedTask, request: &SaveRequest) {
 
 /// A copy replaces nothing, so there is nothing to ask.
 pub fn save_in(app: &mut App, folder: PathBuf, request: SaveRequest) {
+    keeping::write_held_choices(app);
     if let Some(edited) = edited_task(app) {
         let fate = edited.plain_input_fate().unwrap_or(InputFate::NewCase);
         write(app, edited, Destination::NewFolder(folder), fate, request);

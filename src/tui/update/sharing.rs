@@ -6,6 +6,7 @@ use crate::repair::Run;
 use crate::report::{document, wire};
 use crate::tui::action::{Action, Export, ExportFormat, ExportKind, Question, Sharing};
 use crate::tui::app::App;
+use crate::tui::content::case_rows;
 use crate::tui::effect::{DiskJob, Effect};
 use crate::tui::parts::{Choice, Dialog};
 use std::path::{Path, PathBuf};
@@ -47,8 +48,10 @@ fn copy(app: &mut App) {
     let tab = app.focus.tab();
     let buffer = &app.buffers[tab];
     let selection = buffer.selection().of(buffer.text());
+    let rows;
     let (name, text) = if app.focus.shows_cases() {
-        ("the cases", app.cases.list().buffer().text())
+        rows = case_rows::all(&app.cases);
+        ("the cases", rows.as_str())
     } else if app.focus.is_editing() && !selection.is_empty() {
         ("the selection", selection)
     } else {

@@ -1,6 +1,6 @@
 //! What is on screen when the workbench opens.
 
-use super::{browsing, feed, gallery, refresh};
+use super::{batches, browsing, eval_file, feed, gallery, refresh};
 use crate::error::Result;
 use crate::gallery::WELCOME;
 use crate::provider::Connector;
@@ -17,6 +17,7 @@ pub fn start(connector: Connector, mut opened: Opened, overrides: Overrides, mou
     if let Some(warning) = warning {
         app.complain(warning);
     }
+    batches::look_for_stored(&mut app);
     refresh(&mut app);
     app
 }
@@ -37,6 +38,7 @@ pub fn show_first(app: &mut App, view: FirstView) -> Awaited {
             app.say("Reading the rest of this run…");
             return Awaited::WholeRecord(reading);
         }
+        FirstView::Records(file) if file.is_of_an_eval() => eval_file::open(app, file),
         FirstView::Records(file) => feed::open_file(app, file),
         FirstView::Tap { news, variables } => {
             feed::open_tap(app, variables);

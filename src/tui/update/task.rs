@@ -1,11 +1,11 @@
 //! Taking in a task from disk, and taking the user to its mistakes.
 
-use super::refresh;
+use super::{batches, refresh};
 use crate::error::Error;
 use crate::task::Case;
 use crate::tui::app::{App, Stale};
 use crate::tui::effect::DiskJob;
-use crate::tui::parts::{Absorbed, CaseBoard, Opened, Problem, Runs};
+use crate::tui::parts::{Absorbed, CaseBoard, Labelling, Opened, Problem, Runs};
 use crate::tui::tabs::Tab;
 
 /// Starts afresh on a task.
@@ -19,6 +19,8 @@ pub fn open(app: &mut App, mut opened: Opened) {
     app.focus.start_over();
     app.runs = Runs::default();
     app.cases = CaseBoard::default();
+    app.labelling = Labelling::default();
+    batches::look_for_stored(app);
     app.touch(Stale::Task);
     refresh(app);
 }

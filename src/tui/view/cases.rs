@@ -1,164 +1,93 @@
-//! The cases screen: a grid of results, the bars, the top paths, and the list.
+//! The cases screen: what the batch adds up to, the list, and the selected case.
 
-use super::{READING, draw_scrolled, focused_border, resting_border, span};
-use crate::score::tally::Tally;
-use crate::score::{self, Effort};
-use crate::task::Case;
-use crate::tui::action::CaseFilter;
+use super::{READING, batch_summary, draw_scrolled, focused_border, resting_border, span, titled};
 use crate::tui::app::App;
-use crate::tui::parts::{CaseBoard, CaseSign, Target};
+use crate::tui::content::{batch_words, case_rows};
+use crate::tui::parts::{CaseBoard, Target};
 use crate::tui::theme;
+use crate::tui::widget::Syntax;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::style::Modifier;
 use ratatui::text::Line;
-use ratatui::widgets::{Block, Paragraph};
 
-const GRID_ROWS: usize = 3;
-const SUMMARY_HEIGHT: u16 = 7;
-const BARS_WIDTH: u16 = 47;
-const PATHS_SHOWN: usize = 5;
+/// From this width on, the selected case is beside the list, and not under it.
+const WIDE: u16 = 130;
+/// With fewer rows than this, the list has them all.
+const ROOM_FOR_BOTH: u16 = 9;
 
 pub fn draw(frame: &mut Frame<'_>, app: &mut App, area: Rect) {
-    let board = &app.cases;
-    let cases = app.workspace.cases();
-    let grid = grid(board, cases, area.width);
-    let has_room_for_summary = area.height > 2 * SUMMARY_HEIGHT;
-    let [top, summary, list] = Layout::vertical([
-        Constraint::Length(grid.len() as u16 + 2),
-        Constraint::Length(if has_room_for_summary {
-            SUMMARY_HEIGHT
-        } else {
-            0
-        }),
-        Constraint::Fill(1),
-    ])
-    .areas(area);
-    let [left, right] =
-        Layout::horizontal([Constraint::Length(BARS_WIDTH), Constraint::Fill(1)]).areas(summary);
-
-    draw_panel(frame, &progress(board, cases), grid, top);
-    let tally = board.tally();
-    let mut title = match tally.f1() {
-        Some(f1) => format!("Results, F1 {f1:.2}"),
-        None => "Results".into(),
-    };
-    if board.before().is_some() {
-        title += ", against before the last edit";
+    if app.focus.is_zoomed() {
+        return draw_preview(frame, app, area);
     }
-    draw_panel(frame, &title, bars(board), left);
-    if tally.all_fields.faults() > 0 {
-        draw_panel(frame, "Wrong, invented, missed", top_fields(tally), right);
+    let rest = batch_summary::draw(frame, &app.cases, area);
+    let [list, preview] = if rest.width >= WIDE {
+        Layout::horizontal([Constraint::Fill(1); 2]).areas(rest)
+    } else if rest.height < ROOM_FOR_BOTH {
+        [rest, Rect::default()]
     } else {
-        draw_panel(frame, "Top error paths", top_paths(tally), right);
-    }
-    draw_list(frame, app, list);
-}
-
-fn titled(border: Block<'static>, title: &str) -> Block<'static> {
-    let style = theme::STRONG.remove_modifier(Modifier::DIM);
-    border.title(span(&format!(" {title} "), style))
-}
-
-fn draw_panel(frame: &mut Frame<'_>, title: &str, lines: Vec<Line<'_>>, area: Rect) {
-    let border = titled(resting_border(), title);
-    frame.render_widget(Paragraph::new(lines).block(border), area);
-}
-
-fn grid(board: &CaseBoard, cases: &[Case], width: u16) -> Vec<Line<'static>> {
-    let per_row = usize::from(width.saturating_sub(3) / 2).max(1);
-    // A grid too large for its rows follows the results as they come.
-    let rows_done = board.tally().rows.len().div_ceil(per_row);
-    let cell = |case| {
-        let symbol = format!(" {}", board.sign_of(case).symbol());
-        span(&symbol, theme::of_mark(&symbol))
+        // A short list leaves its rows to the case.
+        let needed = app.cases.rows().len().clamp(1, usize::from(rest.height)) as u16 + 2;
+        let height = needed.min(rest.height / 2);
+        Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(rest)
     };
-    cases
-        .chunks(per_row)
-        .skip(rows_done.saturating_sub(GRID_ROWS))
-        .take(GRID_ROWS)
-        .map(|row| row.iter().map(cell).collect())
-        .collect()
-}
-
-fn progress(board: &CaseBoard, cases: &[Case]) -> String {
-    let done = cases
-        .iter()
-        .filter(|case| board.sign_of(case) != CaseSign::NotRun)
-        .count();
-    let mut text = format!("{done} of {} run", cases.len());
-    if board.is_running() {
-        text += ", running…";
-    } else if let Some(test) = board.test() {
-        text += &format!(" · {test}");
-    }
-    text
-}
-
-fn bars(board: &CaseBoard) -> Vec<Line<'static>> {
-    let mut lines = Vec::new();
-    let tally = board.tally();
-    for effort in Effort::ALL {
-        let label = match effort {
-            Effort::FirstTry => "✓ first try",
-            Effort::AfterCleanup => "~ after cleanup",
-            Effort::AfterRepair => "↻ after repair",
-            Effort::Failed => "✗ failed",
-        };
-        let was = board.before().map(|before| before.with_effort(effort));
-        lines.push(bar(label, tally.with_effort(effort), tally.rows.len(), was));
-    }
-    let (right, labelled) = tally.right();
-    let was = board.before().map(|before| before.right().0);
-    lines.push(bar("  right (⚠ not)", right, labelled, was));
-    lines
-}
-
-fn bar(label: &str, count: usize, total: usize, was: Option<usize>) -> Line<'static> {
-    let bar = score::bar(score::share(count, total), 12);
-    let mut text = format!(" {label:<16}{bar} {count}/{total}");
-    if let Some(was) = was {
-        text += &format!("  was {was}");
-    }
-    Line::from(span(&text, theme::of_mark(label)))
-}
-
-fn top_paths(tally: &Tally) -> Vec<Line<'static>> {
-    let mut lines = Vec::new();
-    for (path, count) in score::top(&tally.paths, PATHS_SHOWN) {
-        let text = format!("{count:>4} {}", score::readable(&path));
-        lines.push(Line::from(span(&text, theme::PLAIN)));
-    }
-    lines
-}
-
-/// The worst fields, and then the top error paths as far as there is room.
-fn top_fields(tally: &Tally) -> Vec<Line<'static>> {
-    let mut lines = Vec::new();
-    for (path, field) in tally.worst_fields().into_iter().take(PATHS_SHOWN) {
-        if field.faults() > 0 {
-            let counts = format!("{:>3}{:>4}{:>4}", field.wrong, field.invented, field.missed);
-            let text = format!("{counts} {}", score::readable(path));
-            lines.push(Line::from(span(&text, theme::PLAIN)));
-        }
-    }
-    if !tally.paths.is_empty() {
-        lines.truncate(PATHS_SHOWN - 2);
-        lines.push(Line::from(span(" Top error paths", theme::STRONG)));
-        lines.extend(top_paths(tally));
-    }
-    lines
+    draw_list(frame, app, list);
+    draw_preview(frame, app, preview);
 }
 
 fn draw_list(frame: &mut Frame<'_>, app: &mut App, area: Rect) {
-    let title = match app.cases.filter() {
-        CaseFilter::All => "Cases".into(),
-        CaseFilter::Failures => "Cases that failed or are wrong".into(),
-        CaseFilter::Path(path) => format!("Cases with an error at {}", score::readable(path)),
-    };
-    let border = titled(focused_border(), &title);
+    let board = &mut app.cases;
+    let mut border = titled(focused_border(), &list_title(board));
+    if !board.rows().is_empty() {
+        let position = format!(" {}/{} ", board.selected_row() + 1, board.rows().len());
+        border = border.title_bottom(Line::from(position).right_aligned());
+    }
     let inner = border.inner(area);
     frame.render_widget(border, area);
-    draw_scrolled(frame, app.cases.list_mut().buffer_mut(), inner, READING);
-    app.mouse.add_target(inner, Target::CaseList);
+    if board.rows().is_empty() {
+        let hint = if board.is_narrowed() {
+            " No case matches. p chooses another filter, and Esc clears a search."
+        } else {
+            " This task has no cases. In the panes, + saves the input as one."
+        };
+        frame.render_widget(span(hint, theme::DIM), inner);
+    }
+
+    let top = board.scroll_to_fit(inner.height.into());
+    let end = board.rows().len().min(top + usize::from(inner.height));
+    let lines = case_rows::of(board, &board.rows()[top.min(end)..end]);
+    for ((row, line), place) in (top..).zip(lines).zip(inner.rows()) {
+        let style = theme::of_mark(&line);
+        if row == board.selected_row() {
+            frame.render_widget(span(&format!("▶{line}"), style), place);
+            frame.buffer_mut().set_style(place, theme::SELECTED);
+        } else {
+            frame.render_widget(span(&format!(" {line}"), style), place);
+        }
+        app.mouse.add_target(place, Target::CaseRow(row));
+    }
+}
+
+fn list_title(board: &CaseBoard) -> String {
+    let mut title = batch_words::filter_name(board.filter());
+    if !board.query().is_empty() {
+        title += &format!(", with \"{}\"", board.query());
+    }
+    title
+}
+
+fn draw_preview(frame: &mut Frame<'_>, app: &mut App, area: Rect) {
+    let board = &mut app.cases;
+    let id = board
+        .selected_case()
+        .map_or("", |case| &board.cases()[case].id);
+    let border = if app.focus.is_zoomed() {
+        titled(focused_border(), id)
+    } else {
+        titled(resting_border(), id)
+    };
+    let inner = border.inner(area);
+    frame.render_widget(border, area);
+    board.preview_mut().syntax = Syntax::Marked;
+    draw_scrolled(frame, board.preview_mut(), inner, READING);
+    app.mouse.add_target(inner, Target::CasePreview);
 }

@@ -1,6 +1,7 @@
 //! The bottom row: the keys that matter most just now.
 
 use super::span;
+use crate::text::width;
 use crate::tui::app::App;
 use crate::tui::key::Key;
 use crate::tui::parts::{Overlay, PageKind, Target};
@@ -26,7 +27,7 @@ impl KeyHint {
     }
 
     fn width(&self) -> u16 {
-        (self.label().chars().count() + self.words.len() + 3) as u16
+        (width(&self.label()) + width(self.words) + 3) as u16
     }
 }
 
@@ -50,13 +51,16 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App, area: Rect) {
 }
 
 fn hints(app: &App) -> Vec<KeyHint> {
-    let pairs = match app.overlay {
+    let pairs = match &app.overlay {
+        Overlay::Dialog(dialog) if dialog.choice_count() == 0 => {
+            vec![(Key::Enter, "done"), (Key::Esc, "close")]
+        }
         Overlay::Dialog(_) => vec![
             (Key::Down, "select"),
             (Key::Enter, "choose"),
             (Key::Esc, "close"),
         ],
-        Overlay::Page(PageKind::Help | PageKind::Improving, _) => {
+        Overlay::Page(PageKind::Help | PageKind::Differences | PageKind::Improving, _) => {
             vec![(Key::Down, "scroll"), (Key::Esc, "close")]
         }
         Overlay::Page(PageKind::Tap, _) => vec![

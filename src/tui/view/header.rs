@@ -1,8 +1,9 @@
 //! The top row: the task and its settings, and facts about the run.
 
 use super::span;
+use crate::gallery;
 use crate::provider::WithoutHttp;
-use crate::text::{count, duration};
+use crate::text::{count, duration, width};
 use crate::tui::app::App;
 use crate::tui::theme;
 use ratatui::Frame;
@@ -27,7 +28,7 @@ pub fn draw(frame: &mut Frame<'_>, app: &App, area: Rect) {
 
     let room = usize::from(area.width).saturating_sub(left.width() + 3);
     let mut facts = facts(app);
-    while facts.join(" · ").chars().count() > room {
+    while width(&facts.join(" · ")) > room {
         facts.pop();
     }
     let right = span(&format!("{} ", facts.join(" · ")), theme::PLAIN);
@@ -48,6 +49,16 @@ fn settings(app: &App) -> String {
             " · {} · {} mode",
             short_name(&settings.model),
             settings.mode
+        );
+    }
+    if let (Some(exhibit), Some(state)) = (app.explanation(), app.runs.state())
+        && !app.focus.shows_cases()
+    {
+        let settings = &state.settings;
+        let (number, entries) = gallery::position(&exhibit.name).unwrap_or_default();
+        return format!(
+            " · {} {number}/{entries} · {} mode · {}",
+            exhibit.name, settings.mode, settings.strategy
         );
     }
     let settings = app.workspace.settings();

@@ -2,6 +2,7 @@
 
 mod added;
 mod attachments;
+mod batch_summary;
 mod cases;
 mod footer;
 mod header;
@@ -23,7 +24,7 @@ use super::widget::text_view::Look;
 use crate::text::stand_in;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
-use ratatui::style::Style;
+use ratatui::style::{Modifier, Style};
 use ratatui::text::Span;
 use ratatui::widgets::{Block, BorderType};
 
@@ -112,6 +113,11 @@ fn resting_border() -> Block<'static> {
     Block::bordered()
         .border_type(BorderType::Rounded)
         .border_style(theme::DIM)
+}
+
+fn titled(border: Block<'static>, title: &str) -> Block<'static> {
+    let style = theme::STRONG.remove_modifier(Modifier::DIM);
+    border.title(span(&format!(" {title} "), style))
 }
 
 /// Draws a buffer inside a border, with a scrollbar's thumb on that border.

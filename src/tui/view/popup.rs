@@ -33,6 +33,10 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App, screen: Rect) {
         Overlay::Dialog(dialog) if dialog.takes_many_lines() => {
             draw_text_box(frame, dialog, screen);
         }
+        Overlay::Page(PageKind::Differences, page) => {
+            let inner = draw_box(frame, screen, "What differs", screen.height);
+            draw_scrolled(frame, page, inner, READING);
+        }
         Overlay::Dialog(dialog) => draw_dialog(frame, dialog, screen, &mut app.mouse),
     }
 }

@@ -109,6 +109,9 @@ fn branch_row(app: &App, branch: usize, columns: usize) -> Vec<Chip> {
         row.push(chip);
     }
     row.push(Chip::plain(&tail(runs, branch), theme::WARNING));
+    if is_selected && !app.shows_own_run() {
+        row.push(Chip::plain("  (of another input)", theme::WARNING));
+    }
     row
 }
 
@@ -127,17 +130,21 @@ fn first_that_fits(chips: &[Chip], must_show: usize, columns: usize) -> usize {
 fn attempt_chip(app: &App, branch: usize, index: usize) -> Option<Chip> {
     let runs = &app.runs;
     let attempt = runs.shown(branch, index)?;
+    let run = runs.branches()[branch].run();
+    let is_last = index + 1 == run.attempts.len();
+    let wrong = app.grading.wrong_in(branch);
     let verdict = match attempt.finish {
         Finish::Unfinished if runs.flight_on(branch).is_some() => "… running".into(),
-        Finish::Unfinished => format!("✗ {}", runs.branches()[branch].run().outcome),
+        Finish::Unfinished => format!("✗ {}", run.outcome),
         _ if app.awaits_validator(attempt) => "⚠ not validated".into(),
+        _ if is_last && wrong > 0 => format!("⚠ valid, wrong ×{wrong}"),
         _ => shown(attempt.label()),
     };
     let mut text = format!("{} {verdict}", index + 1);
     if !attempt.warnings.is_empty() {
         text += " ⚠ doubtful";
     }
-    if !attempt.damage.is_empty() {
+    if !attempt.damage.is_empty() || (is_last && !run.lasting_damage().is_empty()) {
         text += " ⚠ damage";
     }
     if !attempt.retries.is_empty() {

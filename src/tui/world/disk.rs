@@ -8,8 +8,9 @@ use crate::history::review::Decision;
 use crate::history::{Filter, History, Recorder};
 use crate::limits;
 use crate::provider::api;
+use crate::report;
 use crate::task::config::Config;
-use crate::tui::action::HistoryView;
+use crate::tui::action::{Export, ExportKind, HistoryView};
 use crate::tui::effect::{DiskDone, DiskJob};
 use crate::tui::message::AppMessage;
 use crate::tui::parts::Opened;
@@ -109,6 +110,40 @@ impl Disk {
             DiskJob::StoreCase(mut run) => {
                 self.recorder.store(&mut run)?;
                 Ok(DiskDone::Nothing)
+            }
+            DiskJob::StoreInBatch(batch, mut run, job) => {
+                self.recorder.store_in(&batch, &mut run, &job.checker)?;
+                Ok(DiskDone::Nothing)
+            }
+            DiskJob::ListBatches(home) => {
+                let mut notes = Vec::new();
+                if let Some(history) = History::existing(&self.config.data_folder)? {
+                    notes = history.batches(&home)?;
+                }
+                Ok(DiskDone::BatchesListed(home, notes))
+            }
+            DiskJob::ReadBatch(started) => {
+                let runs = self.history()?.runs_of_batch(started)?;
+                Ok(DiskDone::BatchRead(started, runs))
+            }
+            DiskJob::RenameBatch(started, name) => {
+                if let Some(history) = History::existing(&self.config.data_folder)? {
+                    history.rename_batch(started, &name)?;
+                }
+                Ok(DiskDone::Nothing)
+            }
+            DiskJob::WriteReport(order) => self.work(DiskJob::Export(Export {
+                text: report::eval::html_of(order.baseline.as_ref(), &order.shown),
+                path: order.path,
+                kind: ExportKind::Other,
+            })),
+            DiskJob::Amend(edit) => {
+                let revision = files::amend::amend(&edit.file, &edit.case, &edit.amendment)?;
+                Ok(DiskDone::Amended(revision, edit.deed))
+            }
+            DiskJob::Unamend(revision, deed) => {
+                revision.undo()?;
+                Ok(DiskDone::Unamended(deed))
             }
             DiskJob::StoreBranch(id, mut run) => {
                 self.recorder.store(&mut run)?;

@@ -74,12 +74,9 @@ impl Runs {
         self.trials.len()
     }
 
-    /// The run that each trial began with.
-    pub fn trunks(&self) -> impl Iterator<Item = &Run> {
-        self.trials
-            .iter()
-            .filter_map(|trial| trial.branches.first())
-            .map(Branch::run)
+    /// The branches of each, of which the first is the run that it began with.
+    pub fn trials(&self) -> impl Iterator<Item = &[Branch]> {
+        self.trials.iter().map(|trial| trial.branches.as_slice())
     }
 
     pub fn trial_index(&self) -> usize {

@@ -13,12 +13,14 @@ pub use problem::{Problem, ProblemKind};
 use super::{Buffers, TabTexts};
 use crate::files::save::EditedTask;
 use crate::files::task_file::{TASK_FILE, TaskFile};
-use crate::repair::{Job, Loop};
+use crate::files::task_setting::Setting;
+use crate::repair::{Job, Loop, Run};
 use crate::task::settings::{Mode, ModelLayer, RepairLayer, Settings, Strategy};
 use crate::task::{Attachment, Case, Vars};
 use crate::tui::tabs::Tab;
 use examples::ExampleNeeds;
 use foresight::Foresight;
+use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -27,13 +29,15 @@ pub struct Workspace {
     file: TaskFile,
     /// The text of the saved tabs, as on disk.
     saved: TabTexts,
-    cases: Vec<Case>,
+    cases: Arc<Vec<Case>>,
     /// The case that the input came from.
     case: Case,
     /// Those on screen. They begin as the case's.
     attachments: Vec<Attachment>,
     input_file: Option<PathBuf>,
     overrides: Overrides,
+    /// Those of the pickers, while the task has no file to show them as unsaved in.
+    held_choices: Vec<Setting>,
     compiled: Compiled,
     problems: Vec<Problem>,
     request_warnings: Vec<String>,
@@ -81,11 +85,12 @@ impl Workspace {
         Self {
             saved: opened.texts(&case.input),
             file: opened.file,
-            cases: opened.cases,
+            cases: Arc::new(opened.cases),
             attachments: case.attachments.clone(),
             case,
             input_file: opened.input_file,
             overrides,
+            held_choices: Vec::new(),
             compiled: Compiled::Broken,
             problems: Vec::new(),
             request_warnings: Vec::new(),
@@ -124,7 +129,7 @@ impl Workspace {
         self.input_file.as_ref()
     }
 
-    pub fn cases(&self) -> &[Case] {
+    pub fn cases(&self) -> &Arc<Vec<Case>> {
         &self.cases
     }
 
@@ -137,7 +142,27 @@ impl Workspace {
     }
 
     pub fn case_index(&self) -> Option<usize> {
-        self.cases.iter().position(|case| case.id == self.case.id)
+        position_of(&self.case, &self.cases)
+    }
+
+    /// The label of a run's case as it now is, or else as it was.
+    pub fn label_of<'w>(&'w self, run: &'w Run) -> Option<&'w Value> {
+        let alike = || self.cases.iter().filter(|case| case.input == run.input);
+        let own = alike().find(|case| case.id == run.id);
+        // The case on screen may have been renamed since it ran.
+        match own.or_else(|| alike().find(|case| case.id == self.case.id)) {
+            Some(case) => case.expect.as_ref(),
+            None => run.expect.as_ref(),
+        }
+    }
+
+    /// What history knows this task's batches by.
+    pub fn home(&self) -> String {
+        if self.file.is_built_in {
+            return format!("built in: {}", self.file.name);
+        }
+        let path = std::path::absolute(&self.file.path).unwrap_or_default();
+        path.display().to_string()
     }
 
     pub fn settings(&self) -> &Settings {
@@ -158,6 +183,14 @@ impl Workspace {
 
     pub fn override_strategy(&mut self, strategy: Strategy) {
         self.overrides.repair.strategy = Some(strategy);
+    }
+
+    pub fn hold_choice(&mut self, setting: Setting) {
+        self.held_choices.push(setting);
+    }
+
+    pub fn take_held_choices(&mut self) -> Vec<Setting> {
+        std::mem::take(&mut self.held_choices)
     }
 
     pub fn job(&self) -> Option<&Arc<Job>> {
@@ -241,7 +274,7 @@ impl Workspace {
         Ok(EditedTask {
             on_disk: self.file.clone(),
             edited: self.edited_file(buffers)?,
-            cases: self.cases.clone(),
+            cases: self.cases.to_vec(),
             case: Case {
                 attachments: self.attachments.clone(),
                 ..self.case.clone()
@@ -284,7 +317,8 @@ impl Workspace {
         buffers: &mut Buffers,
     ) -> Absorbed {
         if input.is_none()
-            && let Some(case) = opened.cases.iter().find(|case| case.id == self.case.id)
+            && let Some(case) =
+                position_of(&self.case, &opened.cases).map(|index| &opened.cases[index])
         {
             if !self.are_attachments_edited() {
                 self.attachments = case.attachments.clone();
@@ -304,7 +338,22 @@ impl Workspace {
         }
         self.file = opened.file;
         self.example_needs.forget_request();
-        self.cases = opened.cases;
+        self.cases = Arc::new(opened.cases);
         absorbed
     }
+}
+
+/// Where a case now is. It may have been edited or renamed, and an id may be just a line number.
+fn position_of(case: &Case, cases: &[Case]) -> Option<usize> {
+    if case.id.is_empty() {
+        return None;
+    }
+    let has_id = |other: &Case| other.id == case.id;
+    let has_content = |other: &Case| {
+        other.input == case.input && other.vars == case.vars && other.attach == case.attach
+    };
+    let find = |test: &dyn Fn(&Case) -> bool| cases.iter().position(test);
+    find(&|other| has_id(other) && has_content(other))
+        .or_else(|| find(&has_content))
+        .or_else(|| find(&has_id))
 }

@@ -1,0 +1,111 @@
+//! The selected case, beside the list: its input, its answers, and all that is wrong with it.
+
+use super::{diff, wrong};
+use crate::json;
+use crate::repair::Run;
+use crate::text::clip;
+use crate::tui::parts::CaseBoard;
+use serde_json::Value;
+
+/// A longer input would push the answer out of view. Enter shows all of it.
+const INPUT_CHARS: usize = 220;
+const VALUE_CHARS: usize = 2000;
+const LINES_OF_A_KIND: usize = 50;
+
+pub fn describe(board: &CaseBoard) -> String {
+    let Some(index) = board.selected_case() else {
+        return String::new();
+    };
+    let case = &board.cases()[index];
+    let mut lines = vec![format!("Input  {}", on_one_line(&case.input, INPUT_CHARS))];
+    let run = board.run(index);
+    if let Some(run) = run {
+        lines.push(format!("Now    {}", answer(run)));
+    }
+    if let Some(before) = board.baseline().and_then(|batch| batch.run(index)) {
+        lines.push(format!("Was    {}", earlier_answer(before, run)));
+    }
+    if let Some(run) = run {
+        lines.extend(faults(board, run, case.expect.as_ref()));
+    }
+    if let Some(label) = &case.expect {
+        lines.push(format!("Label  {}", value_line(label)));
+    }
+    lines.join("\n")
+}
+
+/// For the Diff tab of a case that was opened.
+pub fn against_baseline(board: &CaseBoard, case: usize, now: &Run) -> Option<String> {
+    let baseline = board.baseline()?;
+    let before = baseline.run(case)?;
+    let mut lines = vec![
+        format!("── Against {}", baseline.note.name),
+        format!("Was {}", earlier_answer(before, Some(now))),
+    ];
+    if let (Some(old), Some(new)) = (&before.value, &now.value) {
+        lines.extend(diff::changed_values(old, new, &[]));
+    }
+    Some(lines.join("\n") + "\n")
+}
+
+pub fn answer(run: &Run) -> String {
+    if let Some(value) = &run.value {
+        return value_line(value);
+    }
+    match run.calls().last() {
+        Some(last) if !last.raw.trim().is_empty() => {
+            format!("✗ {}", on_one_line(&last.raw, INPUT_CHARS))
+        }
+        _ => format!("✗ {}", on_one_line(&run.reason, VALUE_CHARS)),
+    }
+}
+
+fn earlier_answer(before: &Run, now: Option<&Run>) -> String {
+    match (&before.value, now.and_then(|run| run.value.as_ref())) {
+        (Some(old), Some(new)) if json::same(old, new) => "the same".into(),
+        _ => answer(before),
+    }
+}
+
+fn faults(board: &CaseBoard, run: &Run, label: Option<&Value>) -> Vec<String> {
+    let mut lines = Vec::new();
+    let Some(last) = run.attempts.last() else {
+        return lines;
+    };
+    for issue in last.issues.iter().take(LINES_OF_A_KIND) {
+        lines.push(format!("✗ {issue}").replace('\n', " "));
+    }
+    let Some(value) = &run.value else {
+        return lines;
+    };
+    if let (Some(job), Some(label)) = (board.job(), label) {
+        let fields = wrong::differing(&job.checker, label, value);
+        for field in fields.iter().take(LINES_OF_A_KIND) {
+            let words = wrong::describe(field, &fields);
+            lines.push(format!("⚠ {}: {words}", field.path));
+        }
+    }
+    for damage in run.lasting_damage().into_iter().take(LINES_OF_A_KIND) {
+        lines.push(format!("⚠ Damage: {} {}", damage.place, damage.message));
+    }
+    for warning in &last.warnings {
+        lines.push(format!("⚠ Doubtful: {} {}", warning.place, warning.message));
+    }
+    for doubt in last.doubts.iter().take(LINES_OF_A_KIND) {
+        lines.push(format!("? {}", doubt.describe(value)));
+    }
+    lines
+}
+
+fn value_line(value: &Value) -> String {
+    clip(&json::one_line(value), VALUE_CHARS).into_owned()
+}
+
+pub fn on_one_line(text: &str, most_chars: usize) -> String {
+    let start = clip(text.trim_start(), most_chars);
+    let words: Vec<&str> = start.split_whitespace().collect();
+    if words.is_empty() {
+        return "(empty)".into();
+    }
+    words.join(" ")
+}

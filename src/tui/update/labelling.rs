@@ -1,0 +1,190 @@
+//! Labelling, renaming and deleting cases, in the user's own file.
+
+use super::mending::{self, MendStage};
+use super::{cases, refresh, task};
+use crate::files::amend::{Amendment, Revision};
+use crate::issue::Span;
+use crate::json;
+use crate::task::Case;
+use crate::tui::action::{Action, CaseFilter, LabelAction, LabelDraft, Question};
+use crate::tui::app::App;
+use crate::tui::content::diff;
+use crate::tui::effect::{CaseEdit, DiskJob};
+use crate::tui::parts::{Choice, Dialog};
+use crate::tui::tabs::Tab;
+use serde_json::Value;
+
+pub fn perform(app: &mut App, action: LabelAction) {
+    refresh(app);
+    app.update_board();
+    match action {
+        LabelAction::Accept => accept(app),
+        LabelAction::Skip => go_on(app),
+        LabelAction::Mend => mend(app),
+        LabelAction::AskValue(draft, path) => mending::ask_value(app, draft, path),
+        LabelAction::Save(draft) => save(app, *draft),
+        LabelAction::AskId => ask_id(app),
+        LabelAction::Delete => delete(app),
+        LabelAction::Undo => match app.labelling.take_last() {
+            Some((revision, deed)) => app.outbox.push_disk(DiskJob::Unamend(revision, deed)),
+            None => app.say("No change to the cases is left to undo."),
+        },
+    }
+}
+
+/// If there is none, the user is told.
+fn case_at_hand(app: &mut App) -> Option<Case> {
+    let Some(index) = app.case_at_hand() else {
+        app.complain("This is none of the task's cases. In the panes, + saves the input as one.");
+        return None;
+    };
+    app.workspace.cases().get(index).cloned()
+}
+
+/// The value on screen for that case, valid or not.
+fn value_at_hand(app: &App) -> Option<&Value> {
+    if app.focus.shows_cases() {
+        let run = app.cases.run(app.case_at_hand()?)?;
+        return run.value.as_ref().or(run.attempts.last()?.value());
+    }
+    if !app.shows_own_run() {
+        return None;
+    }
+    app.shown_attempt()?.value()
+}
+
+fn accept(app: &mut App) {
+    let Some(case) = case_at_hand(app) else {
+        return;
+    };
+    let Some(value) = value_at_hand(app).cloned() else {
+        return app
+            .complain("There is no value to accept. F5 runs the task, and = writes a label.");
+    };
+    let mut changes = Vec::new();
+    if let Some(old) = &case.expect {
+        if json::same(old, &value) {
+            return app.say(format!("{} has this label already.", case.id));
+        }
+        changes = diff::changed_values(old, &value, &[]);
+    }
+    let draft = LabelDraft { case, value };
+    if changes.is_empty() {
+        return save(app, draft);
+    }
+    let title = format!("{} has another label. Replace it?", draft.case.id);
+    let changes = changes.join("\n");
+    let replace = Action::Label(LabelAction::Save(Box::new(draft)));
+    let choices = vec![
+        Choice::new("No, keep the label", Action::Nothing)
+            .key('n')
+            .preview(&changes),
+        Choice::new("Yes, take this value", replace)
+            .key('y')
+            .preview(&changes),
+    ];
+    app.overlay.open(Dialog::menu(&title, choices));
+}
+
+/// It starts from the label, so that no mend can bring in the rest of a wrong reply.
+fn mend(app: &mut App) {
+    let Some(case) = case_at_hand(app) else {
+        return;
+    };
+    let is_scratch = !app.focus.shows_cases() && app.focus.is_in_front(Tab::Scratch);
+    let start = match &case.expect {
+        Some(label) if !is_scratch => Some(label),
+        _ => value_at_hand(app),
+    };
+    let value = start.cloned().unwrap_or(Value::Object(Default::default()));
+    mending::ask_field(app, Box::new(LabelDraft { case, value }), MendStage::Begun);
+}
+
+/// What keeps a value from being a label, a line each.
+pub fn objections(app: &App, value: &Value) -> Vec<String> {
+    let Some(job) = app.workspace.job() else {
+        return vec!["the task has a mistake, so no label can be checked; F5 shows it".into()];
+    };
+    match job.checker.schema.check(value, &mut |_, _| Span::default()) {
+        Ok(issues) => issues.iter().map(ToString::to_string).collect(),
+        Err(error) => vec![error.to_string()],
+    }
+}
+
+fn save(app: &mut App, draft: LabelDraft) {
+    if let Some(objection) = objections(app, &draft.value).first() {
+        app.complain(format!("Not saved as a label: {objection}"));
+        return mending::ask_field(app, Box::new(draft), MendStage::Begun);
+    }
+    let was_unlabelled = draft.case.expect.is_none();
+    let deed = format!("Labelled {}", draft.case.id);
+    amend(app, draft.case, Amendment::Label(draft.value), deed);
+    // A sample takes no label, and the user is about to be told so.
+    if was_unlabelled && !app.workspace.file().is_built_in {
+        go_on(app);
+    }
+}
+
+/// Leaves this case for the most doubtful one that has no label.
+fn go_on(app: &mut App) {
+    if let Some(content) = app.case_at_hand().and_then(|case| app.cases.content(case)) {
+        app.labelling.pass(content);
+    }
+    let board = &app.cases;
+    let is_ahead = |case: &usize| {
+        let content = board.content(*case);
+        content.is_some_and(|content| !app.labelling.has_passed(content))
+    };
+    let unlabelled = board.passing(&CaseFilter::Unlabelled);
+    match unlabelled.into_iter().find(is_ahead) {
+        Some(next) => cases::go_to(app, next),
+        None => {
+            app.labelling.start_round();
+            app.say("That was the last case to label. S goes through any that you skipped.");
+        }
+    }
+}
+
+fn ask_id(app: &mut App) {
+    if let Some(case) = case_at_hand(app) {
+        let old = case.id.clone();
+        let question = Question::IdOfCase(Box::new(case));
+        app.overlay
+            .open(Dialog::text("A new id for this case", &old, question));
+    }
+}
+
+pub fn rename(app: &mut App, case: Case, id: String) {
+    if id != case.id {
+        let deed = format!("Renamed {} to {id}", case.id);
+        amend(app, case, Amendment::Rename(id), deed);
+    }
+}
+
+fn delete(app: &mut App) {
+    if let Some(case) = case_at_hand(app) {
+        let deed = format!("Deleted {}", case.id);
+        amend(app, case, Amendment::Delete, deed);
+    }
+}
+
+fn amend(app: &mut App, case: Case, amendment: Amendment, deed: String) {
+    app.outbox.push_disk(DiskJob::Amend(Box::new(CaseEdit {
+        file: app.workspace.file().clone(),
+        case,
+        amendment,
+        deed,
+    })));
+}
+
+pub fn report(app: &mut App, revision: Revision, deed: String) {
+    app.say(format!("{deed}. u undoes it."));
+    app.labelling.note(revision, deed);
+    task::reload(app);
+}
+
+pub fn report_undo(app: &mut App, deed: &str) {
+    app.say(format!("Undone: {deed}."));
+    app.labelling.start_round();
+    task::reload(app);
+}

@@ -1,0 +1,158 @@
+//! Mending a value field by field, until it can be saved as a label.
+
+use super::labelling::objections;
+use crate::check::schema::Schema;
+use crate::issue::Span;
+use crate::json::{self, Path, Step, brief, cleanup, schema_tree as tree};
+use crate::text::clip;
+use crate::tui::action::{Action, LabelAction, LabelDraft, Question};
+use crate::tui::app::App;
+use crate::tui::parts::{Choice, Dialog};
+use serde_json::Value;
+
+const FIELDS_LISTED: usize = 500;
+const INPUT_CHARS: usize = 1000;
+/// Typed in place of a value.
+const REMOVAL: &str = "-";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MendStage {
+    Begun,
+    /// A field has been changed, so Enter is to save.
+    Changed,
+}
+
+pub fn ask_field(app: &mut App, draft: Box<LabelDraft>, stage: MendStage) {
+    let Some(job) = app.workspace.job() else {
+        return super::task::show_first_problem(app);
+    };
+    let objections = objections(app, &draft.value);
+    let mut preview = String::new();
+    for objection in &objections {
+        preview += &format!("✗ {objection}\n");
+    }
+    preview += &clip(&draft.case.input, INPUT_CHARS);
+
+    let save = Action::Label(LabelAction::Save(draft.clone()));
+    let mut choices = vec![Choice::new("Save this label", save).preview(&preview)];
+    for path in fields(&draft.value, &job.checker.schema.value) {
+        let value = path.get(&draft.value).map_or("(absent)".into(), brief);
+        let label = format!("{path}: {value}");
+        let ask = Action::Label(LabelAction::AskValue(draft.clone(), path));
+        choices.push(Choice::new(label, ask).preview(&preview));
+    }
+    let is_done = stage == MendStage::Changed && objections.is_empty();
+    let title = format!("The label of {}: choose a field to mend", draft.case.id);
+    let dialog = Dialog::list(&title, choices).starting_at(if is_done { 0 } else { 1 });
+    app.overlay.open(dialog);
+}
+
+/// What the value has, then what the schema lets it have, and last the whole.
+fn fields(value: &Value, schema: &Value) -> Vec<Path> {
+    let mut present = Vec::new();
+    let mut absent = Vec::new();
+    let mut open = vec![(Path::default(), value, vec![schema])];
+    while let Some((path, part, schemas)) = open.pop()
+        && present.len() < FIELDS_LISTED
+    {
+        let children: Vec<(Step, &Value)> = json::children(part).take(FIELDS_LISTED).collect();
+        for (step, child) in children.into_iter().rev() {
+            let below = tree::descend(schema, schemas.clone(), &step);
+            open.push((path.then(step), child, below));
+        }
+        if let Value::Array(items) = part {
+            absent.push(path.index(items.len()));
+        }
+        for node in tree::alternatives(schema, schemas) {
+            for key in node["properties"]
+                .as_object()
+                .into_iter()
+                .flat_map(|all| all.keys())
+            {
+                let field = path.key(key);
+                if part.is_object() && part.get(key).is_none() && !absent.contains(&field) {
+                    absent.push(field);
+                }
+            }
+        }
+        present.push(path);
+    }
+    let whole = present.remove(0);
+    present.extend(absent.into_iter().take(FIELDS_LISTED));
+    present.push(whole);
+    present
+}
+
+pub fn ask_value(app: &mut App, draft: Box<LabelDraft>, path: Path) {
+    let suggestion = match path.get(&draft.value) {
+        None => String::new(),
+        Some(Value::String(text)) if reads_as_itself(text) => text.clone(),
+        Some(value) => json::one_line(value),
+    };
+    let title = format!("{path}: type its value, or {REMOVAL} to remove it");
+    let input = clip(&draft.case.input, INPUT_CHARS).into_owned();
+    let question = Question::ValueOfField(draft, path);
+    app.overlay
+        .open(Dialog::text(&title, &suggestion, question).above(&input));
+}
+
+/// Whether this text, typed with no quotes, would give the same text.
+fn reads_as_itself(text: &str) -> bool {
+    let is_plain = !text.is_empty() && text == text.trim() && !text.contains(char::is_control);
+    is_plain && text != REMOVAL && cleanup::strict(text).is_err()
+}
+
+pub fn take_value(app: &mut App, mut draft: Box<LabelDraft>, path: &Path, typed: &str) {
+    let Some(job) = app.workspace.job() else {
+        return super::task::show_first_problem(app);
+    };
+    draft.value = if typed == REMOVAL {
+        with(&draft.value, path, None)
+    } else {
+        with_typed(&draft.value, path, typed, &job.checker.schema)
+    };
+    ask_field(app, draft, MendStage::Changed);
+}
+
+/// What is typed is JSON if it reads as that, unless the schema wants it only as text.
+fn with_typed(root: &Value, path: &Path, typed: &str, schema: &Schema) -> Value {
+    let as_text = with(root, path, Some(typed.into()));
+    let Ok(document) = cleanup::strict(typed) else {
+        return as_text;
+    };
+    let is_container = document.value.is_object() || document.value.is_array();
+    let is_quoted = document.value.is_string();
+    let as_json = with(root, path, Some(document.value));
+    let error_count = |value: &Value| {
+        let issues = schema.check(value, &mut |_, _| Span::default());
+        issues.map_or(usize::MAX, |issues| issues.len())
+    };
+    if !is_container && !is_quoted && error_count(&as_text) < error_count(&as_json) {
+        as_text
+    } else {
+        as_json
+    }
+}
+
+/// `root` with a value put at `path`, or taken from there.
+fn with(root: &Value, path: &Path, new: Option<Value>) -> Value {
+    let Some((last, way)) = path.0.split_last() else {
+        return new.unwrap_or(Value::Object(Default::default()));
+    };
+    let mut root = root.clone();
+    let parent = root.pointer_mut(&Path(way.to_vec()).pointer());
+    match (parent, last, new) {
+        (Some(Value::Object(members)), Step::Key(key), Some(new)) => {
+            members.insert(key.clone(), new);
+        }
+        (Some(Value::Object(members)), Step::Key(key), None) => {
+            members.shift_remove(key);
+        }
+        (Some(Value::Array(items)), Step::Index(index), new) => {
+            let end = items.len().min(index + 1);
+            items.splice(end.min(*index)..end, new);
+        }
+        _ => {}
+    }
+    root
+}

@@ -1,0 +1,184 @@
+//! The top of the cases screen: which batch this is, how it did, and how it compares.
+
+use super::{resting_border, span, titled};
+use crate::score::{self, Effort};
+use crate::tui::content::{batch_words, case_rows};
+use crate::tui::parts::CaseBoard;
+use crate::tui::theme;
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Style;
+use ratatui::text::Line;
+use ratatui::widgets::Paragraph;
+
+/// From this height on, there is room for the grid and the charts.
+const TALL: u16 = 30;
+const GRID_ROWS: usize = 2;
+const CHARTS_HEIGHT: u16 = 7;
+const BARS_WIDTH: u16 = 44;
+const PATHS_SHOWN: usize = 5;
+
+/// Returns the rest of `area`.
+pub fn draw(frame: &mut Frame<'_>, board: &CaseBoard, area: Rect) -> Rect {
+    let has_results = board.totals().cases > 0;
+    let has_charts = area.height >= TALL && has_results;
+    let mut lines = vec![heading(board)];
+    if has_results {
+        lines.extend(facts(board));
+    }
+    if has_charts {
+        lines.extend(grid(board, area.width));
+    } else {
+        lines.extend(hotspots_in_a_line(board));
+    }
+    lines.truncate(usize::from(area.height / 2).max(1));
+    let [top, charts, rest] = Layout::vertical([
+        Constraint::Length(lines.len() as u16),
+        Constraint::Length(if has_charts { CHARTS_HEIGHT } else { 0 }),
+        Constraint::Fill(1),
+    ])
+    .areas(area);
+    frame.render_widget(Paragraph::new(lines), top);
+
+    let widths = [
+        Constraint::Length(BARS_WIDTH),
+        Constraint::Fill(1),
+        Constraint::Fill(1),
+    ];
+    let [left, middle, right] = Layout::horizontal(widths).areas(charts);
+    draw_panel(frame, "Results", bars(board), left);
+    draw_panel(frame, "Wrong, invented, missed", top_fields(board), middle);
+    draw_panel(frame, "Top error paths", top_paths(board), right);
+    rest
+}
+
+fn line(text: &str, style: Style) -> Line<'static> {
+    Line::from(span(&format!(" {text}"), style))
+}
+
+fn heading(board: &CaseBoard) -> Line<'static> {
+    let progress = format!("{} of {} run", board.totals().cases, board.cases().len());
+    let Some(batch) = board.shown() else {
+        return line(
+            &format!("{progress}. F5 runs the cases that are listed."),
+            theme::STRONG,
+        );
+    };
+    let mut heading = line(&format!("{} · {progress} ", batch.note.name), theme::STRONG);
+    if board.is_running() {
+        heading.push_span(span("· running… ", theme::ACCENT));
+    } else if !batch.is_read() {
+        heading.push_span(span("· reading… ", theme::ACCENT));
+    } else if board.is_out_of_date(batch) {
+        heading.push_span(span("· ⚠ out of date ", theme::WARNING));
+    }
+    heading.push_span(span(&format!("· {}", batch.note.settings), theme::PLAIN));
+    heading
+}
+
+fn facts(board: &CaseBoard) -> Vec<Line<'static>> {
+    let totals = board.totals();
+    let mut lines = vec![line(&batch_words::results(totals), theme::PLAIN)];
+    let (Some(duel), Some(opponent)) = (board.duel(), batch_words::opponent(board)) else {
+        lines.push(line(&batch_words::spending(totals), theme::PLAIN));
+        return lines;
+    };
+    lines.push(line(&opponent, theme::STRONG));
+    if duel.now.cases > 0 {
+        let style = match duel.test.fixed.cmp(&duel.test.broken) {
+            std::cmp::Ordering::Greater => theme::GOOD,
+            std::cmp::Ordering::Less => theme::BAD,
+            std::cmp::Ordering::Equal => theme::PLAIN,
+        };
+        lines.push(line(&duel.test.to_string(), style));
+        lines.push(line(&batch_words::movement(duel), theme::PLAIN));
+    }
+    lines
+}
+
+fn hotspots_in_a_line(board: &CaseBoard) -> Option<Line<'static>> {
+    let listed = |counts: &mut dyn Iterator<Item = (&String, usize)>| {
+        let entry = |(path, count): (&String, usize)| format!("{} {count}", score::readable(path));
+        counts.take(3).map(entry).collect::<Vec<_>>().join(", ")
+    };
+    let spots = board.hotspots();
+    let fields = listed(
+        &mut spots
+            .wrong_fields
+            .iter()
+            .map(|(path, field)| (path, field.faults())),
+    );
+    let errors = listed(&mut spots.error_paths.iter().map(|(path, count)| (path, *count)));
+    let mut parts = Vec::new();
+    if !fields.is_empty() {
+        parts.push(format!("Wrong: {fields}"));
+    }
+    if !errors.is_empty() {
+        parts.push(format!("Errors: {errors}"));
+    }
+    parts.first()?;
+    Some(line(&parts.join(" · "), theme::WARNING))
+}
+
+fn grid(board: &CaseBoard, width: u16) -> Vec<Line<'static>> {
+    let per_row = usize::from(width.saturating_sub(1) / 2).max(1);
+    // A grid too large for its rows follows the results as they come.
+    let rows_done = board.totals().cases.div_ceil(per_row);
+    let first = rows_done.saturating_sub(GRID_ROWS) * per_row;
+    let cases: Vec<usize> = (first..board.cases().len())
+        .take(GRID_ROWS * per_row)
+        .collect();
+    let cell = |case: &usize| {
+        let symbol = format!(" {}", case_rows::symbol(board.result(*case)));
+        span(&symbol, theme::of_mark(&symbol))
+    };
+    let rows = cases.chunks(per_row);
+    rows.map(|row| row.iter().map(cell).collect()).collect()
+}
+
+fn draw_panel(frame: &mut Frame<'_>, title: &str, lines: Vec<Line<'_>>, area: Rect) {
+    let border = titled(resting_border(), title);
+    frame.render_widget(Paragraph::new(lines).block(border), area);
+}
+
+fn bars(board: &CaseBoard) -> Vec<Line<'static>> {
+    let totals = board.totals();
+    let mut lines = Vec::new();
+    for effort in Effort::ALL {
+        let name = batch_words::effort_name(effort);
+        lines.push(bar(name, totals.with_effort(effort), totals.cases));
+    }
+    lines.push(bar("⚠ valid, wrong", totals.wrong, totals.labelled));
+    lines
+}
+
+fn bar(name: &str, count: usize, total: usize) -> Line<'static> {
+    let bar = score::bar(score::share(count, total), 12);
+    line(
+        &format!("{name:<16}{bar} {count}/{total}"),
+        theme::of_mark(name),
+    )
+}
+
+fn top_fields(board: &CaseBoard) -> Vec<Line<'static>> {
+    let mut lines = Vec::new();
+    for (path, field) in board.hotspots().wrong_fields.iter().take(PATHS_SHOWN) {
+        let counts = format!("{:>3}{:>4}{:>4}", field.wrong, field.invented, field.missed);
+        lines.push(line(
+            &format!("{counts} {}", score::readable(path)),
+            theme::PLAIN,
+        ));
+    }
+    lines
+}
+
+fn top_paths(board: &CaseBoard) -> Vec<Line<'static>> {
+    let mut lines = Vec::new();
+    for (path, count) in board.hotspots().error_paths.iter().take(PATHS_SHOWN) {
+        lines.push(line(
+            &format!("{count:>3} {}", score::readable(path)),
+            theme::PLAIN,
+        ));
+    }
+    lines
+}
