@@ -76,7 +76,8 @@ fn repetition(app: &App) -> Option<String> {
 /// Why the run failed, unless the screen says so already.
 fn failure(app: &App, run: &Run) -> Option<String> {
     let is_in_errors = run.unfinished.is_some() && app.runs.attempt_index() == run.attempts.len();
-    if run.outcome == Outcome::Valid || is_in_errors || app.explanation().is_some() {
+    let is_story_unfinished = app.explanation().is_some() && !app.runs.is_on_last_attempt();
+    if run.outcome == Outcome::Valid || is_in_errors || is_story_unfinished {
         return None;
     }
     let mut text = format!("✗ {}", run.reason);
