@@ -59,6 +59,15 @@ function lit(pieces) {
 
 const block = (title, pieces) => make("div", make("h4", title), make("pre", lit(pieces)));
 
+/** Scrolls long texts, all alike, to a line above the first lit place in any of them. */
+function scrollToMark(texts) {
+  const mark = texts.map((text) => text.querySelector("mark")).find(Boolean);
+  if (!mark || mark.offsetTop + mark.offsetHeight <= mark.parentElement.clientHeight) return;
+  const line = parseFloat(getComputedStyle(mark).lineHeight);
+  const top = (Math.round(mark.offsetTop / line) - 1) * line;
+  for (const text of texts) text.scrollTop = top;
+}
+
 function remarks(items) {
   const line = ({ light, text }) => make(`li.${light ?? "note"}`, light && make("b", light), text);
   return items.length > 0 && make("ul.remarks", items.map(line));
@@ -122,7 +131,11 @@ function caseRow(item) {
     judgementPills(runs),
   );
   const row = make("details.case", make("summary", headline, glance(item)));
-  row.addEventListener("toggle", () => row.append(caseBody(item)), { once: true });
+  const fill = () => {
+    const body = row.appendChild(caseBody(item));
+    for (const text of body.querySelectorAll("pre")) scrollToMark([text]);
+  };
+  row.addEventListener("toggle", fill, { once: true });
   return row;
 }
 
@@ -136,7 +149,10 @@ function caseBody(item) {
     item.attachments.length > 0 && block("Attachments", [item.attachments.join("\n")]),
     item.labels.map((label) => block(item.labels.length > 1 ? "Label, of some runs" : "Label", label)),
   );
-  const columns = item.runs.map((runs, side) => runs.length > 0 && make("div", runs.map(runsOf(side))));
+  // The two that are compared come first, so that they stand side by side.
+  const order = new Set([sides[view.side].against ?? view.side, view.side, ...sides.keys()]);
+  const ran = [...order].filter((side) => item.runs[side].length > 0);
+  const columns = ran.map((side) => make("div", item.runs[side].map(runsOf(side))));
   return make("div.body", given, make("div.columns", columns));
 }
 
@@ -146,11 +162,11 @@ const runsOf = (side) => (run, index, runs) => {
     sideName(side),
     runs.length > 1 && make("bdi", `${run.id}, run ${index + 1} of ${runs.length}`),
     judgementPills([run]),
-    make("span.quiet", run.spent),
   );
   return make(
     `div.run.side-${side % HUES}`,
     headline,
+    make("p.quiet", run.spent),
     run.reason && remarks([{ light: "error", text: run.reason }]),
     run.answer && block("Accepted value", run.answer),
     wrongFields(run),
@@ -235,7 +251,9 @@ function drawList() {
 function drawMore() {
   const list = byId("list");
   const start = list.childElementCount;
-  list.append(...view.matches.slice(start, start + PAGE_SIZE).map(caseRow));
+  const rows = view.matches.slice(start, start + PAGE_SIZE).map(caseRow);
+  list.append(...rows);
+  for (const row of rows) scrollToMark([...row.querySelectorAll("pre")]);
   const total = view.matches.length;
   const rest = total - list.childElementCount;
   const count = rest > 0 ? `The first ${number(total - rest)} of ${counted(total, "case")}` : counted(total, "case");

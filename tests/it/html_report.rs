@@ -183,7 +183,7 @@ fn text_stays_text_and_a_huge_reply_is_clipped() {
     let case = &data(&page)["cases"][0];
     assert_eq!(
         case["input"],
-        json!(["</script><!--<img src=x>��␛�␀{{ 1 }}"])
+        json!(["</script><!--<img src=x>␤⇠␛�␀{{ 1 }}"])
     );
     let reply = &case["runs"][0][0]["attempts"][0]["reply"];
     assert!(reply.to_string().contains("left_out"));

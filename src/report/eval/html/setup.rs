@@ -18,6 +18,7 @@ pub fn parts(side: &SideSheets) -> Vec<Value> {
     let mut parts = Vec::new();
     for (title, text) in texts(side) {
         if !text.is_empty() {
+            let text = text.replace("\r\n", "\n");
             parts.push(json!({"title": title, "text": clip(&text, PART_CHARS)}));
         }
     }
