@@ -11,6 +11,7 @@ use crate::task::Case;
 use crate::task::config::Config;
 use crate::task::settings::{ModelLayer, RepairLayer};
 use crate::text;
+use crate::wording::translated;
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use serde_json::json;
@@ -76,13 +77,17 @@ pub fn position(name: &str) -> Option<(usize, usize)> {
 pub fn exhibit(name: &str) -> Result<Exhibit> {
     let Some((name, source)) = files().find(|(other, _)| *other == name.replace('_', "-")) else {
         bail!(
-            "the gallery has no entry `{name}`; {}",
-            text::suggest(name, &names())
+            "the gallery has no entry `{name}`; {suggestion}",
+            name,
+            suggestion = text::suggest(name, &names())
         );
     };
+    let stored: Exhibit = parse_toml(source)?;
     Ok(Exhibit {
         name: name.into(),
-        ..parse_toml(source)?
+        failure: translated(&stored.failure).into(),
+        remedy: translated(&stored.remedy).into(),
+        ..stored
     })
 }
 
@@ -104,7 +109,11 @@ impl Exhibit {
         if let Some(expect) = &self.expect {
             match expect.parse() {
                 Ok(value) => case.expect = Some(value),
-                Err(error) => bail!("the gallery's `{}` has a bad expect: {error}", self.name),
+                Err(error) => bail!(
+                    "the gallery's `{name}` has a bad expect: {error}",
+                    name = self.name,
+                    error
+                ),
             }
         }
         Ok(case)
@@ -126,7 +135,10 @@ impl Exhibit {
                 }
             };
             let Some(stored) = self.replies.get(call.number) else {
-                bail!("the gallery's `{}` has too few replies", self.name);
+                bail!(
+                    "the gallery's `{name}` has too few replies",
+                    name = self.name
+                );
             };
             let trace = Trace {
                 body: plain_body(&call.request),
@@ -173,6 +185,17 @@ mod tests {
         let name = exhibit("bad_enum").unwrap().name;
         assert_eq!(position(&name), Some((9, names().len())));
         assert_eq!(position("nothing"), None);
+    }
+
+    #[test]
+    fn each_caption_is_japanese_and_fits_80_columns() {
+        crate::wording::Language::Japanese.show_in_this_test();
+        for name in names() {
+            let entry = exhibit(name).unwrap();
+            for line in [entry.failure, entry.remedy] {
+                assert!(!line.is_ascii() && text::width(&line) <= 78, "{line}");
+            }
+        }
     }
 
     #[test]

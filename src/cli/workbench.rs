@@ -13,6 +13,7 @@ use crate::report::diagnostics;
 use crate::tap::observer::TapNews;
 use crate::task::TaskSpec;
 use crate::tui::{self, FirstView, Launch, Opened, Overrides};
+use crate::wording::shown;
 use std::io::IsTerminal;
 use std::path::Path;
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -228,7 +229,8 @@ fn print_gallery() -> Result<()> {
     let mut text = String::new();
     for name in gallery::names() {
         let exhibit = gallery::exhibit(name)?;
-        text += &format!("{name:<21} {} ({})\n", exhibit.failure, exhibit.origin());
+        let origin = shown(exhibit.origin());
+        text += &format!("{name:<21} {} ({origin})\n", exhibit.failure);
     }
     console::print_text(&text)
 }

@@ -13,6 +13,7 @@ use crate::issue::Issue;
 use crate::provider::Connector;
 use crate::repair::{Attempt, Origin, Run};
 use crate::tap::observer::TapNews;
+use crate::wording::shown;
 use std::fmt::Display;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::JoinHandle;
@@ -159,7 +160,7 @@ impl App {
     }
 
     pub fn complain(&mut self, problem: impl Display) {
-        self.notice = Some(Notice::Complaint(problem.to_string()));
+        self.notice = Some(Notice::Complaint(shown(problem)));
     }
 
     pub fn clear_notice(&mut self) {

@@ -10,6 +10,7 @@ use crate::improve::Improvement;
 use crate::repair::{Attempt, Loop, Run, Trace};
 use crate::runner::Standing;
 use crate::tap::observer::TapNews;
+use crate::wording::Phrase;
 use crossterm::event::Event;
 use tokio::sync::{mpsc, oneshot};
 
@@ -32,7 +33,7 @@ pub enum AppMessage {
     Tap(TapNews),
     Validated(Box<Petition>, Result<Box<Attempt>>),
     /// With the reason, if it cannot be sent.
-    RequestTried(Ticket, Option<String>),
+    RequestTried(Ticket, Option<Phrase>),
     TaskExported(Target, Result<String>),
     /// With the hash of its image.
     PreviewMade(String, ImagePreview),

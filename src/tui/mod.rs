@@ -27,6 +27,7 @@ pub use parts::{Opened, Overrides, RUNS_KEPT};
 use crate::error::{Error, Result};
 use crate::history::Recorder;
 use crate::limits;
+use crate::wording::phrase;
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 use std::io::BufWriter;
@@ -59,5 +60,5 @@ async fn run_on_terminal(launch: Launch, recorder: Recorder, workers: Handle) ->
 }
 
 fn cannot_start(error: std::io::Error) -> Error {
-    Error::new(format!("cannot start the workbench: {error}"))
+    Error::new(phrase!("cannot start the workbench: {error}", error))
 }

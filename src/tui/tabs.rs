@@ -1,7 +1,18 @@
 //! The panes, and the tabs in each.
 
 use super::widget::Syntax;
-use crate::named::{Named, named_enum};
+use crate::wording::{marked, tr, translated};
+
+const RULE_EXAMPLE: &str = r#"
+[[rules]]
+path = "/age"
+check = "value < 130"
+message = "must be under 130""#;
+const TURNS_EXAMPLE: &str = r#"
+[user]
+Two teas, please.
+[assistant]
+{"tea": 2}"#;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pane {
@@ -12,29 +23,27 @@ pub enum Pane {
     Feedback,
 }
 
-named_enum!(
-    /// With their titles, in the order in which they are shown.
-    #[derive(PartialOrd, Ord)]
-    Tab {
-        Prompt = "Prompt",
-        Input = "Input",
-        System = "System",
-        Turns = "Turns",
-        Sent = "Sent",
-        Schema = "Schema",
-        Rules = "Rules",
-        Sketch = "Sketch",
-        Settings = "Settings",
-        Raw = "Raw output",
-        Cleaned = "Cleaned",
-        Diff = "Diff",
-        Wire = "Wire",
-        Scratch = "Scratch",
-        Paste = "Paste",
-        Errors = "Errors",
-        Feedback = "Fed back to the model",
-    }
-);
+/// With their titles, in the order in which they are shown.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tab {
+    Prompt,
+    Input,
+    System,
+    Turns,
+    Sent,
+    Schema,
+    Rules,
+    Sketch,
+    Settings,
+    Raw,
+    Cleaned,
+    Diff,
+    Wire,
+    Scratch,
+    Paste,
+    Errors,
+    Feedback,
+}
 
 /// Where a tab's text comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,6 +81,49 @@ impl Pane {
 }
 
 impl Tab {
+    pub const ALL: [Self; 17] = [
+        Self::Prompt,
+        Self::Input,
+        Self::System,
+        Self::Turns,
+        Self::Sent,
+        Self::Schema,
+        Self::Rules,
+        Self::Sketch,
+        Self::Settings,
+        Self::Raw,
+        Self::Cleaned,
+        Self::Diff,
+        Self::Wire,
+        Self::Scratch,
+        Self::Paste,
+        Self::Errors,
+        Self::Feedback,
+    ];
+
+    /// The title in English.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Prompt => marked!("Prompt"),
+            Self::Input => marked!("Input"),
+            Self::System => marked!("System"),
+            Self::Turns => marked!("Turns"),
+            Self::Sent => marked!("Sent"),
+            Self::Schema => marked!("Schema"),
+            Self::Rules => marked!("Rules"),
+            Self::Sketch => marked!("Sketch"),
+            Self::Settings => marked!("Settings"),
+            Self::Raw => marked!("Raw output"),
+            Self::Cleaned => marked!("Cleaned"),
+            Self::Diff => marked!("Diff"),
+            Self::Wire => marked!("Wire"),
+            Self::Scratch => marked!("Scratch"),
+            Self::Paste => marked!("Paste"),
+            Self::Errors => marked!("Errors"),
+            Self::Feedback => marked!("Fed back to the model"),
+        }
+    }
+
     fn row(self) -> (Pane, TabKind, Syntax) {
         use TabKind::{Derived, Saved, Typed};
         match self {
@@ -104,7 +156,7 @@ impl Tab {
     }
 
     pub fn title(self) -> &'static str {
-        self.name()
+        translated(self.name())
     }
 
     pub fn pane(self) -> Pane {
@@ -140,30 +192,20 @@ impl Tab {
     }
 
     /// What an empty tab says.
-    pub fn when_empty(self) -> &'static str {
+    pub fn when_empty(self) -> String {
         match self {
-            Self::Rules => {
-                "No rules. Enter edits; for example:\n\
-                 [[rules]]\n\
-                 path = \"/age\"\n\
-                 check = \"value < 130\"\n\
-                 message = \"must be under 130\""
-            }
+            Self::Rules => tr!("No rules. Enter edits; for example:") + RULE_EXAMPLE,
             Self::Turns => {
-                "No turns before the prompt. Enter edits; for example:\n\
-                 [user]\n\
-                 Two teas, please.\n\
-                 [assistant]\n\
-                 {\"tea\": 2}"
+                tr!("No turns before the prompt. Enter edits; for example:") + TURNS_EXAMPLE
             }
-            Self::Paste => {
+            Self::Paste => tr!(
                 "The request is on the clipboard, and under Sent. Paste the reply here, then \
                  press F5."
-            }
-            Self::Sketch => "schema_style is none, or the task has an error.",
-            Self::Feedback => "Nothing was sent back from here.",
-            _ if self.kind() == TabKind::Saved => "Empty. Enter edits it.",
-            _ => "",
+            ),
+            Self::Sketch => tr!("schema_style is none, or the task has an error."),
+            Self::Feedback => tr!("Nothing was sent back from here."),
+            _ if self.kind() == TabKind::Saved => tr!("Empty. Enter edits it."),
+            _ => String::new(),
         }
     }
 }

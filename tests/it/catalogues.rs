@@ -7,12 +7,10 @@ use std::path::{Path, PathBuf};
 
 /// The parts of the source whose `bail!` messages are not in a catalogue.
 const STILL_ENGLISH: &[&str] = &[
-    "tui/",
     "report/",
     "history/",
     "eval/",
     "score/",
-    "gallery.rs",
     "cli/eval/",
     "cli/history.rs",
     "files/cases/",
@@ -42,6 +40,20 @@ fn catalogues(language: &str) -> BTreeMap<String, Entries> {
         areas.insert(path.file_stem().unwrap().to_str().unwrap().into(), entries);
     }
     areas
+}
+
+/// The gallery's captions are keys too, though they are not templates.
+fn captions() -> Vec<String> {
+    let gallery = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/gallery");
+    let caption = Regex::new(r#"(?m)^(?:failure|remedy) = (".*")"#).unwrap();
+    let mut captions = Vec::new();
+    for file in std::fs::read_dir(gallery).unwrap() {
+        let entry = std::fs::read_to_string(file.unwrap().path()).unwrap();
+        for found in caption.captures_iter(&entry) {
+            captions.push(serde_json::from_str(&found[1]).unwrap());
+        }
+    }
+    captions
 }
 
 /// Fails on a template that could not be filled in.
@@ -96,11 +108,12 @@ fn uses() -> Vec<Use> {
 fn both_languages_have_the_same_keys_and_placeholders() {
     let (english, japanese) = (catalogues("en"), catalogues("ja"));
     assert!(english.keys().eq(japanese.keys()));
+    let captions = captions();
     for (area, entries) in &japanese {
         assert!(english[area].keys().eq(entries.keys()), "{area}");
         for (key, translation) in entries {
             assert!(!translation.is_empty(), "{key}");
-            if area != HELP_AREA {
+            if area != HELP_AREA && !captions.contains(key) {
                 assert_eq!(placeholders(key), placeholders(translation), "{key}");
             }
         }
@@ -120,7 +133,8 @@ fn the_catalogues_have_each_message_of_the_source_once_and_no_other() {
         }
     }
     let key_of = |one: Use| (one.name.ends_with("for_model"), one.key);
-    let in_source: BTreeSet<_> = uses().into_iter().map(key_of).collect();
+    let mut in_source: BTreeSet<_> = uses().into_iter().map(key_of).collect();
+    in_source.extend(captions().into_iter().map(|caption| (false, caption)));
     let missing: Vec<_> = in_source.difference(&in_catalogues).collect();
     assert!(missing.is_empty(), "in no catalogue: {missing:#?}");
     let unused: Vec<_> = in_catalogues.difference(&in_source).collect();

@@ -19,6 +19,8 @@ mod html_report;
 mod import;
 mod improve;
 mod japanese;
+#[cfg(unix)]
+mod japanese_workbench;
 mod keys;
 mod layers;
 mod limits;

@@ -6,6 +6,7 @@ mod table;
 use super::app::App;
 use super::key::Key;
 use crate::tui::action::Action;
+use crate::wording::{marked, translated};
 use table::SECTIONS;
 
 type Condition = fn(&App) -> bool;
@@ -86,29 +87,59 @@ pub fn for_key(app: &App, key: Key) -> Option<&'static Command> {
     all().find(|command| command.keys.contains(&key) && command.is_enabled(app))
 }
 
-const HELP_OPENING: &str = "\
+const HELP_OPENING: &str = marked!(
+    "\
 Ctrl+P finds these and more by name. Ctrl+Q quits.
 In an editor, only F keys, Ctrl keys, Tab and Esc are commands.
-";
+"
+);
 
-const HELP_CLOSING: &str = "
+const HELP_CLOSING: &str = marked!(
+    "
 ── In an editor
 Ctrl+Z Ctrl+Y        Undo, redo
 Shift+arrows Ctrl+A  Select, select all
 Ctrl+← Ctrl+→        Move by word
 Ctrl+W Ctrl+U Ctrl+K Delete a word, to the line's start, to its end
-";
+"
+);
 
 pub fn help() -> String {
-    let mut text = String::from(HELP_OPENING);
+    let mut text = String::from(translated(HELP_OPENING));
     for section in SECTIONS {
-        text += &format!("\n── {}\n", section.title);
+        text += &format!("\n── {}\n", translated(section.title));
         for command in section.commands {
             let keys: Vec<String> = command.keys.iter().map(Key::to_string).collect();
             if !keys.is_empty() {
-                text += &format!("{:<20} {}\n", keys.join(" "), command.name);
+                text += &format!("{:<20} {}\n", keys.join(" "), translated(command.name));
             }
         }
     }
-    text + HELP_CLOSING
+    text + translated(HELP_CLOSING)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tui::tabs::Tab;
+    use crate::wording::Language;
+
+    /// The catalogues' test cannot see a text that was never marked.
+    #[test]
+    fn each_command_hint_and_tab_has_a_translation() {
+        Language::Japanese.show_in_this_test();
+        let mut texts: Vec<&str> = SECTIONS.iter().map(|section| section.title).collect();
+        for command in all() {
+            texts.push(command.name);
+            texts.extend(command.hint.map(|(words, _)| words));
+        }
+        // System keeps its role's name, so that the five tabs of its pane fit 80 columns.
+        texts.extend(Tab::all().filter(|tab| *tab != Tab::System).map(Tab::name));
+        for text in texts {
+            assert_ne!(translated(text), text);
+        }
+        for line in help().lines() {
+            assert!(crate::text::width(line) <= 74, "{line}");
+        }
+    }
 }

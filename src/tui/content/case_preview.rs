@@ -5,6 +5,7 @@ use crate::json;
 use crate::repair::Run;
 use crate::text::clip;
 use crate::tui::parts::CaseBoard;
+use crate::wording::{shown, tr};
 use serde_json::Value;
 
 /// A longer input would push the answer out of view. Enter shows all of it.
@@ -17,19 +18,22 @@ pub fn describe(board: &CaseBoard) -> String {
         return String::new();
     };
     let case = &board.cases()[index];
-    let mut lines = vec![format!("Input  {}", on_one_line(&case.input, INPUT_CHARS))];
+    let mut lines = vec![tr!(
+        "Input  {input}",
+        input = on_one_line(&case.input, INPUT_CHARS)
+    )];
     let run = board.run(index);
     if let Some(run) = run {
-        lines.push(format!("Now    {}", answer(run)));
+        lines.push(tr!("Now    {answer}", answer = answer(run)));
     }
     if let Some(before) = board.baseline().and_then(|batch| batch.run(index)) {
-        lines.push(format!("Was    {}", earlier_answer(before, run)));
+        lines.push(tr!("Was    {answer}", answer = earlier_answer(before, run)));
     }
     if let Some(run) = run {
         lines.extend(faults(board, run, case.expect.as_ref()));
     }
     if let Some(label) = &case.expect {
-        lines.push(format!("Label  {}", value_line(label)));
+        lines.push(tr!("Label  {label}", label = value_line(label)));
     }
     lines.join("\n")
 }
@@ -39,8 +43,8 @@ pub fn against_baseline(board: &CaseBoard, case: usize, now: &Run) -> Option<Str
     let baseline = board.baseline()?;
     let before = baseline.run(case)?;
     let mut lines = vec![
-        format!("── Against {}", baseline.note.name),
-        format!("Was {}", earlier_answer(before, Some(now))),
+        tr!("── Against {name}", name = baseline.note.name),
+        tr!("Was {answer}", answer = earlier_answer(before, Some(now))),
     ];
     if let (Some(old), Some(new)) = (&before.value, &now.value) {
         lines.extend(diff::changed_values(old, new, &[]));
@@ -56,13 +60,16 @@ pub fn answer(run: &Run) -> String {
         Some(last) if !last.raw.trim().is_empty() => {
             format!("✗ {}", on_one_line(&last.raw, INPUT_CHARS))
         }
-        _ => format!("✗ {}", on_one_line(&run.reason, VALUE_CHARS)),
+        _ => format!(
+            "✗ {}",
+            on_one_line(&shown(run.reason_to_show()), VALUE_CHARS)
+        ),
     }
 }
 
 fn earlier_answer(before: &Run, now: Option<&Run>) -> String {
     match (&before.value, now.and_then(|run| run.value.as_ref())) {
-        (Some(old), Some(new)) if json::same(old, new) => "the same".into(),
+        (Some(old), Some(new)) if json::same(old, new) => tr!("the same"),
         _ => answer(before),
     }
 }
@@ -86,13 +93,21 @@ fn faults(board: &CaseBoard, run: &Run, label: Option<&Value>) -> Vec<String> {
         }
     }
     for damage in run.lasting_damage().into_iter().take(LINES_OF_A_KIND) {
-        lines.push(format!("⚠ Damage: {} {}", damage.place, damage.message));
+        lines.push(tr!(
+            "⚠ Damage: {place} {message}",
+            place = damage.place,
+            message = damage.message
+        ));
     }
     for warning in &last.warnings {
-        lines.push(format!("⚠ Doubtful: {} {}", warning.place, warning.message));
+        lines.push(tr!(
+            "⚠ Doubtful: {place} {message}",
+            place = warning.place,
+            message = warning.message
+        ));
     }
     for doubt in last.doubts.iter().take(LINES_OF_A_KIND) {
-        lines.push(format!("? {}", doubt.describe(value)));
+        lines.push(format!("? {}", shown(doubt.describe(value))));
     }
     lines
 }
@@ -105,7 +120,7 @@ pub fn on_one_line(text: &str, most_chars: usize) -> String {
     let start = clip(text.trim_start(), most_chars);
     let words: Vec<&str> = start.split_whitespace().collect();
     if words.is_empty() {
-        return "(empty)".into();
+        return tr!("(empty)");
     }
     words.join(" ")
 }

@@ -3,6 +3,7 @@
 use super::case_preview::{answer, on_one_line};
 use crate::text::{clip, width};
 use crate::tui::parts::{CaseBoard, CaseChange, CaseGrade, CaseResult};
+use crate::wording::{marked, tr, translated};
 
 const ID_CHARS: usize = 20;
 const STATUS_COLUMNS: usize = 12;
@@ -24,7 +25,10 @@ pub fn of(board: &CaseBoard, cases: &[usize]) -> Vec<String> {
         let mut row = format!("{} ", symbol(result));
         row += &padded(&id(case), widest_id.unwrap_or(0) + 2);
         if board.baseline().is_some() {
-            row += &padded(board.change(case).map_or("", change_name), CHANGE_COLUMNS);
+            row += &padded(
+                translated(board.change(case).map_or("", change_name)),
+                CHANGE_COLUMNS,
+            );
         }
         row += &padded(&result.map(status).unwrap_or_default(), STATUS_COLUMNS);
         row += &on_one_line(&board.cases()[case].input, INPUT_CHARS);
@@ -40,30 +44,32 @@ pub fn symbol(result: Option<&CaseResult>) -> char {
     result.map_or('·', CaseResult::symbol)
 }
 
-fn padded(text: &str, columns: usize) -> String {
+pub fn padded(text: &str, columns: usize) -> String {
     let gap = columns.saturating_sub(width(text)).max(1);
     format!("{text}{}", " ".repeat(gap))
 }
 
 fn change_name(change: CaseChange) -> &'static str {
     match change {
-        CaseChange::Fixed => "▲ fixed",
-        CaseChange::Broken => "▼ broken",
-        CaseChange::Easier => "△ easier",
-        CaseChange::Harder => "▽ harder",
+        CaseChange::Fixed => marked!("▲ fixed"),
+        CaseChange::Broken => marked!("▼ broken"),
+        CaseChange::Easier => marked!("△ easier"),
+        CaseChange::Harder => marked!("▽ harder"),
     }
 }
 
 fn status(result: &CaseResult) -> String {
     let grade = match result.grade {
-        CaseGrade::Right => "right".into(),
-        CaseGrade::Wrong => format!("wrong ×{}", result.wrong_fields.len()),
-        CaseGrade::Unlabelled if result.doubts > 0 => format!("no label ?{}", result.doubts),
-        CaseGrade::Unlabelled => "no label".into(),
-        CaseGrade::Failed => "failed".into(),
+        CaseGrade::Right => tr!("right"),
+        CaseGrade::Wrong => tr!("wrong ×{fields}", fields = result.wrong_fields.len()),
+        CaseGrade::Unlabelled if result.doubts > 0 => {
+            tr!("no label ?{doubts}", doubts = result.doubts)
+        }
+        CaseGrade::Unlabelled => tr!("no label"),
+        CaseGrade::Failed => tr!("failed"),
     };
     if result.is_damaged {
-        format!("{grade} ⚠ damage")
+        tr!("{grade} ⚠ damage", grade)
     } else {
         grade
     }

@@ -4,16 +4,17 @@ use crate::issue::Span;
 use crate::json;
 use crate::repair::Attempt;
 use crate::text::clip;
+use crate::wording::{tr, translated};
 
 const EDITS_LISTED: usize = 200;
 
 pub fn describe(attempt: &Attempt) -> String {
     let Some(value) = attempt.value() else {
-        return "No value could be read from this reply.".into();
+        return tr!("No value could be read from this reply.");
     };
     let mut text = edits(attempt);
     if !attempt.patch_paths.is_empty() {
-        text += "the patch, merged into the attempt before:\n";
+        text += &tr!("the patch, merged into the attempt before:\n");
     }
     if !text.is_empty() {
         text.push('\n');
@@ -29,16 +30,20 @@ fn edits(attempt: &Attempt) -> String {
         let passed = Span::new(counted_to, edit.span.start).of(&attempt.raw);
         line += passed.matches('\n').count();
         counted_to = counted_to.max(edit.span.start);
-        let verb = if edit.kind.removes() {
-            "removed"
+        let kind = translated(edit.kind.name());
+        let deed = if edit.kind.removes() {
+            tr!("line {line}: removed {kind}", line, kind)
         } else {
-            "mended"
+            tr!("line {line}: mended {kind}", line, kind)
         };
         let excerpt = clip(edit.span.of(&attempt.raw), 40).replace('\n', "⏎");
-        text += &format!("line {line}: {verb} {}  {excerpt}\n", edit.kind.name());
+        text += &format!("{deed}  {excerpt}\n");
     }
     if attempt.cleanups.len() > EDITS_LISTED {
-        text += &format!("and {} more edits\n", attempt.cleanups.len() - EDITS_LISTED);
+        text += &tr!(
+            "and {more} more edits\n",
+            more = attempt.cleanups.len() - EDITS_LISTED
+        );
     }
     text
 }

@@ -11,6 +11,7 @@ use crate::task::TaskSpec;
 use crate::text::clip;
 use crate::tui::parts::{Runs, branch_name};
 use crate::tui::tabs::Tab;
+use crate::wording::{marked, shown, tr, translated};
 use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 use std::collections::HashSet;
@@ -37,10 +38,9 @@ fn against_previous(runs: &Runs, attempt: &Attempt) -> String {
         && let Some(before) = runs.shown(runs.branch_index(), index - 1)
     {
         let changes = between(before, attempt, &attempt.damage);
-        return format!("── Against attempt {index}\n{changes}");
+        return tr!("── Against attempt {index}\n{changes}", index, changes);
     }
-    "This is the first attempt, so there is none before it. Cleaned shows what cleanup did.\n"
-        .into()
+    tr!("This is the first attempt, so there is none before it. Cleaned shows what cleanup did.\n")
 }
 
 /// Nothing where the two branches still share the attempt.
@@ -52,15 +52,20 @@ fn against_branch(runs: &Runs, branch: usize, ours: &Attempt) -> Option<String> 
         return None;
     }
     let name = branch_name(branch);
-    let mut section = format!(
-        "── Against branch {name}, attempt {} ({})\n{}",
-        index + 1,
-        theirs.label(),
-        between(theirs, ours, &[])
+    let mut section = tr!(
+        "── Against branch {name}, attempt {number} ({verdict})\n{changes}",
+        name,
+        number = index + 1,
+        verdict = theirs.label(),
+        changes = between(theirs, ours, &[])
     );
     let asked = changed_lines(last_turn(theirs), last_turn(ours));
     if !asked.is_empty() {
-        section += &format!("── What it was asked, against branch {name}\n{asked}");
+        section += &tr!(
+            "── What it was asked, against branch {name}\n{asked}",
+            name,
+            asked
+        );
     }
     Some(section)
 }
@@ -73,12 +78,12 @@ fn between(before: &Attempt, after: &Attempt, damage: &[Damage]) -> String {
     let mut lines = changed_issues(before, after);
     match (before.value(), after.value()) {
         (Some(old), Some(new)) if json::same(old, new) => {
-            lines.push("The value is the same.".into());
+            lines.push(tr!("The value is the same."));
         }
         (Some(old), Some(new)) => lines.extend(changed_values(old, new, damage)),
-        _ => lines.push(format!(
-            "── The raw text, since one did not parse\n{}",
-            changed_lines(&before.raw, &after.raw).trim_end()
+        _ => lines.push(tr!(
+            "── The raw text, since one did not parse\n{changes}",
+            changes = changed_lines(&before.raw, &after.raw).trim_end()
         )),
     }
     lines.join("\n") + "\n"
@@ -103,16 +108,16 @@ fn changed_issues(before: &Attempt, after: &Attempt) -> Vec<String> {
             own => failed_stage.is_none_or(|stage| stage >= own),
         };
         if was_reached && after.value().is_some() {
-            lines.push(format!("✓ fixed · {issue}"));
+            lines.push(tr!("✓ fixed · {issue}", issue));
         } else {
-            lines.push(format!("? not checked · {issue}"));
+            lines.push(tr!("? not checked · {issue}", issue));
         }
     }
     for issue in &after.issues {
         if earlier.contains(&identity(issue)) {
-            lines.push(format!("✗ still there · {issue}"));
+            lines.push(tr!("✗ still there · {issue}", issue));
         } else {
-            lines.push(format!("✗ new · {issue}"));
+            lines.push(tr!("✗ new · {issue}", issue));
         }
     }
     lines.truncate(CHANGES_LISTED);
@@ -125,12 +130,12 @@ pub fn changed_values(old: &Value, new: &Value, damage: &[Damage]) -> Vec<String
     for change in json::diff::changes(old, new).iter().take(CHANGES_LISTED) {
         let (mut mark, what) = match (change.before, change.after) {
             (Some(old), Some(new)) => ("~", replacement(old, new)),
-            (Some(old), None) => ("-", format!("removed {}", brief(old))),
-            (None, Some(new)) => ("+", format!("added {}", brief(new))),
+            (Some(old), None) => ("-", tr!("removed {value}", value = brief(old))),
+            (None, Some(new)) => ("+", tr!("added {value}", value = brief(new))),
             (None, None) => continue,
         };
         if damaged.contains(change.path.pointer().as_str()) {
-            mark = "⚠ damage ·";
+            mark = translated(marked!("⚠ damage ·"));
         }
         lines.push(format!("{mark} {}: {what}", change.path));
     }
@@ -174,14 +179,14 @@ fn changed_lines(old: &str, new: &str) -> String {
 
 /// What was changed for a run, beside what became of it.
 pub fn between_runs(before: Option<&Run>, run: &Run) -> String {
-    let summary = report::summary(run);
+    let summary = shown(report::summary(run));
     let Some(before) = before else {
         let prompt = run.task.as_ref().map_or("", |task| &task.prompt);
-        return format!("{summary}\n── Prompt\n{prompt}");
+        return tr!("{summary}\n── Prompt\n{prompt}", summary, prompt);
     };
     let task_of = |run: &Run| run.task.clone().unwrap_or_default();
     let mut sections = between_tasks(&task_of(before), &task_of(run));
-    sections.push(("Input", changed_lines(&before.input, &run.input)));
+    sections.push((Tab::Input.title(), changed_lines(&before.input, &run.input)));
     let mut changes = String::new();
     for (title, lines) in sections {
         if !lines.is_empty() {
@@ -189,9 +194,14 @@ pub fn between_runs(before: Option<&Run>, run: &Run) -> String {
         }
     }
     if changes.is_empty() {
-        changes += "Nothing was changed.";
+        changes += &tr!("Nothing was changed.");
     }
-    format!("was {}\nnow {summary}\n{changes}", report::summary(before))
+    tr!(
+        "was {before}\nnow {summary}\n{changes}",
+        before = report::summary(before),
+        summary,
+        changes
+    )
 }
 
 /// The title and the changed lines of each tab that differs.

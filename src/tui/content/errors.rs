@@ -6,7 +6,7 @@ use crate::report::diagnostics;
 use crate::tui::app::App;
 use crate::tui::parts::{Problem, ProblemKind};
 use crate::tui::tabs::Tab;
-use crate::wording::{Phrase, shown};
+use crate::wording::{Phrase, counted, shown, tr, translated};
 use crate::{json, text};
 
 const UNCHECKED_LISTED: usize = 5;
@@ -20,10 +20,10 @@ pub fn describe(app: &App) -> String {
             return String::new();
         }
         if app.awaits_first_call() {
-            return "Waiting for your app's first call. V shows the variables to set.".into();
+            return tr!("Waiting for your app's first call. V shows the variables to set.");
         }
         let mut lines = schema_warnings(app, &[]);
-        lines.push("F5 runs the task. F6 runs one attempt, and pauses.".into());
+        lines.push(tr!("F5 runs the task. F6 runs one attempt, and pauses."));
         return lines.join("\n");
     };
     // A scratch copy belongs to no run.
@@ -39,16 +39,27 @@ pub fn describe(app: &App) -> String {
     }
     lines.extend(against_label(app, attempt));
     for warning in &attempt.warnings {
-        lines.push(format!("⚠ Doubtful: {} {}", warning.place, warning.message));
+        lines.push(tr!(
+            "⚠ Doubtful: {place} {message}",
+            place = warning.place,
+            message = warning.message
+        ));
     }
     for damage in damage(app, attempt, run) {
-        lines.push(format!("⚠ Damage: {} {}", damage.place, damage.message));
+        lines.push(tr!(
+            "⚠ Damage: {place} {message}",
+            place = damage.place,
+            message = damage.message
+        ));
     }
     lines.extend(doubts(attempt));
     if let Some(state) = app.runs.state()
         && let Some(lack) = diagnostics::lack_of_logprobs(attempt, &state.settings)
     {
-        lines.push(format!("⚠ {}.", capitalised(lack)));
+        lines.push(tr!(
+            "⚠ {sentence}.",
+            sentence = capitalised(translated(lack))
+        ));
     }
     lines.extend(schema_warnings(app, &attempt.schema_warnings));
     lines.extend(notes(attempt));
@@ -60,30 +71,32 @@ fn ending(app: &App, attempt: &Attempt, run: Option<&Run>) -> Option<String> {
     match attempt.finish {
         Finish::Complete if !attempt.issues.is_empty() => None,
         Finish::Complete if app.awaits_validator(attempt) => Some(unvalidated(app)),
-        Finish::Complete if unchecked(app).is_empty() => Some("✓ Passed every check.".into()),
-        Finish::Complete => Some("✓ Passed, but not all is checked.".into()),
-        Finish::Truncated if attempt.runaway().is_some() => {
-            Some("✗ It ran on, so it is not checked, and the token limit is not raised.".into())
-        }
-        Finish::Truncated if attempt.cut_by == CutBy::Context => {
-            Some("✗ Cut off by a full context, so it is not checked and never accepted.".into())
-        }
-        Finish::Truncated => {
-            Some("✗ Cut off by the token limit, so it is not checked and never accepted.".into())
-        }
-        Finish::Refused => Some(format!("✗ Refused ({}).", attempt.stop_reason)),
+        Finish::Complete if unchecked(app).is_empty() => Some(tr!("✓ Passed every check.")),
+        Finish::Complete => Some(tr!("✓ Passed, but not all is checked.")),
+        Finish::Truncated if attempt.runaway().is_some() => Some(tr!(
+            "✗ It ran on, so it is not checked, and the token limit is not raised."
+        )),
+        Finish::Truncated if attempt.cut_by == CutBy::Context => Some(tr!(
+            "✗ Cut off by a full context, so it is not checked and never accepted."
+        )),
+        Finish::Truncated => Some(tr!(
+            "✗ Cut off by the token limit, so it is not checked and never accepted."
+        )),
+        Finish::Refused => Some(tr!("✗ Refused ({reason}).", reason = attempt.stop_reason)),
         Finish::Unfinished if app.runs.is_live() => None,
-        Finish::Unfinished => Some(format!("✗ {}", run?.reason)),
+        Finish::Unfinished => Some(format!("✗ {}", shown(run?.reason_to_show()))),
     }
 }
 
 fn unvalidated(app: &App) -> String {
     let Some(petition) = app.petition() else {
-        return "⚠ Passed the schema and rules. The validator has not judged it; x runs it on a copy.".into();
+        return tr!(
+            "⚠ Passed the schema and rules. The validator has not judged it; x runs it on a copy."
+        );
     };
     match app.rulings.of(&petition) {
-        Some(Err(crash)) => format!("✗ {crash}"),
-        Some(Ok(_)) | None => "… Passed the schema and rules. Waiting for the validator.".into(),
+        Some(Err(crash)) => format!("✗ {}", shown(crash)),
+        Some(Ok(_)) | None => tr!("… Passed the schema and rules. Waiting for the validator."),
     }
 }
 
@@ -95,9 +108,9 @@ fn doubts(attempt: &Attempt) -> Vec<String> {
         && let Some(value) = attempt.value()
     {
         for doubt in attempt.doubts.iter().take(FIELDS_LISTED) {
-            lines.push(format!("? {}", doubt.describe(value)));
+            lines.push(format!("? {}", shown(doubt.describe(value))));
         }
-        lines.push("  The keys . and , select each value.".into());
+        lines.push(tr!("  The keys . and , select each value."));
     }
     lines
 }
@@ -108,10 +121,10 @@ fn against_label(app: &App, attempt: &Attempt) -> Option<String> {
         return None;
     }
     if app.grading.fields().is_empty() {
-        return Some("✓ It equals the label.".into());
+        return Some(tr!("✓ It equals the label."));
     }
     let label = text::clip(&json::one_line(label), LABEL_CHARS).into_owned();
-    Some(format!("⚠ Valid, but wrong. The label is {label}"))
+    Some(tr!("⚠ Valid, but wrong. The label is {label}", label))
 }
 
 /// The accepted value also answers for what earlier repairs did to it.
@@ -141,14 +154,14 @@ fn schema_warnings(app: &App, sent: &[Phrase]) -> Vec<String> {
     let mut lines = Vec::new();
     let unchecked = unchecked(app);
     for problem in unchecked.iter().take(UNCHECKED_LISTED) {
-        lines.push(format!("⚠ Schema: {}", problem.message));
+        lines.push(tr!("⚠ Schema: {message}", message = problem.message));
     }
     if unchecked.len() > UNCHECKED_LISTED {
         let more = unchecked.len() - UNCHECKED_LISTED;
-        lines.push(format!("⚠ And {more} more; `reask lint` lists them all."));
+        lines.push(tr!("⚠ And {more} more; `reask lint` lists them all.", more));
     }
     for warning in sent {
-        lines.push(format!("⚠ Schema sent: {warning}"));
+        lines.push(tr!("⚠ Schema sent: {warning}", warning));
     }
     // Those are about reask's next call, and nobody has asked for one of a run in the feed.
     if app.feed.shown().is_some() {
@@ -158,9 +171,9 @@ fn schema_warnings(app: &App, sent: &[Phrase]) -> Vec<String> {
         && !app
             .runs
             .run()
-            .is_some_and(|run| run.reason.contains(refusal))
+            .is_some_and(|run| run.reason.contains(refusal.as_str()))
     {
-        lines.push(format!("⚠ Cannot be sent: {refusal}"));
+        lines.push(tr!("⚠ Cannot be sent: {refusal}", refusal));
     }
     for warning in app.workspace.request_warnings() {
         if !sent.iter().any(|said| warning.ends_with(&shown(said))) {
@@ -179,14 +192,17 @@ fn capitalised(sentence: &str) -> String {
 fn notes(attempt: &Attempt) -> Vec<String> {
     let mut notes = Vec::new();
     if !attempt.cleanups.is_empty() {
-        notes.push(format!("~ Cleanup: {}", attempt.cleanup_summary()));
+        notes.push(tr!(
+            "~ Cleanup: {summary}",
+            summary = attempt.cleanup_summary()
+        ));
     }
     for retry in &attempt.retries {
         notes.push(format!("~ {}", diagnostics::retry(retry)));
     }
     if !attempt.relaxed.is_empty() {
-        let keywords = text::count(attempt.relaxed.len(), "keyword");
-        notes.push(format!("~ Strict mode relaxed {keywords}; see Wire."));
+        let keywords = counted!(attempt.relaxed.len(), "keyword");
+        notes.push(tr!("~ Strict mode relaxed {keywords}; see Wire.", keywords));
     }
     notes
 }

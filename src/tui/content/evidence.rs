@@ -10,6 +10,7 @@ use crate::tui::parts::Probed;
 use crate::tui::tabs::Tab;
 use crate::tui::theme;
 use crate::tui::widget::Mark;
+use crate::wording::tr;
 
 /// A token at least this likely is not shaded.
 const SURE: f64 = 0.9;
@@ -46,7 +47,7 @@ pub fn finding(app: &App) -> Option<Finding> {
             Some(Finding {
                 in_reply: token.span_in(&attempt.raw),
                 in_input: None,
-                words: format!("The token {}", odds(token, &attempt.raw)),
+                words: tr!("The token {odds}", odds = odds(token, &attempt.raw)),
             })
         }
     }
@@ -60,14 +61,19 @@ fn of_value(app: &App, attempt: &Attempt, path: &Path, in_reply: Span) -> Option
     let mut words = match source {
         Some(source) => {
             let (line, _) = line_column(input, source.span.start);
-            format!("{path} {value} is on line {line} of the input.")
+            tr!(
+                "{path} {value} is on line {line} of the input.",
+                path,
+                value,
+                line
+            )
         }
-        None => format!("{path} {value} has no place in the input."),
+        None => tr!("{path} {value} has no place in the input.", path, value),
     };
     if let Some(index) = evidence::least_likely(&attempt.logprobs, &attempt.raw, in_reply) {
-        words += &format!(
-            " Its least likely token {}",
-            odds(&attempt.logprobs[index], &attempt.raw)
+        words += &tr!(
+            " Its least likely token {odds}",
+            odds = odds(&attempt.logprobs[index], &attempt.raw)
         );
     }
     let mut in_input = source.map(|source| source.span);
@@ -94,9 +100,16 @@ fn odds(token: &TokenOdds, reply: &str) -> String {
             ));
         }
     }
-    let mut words = format!("{} had {:.0}%", brief(&own.into()), token.chance() * 100.0);
-    if !others.is_empty() {
-        words += &format!(", beside {}", others.join(", "));
+    let percent = format!("{:.0}", token.chance() * 100.0);
+    let token = brief(&own.into());
+    if others.is_empty() {
+        return tr!("{token} had {percent}%.", token, percent);
     }
-    words + "."
+    let others = others.join(", ");
+    tr!(
+        "{token} had {percent}%, beside {others}.",
+        token,
+        percent,
+        others
+    )
 }

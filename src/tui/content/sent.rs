@@ -5,6 +5,7 @@ use crate::repair::{Message, transcript};
 use crate::tui::app::App;
 use crate::tui::theme;
 use crate::tui::widget::Mark;
+use crate::wording::tr;
 use std::borrow::Cow;
 
 pub fn text(app: &App) -> Option<String> {
@@ -43,7 +44,12 @@ fn with_examples_placed(messages: &[Message]) -> (String, Vec<Span>) {
         let start = text.len();
         match &turn.example {
             Some(id) => {
-                text += &format!("[{}, example {id}]\n{}", turn.role, turn.text);
+                text += &tr!(
+                    "[{role}, example {id}]\n{text}",
+                    role = turn.role,
+                    id,
+                    text = turn.text
+                );
                 examples.push(Span::new(start, text.len()));
             }
             None => text += &format!("[{}]\n{}", turn.role, turn.text),

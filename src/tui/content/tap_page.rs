@@ -2,9 +2,10 @@
 
 use crate::text::width;
 use crate::tui::parts::Feed;
+use crate::wording::tr;
 
 pub fn describe(feed: &Feed, columns: u16) -> String {
-    let mut text = String::from("── Set these where your app runs, and start it\n\n");
+    let mut text = tr!("── Set these where your app runs, and start it\n\n");
     for line in feed.exports().lines() {
         if width(line) < usize::from(columns) {
             text += line;
@@ -14,10 +15,12 @@ pub fn describe(feed: &Feed, columns: u16) -> String {
         }
         text.push('\n');
     }
-    text += "\nIts calls pass through unchanged, and show here as it makes them.\n\
-             y copies these lines. V brings this page back.\n";
+    text += &tr!(
+        "\nIts calls pass through unchanged, and show here as it makes them.\n\
+             y copies these lines. V brings this page back.\n"
+    );
     if feed.warning_count() > 0 {
-        text += "\n── The latest warnings\n";
+        text += &tr!("\n── The latest warnings\n");
     }
     for warning in feed.warnings() {
         text += &format!("⚠ {warning}\n");

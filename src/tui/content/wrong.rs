@@ -9,6 +9,7 @@ use crate::repair::{Attempt, Run};
 use crate::text::line_column;
 use crate::tui::app::App;
 use crate::tui::parts::Grading;
+use crate::wording::tr;
 use serde_json::Value;
 
 const FIELDS_LISTED: usize = 500;
@@ -82,7 +83,7 @@ fn placed(
         let mut message = describe(field, fields);
         if let Some(place) = place {
             let (line, column) = line_column(&run.input, place.start);
-            message += &format!(" (input {line}:{column})");
+            message += &tr!(" (input {line}:{column})", line, column);
         }
         let kind = match field.got {
             Some(_) => IssueKind::Keyword("const".into()),
@@ -98,18 +99,18 @@ fn placed(
 
 /// `expected "Paris"; got nothing; it went to region`.
 pub fn describe(field: &GradedField<'_>, all: &[GradedField<'_>]) -> String {
-    let shown = |value: Option<&Value>| value.map_or("nothing".into(), brief);
-    let mut words = format!(
-        "expected {}; got {}",
-        shown(field.expected),
-        shown(field.got)
+    let shown = |value: Option<&Value>| value.map_or(tr!("nothing"), brief);
+    let mut words = tr!(
+        "expected {expected}; got {got}",
+        expected = shown(field.expected),
+        got = shown(field.got)
     );
     let holds_it = |other: &&GradedField<'_>| match (field.expected, other.got) {
         (Some(expected @ Value::String(_)), Some(got)) => json::same(expected, got),
         _ => false,
     };
     if let Some(other) = all.iter().take(FIELDS_LISTED).find(holds_it) {
-        words += &format!("; it went to {}", other.path);
+        words += &tr!("; it went to {path}", path = other.path);
     }
     words
 }

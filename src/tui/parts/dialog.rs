@@ -17,6 +17,8 @@ pub struct Choice {
     preview: String,
     /// What a query may match besides the label, in lower case.
     keywords: String,
+    /// The English of a translated label, which finds it too.
+    english: String,
     action: Action,
 }
 
@@ -28,6 +30,7 @@ impl Choice {
             key: None,
             preview: String::new(),
             keywords: String::new(),
+            english: String::new(),
             action,
         }
     }
@@ -51,6 +54,22 @@ impl Choice {
     pub fn key(mut self, key: char) -> Self {
         self.key = Some(key);
         self
+    }
+
+    pub fn in_english(mut self, label: &str) -> Self {
+        self.english = label.to_lowercase();
+        self
+    }
+
+    /// The label in lower case, and in English if that is what was typed.
+    fn label_for(&self, query: &str) -> String {
+        let is_in_english = query
+            .split_whitespace()
+            .all(|word| self.english.contains(word));
+        if is_in_english && !self.english.is_empty() {
+            return self.english.clone();
+        }
+        self.label.to_lowercase()
     }
 }
 
@@ -286,7 +305,7 @@ impl Dialog {
         let labels: Vec<String> = self
             .choices
             .iter()
-            .map(|choice| choice.label.to_lowercase())
+            .map(|choice| choice.label_for(&query))
             .collect();
         self.matching.clear();
         let mut by_keywords = Vec::new();

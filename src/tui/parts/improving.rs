@@ -2,6 +2,7 @@
 
 use super::Ticket;
 use crate::score;
+use crate::wording::tr;
 
 #[derive(Default)]
 pub struct Improving {
@@ -17,7 +18,7 @@ impl Improving {
         Self {
             running: Some(ticket),
             budget,
-            stage: "Starting".into(),
+            stage: tr!("Starting"),
             ..Self::default()
         }
     }
@@ -48,17 +49,20 @@ impl Improving {
 
     pub fn status(&self) -> String {
         let bar = score::bar(score::share(self.calls as usize, self.budget as usize), 10);
-        format!(
-            "{bar} {}/{} calls · {}",
-            self.calls, self.budget, self.stage
+        tr!(
+            "{bar} {calls}/{budget} calls · {stage}",
+            bar,
+            calls = self.calls,
+            budget = self.budget,
+            stage = self.stage
         )
     }
 
     /// What has been tried, the latest first.
     pub fn page(&self) -> String {
-        let mut text = format!(
-            "{}\n\nAny key hides this, and I shows it. Esc then stops the search.\n\n",
-            self.status()
+        let mut text = tr!(
+            "{status}\n\nAny key hides this, and I shows it. Esc then stops the search.\n\n",
+            status = self.status()
         );
         for line in self.log.iter().rev() {
             text += &format!("{line}\n");

@@ -5,18 +5,22 @@ use crate::tui::action::{Action, Attaching, Question};
 use crate::tui::app::{App, Stale};
 use crate::tui::parts::{Choice, Dialog};
 use crate::tui::tabs::Tab;
+use crate::wording::tr;
 
 pub fn perform(app: &mut App, action: Attaching) {
     match action {
         Attaching::AskFile => app.overlay.open(Dialog::text(
-            "Attach which image or PDF? Type its path, or drop it here",
+            &tr!("Attach which image or PDF? Type its path, or drop it here"),
             "",
             Question::FileToAttach,
         )),
         Attaching::AskRemoval => ask_removal(app),
         Attaching::Remove(attachment) => {
             app.workspace.detach(&attachment);
-            show_change(app, format!("Removed {} from the input.", attachment.name));
+            show_change(
+                app,
+                tr!("Removed {name} from the input.", name = attachment.name),
+            );
         }
     }
 }
@@ -27,7 +31,7 @@ pub fn attach(app: &mut App, attachments: Vec<Attachment>) {
         names.push(attachment.name.clone());
         app.workspace.attach(attachment);
     }
-    show_change(app, format!("Attached {}.", names.join(", ")));
+    show_change(app, tr!("Attached {names}.", names = names.join(", ")));
 }
 
 fn show_change(app: &mut App, notice: String) {
@@ -47,5 +51,5 @@ fn ask_removal(app: &mut App) {
         choices.push(Choice::new(&attachment.name, remove).detail(&attachment.media_type));
     }
     app.overlay
-        .open(Dialog::list("Remove which attachment?", choices));
+        .open(Dialog::list(&tr!("Remove which attachment?"), choices));
 }

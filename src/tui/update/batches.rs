@@ -5,13 +5,13 @@ use crate::history::BatchNote;
 use crate::provider::WithoutHttp;
 use crate::repair::{Job, Run};
 use crate::report::eval::ReportSide;
-use crate::text::count;
 use crate::tui::action::{Action, AfterModel, BatchAction, CaseFilter, Question};
 use crate::tui::app::{App, Stale};
 use crate::tui::content::batch_words;
 use crate::tui::effect::{DiskJob, Effect, ReportOrder};
 use crate::tui::message::BatchNews;
 use crate::tui::parts::{CaseBatch, Choice, Dialog, PageKind, Ticket, version_of};
+use crate::wording::{counted, tr};
 use jiff::{SignedDuration, Timestamp};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -37,7 +37,11 @@ pub fn perform(app: &mut App, action: BatchAction) {
         }
         BatchAction::AskReportPath => {
             let suggestion = format!("{}-report.html", app.workspace.file_stem());
-            let dialog = Dialog::text("Save the report as", &suggestion, Question::FileForReport);
+            let dialog = Dialog::text(
+                &tr!("Save the report as"),
+                &suggestion,
+                Question::FileForReport,
+            );
             app.overlay.open(dialog);
         }
     }
@@ -55,7 +59,9 @@ fn run(app: &mut App) {
         return run_afresh(app);
     }
     if board.shown().is_some_and(|batch| !batch.is_read()) {
-        return app.say("This batch is still being read. Press F5 again in a moment.");
+        return app.say(tr!(
+            "This batch is still being read. Press F5 again in a moment."
+        ));
     }
     if let Some(job) = runnable_job(app) {
         send(app, job, &left);
@@ -68,7 +74,7 @@ fn run_afresh(app: &mut App) {
     };
     let listed = app.cases.rows().to_vec();
     if listed.is_empty() {
-        return app.complain("No case is listed. p chooses another filter.");
+        return app.complain(tr!("No case is listed. p chooses another filter."));
     }
     let note = new_note(app, &job, None);
     app.cases.push(CaseBatch::new(note, Some(Vec::new())));
@@ -83,11 +89,15 @@ fn runnable_job(app: &mut App) -> Option<Arc<Job>> {
     };
     let model = &job.task.settings.model;
     if app.workspace.cases().is_empty() {
-        app.complain("This task has no cases. Esc goes back, and + saves the input as one.");
+        app.complain(tr!(
+            "This task has no cases. Esc goes back, and + saves the input as one."
+        ));
     } else if model.is_empty() {
         choosing::ask_model(app, AfterModel::RunCases);
     } else if WithoutHttp::of(model) == Some(WithoutHttp::Paste) {
-        app.complain("`paste` runs one input at a time. Press m to choose another model.");
+        app.complain(tr!(
+            "`paste` runs one input at a time. Press m to choose another model."
+        ));
     } else {
         return Some(job);
     }
@@ -207,20 +217,25 @@ fn other_batches(app: &App, action: fn(usize) -> BatchAction) -> Vec<Choice> {
 
 fn ask_shown(app: &mut App) {
     let choices = other_batches(app, BatchAction::Show);
-    app.overlay.open(Dialog::list("Show which batch?", choices));
+    app.overlay
+        .open(Dialog::list(&tr!("Show which batch?"), choices));
 }
 
 fn ask_baseline(app: &mut App) {
     let mut choices = other_batches(app, |index| BatchAction::CompareWith(Some(index)));
     let alone = Action::Batch(BatchAction::CompareWith(None));
-    choices.push(Choice::new("No comparison", alone));
+    choices.push(Choice::new(tr!("No comparison"), alone));
     app.overlay
-        .open(Dialog::list("Compare with which batch?", choices));
+        .open(Dialog::list(&tr!("Compare with which batch?"), choices));
 }
 
 fn ask_name(app: &mut App) {
     if let Some(batch) = app.cases.shown() {
-        let dialog = Dialog::text("Name this batch", &batch.note.name, Question::NameOfBatch);
+        let dialog = Dialog::text(
+            &tr!("Name this batch"),
+            &batch.note.name,
+            Question::NameOfBatch,
+        );
         app.overlay.open(dialog);
     }
 }
@@ -236,10 +251,15 @@ pub fn write_report(app: &mut App, path: PathBuf) {
     app.update_board();
     let side = |batch: Option<&CaseBatch>| side_of(app, batch?);
     let Some(shown) = side(app.cases.shown()) else {
-        return app.complain("This batch has no results to report. F5 runs the cases.");
+        return app.complain(tr!(
+            "This batch has no results to report. F5 runs the cases."
+        ));
     };
     let baseline = side(app.cases.baseline());
-    app.say(format!("Writing {}…", count(shown.runs.len(), "case")));
+    app.say(tr!(
+        "Writing {cases}…",
+        cases = counted!(shown.runs.len(), "case")
+    ));
     app.outbox
         .push_disk(DiskJob::WriteReport(Box::new(ReportOrder {
             path,

@@ -16,6 +16,7 @@ use crate::tui::content::diff;
 use crate::tui::effect::DiskJob;
 use crate::tui::parts::{Choice, Dialog, Opened, branch_name};
 use crate::tui::tabs::Tab;
+use crate::wording::{marked, shown, tr, translated};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -32,17 +33,18 @@ pub fn perform(app: &mut App, action: Browsing) {
     match action {
         Browsing::AskTask => app.outbox.push_disk(DiskJob::FindTasks),
         Browsing::AskNewTask => app.overlay.open(Dialog::text(
-            "A folder for the new task",
+            &tr!("A folder for the new task"),
             "my-task",
             Question::FolderForNewTask,
         )),
         Browsing::AskStartFile { folder, file } => {
             let question = Question::FileToStartFrom { folder, file };
-            app.overlay.open(Dialog::text("Which file?", "", question));
+            app.overlay
+                .open(Dialog::text(&tr!("Which file?"), "", question));
         }
         Browsing::AskPastedExample(folder) => {
             let question = Question::ExampleToStartFrom { folder };
-            let dialog = Dialog::text("Paste or type one answer, as JSON", "", question);
+            let dialog = Dialog::text(&tr!("Paste or type one answer, as JSON"), "", question);
             app.overlay.open(dialog.taking_many_lines());
         }
         Browsing::AskRun => ask_run(app),
@@ -81,14 +83,14 @@ pub fn offer_tasks(app: &mut App, folders: Vec<String>) {
     let task = |name: &str| choice(name, Browsing::LeaveFor(Departure::OpenTask(name.into())));
     let mut choices = Vec::new();
     for folder in &folders {
-        choices.push(task(folder).detail("in this folder"));
+        choices.push(task(folder).detail(tr!("in this folder")));
     }
     for sample in samples::names() {
         if folders.iter().all(|folder| folder != sample) {
-            choices.push(task(sample).detail("sample"));
+            choices.push(task(sample).detail(tr!("sample")));
         }
     }
-    let dialog = Dialog::list("Open a task, or type its path", choices);
+    let dialog = Dialog::list(&tr!("Open a task, or type its path"), choices);
     app.overlay.open(dialog.or_typed(Question::TaskToOpen));
 }
 
@@ -102,16 +104,20 @@ pub fn ask_start(app: &mut App, folder: String) {
         start: Start::Nothing,
     });
     let choices = vec![
-        choice("A small sample: a name and an age", from_nothing).key('n'),
+        choice(tr!("A small sample: a name and an age"), from_nothing).key('n'),
         choice(
-            "An example value that I paste",
+            tr!("An example value that I paste"),
             Browsing::AskPastedExample(folder.clone()),
         )
         .key('p'),
-        choice("A JSON Schema file", from_file(StartFile::Schema)).key('s'),
-        choice("An example value in a file", from_file(StartFile::Example)).key('e'),
+        choice(tr!("A JSON Schema file"), from_file(StartFile::Schema)).key('s'),
+        choice(
+            tr!("An example value in a file"),
+            from_file(StartFile::Example),
+        )
+        .key('e'),
     ];
-    app.overlay.open(Dialog::menu("Start from", choices));
+    app.overlay.open(Dialog::menu(&tr!("Start from"), choices));
 }
 
 fn ask_run(app: &mut App) {
@@ -122,9 +128,9 @@ fn ask_run(app: &mut App) {
             continue;
         };
         let run = trunk.run();
-        let mut label = format!("{} {}", index + 1, report::summary(run));
+        let mut label = format!("{} {}", index + 1, shown(report::summary(run)));
         for (number, branch) in (1..).zip(others) {
-            label += &format!(" · {} {}", branch_name(number), branch.run().outcome);
+            label += &format!(" · {} {}", branch_name(number), shown(branch.run().outcome));
         }
         let choice = choice(label, Browsing::ShowTrial(index))
             .detail(&run.id)
@@ -136,13 +142,16 @@ fn ask_run(app: &mut App) {
     choices.reverse();
     let current = choices.len().saturating_sub(app.runs.trial_index() + 1);
     app.overlay
-        .open(Dialog::list("Earlier runs", choices).starting_at(current));
+        .open(Dialog::list(&tr!("Earlier runs"), choices).starting_at(current));
 }
 
 fn show_trial(app: &mut App, index: usize) {
     app.runs.select_trial(index);
     app.touch(Stale::Task);
-    app.say(format!("Showing run {}. U restores its prompt.", index + 1));
+    app.say(tr!(
+        "Showing run {number}. U restores its prompt.",
+        number = index + 1
+    ));
 }
 
 /// Puts a finished run on screen.
@@ -156,11 +165,14 @@ pub fn show_run(app: &mut App, state: Loop, exhibit: Option<Exhibit>) {
 
 pub fn offer_history(app: &mut App, view: HistoryView, entries: Vec<(String, Entry)>) {
     let (title, when_empty) = match view {
-        HistoryView::All => ("History", "No runs are stored."),
-        HistoryView::AwaitingReview => ("Waiting for review", "No runs wait for review."),
+        HistoryView::All => (marked!("History"), marked!("No runs are stored.")),
+        HistoryView::AwaitingReview => (
+            marked!("Waiting for review"),
+            marked!("No runs wait for review."),
+        ),
     };
     if entries.is_empty() {
-        return app.say(when_empty);
+        return app.say(translated(when_empty));
     }
     let mut choices = Vec::new();
     for (line, entry) in entries {
@@ -170,7 +182,7 @@ pub fn offer_history(app: &mut App, view: HistoryView, entries: Vec<(String, Ent
         };
         choices.push(choice(line, load));
     }
-    app.overlay.open(Dialog::list(title, choices));
+    app.overlay.open(Dialog::list(translated(title), choices));
 }
 
 pub fn show_stored(app: &mut App, run: Box<Run>) {
@@ -214,14 +226,16 @@ pub fn reopen(app: &mut App, run: Run) -> Option<Loop> {
         (Some(own), _) => job_of_record(app, own, &run.origin),
         (None, Some(open)) => Ok(open.clone()),
         (None, None) => {
-            app.complain("This record does not hold its task, and the open task has an error.");
+            app.complain(tr!(
+                "This record does not hold its task, and the open task has an error."
+            ));
             return None;
         }
     };
     match job.and_then(|job| Loop::reopen(job, run)) {
         Ok(state) => Some(state),
         Err(error) => {
-            app.complain(format!("This run cannot be opened: {error}"));
+            app.complain(tr!("This run cannot be opened: {error}", error));
             None
         }
     }

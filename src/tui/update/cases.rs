@@ -5,6 +5,7 @@ use crate::tui::action::{Action, CaseAction, CaseFilter, Direction, Question};
 use crate::tui::app::{App, Stale};
 use crate::tui::content::batch_words;
 use crate::tui::parts::{Choice, Dialog};
+use crate::wording::tr;
 
 pub fn perform(app: &mut App, action: CaseAction) {
     app.update_board();
@@ -20,7 +21,7 @@ pub fn perform(app: &mut App, action: CaseAction) {
         },
         CaseAction::AskFilter => ask_filter(app),
         CaseAction::AskSearch => app.overlay.open(Dialog::text(
-            "Search the ids, inputs, replies and labels",
+            &tr!("Search the ids, inputs, replies and labels"),
             app.cases.query(),
             Question::SearchCases,
         )),
@@ -93,8 +94,8 @@ fn step_failures(app: &mut App, direction: Direction) {
     }
     if failures.is_empty() {
         return app.say(match board.shown() {
-            Some(_) => "No case of this batch is wrong or invalid.",
-            None => "No batch has been run. F4 and then F5 runs all cases.",
+            Some(_) => tr!("No case of this batch is wrong or invalid."),
+            None => tr!("No batch has been run. F4 and then F5 runs all cases."),
         });
     }
     let here = app.case_at_hand().or(app.workspace.case_index());
@@ -107,10 +108,10 @@ fn step_failures(app: &mut App, direction: Direction) {
         Direction::Back => failures.len() - 1,
     };
     let position = next.unwrap_or(round_the_end);
-    app.say(format!(
-        "Wrong or invalid: {} of {}.",
-        position + 1,
-        failures.len()
+    app.say(tr!(
+        "Wrong or invalid: {number} of {total}.",
+        number = position + 1,
+        total = failures.len()
     ));
     go_to(app, failures[position]);
 }
@@ -153,5 +154,6 @@ fn ask_filter(app: &mut App) {
     for (path, count) in &hotspots.error_paths {
         choices.push(choice(CaseFilter::ErrorAt(path.clone()), *count));
     }
-    app.overlay.open(Dialog::list("Show which cases?", choices));
+    app.overlay
+        .open(Dialog::list(&tr!("Show which cases?"), choices));
 }

@@ -12,6 +12,7 @@ use crate::tui::commands;
 use crate::tui::effect::{DiskJob, Effect};
 use crate::tui::parts::{Choice, Dialog};
 use crate::tui::tabs::{Pane, Tab};
+use crate::wording::{marked, tr, translated};
 use std::path::Path;
 
 const PREVIEW_COLUMNS: usize = 2000;
@@ -56,7 +57,8 @@ fn ask_command(app: &mut App) {
         if is_palette || !command.is_enabled(app) {
             continue;
         }
-        let mut choice = Choice::new(command.name, command.action.clone());
+        let name = translated(command.name);
+        let mut choice = Choice::new(name, command.action.clone()).in_english(command.name);
         if let Some(key) = command.live_key(app) {
             choice = choice.detail(key.to_string());
         }
@@ -65,10 +67,12 @@ fn ask_command(app: &mut App) {
     for pane in Pane::ALL {
         for tab in app.tabs(pane) {
             let show = Action::Navigate(Navigation::Show(tab));
-            choices.push(Choice::new(format!("Go to {}", tab.title()), show));
+            let english = format!("Go to {}", tab.name());
+            let label = tr!("Go to {tab}", tab = tab.title());
+            choices.push(Choice::new(label, show).in_english(&english));
         }
     }
-    app.overlay.open(Dialog::list("Commands", choices));
+    app.overlay.open(Dialog::list(&tr!("Commands"), choices));
 }
 
 pub fn ask_model(app: &mut App, then: AfterModel) {
@@ -76,25 +80,30 @@ pub fn ask_model(app: &mut App, then: AfterModel) {
     for provider in app.connector().http_providers() {
         if app.connector().is_ready(&provider) {
             let list = Choosing::Provider(provider.clone(), then);
-            choices.push(choice(provider, list).detail("list its models"));
+            choices.push(choice(provider, list).detail(tr!("list its models")));
         }
     }
     if let Some(name) = provider::LOCAL_DEFAULT {
         let local = Choosing::Model(format!("{}:{name}", WithoutHttp::Local), then);
-        choices.push(choice(WithoutHttp::Local, local).detail("a small built-in model; no key"));
+        choices
+            .push(choice(WithoutHttp::Local, local).detail(tr!("a small built-in model; no key")));
     }
     let paste = Choosing::Model(WithoutHttp::Paste.to_string(), then);
-    choices.push(choice(WithoutHttp::Paste, paste).detail("any chat window; no key"));
+    choices.push(choice(WithoutHttp::Paste, paste).detail(tr!("any chat window; no key")));
     if app.workspace.has_logged_reply() {
         let logged = Choosing::Model(WithoutHttp::Logged.to_string(), then);
-        choices.push(choice(WithoutHttp::Logged, logged).detail("the reply in the log; no call"));
+        choices
+            .push(choice(WithoutHttp::Logged, logged).detail(tr!("the reply in the log; no call")));
     }
-    let dialog = Dialog::list("Choose a model, or type PROVIDER:NAME", choices);
+    let dialog = Dialog::list(&tr!("Choose a model, or type PROVIDER:NAME"), choices);
     app.overlay.open(dialog.or_typed(Question::Model(then)));
 }
 
 fn list_models(app: &mut App, provider: String, then: AfterModel) {
-    let dialog = Dialog::list(&format!("Asking {provider} for its models…"), Vec::new());
+    let dialog = Dialog::list(
+        &tr!("Asking {provider} for its models…", provider),
+        Vec::new(),
+    );
     app.outbox.push(Effect::ListModels(provider.clone()));
     app.overlay
         .open(dialog.or_typed(Question::ModelOf { provider, then }));
@@ -111,9 +120,9 @@ pub fn offer_models(app: &mut App, provider: &str, models: Result<Vec<String>>) 
     }
     names.sort();
     let title = if names.is_empty() {
-        format!("{provider} listed no model. Type a name")
+        tr!("{provider} listed no model. Type a name", provider)
     } else {
-        format!("Models of {provider}")
+        tr!("Models of {provider}", provider)
     };
     let choices = names
         .iter()
@@ -172,33 +181,51 @@ pub fn use_model(app: &mut App, model: String, then: AfterModel) {
 }
 
 pub fn report_default_model(app: &mut App, config: &Path) {
-    app.say(format!(
-        "Saved as the default model in {}.",
-        config.display()
+    app.say(tr!(
+        "Saved as the default model in {path}.",
+        path = config.display()
     ));
 }
 
 fn ask_mode(app: &mut App) {
     let modes = [
-        (Mode::Prompt, "the prompt alone asks for JSON"),
-        (Mode::Json, "the provider forces some JSON"),
-        (Mode::Strict, "the provider enforces the schema"),
-        (Mode::Tool, "the answer is a tool call"),
+        (Mode::Prompt, marked!("the prompt alone asks for JSON")),
+        (Mode::Json, marked!("the provider forces some JSON")),
+        (Mode::Strict, marked!("the provider enforces the schema")),
+        (Mode::Tool, marked!("the answer is a tool call")),
     ];
     let current = app.workspace.settings().mode;
-    app.overlay
-        .open(setting_dialog("Mode", &modes, current, Choosing::Mode));
+    app.overlay.open(setting_dialog(
+        marked!("Mode"),
+        &modes,
+        current,
+        Choosing::Mode,
+    ));
 }
 
 fn ask_strategy(app: &mut App) {
     let strategies = [
-        (Strategy::Append, "the reply and its errors join the chat"),
-        (Strategy::Regenerate, "the first request plus the errors"),
-        (Strategy::Patch, "ask only for the failing paths"),
-        (Strategy::Resample, "the same request again: the control"),
+        (
+            Strategy::Append,
+            marked!("the reply and its errors join the chat"),
+        ),
+        (
+            Strategy::Regenerate,
+            marked!("the first request plus the errors"),
+        ),
+        (Strategy::Patch, marked!("ask only for the failing paths")),
+        (
+            Strategy::Resample,
+            marked!("the same request again: the control"),
+        ),
     ];
     let current = app.workspace.settings().strategy;
-    let dialog = setting_dialog("Strategy", &strategies, current, Choosing::Strategy);
+    let dialog = setting_dialog(
+        marked!("Strategy"),
+        &strategies,
+        current,
+        Choosing::Strategy,
+    );
     app.overlay.open(dialog);
 }
 
@@ -209,7 +236,7 @@ fn ask_examples(app: &mut App) {
         .job()
         .and_then(|job| job.task.examples.as_ref());
     let current = examples.map_or(0, |examples| examples.count);
-    let title = "How many labelled cases to show as examples";
+    let title = marked!("How many labelled cases to show as examples");
     app.overlay
         .open(setting_dialog(title, &counts, current, Choosing::Examples));
 }
@@ -222,10 +249,10 @@ fn setting_dialog<T: Copy + PartialEq + ToString>(
 ) -> Dialog {
     let choices = options
         .iter()
-        .map(|(option, detail)| choice(*option, action(*option)).detail(*detail))
+        .map(|(option, detail)| choice(*option, action(*option)).detail(translated(detail)))
         .collect();
     let selected = options.iter().position(|(option, _)| *option == current);
-    Dialog::list(title, choices).starting_at(selected.unwrap_or(0))
+    Dialog::list(translated(title), choices).starting_at(selected.unwrap_or(0))
 }
 
 fn ask_case(app: &mut App) {
@@ -235,11 +262,11 @@ fn ask_case(app: &mut App) {
         choices.push(choice(&case.id, Choosing::Case(index)).preview(preview));
     }
     if choices.is_empty() {
-        return app.say("This task has no cases yet. + saves the input as one.");
+        return app.say(tr!("This task has no cases yet. + saves the input as one."));
     }
     let current = app.workspace.case_index().unwrap_or(0);
     app.overlay
-        .open(Dialog::list("Cases", choices).starting_at(current));
+        .open(Dialog::list(&tr!("Cases"), choices).starting_at(current));
 }
 
 pub fn switch_case(app: &mut App, index: usize) {
@@ -247,7 +274,9 @@ pub fn switch_case(app: &mut App, index: usize) {
         return;
     };
     if app.is_unsaved(Tab::Input) {
-        app.say("Your edited input was replaced. Ctrl+Z in Input brings it back.");
+        app.say(tr!(
+            "Your edited input was replaced. Ctrl+Z in Input brings it back."
+        ));
     }
     task::use_case(app, case);
     app.show_tab(Tab::Input);

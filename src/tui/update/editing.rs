@@ -10,6 +10,7 @@ use crate::tui::action::Editing;
 use crate::tui::app::{App, Stale};
 use crate::tui::effect::Effect;
 use crate::tui::tabs::{Tab, TabKind};
+use crate::wording::{interface, tr};
 use std::sync::Arc;
 
 pub fn perform(app: &mut App, action: Editing) {
@@ -59,7 +60,9 @@ pub fn open_scratch(app: &mut App) {
     app.rulings.forget();
     app.show_tab(Tab::Scratch);
     app.focus.start_editing();
-    app.say("This is a copy: edit it to see what would pass. Ctrl+Z goes back to your last copy.");
+    app.say(tr!(
+        "This is a copy: edit it to see what would pass. Ctrl+Z goes back to your last copy."
+    ));
 }
 
 fn revert(app: &mut App) {
@@ -76,17 +79,22 @@ fn revert(app: &mut App) {
 /// With the cleanup that a reply gets, so it mends form and guesses at nothing.
 fn tidy_json(app: &mut App) {
     let tab = app.focus.tab();
-    match cleanup::clean(app.buffers[tab].text(), &|_| true) {
+    let cleaned = {
+        // Its fault is for a person, not for a model.
+        let _speaking = interface().speak();
+        cleanup::clean(app.buffers[tab].text(), &|_| true)
+    };
+    match cleaned {
         Ok(cleaned) => {
             app.buffers[tab].set(&(json::pretty(&cleaned.document.value) + "\n"));
             note_edit(app, tab);
-            app.say("Mended and indented. Ctrl+Z in the editor undoes it.");
+            app.say(tr!("Mended and indented. Ctrl+Z in the editor undoes it."));
         }
         Err(fault) => {
             app.buffers[tab].place_cursor(fault.span.start, false);
-            app.complain(format!(
-                "This cannot be mended without a guess: {}",
-                fault.message
+            app.complain(tr!(
+                "This cannot be mended without a guess: {fault}",
+                fault = fault.message
             ));
         }
     }
@@ -102,9 +110,9 @@ fn restore_prompt(app: &mut App) {
     app.buffers[Tab::Prompt].set(&task.prompt);
     app.show_tab(Tab::Prompt);
     app.touch(Stale::Task);
-    app.say(format!(
-        "Restored the prompt of run {}. Ctrl+Z in the editor undoes it.",
-        app.runs.trial_index() + 1
+    app.say(tr!(
+        "Restored the prompt of run {number}. Ctrl+Z in the editor undoes it.",
+        number = app.runs.trial_index() + 1
     ));
 }
 
@@ -133,9 +141,9 @@ pub fn take_from_editor(app: &mut App, tab: Tab, edited: Result<String>) {
         open_scratch(app);
         app.buffers[Tab::Scratch].set(&text);
     } else {
-        app.complain(format!(
-            "{} is part of the record, so your changes were not taken.",
-            tab.title()
+        app.complain(tr!(
+            "{tab} is part of the record, so your changes were not taken.",
+            tab = tab.title()
         ));
     }
 }

@@ -6,18 +6,18 @@ use crate::files::record::SavedRuns;
 use crate::files::task_file::TaskFile;
 use crate::repair::{Job, Run};
 use crate::task::{Case, ExamplePool, TaskSpec};
-use crate::text::count;
 use crate::tui::app::{App, Stale};
 use crate::tui::parts::{CaseBatch, Opened};
+use crate::wording::{counted, tr};
 use std::collections::HashSet;
 use std::sync::Arc;
 
 pub fn open(app: &mut App, file: SavedRuns) {
     if let Err(error) = try_to_open(app, file.runs) {
-        app.complain(format!("These results cannot be opened: {error}"));
+        app.complain(tr!("These results cannot be opened: {error}", error));
     } else if let Some(fault) = file.faults.first() {
-        let lines = count(file.faults.len(), "line");
-        app.complain(format!("Skipped {lines}. {fault}"));
+        let lines = counted!(file.faults.len(), "line");
+        app.complain(tr!("Skipped {lines}. {fault}", lines, fault));
     }
 }
 

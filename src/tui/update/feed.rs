@@ -5,12 +5,14 @@ use crate::files::record::SavedRuns;
 use crate::files::task_file::TaskFile;
 use crate::repair::Run;
 use crate::tap::observer::TapNews;
-use crate::text::{clip, count};
+use crate::text::clip;
 use crate::tui::action::{Action, Browsing, Departure, Direction, FeedAction};
 use crate::tui::app::{App, Stale};
+use crate::tui::content::case_rows::padded;
 use crate::tui::effect::Effect;
 use crate::tui::parts::{Choice, Dialog, Feed, Opened, PageKind};
 use crate::tui::tabs::Tab;
+use crate::wording::{counted, shown, tr};
 
 const NAME_COLUMNS: usize = 20;
 const INPUT_COLUMNS: usize = 200;
@@ -42,12 +44,13 @@ pub fn open_file(app: &mut App, file: SavedRuns) {
         show(app, first);
     }
     if let Some(fault) = file.faults.first() {
-        let lines = count(file.faults.len(), "line");
-        app.complain(format!("Skipped {lines}. {fault}"));
+        let lines = counted!(file.faults.len(), "line");
+        app.complain(tr!("Skipped {lines}. {fault}", lines, fault));
     } else if app.feed.dropped() > 0 {
-        let dropped = count(app.feed.dropped(), "run");
-        app.say(format!(
-            "This leaves out the first {dropped}; split the file to see all."
+        let dropped = counted!(app.feed.dropped(), "run");
+        app.say(tr!(
+            "This leaves out the first {dropped}; split the file to see all.",
+            dropped
         ));
     }
 }
@@ -88,7 +91,7 @@ pub fn catch_up(app: &mut App) {
 /// Puts a run in the panes with its own task, whatever is unsaved.
 pub fn show(app: &mut App, number: usize) {
     let Some(mut run) = app.feed.run(number).cloned() else {
-        return app.complain("That run is no longer in memory. H browses history.");
+        return app.complain(tr!("That run is no longer in memory. H browses history."));
     };
     let was_in_feed = app.feed.shown().is_some();
     let focus = app.focus.clone();
@@ -113,15 +116,15 @@ pub fn show(app: &mut App, number: usize) {
 fn step(app: &mut App, direction: Direction) {
     match (app.feed.beside_shown(direction), direction) {
         (Some(number), _) => saving::guard_edits(app, Departure::ShowFromFeed(number)),
-        (None, Direction::Back) => app.say("There is no earlier run here."),
-        (None, Direction::Forward) => app.say("There is no later run."),
+        (None, Direction::Back) => app.say(tr!("There is no earlier run here.")),
+        (None, Direction::Forward) => app.say(tr!("There is no later run.")),
     }
 }
 
 fn toggle_following(app: &mut App) {
     if app.follows_tap() {
         app.feed.set_following(false);
-        app.say("This run stays on screen. f follows the newest again.");
+        app.say(tr!("This run stays on screen. f follows the newest again."));
     } else if let Some(newest) = app.feed.newest() {
         saving::guard_edits(app, Departure::ShowFromFeed(newest));
     }
@@ -142,9 +145,9 @@ fn ask_run(app: &mut App) {
         let show = Browsing::LeaveFor(Departure::ShowFromFeed(number));
         choices.push(Choice::new(label, Action::Browse(show)));
     }
-    let mut title = String::from("Runs, newest first");
+    let mut title = tr!("Runs, newest first");
     if feed.dropped() > 0 {
-        title += &format!(" (without the {} oldest)", feed.dropped());
+        title += &tr!(" (without the {dropped} oldest)", dropped = feed.dropped());
     }
     app.overlay
         .open(Dialog::list(&title, choices).starting_at(current));
@@ -153,9 +156,9 @@ fn ask_run(app: &mut App) {
 fn line(run: &Run) -> String {
     let mark = if run.value.is_some() { '✓' } else { '✗' };
     format!(
-        "{mark} {:<9} {:<10} {}  {}",
-        run.outcome,
-        count(run.attempts.len(), "attempt"),
+        "{mark} {}{}{}  {}",
+        padded(&shown(run.outcome), 10),
+        padded(&shown(counted!(run.attempts.len(), "attempt")), 11),
         clip(run.task_name(), NAME_COLUMNS),
         clip(run.input.trim_start(), INPUT_COLUMNS),
     )
@@ -186,10 +189,9 @@ fn begin_work(app: &mut App) {
     } else {
         app.show_tab(Tab::System);
     }
-    let mut notice =
-        String::from("This is now your task: Enter edits it, F5 runs it, and Ctrl+S saves it.");
+    let mut notice = tr!("This is now your task: Enter edits it, F5 runs it, and Ctrl+S saves it.");
     if app.feed.run_count() > 0 {
-        notice += " L goes back to the runs.";
+        notice += &tr!(" L goes back to the runs.");
     }
     app.say(notice);
 }
@@ -201,5 +203,7 @@ fn show_variables(app: &mut App) {
 
 pub fn copy_variables(app: &mut App) {
     app.outbox.push(Effect::Copy(app.feed.exports()));
-    app.say("Copied the variables, if this terminal allows it (OSC 52).");
+    app.say(tr!(
+        "Copied the variables, if this terminal allows it (OSC 52)."
+    ));
 }

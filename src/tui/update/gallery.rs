@@ -10,6 +10,7 @@ use crate::tui::app::App;
 use crate::tui::effect::Effect;
 use crate::tui::parts::{Choice, Dialog, Opened, Ticket};
 use crate::tui::tabs::Tab;
+use crate::wording::{shown, tr};
 use std::time::Duration;
 
 /// Long enough to read the two lines and one attempt.
@@ -45,12 +46,12 @@ pub fn ask(app: &mut App) {
         };
         let open = Browsing::LeaveFor(Departure::OpenExhibit(name.into()));
         let choice = Choice::new(name, Action::Browse(open))
-            .detail(exhibit.origin().to_string())
+            .detail(shown(exhibit.origin()))
             .preview(format!("{}\n{}", exhibit.failure, exhibit.remedy))
             .found_by_preview();
         choices.push(choice);
     }
-    let dialog = Dialog::list("Failure gallery", choices);
+    let dialog = Dialog::list(&tr!("Failure gallery"), choices);
     let current = entry_index(app).unwrap_or(0);
     app.overlay.open(dialog.starting_at(current));
 }
@@ -87,13 +88,13 @@ fn step_entry(app: &mut App, direction: Direction) {
         Direction::Forward => {
             navigation::select_attempt(app, 0, 0);
             if next < current {
-                app.say("That was the last entry. This is the first again.");
+                app.say(tr!("That was the last entry. This is the first again."));
             }
         }
         Direction::Back => {
             navigation::select_attempt(app, 0, usize::MAX);
             if next > current {
-                app.say("That was the first entry. This is the last.");
+                app.say(tr!("That was the first entry. This is the last."));
             }
         }
     }
@@ -121,6 +122,6 @@ pub fn next_slide(app: &mut App, ticket: Ticket) {
 }
 
 fn schedule_slide(app: &mut App, ticket: Ticket) {
-    app.say("Playing the gallery. Any key stops it.");
+    app.say(tr!("Playing the gallery. Any key stops it."));
     app.outbox.push(Effect::ScheduleSlide(ticket, READING_TIME));
 }

@@ -9,7 +9,7 @@ use crate::tui::app::App;
 use crate::tui::effect::{DiskJob, Effect, ImproveErrand};
 use crate::tui::message::SearchNews;
 use crate::tui::parts::{Choice, Dialog, Improving, Overlay, PageKind, Ticket};
-use crate::wording::{Phrase, shown};
+use crate::wording::{Phrase, shown, tr};
 use std::path::PathBuf;
 
 pub fn perform(app: &mut App, action: ImproveAction) {
@@ -28,7 +28,7 @@ pub fn ask_budget(app: &mut App) {
     if app.workspace.settings().model.is_empty() {
         return choosing::ask_model(app, AfterModel::Improve);
     }
-    let title = "Improve the task. The most calls to make";
+    let title = &tr!("Improve the task. The most calls to make");
     app.overlay.open(Dialog::text(
         title,
         &USUAL_BUDGET.to_string(),
@@ -39,8 +39,9 @@ pub fn ask_budget(app: &mut App) {
 pub fn ask_teacher(app: &mut App, typed: &str) {
     // An IME types its digits at full width.
     let Ok(budget) = crate::text::fold(typed).parse::<u32>().map(u64::from) else {
-        return app.complain(format!(
-            "`{typed}` is not a number of calls. Press I to try again."
+        return app.complain(tr!(
+            "`{typed}` is not a number of calls. Press I to try again.",
+            typed
         ));
     };
     let order = ImproveOrder {
@@ -48,11 +49,11 @@ pub fn ask_teacher(app: &mut App, typed: &str) {
         teacher: None,
     };
     let none = Choice::new(
-        "No teacher",
+        tr!("No teacher"),
         Action::Improve(ImproveAction::AskFolder(order)),
     );
     let dialog = Dialog::list(
-        "Type PROVIDER:NAME for a model to rewrite the prompt",
+        &tr!("Type PROVIDER:NAME for a model to rewrite the prompt"),
         vec![none],
     );
     app.overlay
@@ -63,7 +64,7 @@ pub fn ask_folder(app: &mut App, order: ImproveOrder) {
     let suggestion = format!("{}-improved", app.workspace.file_stem());
     let question = Question::FolderForImproved(order);
     app.overlay.open(Dialog::text(
-        "A folder for the better task",
+        &tr!("A folder for the better task"),
         &suggestion,
         question,
     ));
@@ -123,17 +124,19 @@ pub fn take_news(app: &mut App, ticket: Ticket, news: SearchNews) {
 }
 
 fn offer(app: &mut App, improvement: &Improvement) {
-    let report = format!(
-        "{}\n── What was tried\n{}",
-        improvement.text(),
-        shown(Phrase::join(&improvement.log, "\n"))
+    let report = tr!(
+        "{finding}\n── What was tried\n{log}",
+        finding = improvement.text(),
+        log = shown(Phrase::join(&improvement.log, "\n"))
     );
     let mut choices = Vec::new();
     if let Some(folder) = improvement.folder() {
         let open = Browsing::LeaveFor(Departure::OpenTask(folder.display().to_string()));
-        choices.push(Choice::new("Open the better task", Action::Browse(open)).preview(&report));
+        choices
+            .push(Choice::new(tr!("Open the better task"), Action::Browse(open)).preview(&report));
     }
-    choices.push(Choice::new("Stay with this task", Action::Nothing).preview(&report));
-    app.overlay.open(Dialog::menu("Improve has ended", choices));
-    app.say(improvement.verdict());
+    choices.push(Choice::new(tr!("Stay with this task"), Action::Nothing).preview(&report));
+    app.overlay
+        .open(Dialog::menu(&tr!("Improve has ended"), choices));
+    app.say(shown(improvement.verdict()));
 }

@@ -6,6 +6,7 @@ use crate::tui::commands;
 use crate::tui::key::Key;
 use crate::tui::parts::{DialogOutcome, Overlay, PageKind, Target};
 use crate::tui::tabs::{Pane, Tab};
+use crate::wording::tr;
 use crossterm::event::{Event, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
@@ -73,7 +74,9 @@ fn press(app: &mut App, event: KeyEvent) {
             editing::note_edit(app, tab);
         }
     } else if event.code.as_char().is_some_and(|typed| !typed.is_ascii()) {
-        app.say("Enter starts editing. With an IME on, the F keys and Ctrl+P still work.");
+        app.say(tr!(
+            "Enter starts editing. With an IME on, the F keys and Ctrl+P still work."
+        ));
     }
 }
 
@@ -121,7 +124,7 @@ fn paste(app: &mut App, text: &str) {
     }
     let tab = app.focus.tab();
     if app.overlay.is_open() || app.focus.shows_cases() || !app.is_editable(tab) {
-        return app.complain("Nothing was pasted, since this pane cannot be edited.");
+        return app.complain(tr!("Nothing was pasted, since this pane cannot be edited."));
     }
     // Starting again would move a cursor that is out of view, and drop its selection.
     if !app.focus.is_editing() {

@@ -7,14 +7,16 @@ use crate::files::task_setting::{self, Setting};
 use crate::prompt::feedback;
 use crate::tui::app::{App, Stale};
 use crate::tui::tabs::Tab;
+use crate::wording::tr;
 
 /// For the choice of a picker. A sample or a record has no file, so there it waits for a save.
 pub fn keep_choice(app: &mut App, setting: Setting) {
     if app.workspace.file().is_built_in {
         app.workspace.hold_choice(setting);
     } else if let Err(error) = write(app, &setting) {
-        app.complain(format!(
-            "This choice is used, but cannot be saved: Settings has a mistake: {error}"
+        app.complain(tr!(
+            "This choice is used, but cannot be saved: Settings has a mistake: {error}",
+            error
         ));
     }
 }
@@ -51,15 +53,16 @@ fn edited_feedback(app: &App) -> Option<(&str, &str)> {
 
 pub fn keep_feedback(app: &mut App) {
     let Some((own, edited)) = edited_feedback(app) else {
-        return app.say(
-            "No feedback of this run was edited. F6 pauses a run, and Enter edits its feedback.",
-        );
+        return app.say(tr!(
+            "No feedback of this run was edited. F6 pauses a run, and Enter edits its feedback."
+        ));
     };
     let setting = Setting::Feedback(feedback::as_template(own, edited));
     if show_written(app, &setting) {
-        app.say(
-            "This is now the task's feedback, with {{ errors }} for the list. Ctrl+S saves it.",
-        );
+        app.say(tr!(
+            "This is now the task's feedback, with {errors} for the list. Ctrl+S saves it.",
+            errors = "{{ errors }}"
+        ));
     }
 }
 
@@ -71,7 +74,7 @@ pub fn edit_output_rules(app: &mut App) {
     let setting = Setting::OutputRules(job.output_rules());
     if show_written(app, &setting) {
         app.focus.start_editing();
-        app.say("output_rules comes before the schema's shape. \"\" turns it off, and schema_style = \"none\" the shape too.");
+        app.say(tr!("output_rules comes before the schema's shape. \"\" turns it off, and schema_style = \"none\" the shape too."));
     }
 }
 

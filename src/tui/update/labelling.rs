@@ -12,6 +12,7 @@ use crate::tui::content::diff;
 use crate::tui::effect::{CaseEdit, DiskJob};
 use crate::tui::parts::{Choice, Dialog};
 use crate::tui::tabs::Tab;
+use crate::wording::{interface, shown, tr};
 use serde_json::Value;
 
 pub fn perform(app: &mut App, action: LabelAction) {
@@ -27,7 +28,7 @@ pub fn perform(app: &mut App, action: LabelAction) {
         LabelAction::Delete => delete(app),
         LabelAction::Undo => match app.labelling.take_last() {
             Some((revision, deed)) => app.outbox.push_disk(DiskJob::Unamend(revision, deed)),
-            None => app.say("No change to the cases is left to undo."),
+            None => app.say(tr!("No change to the cases is left to undo.")),
         },
     }
 }
@@ -35,7 +36,9 @@ pub fn perform(app: &mut App, action: LabelAction) {
 /// If there is none, the user is told.
 fn case_at_hand(app: &mut App) -> Option<Case> {
     let Some(index) = app.case_at_hand() else {
-        app.complain("This is none of the task's cases. In the panes, + saves the input as one.");
+        app.complain(tr!(
+            "This is none of the task's cases. In the panes, + saves the input as one."
+        ));
         return None;
     };
     app.workspace.cases().get(index).cloned()
@@ -58,13 +61,14 @@ fn accept(app: &mut App) {
         return;
     };
     let Some(value) = value_at_hand(app).cloned() else {
-        return app
-            .complain("There is no value to accept. F5 runs the task, and = writes a label.");
+        return app.complain(tr!(
+            "There is no value to accept. F5 runs the task, and = writes a label."
+        ));
     };
     let mut changes = Vec::new();
     if let Some(old) = &case.expect {
         if json::same(old, &value) {
-            return app.say(format!("{} has this label already.", case.id));
+            return app.say(tr!("{id} has this label already.", id = case.id));
         }
         changes = diff::changed_values(old, &value, &[]);
     }
@@ -72,14 +76,14 @@ fn accept(app: &mut App) {
     if changes.is_empty() {
         return save(app, draft);
     }
-    let title = format!("{} has another label. Replace it?", draft.case.id);
+    let title = tr!("{id} has another label. Replace it?", id = draft.case.id);
     let changes = changes.join("\n");
     let replace = Action::Label(LabelAction::Save(Box::new(draft)));
     let choices = vec![
-        Choice::new("No, keep the label", Action::Nothing)
+        Choice::new(tr!("No, keep the label"), Action::Nothing)
             .key('n')
             .preview(&changes),
-        Choice::new("Yes, take this value", replace)
+        Choice::new(tr!("Yes, take this value"), replace)
             .key('y')
             .preview(&changes),
     ];
@@ -103,21 +107,25 @@ fn mend(app: &mut App) {
 /// What keeps a value from being a label, a line each.
 pub fn objections(app: &App, value: &Value) -> Vec<String> {
     let Some(job) = app.workspace.job() else {
-        return vec!["the task has a mistake, so no label can be checked; F5 shows it".into()];
+        return vec![tr!(
+            "the task has a mistake, so no label can be checked; F5 shows it"
+        )];
     };
+    // These errors are for a person, not for a model.
+    let _speaking = interface().speak();
     match job.checker.schema.check(value, &mut |_, _| Span::default()) {
         Ok(issues) => issues.iter().map(ToString::to_string).collect(),
-        Err(error) => vec![error.to_string()],
+        Err(error) => vec![shown(error)],
     }
 }
 
 fn save(app: &mut App, draft: LabelDraft) {
     if let Some(objection) = objections(app, &draft.value).first() {
-        app.complain(format!("Not saved as a label: {objection}"));
+        app.complain(tr!("Not saved as a label: {objection}", objection));
         return mending::ask_field(app, Box::new(draft), MendStage::Begun);
     }
     let was_unlabelled = draft.case.expect.is_none();
-    let deed = format!("Labelled {}", draft.case.id);
+    let deed = tr!("Labelled {id}", id = draft.case.id);
     amend(app, draft.case, Amendment::Label(draft.value), deed);
     // A sample takes no label, and the user is about to be told so.
     if was_unlabelled && !app.workspace.file().is_built_in {
@@ -140,7 +148,9 @@ fn go_on(app: &mut App) {
         Some(next) => cases::go_to(app, next),
         None => {
             app.labelling.start_round();
-            app.say("That was the last case to label. S goes through any that you skipped.");
+            app.say(tr!(
+                "That was the last case to label. S goes through any that you skipped."
+            ));
         }
     }
 }
@@ -150,20 +160,20 @@ fn ask_id(app: &mut App) {
         let old = case.id.clone();
         let question = Question::IdOfCase(Box::new(case));
         app.overlay
-            .open(Dialog::text("A new id for this case", &old, question));
+            .open(Dialog::text(&tr!("A new id for this case"), &old, question));
     }
 }
 
 pub fn rename(app: &mut App, case: Case, id: String) {
     if id != case.id {
-        let deed = format!("Renamed {} to {id}", case.id);
+        let deed = tr!("Renamed {old} to {id}", old = case.id, id);
         amend(app, case, Amendment::Rename(id), deed);
     }
 }
 
 fn delete(app: &mut App) {
     if let Some(case) = case_at_hand(app) {
-        let deed = format!("Deleted {}", case.id);
+        let deed = tr!("Deleted {id}", id = case.id);
         amend(app, case, Amendment::Delete, deed);
     }
 }
@@ -178,13 +188,13 @@ fn amend(app: &mut App, case: Case, amendment: Amendment, deed: String) {
 }
 
 pub fn report(app: &mut App, revision: Revision, deed: String) {
-    app.say(format!("{deed}. u undoes it."));
+    app.say(tr!("{deed}. u undoes it.", deed));
     app.labelling.note(revision, deed);
     task::reload(app);
 }
 
 pub fn report_undo(app: &mut App, deed: &str) {
-    app.say(format!("Undone: {deed}."));
+    app.say(tr!("Undone: {deed}.", deed));
     app.labelling.start_round();
     task::reload(app);
 }

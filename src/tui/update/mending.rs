@@ -8,6 +8,7 @@ use crate::text::clip;
 use crate::tui::action::{Action, LabelAction, LabelDraft, Question};
 use crate::tui::app::App;
 use crate::tui::parts::{Choice, Dialog};
+use crate::wording::tr;
 use serde_json::Value;
 
 const FIELDS_LISTED: usize = 500;
@@ -34,15 +35,18 @@ pub fn ask_field(app: &mut App, draft: Box<LabelDraft>, stage: MendStage) {
     preview += &clip(&draft.case.input, INPUT_CHARS);
 
     let save = Action::Label(LabelAction::Save(draft.clone()));
-    let mut choices = vec![Choice::new("Save this label", save).preview(&preview)];
+    let mut choices = vec![Choice::new(tr!("Save this label"), save).preview(&preview)];
     for path in fields(&draft.value, &job.checker.schema.value) {
-        let value = path.get(&draft.value).map_or("(absent)".into(), brief);
+        let value = path.get(&draft.value).map_or(tr!("(absent)"), brief);
         let label = format!("{path}: {value}");
         let ask = Action::Label(LabelAction::AskValue(draft.clone(), path));
         choices.push(Choice::new(label, ask).preview(&preview));
     }
     let is_done = stage == MendStage::Changed && objections.is_empty();
-    let title = format!("The label of {}: choose a field to mend", draft.case.id);
+    let title = tr!(
+        "The label of {id}: choose a field to mend",
+        id = draft.case.id
+    );
     let dialog = Dialog::list(&title, choices).starting_at(if is_done { 0 } else { 1 });
     app.overlay.open(dialog);
 }
@@ -89,7 +93,11 @@ pub fn ask_value(app: &mut App, draft: Box<LabelDraft>, path: Path) {
         Some(Value::String(text)) if reads_as_itself(text) => text.clone(),
         Some(value) => json::one_line(value),
     };
-    let title = format!("{path}: type its value, or {REMOVAL} to remove it");
+    let title = tr!(
+        "{path}: type its value, or {removal} to remove it",
+        path,
+        removal = REMOVAL
+    );
     let input = clip(&draft.case.input, INPUT_CHARS).into_owned();
     let question = Question::ValueOfField(draft, path);
     app.overlay

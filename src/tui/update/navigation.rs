@@ -8,6 +8,7 @@ use crate::tui::content::marks;
 use crate::tui::effect::Effect;
 use crate::tui::parts::{Dialog, PageKind};
 use crate::tui::tabs::{Pane, Tab, TabKind};
+use crate::wording::tr;
 
 pub fn perform(app: &mut App, action: Navigation) {
     match action {
@@ -118,7 +119,7 @@ fn go_to_source(app: &mut App) {
 }
 
 fn ask_search(app: &mut App) {
-    let title = format!("Search {}", app.focus.tab().title());
+    let title = tr!("Search {tab}", tab = app.focus.tab().title());
     let dialog = Dialog::text(&title, app.buffers.query(), Question::Search);
     app.overlay.open(dialog);
 }
@@ -134,13 +135,15 @@ fn step_match(app: &mut App, direction: Direction) {
     }
     let tab = app.focus.tab();
     match app.buffers.search(tab, direction) {
-        Some((number, count)) => app.say(format!(
-            "Match {number} of {count}. n and N move; Esc clears."
+        Some((number, count)) => app.say(tr!(
+            "Match {number} of {count}. n and N move; Esc clears.",
+            number,
+            count
         )),
-        None => app.complain(format!(
-            "{} has no \"{}\".",
-            tab.title(),
-            app.buffers.query()
+        None => app.complain(tr!(
+            "{tab} has no \"{query}\".",
+            tab = tab.title(),
+            query = app.buffers.query()
         )),
     }
 }
@@ -161,11 +164,11 @@ fn toggle_mouse(app: &mut App) {
     app.mouse.toggle();
     app.outbox.push(Effect::CaptureMouse(app.mouse.is_on()));
     if app.mouse.is_on() {
-        app.say("The mouse is on.");
+        app.say(tr!("The mouse is on."));
     } else {
-        app.say(
+        app.say(tr!(
             "The mouse is off, so the terminal can select text. `mouse = false` in the config \
-             keeps it so.",
-        );
+             keeps it so."
+        ));
     }
 }

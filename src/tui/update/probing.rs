@@ -10,6 +10,7 @@ use crate::tui::parts::Probed;
 use crate::tui::tabs::{Pane, Tab};
 use crate::tui::theme;
 use crate::tui::widget::Mark;
+use crate::wording::tr;
 
 const MOST_VALUES: usize = 2000;
 
@@ -70,7 +71,7 @@ fn values_of(app: &App, attempt: &Attempt) -> Option<Vec<(Path, Span)>> {
 fn step_value(app: &mut App, direction: Direction) {
     let count = app.probe.values().len();
     if count == 0 {
-        return app.say("This reply has no value to select.");
+        return app.say(tr!("This reply has no value to select."));
     }
     let current = match app.probe.selected() {
         Some(Probed::Value(index)) => Some(index),
@@ -84,7 +85,7 @@ fn step_token(app: &mut App, direction: Direction) {
         .shown_attempt()
         .map_or(&[][..], |attempt| &attempt.logprobs);
     if tokens.is_empty() {
-        return app.say("This reply has no logprobs. Put `logprobs = true` under [model] in Settings, and run again.");
+        return app.say(tr!("This reply has no logprobs. Put `logprobs = true` under [model] in Settings, and run again."));
     }
     let index = match (app.probe.selected(), evidence::finding(app)) {
         (Some(Probed::Token(index)), _) => direction.around(index, tokens.len()),

@@ -8,6 +8,7 @@ use crate::tui::action::Reviewing;
 use crate::tui::app::App;
 use crate::tui::effect::DiskJob;
 use crate::tui::tabs::Tab;
+use crate::wording::tr;
 
 pub fn perform(app: &mut App, action: Reviewing) {
     match action {
@@ -27,7 +28,9 @@ fn begin_correction(app: &mut App) {
     if let Some(value) = app.runs.attempt().and_then(Attempt::value) {
         app.buffers[Tab::Scratch].set(&json::pretty(value));
     }
-    app.say("Mend the value here, then press Esc and C to submit it.");
+    app.say(tr!(
+        "Mend the value here, then press Esc and C to submit it."
+    ));
 }
 
 fn decide(app: &mut App, decision: Decision) {
@@ -38,7 +41,9 @@ fn decide(app: &mut App, decision: Decision) {
 
 pub fn report(app: &mut App, id: i64, state: ReviewState) {
     app.runs.note_reviewed(id);
-    app.say(format!(
-        "Run {id} is {state}. `reask review export` prints the approved values."
+    app.say(tr!(
+        "Run {id} is {state}. `reask review export` prints the approved values.",
+        id,
+        state
     ));
 }

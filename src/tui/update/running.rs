@@ -13,6 +13,7 @@ use crate::tui::effect::{DiskJob, Effect};
 use crate::tui::message::CallNews;
 use crate::tui::parts::{BranchId, Choice, Dialog, Ticket, branch_name};
 use crate::tui::tabs::{Pane, Tab};
+use crate::wording::tr;
 use tokio::sync::{mpsc, oneshot};
 
 pub fn perform(app: &mut App, action: Running) {
@@ -45,7 +46,7 @@ pub fn go(app: &mut App, pace: Pace) {
         return;
     }
     if app.awaits_first_call() && !app.has_unsaved_edits() {
-        return app.say("There is nothing to run until your app makes a call.");
+        return app.say(tr!("There is nothing to run until your app makes a call."));
     }
     refresh(app);
     let continues = app.can_continue();
@@ -115,15 +116,15 @@ pub fn ask_consent(app: &mut App, question: &str, answer: mpsc::UnboundedSender<
     }
     let yes = Action::Run(Running::AgreeToDownload(answer));
     let choices = vec![
-        Choice::new("Yes, download it", yes)
+        Choice::new(tr!("Yes, download it"), yes)
             .key('y')
             .preview(question),
-        Choice::new("No", Action::Nothing)
+        Choice::new(tr!("No"), Action::Nothing)
             .key('n')
             .preview(question),
     ];
     app.overlay
-        .open(Dialog::menu("Download the model?", choices));
+        .open(Dialog::menu(&tr!("Download the model?"), choices));
 }
 
 fn agree(answer: &mpsc::UnboundedSender<bool>) {
@@ -148,7 +149,7 @@ fn submit_paste(app: &mut App) {
     if reply.trim().is_empty() {
         app.show_tab(Tab::Paste);
         app.focus.start_editing();
-        app.complain("Paste the reply first.");
+        app.complain(tr!("Paste the reply first."));
     } else {
         app.runs.submit_paste(reply.into());
     }
@@ -166,7 +167,7 @@ fn land(app: &mut App, ticket: Ticket, mut state: Loop, standing: Result<Standin
     let plan = match next_plan(&mut state, standing) {
         Ok(plan) => plan,
         Err(error) => {
-            state.end(Outcome::Invalid, error.to_string());
+            state.end(Outcome::Invalid, error.message.clone());
             task::show_mistake(app, error);
             None
         }
@@ -250,17 +251,17 @@ fn branch(app: &mut App) {
     }
     app.feed.let_go();
     app.show_tab(Tab::Feedback);
-    let mut notice = format!(
-        "Branch {} is paused after attempt {}. Enter edits the feedback; s, M and m switch \
+    let mut notice = tr!(
+        "Branch {name} is paused after attempt {number}. Enter edits the feedback; s, M and m switch \
          strategy, mode and model; F6 steps.",
-        branch_name(app.runs.branch_index()),
-        app.runs.attempt_index() + 1
+        name = branch_name(app.runs.branch_index()),
+        number = app.runs.attempt_index() + 1
     );
     if is_tapped {
-        notice += " From here the feedback is reask's, not your app's.";
+        notice += &tr!(" From here the feedback is reask's, not your app's.");
     }
     if is_outdated {
-        notice += " It keeps that run's prompt and schema, not your edits since.";
+        notice += &tr!(" It keeps that run's prompt and schema, not your edits since.");
     }
     app.say(notice);
 }
@@ -271,18 +272,20 @@ pub fn cancel(app: &mut App) {
     super::batches::read_those_on_screen(app);
     if app.improving.is_running() {
         app.improving.stop();
-        app.say("The search is stopped. With the same folder, it goes on from here.");
+        app.say(tr!(
+            "The search is stopped. With the same folder, it goes on from here."
+        ));
     }
     app.touch(Stale::Content);
 }
 
 pub fn ask_to_give_up(app: &mut App) {
     let choices = vec![
-        Choice::new("No, keep it paused", Action::Nothing).key('n'),
-        Choice::new("Yes, stop it", Action::Run(Running::GiveUp)).key('y'),
+        Choice::new(tr!("No, keep it paused"), Action::Nothing).key('n'),
+        Choice::new(tr!("Yes, stop it"), Action::Run(Running::GiveUp)).key('y'),
     ];
     app.overlay
-        .open(Dialog::menu("Stop this paused run?", choices));
+        .open(Dialog::menu(&tr!("Stop this paused run?"), choices));
 }
 
 /// Ends the selected run, if it is paused.

@@ -3,6 +3,7 @@
 use super::browsing::{self};
 use super::{keeping, task};
 use crate::files::save::{Addition, Destination, EditedTask, InputFate, SavePlan, Saved};
+use crate::json;
 use crate::task::case::{edge_cases, unused_id};
 use crate::tui::action::{Action, AfterSave, Departure, Question, SaveRequest, Saving};
 use crate::tui::app::{App, Stale};
@@ -10,7 +11,7 @@ use crate::tui::content::diff;
 use crate::tui::effect::DiskJob;
 use crate::tui::parts::{Choice, Dialog, Opened, TabTexts};
 use crate::tui::tabs::Tab;
-use crate::{json, text};
+use crate::wording::{counted, shown, tr};
 use std::path::{Path, PathBuf};
 
 impl SaveRequest {
@@ -41,7 +42,7 @@ pub fn perform(app: &mut App, action: Saving) {
 
 fn ask_folder_for_copy(app: &mut App) {
     app.overlay.open(Dialog::text(
-        "Save a copy of the task in which folder?",
+        &tr!("Save a copy of the task in which folder?"),
         &format!("{}-copy", app.workspace.file_stem()),
         Question::FolderToSaveIn(Box::new(SaveRequest::plain(AfterSave::Nothing))),
     ));
@@ -79,15 +80,24 @@ fn save_input_as_case(app: &mut App) {
     {
         label_change = Some(diff::changed_values(old, new, &[]).join("\n"));
     }
-    let title = format!("The case {} has another expect. Replace it?", case.id);
+    let title = tr!(
+        "The case {id} has another expect. Replace it?",
+        id = case.id
+    );
 
-    let label = match case.expect {
-        Some(_) => "with the accepted value as expect",
-        None => "with no expect, since no value was accepted",
+    let id = &case.id;
+    let mut notice = match case.expect {
+        Some(_) => tr!(
+            "Saved the case {id}, with the accepted value as expect.",
+            id
+        ),
+        None => tr!(
+            "Saved the case {id}, with no expect, since no value was accepted.",
+            id
+        ),
     };
-    let mut notice = format!("Saved the case {}, {label}.", case.id);
     if Tab::saved().any(|tab| tab != Tab::Input && app.is_unsaved(tab)) {
-        notice += " Your edits to the task were saved with it.";
+        notice += &tr!(" Your edits to the task were saved with it.");
     }
     let request = SaveRequest {
         addition: Addition::Input(case),
@@ -98,10 +108,10 @@ fn save_input_as_case(app: &mut App) {
     };
     let replace = Action::Save(Saving::Confirmed(Box::new(request)));
     let choices = vec![
-        Choice::new("No, keep the label", Action::Nothing)
+        Choice::new(tr!("No, keep the label"), Action::Nothing)
             .key('n')
             .preview(&change),
-        Choice::new("Yes, take this run's value", replace)
+        Choice::new(tr!("Yes, take this run's value"), replace)
             .key('y')
             .preview(&change),
     ];
@@ -114,7 +124,7 @@ fn add_edge_cases(app: &mut App) {
     let sample = app.buffers[Tab::Input].text();
     let mut added = edge_cases(sample, limit, workspace.case());
     added.retain(|edge| workspace.cases().iter().all(|known| known.id != edge.id));
-    let notice = format!("Added {}.", text::count(added.len(), "edge case"));
+    let notice = tr!("Added {cases}.", cases = counted!(added.len(), "edge case"));
     let request = SaveRequest {
         addition: Addition::Others(added),
         then: AfterSave::Say(notice),
@@ -126,7 +136,7 @@ fn save(app: &mut App, request: SaveRequest) {
     let file = app.workspace.file();
     if file.is_built_in {
         app.overlay.open(Dialog::text(
-            "This task is a sample or a record. Save it in which folder?",
+            &tr!("This task is a sample or a record. Save it in which folder?"),
             &app.workspace.file_stem(),
             Question::FolderToSaveIn(Box::new(request)),
         ));
@@ -150,21 +160,21 @@ fn save(app: &mut App, request: SaveRequest) {
 
 fn ask_input_fate(app: &mut App, edited: &EditedTask, request: &SaveRequest) {
     let saving = |fate| Action::Save(Saving::WithInput(fate, Box::new(request.clone())));
-    let task_only = Choice::new("Save the task only", saving(InputFate::NotSaved)).key('t');
+    let task_only = Choice::new(tr!("Save the task only"), saving(InputFate::NotSaved)).key('t');
     if let Some(refusal) = edited.refusal_of_cases() {
-        let choices = vec![task_only.preview(refusal.to_string())];
-        let title = "The input has changed, and cannot be saved.";
+        let choices = vec![task_only.preview(shown(refusal))];
+        let title = &tr!("The input has changed, and cannot be saved.");
         return app.overlay.open(Dialog::menu(title, choices));
     }
     let mut choices =
-        vec![Choice::new("Add it as a new case", saving(InputFate::NewCase)).key('a')];
+        vec![Choice::new(tr!("Add it as a new case"), saving(InputFate::NewCase)).key('a')];
     if let Some(case) = edited.replaceable_case() {
-        let label = format!("Replace the case {}", case.id);
+        let label = tr!("Replace the case {id}", id = case.id);
         choices.push(Choice::new(label, saving(InputFate::OverItsCase)).key('r'));
     }
     choices.push(task_only);
     app.overlay.open(Dialog::menu(
-        "The input has changed. Where should it go?",
+        &tr!("The input has changed. Where should it go?"),
         choices,
     ));
 }
@@ -183,7 +193,7 @@ fn edited_task(app: &mut App) -> Option<EditedTask> {
     match app.workspace.edited_task(&app.buffers) {
         Ok(edited) => Some(edited),
         Err(mut problem) => {
-            problem.message = format!("Not saved: {}", problem.message);
+            problem.message = tr!("Not saved: {problem}", problem = problem.message);
             task::show_problem(app, problem);
             None
         }
@@ -221,14 +231,14 @@ pub fn finish(app: &mut App, saved: Saved, opened: Opened, texts: TabTexts, then
     let path = opened.file.path.clone();
     let mut notice = match &then {
         AfterSave::Say(notice) => notice.clone(),
-        AfterSave::Nothing | AfterSave::Leave(_) => "Saved.".into(),
+        AfterSave::Nothing | AfterSave::Leave(_) => tr!("Saved."),
     };
     if saved.is_input_rescued {
-        notice += &format!(" The input is the case {}.", saved.case.id);
+        notice += &tr!(" The input is the case {id}.", id = saved.case.id);
     }
     notice += &list_files(&saved.written, opened.file.folder());
     if saved.input.is_some() && !saved.case.attachments.is_empty() {
-        notice += " An input's own file holds no attachments; + saves them in a case.";
+        notice += &tr!(" An input's own file holds no attachments; + saves them in a case.");
     }
     app.workspace.note_saved(path, saved.case, texts);
     task::absorb(app, opened, saved.input);
@@ -245,20 +255,25 @@ fn list_files(written: &[PathBuf], folder: &Path) -> String {
     for path in written {
         match path.strip_prefix(folder) {
             Ok(name) => inside.push(name.display().to_string()),
-            Err(_) => sentences += &format!(" Wrote {}.", path.display()),
+            Err(_) => sentences += &tr!(" Wrote {path}.", path = path.display()),
         }
     }
     if written.is_empty() {
-        " No file needed a change.".into()
+        tr!(" No file needed a change.")
     } else if inside.is_empty() {
         sentences
     } else if folder.as_os_str().is_empty() {
-        format!(" Wrote {}.{sentences}", inside.join(", "))
+        tr!(
+            " Wrote {names}.{sentences}",
+            names = inside.join(", "),
+            sentences
+        )
     } else {
-        format!(
-            " Wrote {} in {}.{sentences}",
-            inside.join(", "),
-            folder.display()
+        tr!(
+            " Wrote {names} in {folder}.{sentences}",
+            names = inside.join(", "),
+            folder = folder.display(),
+            sentences
         )
     }
 }
@@ -269,18 +284,26 @@ pub fn guard_edits(app: &mut App, departure: Departure) {
     if unsaved.is_empty() {
         return browsing::depart(app, departure);
     }
-    let verb = match departure {
-        Departure::Quit => "quit",
-        _ => "leave",
+    let titles = task::titles(&unsaved, ", ");
+    let (title, saving, discarding) = match departure {
+        Departure::Quit => (
+            tr!("Unsaved edits in {titles}. Really quit?", titles),
+            tr!("Save, then quit"),
+            tr!("Yes, quit without saving"),
+        ),
+        _ => (
+            tr!("Unsaved edits in {titles}. Really leave?", titles),
+            tr!("Save, then leave"),
+            tr!("Yes, leave without saving"),
+        ),
     };
     let save = Action::Save(Saving::ThenLeave(departure.clone()));
     let discard = Action::Save(Saving::DiscardAndLeave(departure));
     let choices = vec![
-        Choice::new(format!("Save, then {verb}"), save).key('s'),
-        Choice::new(format!("Yes, {verb} without saving"), discard).key('y'),
-        Choice::new("No, keep editing", Action::Nothing).key('n'),
+        Choice::new(saving, save).key('s'),
+        Choice::new(discarding, discard).key('y'),
+        Choice::new(tr!("No, keep editing"), Action::Nothing).key('n'),
     ];
-    let titles = task::titles(&unsaved, ", ");
-    let title = format!("Unsaved edits in {titles}. Really {verb}?");
+
     app.overlay.open(Dialog::menu(&title, choices));
 }

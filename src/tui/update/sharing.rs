@@ -9,6 +9,7 @@ use crate::tui::app::App;
 use crate::tui::content::case_rows;
 use crate::tui::effect::{DiskJob, Effect};
 use crate::tui::parts::{Choice, Dialog};
+use crate::wording::{marked, tr, translated};
 use std::path::{Path, PathBuf};
 
 /// An attachment makes one line of megabytes.
@@ -32,13 +33,15 @@ pub fn perform(app: &mut App, action: Sharing) {
         Sharing::ExportTask(target) => export_task(app, target),
         Sharing::CopyExport(text) => {
             app.outbox.push(Effect::Copy(text));
-            app.say("Copied the export, if this terminal allows it (OSC 52).");
+            app.say(tr!(
+                "Copied the export, if this terminal allows it (OSC 52)."
+            ));
         }
         Sharing::AskExportPath(export) => {
             let suggestion = export.path.display().to_string();
             let question = Question::FileToExportTaskTo(export);
             app.overlay
-                .open(Dialog::text("Save as", &suggestion, question));
+                .open(Dialog::text(&tr!("Save as"), &suggestion, question));
         }
         Sharing::Replace(export) => app.outbox.push_disk(DiskJob::ExportOver(export)),
     }
@@ -51,15 +54,16 @@ fn copy(app: &mut App) {
     let rows;
     let (name, text) = if app.focus.shows_cases() {
         rows = case_rows::all(&app.cases);
-        ("the cases", rows.as_str())
+        (translated(marked!("the cases")), rows.as_str())
     } else if app.focus.is_editing() && !selection.is_empty() {
-        ("the selection", selection)
+        (translated(marked!("the selection")), selection)
     } else {
         (tab.title(), buffer.text())
     };
     app.outbox.push(Effect::Copy(text.into()));
-    app.say(format!(
-        "Copied {name}, if this terminal allows it (OSC 52)."
+    app.say(tr!(
+        "Copied {name}, if this terminal allows it (OSC 52).",
+        name
     ));
 }
 
@@ -67,9 +71,9 @@ fn copy_curl(app: &mut App) {
     match app.runs.attempt().and_then(wire::curl) {
         Some(command) => {
             app.outbox.push(Effect::Copy(command));
-            app.say("Copied as curl, with the key as a variable.");
+            app.say(tr!("Copied as curl, with the key as a variable."));
         }
-        None => app.complain("This attempt made no HTTP request."),
+        None => app.complain(tr!("This attempt made no HTTP request.")),
     }
 }
 
@@ -85,7 +89,7 @@ fn ask_export(app: &mut App, format: ExportFormat) {
     );
     let question = Question::FileToExportTo(format, Box::new(run.clone()));
     app.overlay
-        .open(Dialog::text("Save as", &suggestion, question));
+        .open(Dialog::text(&tr!("Save as"), &suggestion, question));
 }
 
 pub fn export(app: &mut App, path: PathBuf, format: ExportFormat, run: Run) {
@@ -107,7 +111,7 @@ fn export_task(app: &mut App, target: Target) {
         return task::show_first_problem(app);
     };
     if unsent.settings.model.is_empty() {
-        return app.complain("An export is for one model. Press m to choose it.");
+        return app.complain(tr!("An export is for one model. Press m to choose it."));
     }
     app.outbox
         .push(Effect::ExportTask(target, Box::new(unsent.clone())));
@@ -130,37 +134,42 @@ pub fn offer_export(app: &mut App, target: Target, text: String) {
         kind: ExportKind::Other,
     };
     let choices = vec![
-        Choice::new("Copy it", Action::Share(Sharing::CopyExport(text)))
+        Choice::new(tr!("Copy it"), Action::Share(Sharing::CopyExport(text)))
             .key('c')
             .preview(&preview),
         Choice::new(
-            "Save it in a file",
+            tr!("Save it in a file"),
             Action::Share(Sharing::AskExportPath(export)),
         )
         .key('s')
         .preview(&preview),
     ];
     app.overlay
-        .open(Dialog::menu(&format!("Export as {target}"), choices));
+        .open(Dialog::menu(&tr!("Export as {target}", target), choices));
 }
 
 pub fn report_export(app: &mut App, path: &Path, kind: ExportKind) {
     let is_json = path.extension() == Some(ExportFormat::Record.extension().as_ref());
     let path = path.display();
     if is_json && matches!(kind, ExportKind::Record) {
-        app.say(format!(
-            "Saved. `reask {path}` opens it, and --model replay:{path} plays it."
+        app.say(tr!(
+            "Saved. `reask {path}` opens it, and --model replay:{path} plays it.",
+            path
         ));
     } else {
-        app.say(format!("Saved {path}."));
+        app.say(tr!("Saved {path}.", path));
     }
 }
 
 pub fn ask_to_replace(app: &mut App, export: Export) {
-    let title = format!("{} exists. Replace it?", export.path.display());
+    let title = tr!("{path} exists. Replace it?", path = export.path.display());
     let choices = vec![
-        Choice::new("No", Action::Nothing).key('n'),
-        Choice::new("Yes, replace it", Action::Share(Sharing::Replace(export))).key('y'),
+        Choice::new(tr!("No"), Action::Nothing).key('n'),
+        Choice::new(
+            tr!("Yes, replace it"),
+            Action::Share(Sharing::Replace(export)),
+        )
+        .key('y'),
     ];
     app.overlay.open(Dialog::menu(&title, choices));
 }

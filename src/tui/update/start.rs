@@ -8,6 +8,7 @@ use crate::repair::Run;
 use crate::tap::observer::TapNews;
 use crate::tui::app::{App, FirstView, Stale};
 use crate::tui::parts::{Mouse, Opened, Overrides, Runs, Workspace};
+use crate::wording::tr;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::JoinHandle;
 
@@ -35,7 +36,7 @@ pub fn show_first(app: &mut App, view: FirstView) -> Awaited {
         FirstView::Record(run) => browsing::show_beside_task(app, *run),
         FirstView::Glimpse(run, reading) => {
             browsing::show_beside_task(app, *run);
-            app.say("Reading the rest of this run…");
+            app.say(tr!("Reading the rest of this run…"));
             return Awaited::WholeRecord(reading);
         }
         FirstView::Records(file) if file.is_of_an_eval() => eval_file::open(app, file),

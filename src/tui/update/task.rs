@@ -7,6 +7,7 @@ use crate::tui::app::{App, Stale};
 use crate::tui::effect::DiskJob;
 use crate::tui::parts::{Absorbed, CaseBoard, Labelling, Opened, Problem, Runs};
 use crate::tui::tabs::Tab;
+use crate::wording::tr;
 
 /// Starts afresh on a task.
 pub fn open(app: &mut App, mut opened: Opened) {
@@ -48,14 +49,14 @@ pub fn absorb(app: &mut App, mut opened: Opened, input: Option<String>) {
     if let Some(warning) = warning {
         app.complain(warning);
     } else if !kept.is_empty() {
-        app.complain(format!(
-            "{} changed on disk. Your edits are kept: Ctrl+S overwrites the file, and \"Revert \
-             this pane\" takes its text.",
-            titles(&kept, " and ")
+        app.complain(tr!(
+            "{titles} changed on disk. Your edits are kept: Ctrl+S overwrites the file, and \
+             \"Revert this pane\" takes its text.",
+            titles = titles(&kept, &tr!(" and "))
         ));
     } else if !reloaded.is_empty() {
-        let titles = titles(&reloaded, " and ");
-        app.say(format!("Reloaded {titles} from disk."));
+        let titles = titles(&reloaded, &tr!(" and "));
+        app.say(tr!("Reloaded {titles} from disk.", titles));
     }
     app.touch(Stale::Task);
 }

@@ -4,6 +4,7 @@ use super::{draw_lines, span, wrap};
 use crate::tui::app::App;
 use crate::tui::tabs::Tab;
 use crate::tui::theme;
+use crate::wording::tr;
 use ratatui::Frame;
 use ratatui::layout::{Margin, Rect};
 use ratatui::widgets::{Block, Borders};
@@ -38,7 +39,7 @@ pub fn draw(frame: &mut Frame<'_>, app: &App, area: Rect) -> AddedView {
     let heading = Block::new()
         .borders(Borders::TOP)
         .border_style(theme::DIM)
-        .title(span("─ added by reask ", theme::DIM));
+        .title(span(&tr!("─ added by reask "), theme::DIM));
     let below = heading.inner(spare);
     if below.is_empty() {
         return AddedView::Hidden;

@@ -7,6 +7,7 @@ use crate::tui::app::App;
 use crate::tui::parts::{ImagePreview, Thumbnail};
 use crate::tui::tabs::Tab;
 use crate::tui::theme;
+use crate::wording::tr;
 use ratatui::Frame;
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::{Color, Style};
@@ -50,14 +51,17 @@ fn list(app: &App, columns: u16, most: usize) -> Vec<(String, Style)> {
             lines.push((format!("  {facts}"), theme::DIM));
         }
         if matches!(attachment.whereabouts, Whereabouts::NotKept) {
-            lines.push(("  its bytes are not stored".into(), theme::WARNING));
+            lines.push((tr!("  its bytes are not stored"), theme::WARNING));
         } else if let Some(ImagePreview::Missing(reason)) = app.previews.of(attachment) {
-            lines.push((format!("  no preview: {reason}"), theme::DIM));
+            lines.push((tr!("  no preview: {reason}", reason), theme::DIM));
         }
     }
     if lines.len() > most {
         lines.truncate(most.saturating_sub(1));
-        let rest = format!("… {} attached in all; z zooms", attachments.len());
+        let rest = tr!(
+            "… {total} attached in all; z zooms",
+            total = attachments.len()
+        );
         lines.push((rest, theme::DIM));
         lines.truncate(most);
     }

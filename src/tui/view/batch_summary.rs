@@ -5,6 +5,7 @@ use crate::score::{self, Effort};
 use crate::tui::content::{batch_words, case_rows};
 use crate::tui::parts::CaseBoard;
 use crate::tui::theme;
+use crate::wording::{marked, shown, tr, translated};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Style;
@@ -46,9 +47,14 @@ pub fn draw(frame: &mut Frame<'_>, board: &CaseBoard, area: Rect) -> Rect {
         Constraint::Fill(1),
     ];
     let [left, middle, right] = Layout::horizontal(widths).areas(charts);
-    draw_panel(frame, "Results", bars(board), left);
-    draw_panel(frame, "Wrong, invented, missed", top_fields(board), middle);
-    draw_panel(frame, "Top error paths", top_paths(board), right);
+    draw_panel(frame, marked!("Results"), bars(board), left);
+    draw_panel(
+        frame,
+        marked!("Wrong, invented, missed"),
+        top_fields(board),
+        middle,
+    );
+    draw_panel(frame, marked!("Top error paths"), top_paths(board), right);
     rest
 }
 
@@ -57,20 +63,24 @@ fn line(text: &str, style: Style) -> Line<'static> {
 }
 
 fn heading(board: &CaseBoard) -> Line<'static> {
-    let progress = format!("{} of {} run", board.totals().cases, board.cases().len());
+    let progress = tr!(
+        "{done} of {total} run",
+        done = board.totals().cases,
+        total = board.cases().len()
+    );
     let Some(batch) = board.shown() else {
         return line(
-            &format!("{progress}. F5 runs the cases that are listed."),
+            &tr!("{progress}. F5 runs the cases that are listed.", progress),
             theme::STRONG,
         );
     };
     let mut heading = line(&format!("{} · {progress} ", batch.note.name), theme::STRONG);
     if board.is_running() {
-        heading.push_span(span("· running… ", theme::ACCENT));
+        heading.push_span(span(&tr!("· running… "), theme::ACCENT));
     } else if !batch.is_read() {
-        heading.push_span(span("· reading… ", theme::ACCENT));
+        heading.push_span(span(&tr!("· reading… "), theme::ACCENT));
     } else if board.is_out_of_date(batch) {
-        heading.push_span(span("· ⚠ out of date ", theme::WARNING));
+        heading.push_span(span(&tr!("· ⚠ out of date "), theme::WARNING));
     }
     heading.push_span(span(&format!("· {}", batch.note.settings), theme::PLAIN));
     heading
@@ -90,7 +100,7 @@ fn facts(board: &CaseBoard) -> Vec<Line<'static>> {
             std::cmp::Ordering::Less => theme::BAD,
             std::cmp::Ordering::Equal => theme::PLAIN,
         };
-        lines.push(line(&duel.test.to_string(), style));
+        lines.push(line(&shown(duel.test), style));
         lines.push(line(&batch_words::movement(duel), theme::PLAIN));
     }
     lines
@@ -111,10 +121,10 @@ fn hotspots_in_a_line(board: &CaseBoard) -> Option<Line<'static>> {
     let errors = listed(&mut spots.error_paths.iter().map(|(path, count)| (path, *count)));
     let mut parts = Vec::new();
     if !fields.is_empty() {
-        parts.push(format!("Wrong: {fields}"));
+        parts.push(tr!("Wrong: {fields}", fields));
     }
     if !errors.is_empty() {
-        parts.push(format!("Errors: {errors}"));
+        parts.push(tr!("Errors: {errors}", errors));
     }
     parts.first()?;
     Some(line(&parts.join(" · "), theme::WARNING))
@@ -137,7 +147,7 @@ fn grid(board: &CaseBoard, width: u16) -> Vec<Line<'static>> {
 }
 
 fn draw_panel(frame: &mut Frame<'_>, title: &str, lines: Vec<Line<'_>>, area: Rect) {
-    let border = titled(resting_border(), title);
+    let border = titled(resting_border(), translated(title));
     frame.render_widget(Paragraph::new(lines).block(border), area);
 }
 
@@ -148,15 +158,20 @@ fn bars(board: &CaseBoard) -> Vec<Line<'static>> {
         let name = batch_words::effort_name(effort);
         lines.push(bar(name, totals.with_effort(effort), totals.cases));
     }
-    lines.push(bar("⚠ valid, wrong", totals.wrong, totals.labelled));
+    lines.push(bar(
+        marked!("⚠ valid, wrong"),
+        totals.wrong,
+        totals.labelled,
+    ));
     lines
 }
 
 fn bar(name: &str, count: usize, total: usize) -> Line<'static> {
+    let name = case_rows::padded(translated(name), 16);
     let bar = score::bar(score::share(count, total), 12);
     line(
-        &format!("{name:<16}{bar} {count}/{total}"),
-        theme::of_mark(name),
+        &format!("{name}{bar} {count}/{total}"),
+        theme::of_mark(&name),
     )
 }
 

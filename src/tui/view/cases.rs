@@ -6,6 +6,7 @@ use crate::tui::content::{batch_words, case_rows};
 use crate::tui::parts::{CaseBoard, Target};
 use crate::tui::theme;
 use crate::tui::widget::Syntax;
+use crate::wording::{marked, tr, translated};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
@@ -45,11 +46,11 @@ fn draw_list(frame: &mut Frame<'_>, app: &mut App, area: Rect) {
     frame.render_widget(border, area);
     if board.rows().is_empty() {
         let hint = if board.is_narrowed() {
-            " No case matches. p chooses another filter, and Esc clears a search."
+            marked!(" No case matches. p chooses another filter, and Esc clears a search.")
         } else {
-            " This task has no cases. In the panes, + saves the input as one."
+            marked!(" This task has no cases. In the panes, + saves the input as one.")
         };
-        frame.render_widget(span(hint, theme::DIM), inner);
+        frame.render_widget(span(translated(hint), theme::DIM), inner);
     }
 
     let top = board.scroll_to_fit(inner.height.into());
@@ -70,7 +71,7 @@ fn draw_list(frame: &mut Frame<'_>, app: &mut App, area: Rect) {
 fn list_title(board: &CaseBoard) -> String {
     let mut title = batch_words::filter_name(board.filter());
     if !board.query().is_empty() {
-        title += &format!(", with \"{}\"", board.query());
+        title += &tr!(", with \"{query}\"", query = board.query());
     }
     title
 }

@@ -6,6 +6,7 @@ use crate::tui::app::App;
 use crate::tui::key::Key;
 use crate::tui::parts::{Overlay, PageKind, Target};
 use crate::tui::{commands, theme};
+use crate::wording::{marked, translated};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
@@ -53,26 +54,29 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App, area: Rect) {
 fn hints(app: &App) -> Vec<KeyHint> {
     let pairs = match &app.overlay {
         Overlay::Dialog(dialog) if dialog.choice_count() == 0 => {
-            vec![(Key::Enter, "done"), (Key::Esc, "close")]
+            vec![(Key::Enter, marked!("done")), (Key::Esc, marked!("close"))]
         }
         Overlay::Dialog(_) => vec![
-            (Key::Down, "select"),
-            (Key::Enter, "choose"),
-            (Key::Esc, "close"),
+            (Key::Down, marked!("select")),
+            (Key::Enter, marked!("choose")),
+            (Key::Esc, marked!("close")),
         ],
         Overlay::Page(PageKind::Help | PageKind::Differences | PageKind::Improving, _) => {
-            vec![(Key::Down, "scroll"), (Key::Esc, "close")]
+            vec![(Key::Down, marked!("scroll")), (Key::Esc, marked!("close"))]
         }
         Overlay::Page(PageKind::Tap, _) => vec![
-            (Key::Char('y'), "copy the variables"),
-            (Key::Down, "scroll"),
-            (Key::Esc, "close"),
-            (Key::Char('q'), "quit"),
+            (Key::Char('y'), marked!("copy the variables")),
+            (Key::Down, marked!("scroll")),
+            (Key::Esc, marked!("close")),
+            (Key::Char('q'), marked!("quit")),
         ],
         Overlay::Nothing => commands::all()
             .filter_map(|command| command.live_hint(app))
             .collect(),
     };
-    let hint = |(key, words)| KeyHint { key, words };
+    let hint = |(key, words)| KeyHint {
+        key,
+        words: translated(words),
+    };
     pairs.into_iter().map(hint).collect()
 }

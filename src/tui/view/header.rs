@@ -3,9 +3,10 @@
 use super::span;
 use crate::gallery;
 use crate::provider::WithoutHttp;
-use crate::text::{count, duration, width};
+use crate::text::{duration, width};
 use crate::tui::app::App;
 use crate::tui::theme;
+use crate::wording::{counted, marked, shown, tr, translated};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
@@ -13,7 +14,7 @@ use ratatui::text::Line;
 pub fn draw(frame: &mut Frame<'_>, app: &App, area: Rect) {
     let mut name = format!(" {}", app.workspace.file().name);
     if app.has_unsaved_edits() {
-        name += " (unsaved)";
+        name += &tr!(" (unsaved)");
     }
     let left = Line::from(vec![
         span(&name, theme::ACCENT),
@@ -45,10 +46,10 @@ fn settings(app: &App) -> String {
     {
         // The strategy is the app's own.
         let settings = &state.settings;
-        return format!(
-            " · {} · {} mode",
-            short_name(&settings.model),
-            settings.mode
+        return tr!(
+            " · {model} · {mode} mode",
+            model = short_name(&settings.model),
+            mode = settings.mode
         );
     }
     if let (Some(exhibit), Some(state)) = (app.explanation(), app.runs.state())
@@ -56,16 +57,22 @@ fn settings(app: &App) -> String {
     {
         let settings = &state.settings;
         let (number, entries) = gallery::position(&exhibit.name).unwrap_or_default();
-        return format!(
-            " · {} {number}/{entries} · {} mode · {}",
-            exhibit.name, settings.mode, settings.strategy
+        return tr!(
+            " · {name} {number}/{entries} · {mode} mode · {strategy}",
+            name = exhibit.name,
+            number,
+            entries,
+            mode = settings.mode,
+            strategy = settings.strategy
         );
     }
     let settings = app.workspace.settings();
     let model = short_name(&settings.model);
-    format!(
-        " · {model} · {} mode · {}",
-        settings.mode, settings.strategy
+    tr!(
+        " · {model} · {mode} mode · {strategy}",
+        model,
+        mode = settings.mode,
+        strategy = settings.strategy
     )
 }
 
@@ -73,14 +80,24 @@ fn feed(app: &App) -> String {
     let feed = &app.feed;
     let mut facts = Vec::new();
     match feed.shown() {
-        Some(number) => facts.push(format!("run {}/{}", feed.ordinal(number), feed.run_count())),
-        None if feed.is_tap() => facts.push(format!("tap: {}", count(feed.run_count(), "run"))),
+        Some(number) => facts.push(tr!(
+            "run {number}/{trials}",
+            number = feed.ordinal(number),
+            trials = feed.run_count()
+        )),
+        None if feed.is_tap() => {
+            facts.push(tr!("tap: {runs}", runs = counted!(feed.run_count(), "run")))
+        }
         None => return String::new(),
     }
     if feed.is_tap() && feed.shown().is_some() {
-        facts.push(count(feed.call_count(), "call"));
-        let state = if app.follows_tap() { "live" } else { "held" };
-        facts.push(state.into());
+        facts.push(shown(counted!(feed.call_count(), "call")));
+        let state = if app.follows_tap() {
+            marked!("live")
+        } else {
+            marked!("held")
+        };
+        facts.push(translated(state).into());
     }
     if feed.warning_count() > 0 {
         facts.push(format!("⚠ {}", feed.warning_count()));
@@ -90,7 +107,7 @@ fn feed(app: &App) -> String {
 
 fn short_name(model: &str) -> &str {
     if model.is_empty() {
-        return "no model";
+        return translated(marked!("no model"));
     }
     if WithoutHttp::of(model) == Some(WithoutHttp::Local)
         && let Some((_, name)) = model.rsplit_once('/')
@@ -108,15 +125,19 @@ fn facts(app: &App) -> Vec<String> {
     }
     let trials = app.runs.trial_count();
     if trials > 1 {
-        facts.push(format!("run {}/{trials}", app.runs.trial_index() + 1));
+        facts.push(tr!(
+            "run {number}/{trials}",
+            number = app.runs.trial_index() + 1,
+            trials
+        ));
     }
     if let Some(index) = app.workspace.case_index() {
         let cases = app.workspace.cases().len();
-        facts.push(format!("case {}/{cases}", index + 1));
+        facts.push(tr!("case {number}/{cases}", number = index + 1, cases));
     }
     if let Some(run) = app.runs.run() {
         if run.tokens() > 0 {
-            facts.push(count(run.tokens(), "token"));
+            facts.push(shown(counted!(run.tokens(), "token")));
         }
         if run.ms() > 0 {
             facts.push(duration(run.ms()));

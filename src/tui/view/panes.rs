@@ -5,12 +5,12 @@ use super::{
     attachments, draw_lines, draw_scrolled, focused_border, heights, problems, resting_border,
     span, tab_bar, wrap,
 };
-use crate::text::count;
 use crate::tui::app::App;
 use crate::tui::parts::Target;
 use crate::tui::tabs::{Pane, Tab};
 use crate::tui::theme;
 use crate::tui::widget::text_view::Look;
+use crate::wording::{counted, marked, shown, tr, translated};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Margin, Rect, Size};
 use ratatui::style::Modifier;
@@ -66,7 +66,7 @@ fn draw_pane(frame: &mut Frame<'_>, app: &mut App, pane: Pane, area: Rect) {
             ..inner
         };
         let hint = indented.intersection(inner);
-        let lines = wrap(tab.when_empty(), hint.width, 8);
+        let lines = wrap(&tab.when_empty(), hint.width, 8);
         draw_lines(frame, &lines, theme::DIM, hint);
     }
     let look = Look {
@@ -86,8 +86,8 @@ fn draw_pane(frame: &mut Frame<'_>, app: &mut App, pane: Pane, area: Rect) {
 
 fn draw_captions(frame: &mut Frame<'_>, app: &App, tab: Tab, added: AddedView, row: Rect) {
     if tab == Tab::Input {
-        let length = count(app.buffers[tab].text().chars().count(), "character");
-        frame.render_widget(span(&format!(" {length} "), theme::DIM), row);
+        let length = counted!(app.buffers[tab].text().chars().count(), "character");
+        frame.render_widget(span(&format!(" {} ", shown(length)), theme::DIM), row);
     }
     if let Some(caption) = caption(app, tab, added) {
         let style = theme::WARNING.remove_modifier(Modifier::DIM);
@@ -100,30 +100,30 @@ fn draw_captions(frame: &mut Frame<'_>, app: &App, tab: Tab, added: AddedView, r
 fn caption(app: &App, tab: Tab, added: AddedView) -> Option<String> {
     let runs = &app.runs;
     let caption = match tab {
-        _ if app.focus.edits(tab) => "editing",
+        _ if app.focus.edits(tab) => marked!("editing"),
         Tab::Prompt => return prompt_caption(app, added),
-        Tab::Errors if app.focus.is_in_front(Tab::Scratch) => "of the scratch copy",
-        Tab::Errors if runs.is_rechecked() => "rechecked",
+        Tab::Errors if app.focus.is_in_front(Tab::Scratch) => marked!("of the scratch copy"),
+        Tab::Errors if runs.is_rechecked() => marked!("rechecked"),
         Tab::Feedback if runs.holds_feedback() => match runs.plan()?.edited {
-            Some(_) => "edited, not sent yet",
-            None => "not sent yet",
+            Some(_) => marked!("edited, not sent yet"),
+            None => marked!("not sent yet"),
         },
-        Tab::Feedback if runs.attempt()?.feedback_before_edit.is_some() => "edited by you",
-        Tab::Sent if runs.attempt().is_none() => "not sent yet",
+        Tab::Feedback if runs.attempt()?.feedback_before_edit.is_some() => marked!("edited by you"),
+        Tab::Sent if runs.attempt().is_none() => marked!("not sent yet"),
         _ => return None,
     };
-    Some(caption.into())
+    Some(translated(caption).into())
 }
 
 /// What the model gets besides the prompt, where the pane does not show it.
 fn prompt_caption(app: &App, added: AddedView) -> Option<String> {
     let shown = app.workspace.unsent()?.run.examples.len();
-    let examples = count(shown, "example");
+    let examples = counted!(shown, "example");
     match (shown, added) {
         (0, AddedView::Whole) => None,
-        (0, AddedView::Start) => Some("v shows the rest".into()),
-        (0, AddedView::Hidden) => Some("reask adds text; v shows it".into()),
-        (_, AddedView::Hidden) => Some(format!("adds text, {examples}; v shows")),
-        (_, _) => Some(format!("after {examples}; v shows them")),
+        (0, AddedView::Start) => Some(tr!("v shows the rest")),
+        (0, AddedView::Hidden) => Some(tr!("reask adds text; v shows it")),
+        (_, AddedView::Hidden) => Some(tr!("adds text, {examples}; v shows", examples)),
+        (_, _) => Some(tr!("after {examples}; v shows them", examples)),
     }
 }

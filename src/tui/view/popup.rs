@@ -7,6 +7,7 @@ use crate::tui::parts::{Choice, Dialog, Mouse, Overlay, PageKind, Target};
 use crate::tui::theme;
 use crate::tui::widget::Buffer;
 use crate::tui::widget::text_view::Look;
+use crate::wording::{marked, tr, translated};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
@@ -23,18 +24,18 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App, screen: Rect) {
     match &mut app.overlay {
         Overlay::Nothing | Overlay::Page(PageKind::Tap, _) => {}
         Overlay::Page(PageKind::Help, help) => {
-            let inner = draw_box(frame, screen, "Help", screen.height);
+            let inner = draw_box(frame, screen, &tr!("Help"), screen.height);
             draw_scrolled(frame, help, inner, READING);
         }
         Overlay::Page(PageKind::Improving, page) => {
-            let inner = draw_box(frame, screen, "Improving the task", screen.height);
+            let inner = draw_box(frame, screen, &tr!("Improving the task"), screen.height);
             draw_scrolled(frame, page, inner, READING);
         }
         Overlay::Dialog(dialog) if dialog.takes_many_lines() => {
             draw_text_box(frame, dialog, screen);
         }
         Overlay::Page(PageKind::Differences, page) => {
-            let inner = draw_box(frame, screen, "What differs", screen.height);
+            let inner = draw_box(frame, screen, &tr!("What differs"), screen.height);
             draw_scrolled(frame, page, inner, READING);
         }
         Overlay::Dialog(dialog) => draw_dialog(frame, dialog, screen, &mut app.mouse),
@@ -99,7 +100,7 @@ fn draw_dialog(frame: &mut Frame<'_>, dialog: &mut Dialog, screen: Rect, mouse: 
     draw_choices(frame, dialog, list, mouse);
     let mut rule = Block::new().borders(Borders::TOP).border_style(theme::DIM);
     if dialog.has_long_previews() && rows >= tallest {
-        rule = rule.title(Line::from(" PgDn scrolls ").right_aligned());
+        rule = rule.title(Line::from(tr!(" PgDn scrolls ")).right_aligned());
     }
     let below_rule = rule.inner(preview);
     frame.render_widget(rule, preview);
@@ -117,7 +118,7 @@ fn draw_text_box(frame: &mut Frame<'_>, dialog: &mut Dialog, screen: Rect) {
     if let Some(query) = dialog.query_mut() {
         draw_scrolled(frame, query, field, look);
     }
-    let keys = " Enter uses this text · Ctrl+J starts a line · Esc cancels";
+    let keys = &tr!(" Enter uses this text · Ctrl+J starts a line · Esc cancels");
     frame.render_widget(span(keys, theme::DIM), hint);
 }
 
@@ -135,10 +136,10 @@ fn draw_query(frame: &mut Frame<'_>, query: &mut Buffer, area: Rect) {
 fn draw_choices(frame: &mut Frame<'_>, dialog: &Dialog, area: Rect, mouse: &mut Mouse) {
     if dialog.matching().len() == 0 {
         let text = match dialog.question() {
-            Some(_) => "   Enter uses what you typed.",
-            None => "   Nothing matches.",
+            Some(_) => marked!("   Enter uses what you typed."),
+            None => marked!("   Nothing matches."),
         };
-        frame.render_widget(span(text, theme::DIM), area);
+        frame.render_widget(span(translated(text), theme::DIM), area);
     }
     let first = (dialog.selected() + 1).saturating_sub(area.height.into());
     let shown = dialog.matching().enumerate().skip(first);

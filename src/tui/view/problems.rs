@@ -6,6 +6,7 @@ use crate::tui::app::App;
 use crate::tui::parts::{Problem, ProblemKind};
 use crate::tui::tabs::Tab;
 use crate::tui::theme;
+use crate::wording::{marked, translated};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -85,11 +86,11 @@ fn note_of_rest(app: &App, hidden: usize, is_cut: bool, lists_all: bool) -> Stri
     }
     if lists_all && (hidden > 0 || is_cut) {
         let way = if app.focus.is_zoomed() {
-            "`reask lint` lists all"
+            marked!("`reask lint` lists all")
         } else {
-            "z zooms"
+            marked!("z zooms")
         };
-        parts.push(way.into());
+        parts.push(translated(way).into());
     }
     if parts.is_empty() {
         return String::new();

@@ -7,7 +7,7 @@ use crate::tui::content::evidence;
 use crate::tui::parts::Notice;
 use crate::tui::tabs::Pane;
 use crate::tui::theme;
-use crate::wording::{self};
+use crate::wording::{self, tr};
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
@@ -42,12 +42,15 @@ fn status(app: &App) -> Option<(String, Style)> {
         return Some((paused(app, plan), theme::WARNING));
     }
     if app.runs.is_rechecked() {
-        let text = "Rechecked against your edits, with no model call. o shows the record.";
-        return Some((text.into(), theme::WARNING));
+        let text = tr!("Rechecked against your edits, with no model call. o shows the record.");
+        return Some((text, theme::WARNING));
     }
     let run = branch.run();
     if run.review.is_some() {
-        let text = format!("This {} run waits for review.", run.outcome);
+        let text = tr!(
+            "This {outcome} run waits for review.",
+            outcome = run.outcome
+        );
         return Some((text, theme::WARNING));
     }
     Some((failure(app, run)?, theme::BAD))
@@ -56,13 +59,16 @@ fn status(app: &App) -> Option<(String, Style)> {
 fn paused(app: &App, plan: &Plan) -> String {
     let is_on_feedback = app.focus.pane() == Pane::Feedback && app.runs.holds_feedback();
     if !app.can_continue() {
-        "Paused, but the task or input has changed, so F5 and F6 start a new run.".into()
+        tr!("Paused, but the task or input has changed, so F5 and F6 start a new run.")
     } else if let Some(advice) = repetition(app) {
-        format!("Paused, and {advice}. s switches strategy, and M mode.")
+        tr!(
+            "Paused, and {advice}. s switches strategy, and M mode.",
+            advice
+        )
     } else if is_on_feedback && !app.focus.is_editing() {
-        "Paused. Enter edits the feedback, s switches strategy, and F6 sends it.".into()
+        tr!("Paused. Enter edits the feedback, s switches strategy, and F6 sends it.")
     } else {
-        format!("Paused. Next is {}.", plan.summary())
+        tr!("Paused. Next is {plan}.", plan = plan.summary())
     }
 }
 
@@ -80,9 +86,9 @@ fn failure(app: &App, run: &Run) -> Option<String> {
     if run.outcome == Outcome::Valid || is_in_errors || is_story_unfinished {
         return None;
     }
-    let mut text = format!("✗ {}", run.reason);
+    let mut text = format!("✗ {}", wording::shown(run.reason_to_show()));
     if run.default.is_some() {
-        text += ". `reask run` would print the task's default.";
+        text += &tr!(". `reask run` would print the task's default.");
     }
     Some(text)
 }

@@ -6,6 +6,7 @@ use crate::tui::app::App;
 use crate::tui::parts::{Problem, Target};
 use crate::tui::tabs::{Pane, Tab};
 use crate::tui::theme;
+use crate::wording::tr;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -73,7 +74,7 @@ fn title(app: &App, tab: Tab) -> String {
         ""
     };
     if tab == Tab::Feedback && app.shows_tapped_run() {
-        return "Fed back by your app".into();
+        return tr!("Fed back by your app");
     }
     format!("{}{mark}", tab.title())
 }

@@ -3,11 +3,11 @@
 use super::{CRAMPED_HEIGHT, span};
 use crate::issue::Stage;
 use crate::repair::{Attempt, Finish, Origin};
-use crate::text::{count, duration, width};
+use crate::text::{duration, width};
 use crate::tui::app::App;
 use crate::tui::parts::{PageKind, Runs, Target, branch_name};
 use crate::tui::theme;
-use crate::wording::shown;
+use crate::wording::{counted, marked, shown, tr, translated};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -55,7 +55,7 @@ pub fn rows(app: &App, screen: Rect) -> Vec<Vec<Chip>> {
         .map(|branch| branch_row(app, branch, columns))
         .collect();
     let Some(selected) = rows.get_mut(runs.branch_index() - first) else {
-        return vec![vec![Chip::plain(" No run yet.", theme::DIM)]];
+        return vec![vec![Chip::plain(&tr!(" No run yet."), theme::DIM)]];
     };
 
     // The stages go at the right of their branch, or else below.
@@ -110,7 +110,7 @@ fn branch_row(app: &App, branch: usize, columns: usize) -> Vec<Chip> {
     }
     row.push(Chip::plain(&tail(runs, branch), theme::WARNING));
     if is_selected && !app.shows_own_run() {
-        row.push(Chip::plain("  (of another input)", theme::WARNING));
+        row.push(Chip::plain(&tr!("  (of another input)"), theme::WARNING));
     }
     row
 }
@@ -134,21 +134,21 @@ fn attempt_chip(app: &App, branch: usize, index: usize) -> Option<Chip> {
     let is_last = index + 1 == run.attempts.len();
     let wrong = app.grading.wrong_in(branch);
     let verdict = match attempt.finish {
-        Finish::Unfinished if runs.flight_on(branch).is_some() => "… running".into(),
-        Finish::Unfinished => format!("✗ {}", run.outcome),
-        _ if app.awaits_validator(attempt) => "⚠ not validated".into(),
-        _ if is_last && wrong > 0 => format!("⚠ valid, wrong ×{wrong}"),
+        Finish::Unfinished if runs.flight_on(branch).is_some() => tr!("… running"),
+        Finish::Unfinished => format!("✗ {}", shown(run.outcome)),
+        _ if app.awaits_validator(attempt) => tr!("⚠ not validated"),
+        _ if is_last && wrong > 0 => tr!("⚠ valid, wrong ×{wrong}", wrong),
         _ => shown(attempt.label()),
     };
     let mut text = format!("{} {verdict}", index + 1);
     if !attempt.warnings.is_empty() {
-        text += " ⚠ doubtful";
+        text += &tr!(" ⚠ doubtful");
     }
     if !attempt.damage.is_empty() || (is_last && !run.lasting_damage().is_empty()) {
-        text += " ⚠ damage";
+        text += &tr!(" ⚠ damage");
     }
     if !attempt.retries.is_empty() {
-        text += " (waited)";
+        text += &tr!(" (waited)");
     }
     if attempt.feedback_before_edit.is_some() {
         text += " ✎";
@@ -169,18 +169,18 @@ fn tail(runs: &Runs, index: usize) -> String {
     let branch = &runs.branches()[index];
     let mut tail = String::new();
     if branch.held().is_some() {
-        tail += &format!("{ARROW}paused");
+        tail += &format!("{ARROW}{}", tr!("paused"));
     }
     if index == runs.branch_index() && runs.is_rechecked() {
-        tail += "  (rechecked)";
+        tail += &tr!("  (rechecked)");
     }
     if index == 0 {
         // A stored run says that it is one.
         match &branch.run().origin {
             Origin::Live => {}
-            Origin::Recorded(model) => tail += &format!("  (recording of {model})"),
-            Origin::Scripted => tail += "  (scripted recording)",
-            other => tail += &format!("  ({other})"),
+            Origin::Recorded(model) => tail += &tr!("  (recording of {model})", model),
+            Origin::Scripted => tail += &tr!("  (scripted recording)"),
+            other => tail += &format!("  ({})", shown(other)),
         }
     }
     tail
@@ -189,16 +189,16 @@ fn tail(runs: &Runs, index: usize) -> String {
 fn stages(app: &App, attempt: &Attempt) -> Vec<Chip> {
     let mut row = Vec::new();
     if attempt.finish == Finish::Complete {
-        let edits = count(attempt.cleanups.len(), "edit");
-        row.push(Chip::plain(&format!(" cleanup {edits}"), theme::PLAIN));
+        let edits = counted!(attempt.cleanups.len(), "edit");
+        row.push(Chip::plain(&tr!(" cleanup {edits}", edits), theme::PLAIN));
         let failed_stage = attempt.failed_stage();
         let mut stages = vec![
-            (Stage::Syntax, "syntax"),
-            (Stage::Schema, "schema"),
-            (Stage::Rule, "rules"),
+            (Stage::Syntax, marked!("syntax")),
+            (Stage::Schema, marked!("schema")),
+            (Stage::Rule, marked!("rules")),
         ];
         if app.has_validator() || attempt.validator.is_some() {
-            stages.push((Stage::Validator, "validator"));
+            stages.push((Stage::Validator, marked!("validator")));
         }
         for (stage, name) in stages {
             let mark = match failed_stage {
@@ -207,12 +207,15 @@ fn stages(app: &App, attempt: &Attempt) -> Vec<Chip> {
                 _ if stage == Stage::Validator && attempt.validator.is_none() => "?",
                 _ => "✓",
             };
-            row.push(Chip::plain(&format!(" › {name} "), theme::PLAIN));
+            row.push(Chip::plain(
+                &format!(" › {} ", translated(name)),
+                theme::PLAIN,
+            ));
             row.push(Chip::plain(mark, theme::of_mark(mark)));
         }
     }
     if attempt.tokens() > 0 {
-        push_fact(&mut row, &count(attempt.tokens(), "token"));
+        push_fact(&mut row, &shown(counted!(attempt.tokens(), "token")));
     }
     if attempt.ms > 0 {
         push_fact(&mut row, &duration(attempt.ms));

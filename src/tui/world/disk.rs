@@ -15,6 +15,7 @@ use crate::tui::effect::{DiskDone, DiskJob};
 use crate::tui::message::AppMessage;
 use crate::tui::parts::Opened;
 use crate::validator;
+use crate::wording::{phrase, shown};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
@@ -45,7 +46,7 @@ impl DiskThread {
         let thread = thread::Builder::new()
             .stack_size(limits::STACK_BYTES)
             .spawn(work)
-            .map_err(|error| Error::new(format!("cannot start: {error}")))?;
+            .map_err(|error| Error::new(phrase!("cannot start: {error}", error)))?;
         Ok(Self { jobs, thread })
     }
 
@@ -179,7 +180,7 @@ impl Disk {
         let mut entries = Vec::new();
         if let Some(history) = History::existing(&self.config.data_folder)? {
             for entry in history.list(&filter)? {
-                entries.push((entry.line(), entry));
+                entries.push((shown(entry.line()), entry));
             }
         }
         Ok(DiskDone::HistoryListed(view, entries))

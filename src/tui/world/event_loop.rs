@@ -16,6 +16,7 @@ use crate::tui::parts::Mouse;
 use crate::tui::tabs::Tab;
 use crate::tui::update::Awaited;
 use crate::tui::{theme, update, view};
+use crate::wording::phrase;
 use ratatui::Terminal;
 use ratatui::backend::Backend;
 use std::sync::Arc;
@@ -114,7 +115,7 @@ impl<B: Backend, H: Host> Workbench<B, H> {
         let Some(reading) = self.record_being_read.take() else {
             return Ok(());
         };
-        let broke_off = |error| Error::new(format!("cannot read the record: {error}"));
+        let broke_off = |error| Error::new(phrase!("cannot read the record: {error}", error));
         let run = reading.await.map_err(broke_off)??;
         self.deliver(AppMessage::WholeRecordRead(Box::new(run)))?;
         self.draw()
@@ -211,5 +212,5 @@ async fn pass_on(mut tap: mpsc::UnboundedReceiver<TapNews>, courier: Courier) {
 }
 
 fn cannot_draw(error: impl std::fmt::Display) -> Error {
-    Error::new(format!("cannot draw on the terminal: {error}"))
+    Error::new(phrase!("cannot draw on the terminal: {error}", error))
 }

@@ -3,6 +3,7 @@
 use crate::files::attachment;
 use crate::task::Attachment;
 use crate::tui::parts::{ImagePreview, Thumbnail};
+use crate::wording::{marked, tr, translated};
 use std::io::Cursor;
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
@@ -12,7 +13,7 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 const MOST_PIXELS: usize = 50_000_000;
 /// About what a zoomed pane can show.
 const THUMBNAIL_SIZE: (usize, usize) = (200, 120);
-const BROKEN: &str = "the image is broken";
+const BROKEN: &str = marked!("the image is broken");
 
 /// One byte a channel, row by row.
 struct Bitmap {
@@ -24,12 +25,12 @@ struct Bitmap {
 
 pub fn preview(image: &Attachment) -> ImagePreview {
     let Ok(bytes) = attachment::bytes(image) else {
-        return ImagePreview::Missing("the file is gone or changed".into());
+        return ImagePreview::Missing(tr!("the file is gone or changed"));
     };
     let decoded = match image.media_type.as_str() {
         "image/png" => decode_png(&bytes),
         "image/jpeg" => decode_jpeg(&bytes),
-        _ => Err("only PNG and JPEG are drawn"),
+        _ => Err(marked!("only PNG and JPEG are drawn")),
     };
     match decoded {
         Ok(bitmap) => {
@@ -37,13 +38,13 @@ pub fn preview(image: &Attachment) -> ImagePreview {
             let pixel = |x, y| bitmap.pixel(x, y);
             ImagePreview::Ready(Thumbnail::shrink(size, THUMBNAIL_SIZE, pixel))
         }
-        Err(reason) => ImagePreview::Missing(reason.into()),
+        Err(reason) => ImagePreview::Missing(translated(reason).into()),
     }
 }
 
 fn require_modest(width: usize, height: usize) -> Result<(), &'static str> {
     if width.saturating_mul(height) > MOST_PIXELS {
-        return Err("it has over 50 million pixels");
+        return Err(marked!("it has over 50 million pixels"));
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ use super::{Courier, picture};
 use crate::task::Attachment;
 use crate::tui::message::AppMessage;
 use crate::tui::parts::{ImagePreview, MOST_PREVIEWS};
+use crate::wording::tr;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use tokio::sync::Mutex;
@@ -32,7 +33,7 @@ impl Previewer {
         let courier = self.courier.clone();
         let hash = image.sha256.clone();
         if !self.has_colour {
-            let missing = ImagePreview::Missing("NO_COLOR is set".into());
+            let missing = ImagePreview::Missing(tr!("NO_COLOR is set"));
             return courier.send(AppMessage::PreviewMade(hash, missing));
         }
         let turn = Arc::clone(&self.turn);

@@ -3,6 +3,7 @@
 use super::Host;
 use crate::error::{Error, Result, bail};
 use crate::files;
+use crate::wording::phrase;
 use crossterm::event::{
     DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture, Event,
 };
@@ -43,8 +44,9 @@ impl RealTerminal {
             std::process::exit(101);
         }));
         let cannot = |error: std::io::Error| {
-            Error::new(format!(
-                "cannot use this terminal: {error}; `reask run` needs none"
+            Error::new(phrase!(
+                "cannot use this terminal: {error}; `reask run` needs none",
+                error
             ))
         };
         let mut terminal = Self {
@@ -143,7 +145,11 @@ impl Host for RealTerminal {
             bail!("No editor is set. Export EDITOR, as in EDITOR=nano, and start reask again.")
         };
         let failed = |error: std::io::Error| {
-            Error::new(format!("Cannot run `{editor}`: {error}. Check EDITOR."))
+            Error::new(phrase!(
+                "Cannot run `{editor}`: {error}. Check EDITOR.",
+                editor,
+                error
+            ))
         };
         let mut file = tempfile::Builder::new()
             .prefix("reask-")
@@ -157,7 +163,10 @@ impl Host for RealTerminal {
         let status = editor_command(&editor).arg(&path).status();
         self.enter().map_err(failed)?;
         if !status.map_err(failed)?.success() {
-            bail!("`{editor}` ended with an error, so nothing was changed.");
+            bail!(
+                "`{editor}` ended with an error, so nothing was changed.",
+                editor
+            );
         }
         files::read_text(&path)
     }

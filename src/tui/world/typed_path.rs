@@ -17,7 +17,10 @@ pub fn files_named(typed: &str) -> Result<Vec<PathBuf>> {
         paths = vec![whole];
     }
     if let Some(missing) = paths.iter().find(|path| !path.is_file()) {
-        bail!("there is no file {}; check the path", missing.display());
+        bail!(
+            "there is no file {path}; check the path",
+            path = missing.display()
+        );
     }
     Ok(paths)
 }

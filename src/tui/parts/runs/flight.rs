@@ -4,6 +4,7 @@ use super::BranchId;
 use crate::repair::{Ask, Attempt, Request, Trace};
 use crate::tui::action::Pace;
 use crate::tui::parts::Ticket;
+use crate::wording::tr;
 use tokio::sync::oneshot;
 
 pub struct Flight {
@@ -25,7 +26,7 @@ impl Flight {
             branch,
             pace,
             so_far: Attempt::unfinished(request.clone(), Trace::default()),
-            status: format!("Waiting for {}", request.model),
+            status: tr!("Waiting for {model}", model = request.model),
             request,
             paste: None,
         }
@@ -46,20 +47,23 @@ impl Flight {
     /// The request has gone out, perhaps again, so any text that came before is void.
     pub fn sent(&mut self, trace: Trace) {
         self.so_far = Attempt::unfinished(self.request.clone(), trace);
-        self.status = format!("Waiting for {}", self.request.model);
+        self.status = tr!("Waiting for {model}", model = self.request.model);
     }
 
     pub fn received(&mut self, text: &str) {
         self.so_far.raw += text;
-        self.status = format!("Receiving from {}", self.request.model);
+        self.status = tr!("Receiving from {model}", model = self.request.model);
     }
 
     pub fn await_paste(&mut self, reply: oneshot::Sender<String>) {
         let lead = match self.request.ask {
-            Ask::First => "",
-            _ => "That reply failed; F7 shows why. ",
+            Ask::First => String::new(),
+            _ => tr!("That reply failed; F7 shows why. "),
         };
-        self.status = format!("{lead}The request is copied. Paste the chat's reply, then press F5");
+        self.status = tr!(
+            "{lead}The request is copied. Paste the chat's reply, then press F5",
+            lead
+        );
         self.paste = Some(reply);
     }
 

@@ -6,6 +6,7 @@ use crate::repair::{Call, Loop, Outcome, Plan, Run};
 use crate::task::settings::Settings;
 use crate::tui::action::Pace;
 use crate::tui::parts::{TabTexts, Ticket};
+use crate::wording::phrase;
 
 impl Runs {
     pub fn selected(&self) -> BranchId {
@@ -133,7 +134,7 @@ impl Runs {
     pub fn give_up(&mut self) {
         if let Some(branch) = self.branch_mut(self.selected) {
             branch.held = None;
-            let reason = "stopped while paused";
+            let reason = phrase!("stopped while paused");
             branch.state.end(Outcome::Cancelled, reason);
         }
     }

@@ -15,7 +15,7 @@ use crate::task::config::Config;
 use crate::task::settings::Settings;
 use crate::tui::parts::Buffers;
 use crate::tui::tabs::Tab;
-use crate::wording::{self};
+use crate::wording::{self, phrase};
 use std::sync::Arc;
 
 /// The one key that a task needs and that the Settings tab does not hold.
@@ -43,7 +43,9 @@ impl Workspace {
         TaskTable::parse(&format!("{SETTINGS_LEAD}{}", pieces.settings))
             .map_err(|error| Problem::in_tab(Tab::Settings, without_lead(error)))?;
         if task_text::document(&pieces.settings).is_ok_and(|keys| keys.contains_key("messages")) {
-            let error = Error::new("`messages` are edited in the Turns tab; move them there");
+            let error = Error::new(phrase!(
+                "`messages` are edited in the Turns tab; move them there"
+            ));
             return Err(Problem::in_tab(Tab::Settings, error));
         }
 
@@ -69,7 +71,7 @@ impl Workspace {
                 self.request_warnings = warnings.iter().map(wording::shown).collect();
                 if !buffers[Tab::Input].text().is_empty() {
                     self.request_warnings
-                        .extend(job.unsent_input().map(String::from));
+                        .extend(job.unsent_input().map(wording::shown));
                 }
                 self.request_warnings
                     .extend(self.example_needs.warning_of(&job));

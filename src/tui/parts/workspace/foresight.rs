@@ -4,6 +4,7 @@ use super::Workspace;
 use crate::repair::Loop;
 use crate::task::{Attachment, TaskSpec};
 use crate::tui::parts::Ticket;
+use crate::wording::Phrase;
 
 /// Building a request reads and encodes its files, so it is tried in the background.
 #[derive(Default)]
@@ -11,7 +12,7 @@ pub struct Foresight {
     /// What was last tried. The wording is left out, so that typing a prompt tries nothing.
     subject: Option<(TaskSpec, Vec<Attachment>)>,
     ticket: Option<Ticket>,
-    refusal: Option<String>,
+    refusal: Option<Phrase>,
 }
 
 impl Workspace {
@@ -32,7 +33,7 @@ impl Workspace {
     }
 
     /// Returns whether that is news.
-    pub fn note_tried(&mut self, ticket: Ticket, refusal: Option<String>) -> bool {
+    pub fn note_tried(&mut self, ticket: Ticket, refusal: Option<Phrase>) -> bool {
         let is_news = self.foresight.ticket == Some(ticket) && self.foresight.refusal != refusal;
         if is_news {
             self.foresight.refusal = refusal;
@@ -41,8 +42,8 @@ impl Workspace {
     }
 
     /// Why the next call would not be sent.
-    pub fn refusal(&self) -> Option<&str> {
-        self.foresight.refusal.as_deref()
+    pub fn refusal(&self) -> Option<&Phrase> {
+        self.foresight.refusal.as_ref()
     }
 }
 

@@ -6,6 +6,7 @@ use crate::files::{task_text, turns_text};
 use crate::task::Case;
 use crate::tui::parts::TabTexts;
 use crate::tui::tabs::Tab;
+use crate::wording::{shown, tr};
 use std::path::PathBuf;
 
 /// More than this belong to `reask eval`.
@@ -34,25 +35,27 @@ impl Opened {
         let stream = match stream {
             Ok(stream) => stream,
             Err(error) => {
-                opened.warning = Some(error.to_string());
+                opened.warning = Some(shown(error));
                 return opened;
             }
         };
         for case in stream {
             if opened.cases.len() == MOST_CASES {
-                opened.warning = Some(format!(
-                    "Only the first {MOST_CASES} cases are loaded; `reask eval` runs them all."
+                opened.warning = Some(tr!(
+                    "Only the first {most} cases are loaded; `reask eval` runs them all.",
+                    most = MOST_CASES
                 ));
                 break;
             }
             match case {
                 Ok(case) => opened.cases.push(case),
-                Err(error) if opened.warning.is_none() => opened.warning = Some(error.to_string()),
+                Err(error) if opened.warning.is_none() => opened.warning = Some(shown(error)),
                 Err(_) => {}
             }
         }
         if opened.warning.is_none() {
-            opened.warning = unscored_columns(opened.cases.iter(), &|| opened.file.vars_in_use());
+            opened.warning =
+                unscored_columns(opened.cases.iter(), &|| opened.file.vars_in_use()).map(shown);
         }
         opened
     }

@@ -6,7 +6,7 @@ use crate::issue::Span;
 use crate::text::line_column;
 use crate::tui::parts::Buffers;
 use crate::tui::tabs::Tab;
-use crate::wording::shown;
+use crate::wording::{shown, tr};
 
 #[derive(Clone)]
 pub struct Problem {
@@ -67,7 +67,7 @@ impl Problem {
             return self.message.clone();
         };
         let (line, _) = line_column(buffers[self.tab].text(), span.start);
-        format!("line {line}: {}", self.message)
+        tr!("line {line}: {message}", line, message = self.message)
     }
 
     /// Whether it keeps the task from running.

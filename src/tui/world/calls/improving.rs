@@ -10,7 +10,7 @@ use crate::tui::effect::ImproveErrand;
 use crate::tui::message::{AppMessage, SearchNews};
 use crate::tui::parts::Ticket;
 use crate::tui::world::Courier;
-use crate::wording::shown;
+use crate::wording::{phrase, shown};
 
 impl Caller {
     pub fn improve(&mut self, ticket: Ticket, asked: ImproveErrand) {
@@ -75,9 +75,10 @@ async fn search(plan: Result<Improve>, ticket: Ticket, courier: &Courier) -> Res
         .await
         .map_err(|halt| match halt {
             Halt::Mistake(error) => error,
-            Halt::Provider(message) => Error::new(format!(
-                "{message}. With the same folder, the search goes on from here."
+            Halt::Provider(message) => Error::new(phrase!(
+                "{message}. With the same folder, the search goes on from here.",
+                message
             )),
-            Halt::Interrupted | Halt::Budget(_) => Error::new("The search was stopped."),
+            Halt::Interrupted | Halt::Budget(_) => Error::new(phrase!("The search was stopped.")),
         })
 }

@@ -16,7 +16,7 @@ use crate::tui::effect::Hearing;
 use crate::tui::message::{AppMessage, BatchNews, CallNews};
 use crate::tui::parts::Ticket;
 use crate::validator;
-use crate::wording::shown;
+use crate::wording::{Phrase, shown};
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -147,12 +147,12 @@ impl Caller {
     }
 }
 
-fn refusal(mut state: Loop, connector: &Connector) -> Option<String> {
+fn refusal(mut state: Loop, connector: &Connector) -> Option<Phrase> {
     // Only a request over HTTP can be built with no call.
     connector.api_of(&state.settings.model).ok()??;
     let plan = state.plan().ok()?;
     let error = connector.preview(&state.call(plan)).err()?;
-    Some(error.to_string())
+    Some(error.message)
 }
 
 async fn cut(lifeline: oneshot::Receiver<()>) {
@@ -172,7 +172,7 @@ async fn make_call(errand: Errand, mut state: Loop, call: Call) {
             runner::step(&mut state, call, &provider, &notify, cut(lifeline)).await
         }
         Err(error) => {
-            let reason = error.to_string();
+            let reason = error.message;
             state.abandon(
                 call.request,
                 Trace::default(),
@@ -215,7 +215,7 @@ fn batch_message(ticket: Ticket, progress: Progress<'_>) -> Option<AppMessage> {
 async fn run_batch(errand: Errand, job: Arc<Job>, cases: Vec<Case>) -> Option<String> {
     let variants = match errand.provider {
         Ok(provider) => [Variant { job, provider }],
-        Err(error) => return Some(error.to_string()),
+        Err(error) => return Some(shown(error)),
     };
     let notify = |progress: Progress<'_>| {
         if let Some(message) = batch_message(errand.ticket, progress) {
@@ -237,7 +237,7 @@ async fn run_batch(errand: Errand, job: Arc<Job>, cases: Vec<Case>) -> Option<St
     let run = batch.run(assignments.into_iter(), &mut listener, cut(errand.lifeline));
     match run.await {
         Ok(Some(Halt::Provider(message))) => Some(shown(message)),
-        Ok(Some(Halt::Mistake(error))) | Err(error) => Some(error.to_string()),
+        Ok(Some(Halt::Mistake(error))) | Err(error) => Some(shown(error)),
         Ok(Some(Halt::Interrupted | Halt::Budget(_)) | None) => listener.first_trouble,
     }
 }
@@ -260,7 +260,7 @@ impl Listener for BoardListener {
     fn finished(&mut self, finished: Finished) -> Result<()> {
         // An unsent case says why in its own row.
         let trouble = match &finished.trouble {
-            Some(Trouble::Unjudged(error)) => Some(error.to_string()),
+            Some(Trouble::Unjudged(error)) => Some(shown(error)),
             Some(Trouble::Unserved(failure)) => Some(shown(&failure.message)),
             Some(Trouble::Unsent(_)) | None => None,
         };
