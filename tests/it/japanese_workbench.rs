@@ -10,7 +10,7 @@ const F5: &str = "\x1b[15~";
 const CTRL_P: &str = "\x10";
 
 fn in_japanese() -> Folder {
-    Folder::new().with_variable("REASK_LANG", "ja")
+    Folder::with_settings("cases = 'cases.jsonl'").with_variable("REASK_LANG", "ja")
 }
 
 #[test]
