@@ -11,6 +11,7 @@ use crate::task::{Attachment, Case};
 use serde_json::Value;
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 use tokio::sync::mpsc;
 
 /// What the user can ask for, by a key or in a dialog. Each kind has its own file in `update`.
@@ -203,8 +204,10 @@ pub enum LabelAction {
     Accept,
     Skip,
     Mend,
-    AskValue(Box<LabelDraft>, Path),
-    Save(Box<LabelDraft>),
+    AskValue(Arc<LabelDraft>, Path),
+    /// With the field's row in the list.
+    RemoveField(Arc<LabelDraft>, Path, usize),
+    Save(Arc<LabelDraft>),
     AskId,
     Delete,
     Undo,
@@ -369,7 +372,7 @@ pub enum Question {
     SearchCases,
     NameOfBatch,
     FileForReport,
-    ValueOfField(Box<LabelDraft>, Path),
+    ValueOfField(Arc<LabelDraft>, Path),
     IdOfCase(Box<Case>),
     Model(AfterModel),
     ModelOf { provider: String, then: AfterModel },

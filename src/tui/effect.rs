@@ -1,6 +1,6 @@
 //! Everything that the workbench can ask of the world. Only `world` carries these out.
 
-use super::parts::{BranchId, Opened, Petition, TabTexts, Ticket};
+use super::parts::{BranchId, Deed, Opened, Petition, TabTexts, Ticket};
 use super::tabs::Tab;
 use crate::export::Target;
 use crate::files::amend::{Amendment, Revision};
@@ -61,8 +61,7 @@ pub struct CaseEdit {
     pub file: TaskFile,
     pub case: Case,
     pub amendment: Amendment,
-    /// What it does, in words.
-    pub deed: String,
+    pub deed: Deed,
 }
 
 pub struct ReportOrder {
@@ -148,7 +147,7 @@ pub enum DiskDone {
     /// With where their task is.
     BatchesListed(String, Vec<BatchNote>),
     BatchRead(Timestamp, Vec<Run>),
-    Amended(Revision, String),
+    Amended(Revision, Deed),
     Unamended(String),
     /// Each entry with its line, which takes the system's time zone to write.
     HistoryListed(HistoryView, Vec<(String, Entry)>),

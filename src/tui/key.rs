@@ -19,6 +19,7 @@ pub enum Key {
     Down,
     PageUp,
     PageDown,
+    Delete,
     Home,
     End,
     /// No command has it.
@@ -56,6 +57,7 @@ impl From<KeyEvent> for Key {
             KeyCode::Down => Self::Down,
             KeyCode::PageUp => Self::PageUp,
             KeyCode::PageDown => Self::PageDown,
+            KeyCode::Delete => Self::Delete,
             KeyCode::Home => Self::Home,
             KeyCode::End => Self::End,
             _ => Self::Other,
@@ -80,6 +82,7 @@ impl fmt::Display for Key {
             Self::Down => "↓",
             Self::PageUp => "PgUp",
             Self::PageDown => "PgDn",
+            Self::Delete => "Del",
             Self::Home => "Home",
             Self::End => "End",
             Self::Other => "",

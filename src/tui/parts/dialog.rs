@@ -20,6 +20,8 @@ pub struct Choice {
     /// The English of a translated label, which finds it too.
     english: String,
     action: Action,
+    /// What the Delete key does to it.
+    removal: Option<Action>,
 }
 
 impl Choice {
@@ -32,6 +34,7 @@ impl Choice {
             keywords: String::new(),
             english: String::new(),
             action,
+            removal: None,
         }
     }
 
@@ -48,6 +51,11 @@ impl Choice {
     /// Lets a query match the words of the preview too.
     pub fn found_by_preview(mut self) -> Self {
         self.keywords = self.preview.to_lowercase();
+        self
+    }
+
+    pub fn removed_by(mut self, action: Action) -> Self {
+        self.removal = Some(action);
         self
     }
 
@@ -190,6 +198,11 @@ impl Dialog {
         self.selected
     }
 
+    /// What the Delete key would do to the selected choice.
+    pub fn removal(&self) -> Option<&Action> {
+        self.matching().nth(self.selected)?.removal.as_ref()
+    }
+
     pub fn has_query(&self) -> bool {
         self.query.is_some()
     }
@@ -237,6 +250,11 @@ impl Dialog {
     }
 
     pub fn press(&mut self, event: KeyEvent) -> DialogOutcome {
+        if event.code == KeyCode::Delete
+            && let Some(removal) = self.removal()
+        {
+            return DialogOutcome::Chosen(removal.clone());
+        }
         match event.code {
             KeyCode::Esc => return DialogOutcome::Dismissed,
             KeyCode::Enter => return self.choose(self.selected),

@@ -7,23 +7,29 @@ use std::collections::HashSet;
 /// Each step holds the whole file.
 const STEPS_KEPT: usize = 100;
 
+/// What was done to a case.
+pub struct Deed {
+    pub words: String,
+    /// Its index at the time.
+    pub case: Option<usize>,
+}
+
 #[derive(Default)]
 pub struct Labelling {
-    /// Each with what it did, in words.
-    steps: Vec<(Revision, String)>,
+    steps: Vec<(Revision, Deed)>,
     /// Skipped, or labelled a moment ago and not yet read back.
     passed: HashSet<CaseContent>,
 }
 
 impl Labelling {
-    pub fn note(&mut self, revision: Revision, deed: String) {
+    pub fn note(&mut self, revision: Revision, deed: Deed) {
         if self.steps.len() == STEPS_KEPT {
             self.steps.remove(0);
         }
         self.steps.push((revision, deed));
     }
 
-    pub fn take_last(&mut self) -> Option<(Revision, String)> {
+    pub fn take_last(&mut self) -> Option<(Revision, Deed)> {
         self.steps.pop()
     }
 

@@ -207,6 +207,7 @@ async fn labels_go_into_a_table_most_doubtful_first_and_can_be_undone() {
     rig.press("Rsecond<Enter>", "▶✓ second").await;
     rig.press("D", "2 of 2 run").await;
     rig.press("uuuu", "3 unlabelled").await;
+    rig.shows(&["▶✓ a"]);
     assert_eq!(rig.read("order/a.csv"), table);
     assert_eq!(rig.server.requests().len(), 3);
 }
@@ -315,4 +316,41 @@ async fn the_results_of_a_released_eval_open_as_a_batch() {
             == runs
     );
     rig.shows(&["All cases", "Now "]);
+}
+
+#[tokio::test]
+async fn one_key_removes_each_invented_field() {
+    let mut rig = with_cases(Server::replying(&[GOOD]), "a.jsonl", &case("a", "茶", None)).await;
+    rig.run_batch("<F4><F5>").await;
+    rig.press("=<Down><Del><Del>", "n: (absent)").await;
+    rig.shows(&["title: \"お茶\"", "size: (absent)", "Del remove"]);
+}
+
+#[tokio::test]
+async fn a_batch_that_was_not_served_is_not_compared_with() {
+    let server = Server::new(|request, _| match request.body["model"] == "typo" {
+        true => Response::new(400, json!({"error": "no such model"})),
+        false => Response::chat(GOOD),
+    });
+    let mut rig = labelled(server).await;
+    rig.run_batch("<F4><F5>").await;
+    rig.run_batch("mopenai:typo<Enter><F5>").await;
+    rig.shows(&["on 0 shared cases"]);
+    rig.run_batch("mopenai:other<Enter><F5>").await;
+    rig.shows(&["Against batch 1, on 3 shared cases", "was openai:m"]);
+}
+
+#[tokio::test]
+async fn a_batch_is_deleted_with_its_runs() {
+    let mut rig = labelled(model()).await;
+    rig.run_batch("<F4><F5>").await;
+    rig.press("H", "History").await;
+    let app = &rig.bench.app;
+    let mut history = crate::history::History::open(&app.connector().config.data_folder).unwrap();
+    let home = app.workspace.home();
+    history.delete(&[1, 2]).unwrap();
+    let started = history.batches(&home).unwrap()[0].started;
+    assert_eq!(history.runs_of_batch(started).unwrap().len(), 1);
+    history.delete(&[3]).unwrap();
+    assert_eq!(history.batches(&home).unwrap(), []);
 }

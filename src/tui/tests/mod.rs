@@ -275,6 +275,7 @@ fn parse_keys(keys: &str) -> Vec<Event> {
             "Esc" => KeyCode::Esc,
             "Tab" => KeyCode::Tab,
             "Back" => KeyCode::Backspace,
+            "Del" => KeyCode::Delete,
             "Left" => KeyCode::Left,
             "Right" => KeyCode::Right,
             "Up" => KeyCode::Up,

@@ -156,6 +156,7 @@ pub fn take_news(app: &mut App, ticket: Ticket, news: BatchNews) {
         }
         BatchNews::Ended(problem) => {
             app.cases.stop();
+            read_those_on_screen(app);
             match problem {
                 Some(problem) => app.complain(problem),
                 None => app.clear_notice(),

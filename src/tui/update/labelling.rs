@@ -10,10 +10,11 @@ use crate::tui::action::{Action, CaseFilter, LabelAction, LabelDraft, Question};
 use crate::tui::app::App;
 use crate::tui::content::diff;
 use crate::tui::effect::{CaseEdit, DiskJob};
-use crate::tui::parts::{Choice, Dialog};
+use crate::tui::parts::{Choice, Deed, Dialog};
 use crate::tui::tabs::Tab;
 use crate::wording::{interface, shown, tr};
 use serde_json::Value;
+use std::sync::Arc;
 
 pub fn perform(app: &mut App, action: LabelAction) {
     refresh(app);
@@ -23,13 +24,11 @@ pub fn perform(app: &mut App, action: LabelAction) {
         LabelAction::Skip => go_on(app),
         LabelAction::Mend => mend(app),
         LabelAction::AskValue(draft, path) => mending::ask_value(app, draft, path),
-        LabelAction::Save(draft) => save(app, *draft),
+        LabelAction::RemoveField(draft, path, row) => mending::remove(app, &draft, &path, row),
+        LabelAction::Save(draft) => save(app, Arc::unwrap_or_clone(draft)),
         LabelAction::AskId => ask_id(app),
         LabelAction::Delete => delete(app),
-        LabelAction::Undo => match app.labelling.take_last() {
-            Some((revision, deed)) => app.outbox.push_disk(DiskJob::Unamend(revision, deed)),
-            None => app.say(tr!("No change to the cases is left to undo.")),
-        },
+        LabelAction::Undo => undo(app),
     }
 }
 
@@ -78,7 +77,7 @@ fn accept(app: &mut App) {
     }
     let title = tr!("{id} has another label. Replace it?", id = draft.case.id);
     let changes = changes.join("\n");
-    let replace = Action::Label(LabelAction::Save(Box::new(draft)));
+    let replace = Action::Label(LabelAction::Save(Arc::new(draft)));
     let choices = vec![
         Choice::new(tr!("No, keep the label"), Action::Nothing)
             .key('n')
@@ -101,7 +100,7 @@ fn mend(app: &mut App) {
         _ => value_at_hand(app),
     };
     let value = start.cloned().unwrap_or(Value::Object(Default::default()));
-    mending::ask_field(app, Box::new(LabelDraft { case, value }), MendStage::Begun);
+    mending::ask_field(app, Arc::new(LabelDraft { case, value }), MendStage::Begun);
 }
 
 /// What keeps a value from being a label, a line each.
@@ -122,7 +121,7 @@ pub fn objections(app: &App, value: &Value) -> Vec<String> {
 fn save(app: &mut App, draft: LabelDraft) {
     if let Some(objection) = objections(app, &draft.value).first() {
         app.complain(tr!("Not saved as a label: {objection}", objection));
-        return mending::ask_field(app, Box::new(draft), MendStage::Begun);
+        return mending::ask_field(app, Arc::new(draft), MendStage::Begun);
     }
     let was_unlabelled = draft.case.expect.is_none();
     let deed = tr!("Labelled {id}", id = draft.case.id);
@@ -178,7 +177,11 @@ fn delete(app: &mut App) {
     }
 }
 
-fn amend(app: &mut App, case: Case, amendment: Amendment, deed: String) {
+fn amend(app: &mut App, case: Case, amendment: Amendment, words: String) {
+    let deed = Deed {
+        words,
+        case: app.case_at_hand(),
+    };
     app.outbox.push_disk(DiskJob::Amend(Box::new(CaseEdit {
         file: app.workspace.file().clone(),
         case,
@@ -187,10 +190,23 @@ fn amend(app: &mut App, case: Case, amendment: Amendment, deed: String) {
     })));
 }
 
-pub fn report(app: &mut App, revision: Revision, deed: String) {
-    app.say(tr!("{deed}. u undoes it.", deed));
+pub fn report(app: &mut App, revision: Revision, deed: Deed) {
+    app.say(tr!("{deed}. u undoes it.", deed = deed.words));
     app.labelling.note(revision, deed);
     task::reload(app);
+}
+
+fn undo(app: &mut App) {
+    let Some((revision, deed)) = app.labelling.take_last() else {
+        return app.say(tr!("No change to the cases is left to undo."));
+    };
+    if let Some(case) = deed.case
+        && app.case_at_hand() != Some(case)
+        && case < app.cases.cases().len()
+    {
+        cases::go_to(app, case);
+    }
+    app.outbox.push_disk(DiskJob::Unamend(revision, deed.words));
 }
 
 pub fn report_undo(app: &mut App, deed: &str) {

@@ -10,6 +10,7 @@ use crate::tui::app::App;
 use crate::tui::parts::{Choice, Dialog};
 use crate::wording::tr;
 use serde_json::Value;
+use std::sync::Arc;
 
 const FIELDS_LISTED: usize = 500;
 const INPUT_CHARS: usize = 1000;
@@ -21,9 +22,18 @@ pub enum MendStage {
     Begun,
     /// A field has been changed, so Enter is to save.
     Changed,
+    /// The field in this row has gone, and the next may have to go too.
+    Removed(usize),
 }
 
-pub fn ask_field(app: &mut App, draft: Box<LabelDraft>, stage: MendStage) {
+impl LabelDraft {
+    fn with_value(&self, value: Value) -> Arc<Self> {
+        let case = self.case.clone();
+        Arc::new(Self { case, value })
+    }
+}
+
+pub fn ask_field(app: &mut App, draft: Arc<LabelDraft>, stage: MendStage) {
     let Some(job) = app.workspace.job() else {
         return super::task::show_first_problem(app);
     };
@@ -39,15 +49,21 @@ pub fn ask_field(app: &mut App, draft: Box<LabelDraft>, stage: MendStage) {
     for path in fields(&draft.value, &job.checker.schema.value) {
         let value = path.get(&draft.value).map_or(tr!("(absent)"), brief);
         let label = format!("{path}: {value}");
+        let remove = LabelAction::RemoveField(draft.clone(), path.clone(), choices.len());
         let ask = Action::Label(LabelAction::AskValue(draft.clone(), path));
-        choices.push(Choice::new(label, ask).preview(&preview));
+        let choice = Choice::new(label, ask).removed_by(Action::Label(remove));
+        choices.push(choice.preview(&preview));
     }
-    let is_done = stage == MendStage::Changed && objections.is_empty();
+    let row = match stage {
+        MendStage::Changed if objections.is_empty() => 0,
+        MendStage::Begun | MendStage::Changed => 1,
+        MendStage::Removed(row) => row,
+    };
     let title = tr!(
         "The label of {id}: choose a field to mend",
         id = draft.case.id
     );
-    let dialog = Dialog::list(&title, choices).starting_at(if is_done { 0 } else { 1 });
+    let dialog = Dialog::list(&title, choices).starting_at(row);
     app.overlay.open(dialog);
 }
 
@@ -87,7 +103,12 @@ fn fields(value: &Value, schema: &Value) -> Vec<Path> {
     present
 }
 
-pub fn ask_value(app: &mut App, draft: Box<LabelDraft>, path: Path) {
+pub fn remove(app: &mut App, draft: &LabelDraft, path: &Path, row: usize) {
+    let rest = draft.with_value(with(&draft.value, path, None));
+    ask_field(app, rest, MendStage::Removed(row));
+}
+
+pub fn ask_value(app: &mut App, draft: Arc<LabelDraft>, path: Path) {
     let suggestion = match path.get(&draft.value) {
         None => String::new(),
         Some(Value::String(text)) if reads_as_itself(text) => text.clone(),
@@ -110,16 +131,16 @@ fn reads_as_itself(text: &str) -> bool {
     is_plain && text != REMOVAL && cleanup::strict(text).is_err()
 }
 
-pub fn take_value(app: &mut App, mut draft: Box<LabelDraft>, path: &Path, typed: &str) {
+pub fn take_value(app: &mut App, draft: &LabelDraft, path: &Path, typed: &str) {
     let Some(job) = app.workspace.job() else {
         return super::task::show_first_problem(app);
     };
-    draft.value = if typed == REMOVAL {
+    let value = if typed == REMOVAL {
         with(&draft.value, path, None)
     } else {
         with_typed(&draft.value, path, typed, &job.checker.schema)
     };
-    ask_field(app, draft, MendStage::Changed);
+    ask_field(app, draft.with_value(value), MendStage::Changed);
 }
 
 /// What is typed is JSON if it reads as that, unless the schema wants it only as text.

@@ -107,7 +107,7 @@ fn answer(app: &mut App, question: Question, text: String) {
         Question::SearchCases => cases::search_for(app, text),
         Question::NameOfBatch => batches::rename(app, text),
         Question::FileForReport => batches::write_report(app, expand_home(text).into()),
-        Question::ValueOfField(draft, path) => mending::take_value(app, draft, &path, &text),
+        Question::ValueOfField(draft, path) => mending::take_value(app, &draft, &path, &text),
         Question::IdOfCase(case) => labelling::rename(app, *case, text),
         Question::Model(then) => choosing::use_model(app, text, then),
         Question::ModelOf { provider, then } => {

@@ -56,6 +56,12 @@ fn hints(app: &App) -> Vec<KeyHint> {
         Overlay::Dialog(dialog) if dialog.choice_count() == 0 => {
             vec![(Key::Enter, marked!("done")), (Key::Esc, marked!("close"))]
         }
+        Overlay::Dialog(dialog) if dialog.removal().is_some() => vec![
+            (Key::Down, marked!("select")),
+            (Key::Enter, marked!("choose")),
+            (Key::Delete, marked!("remove")),
+            (Key::Esc, marked!("close")),
+        ],
         Overlay::Dialog(_) => vec![
             (Key::Down, marked!("select")),
             (Key::Enter, marked!("choose")),

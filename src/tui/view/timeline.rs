@@ -96,7 +96,7 @@ fn branch_row(app: &App, branch: usize, columns: usize) -> Vec<Chip> {
     } else {
         chips.len().saturating_sub(1)
     };
-    let first = first_that_fits(&chips, must_show, columns.saturating_sub(lead.len()));
+    let first = first_that_fits(&chips, must_show, columns.saturating_sub(width(&lead)));
 
     let mut row = vec![Chip::plain(&lead, theme::STRONG)];
     if first > 0 {

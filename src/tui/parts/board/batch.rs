@@ -3,7 +3,7 @@
 use super::result::CaseResult;
 use super::yardstick::Yardstick;
 use crate::history::BatchNote;
-use crate::repair::Run;
+use crate::repair::{Outcome, Run};
 use crate::task::{Case, TaskSpec};
 use crate::tui::action::CaseContent;
 use std::collections::HashMap;
@@ -40,6 +40,11 @@ impl CaseBatch {
 
     pub fn is_empty(&self) -> bool {
         self.runs.as_ref().is_some_and(Vec::is_empty)
+    }
+
+    pub fn is_all_unserved(&self) -> bool {
+        let is_unserved = |run: &Run| run.outcome == Outcome::ProviderError;
+        self.is_read() && self.runs().iter().all(is_unserved)
     }
 
     pub fn task(&self) -> Option<&TaskSpec> {

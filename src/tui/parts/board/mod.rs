@@ -92,10 +92,12 @@ impl CaseBoard {
         self.needs_judging = true;
     }
 
-    /// Shows a new batch, against the one that was shown.
+    /// Shows a new batch, against the one that was shown, unless no model answered in that.
     pub fn push(&mut self, batch: CaseBatch) {
+        let is_void = self.shown().is_some_and(CaseBatch::is_all_unserved);
+        let baseline = if is_void { self.baseline } else { self.shown };
         self.batches.push(batch);
-        self.show(Some(self.batches.len() - 1), self.shown);
+        self.show(Some(self.batches.len() - 1), baseline);
     }
 
     /// Takes in those of earlier days. One may have been begun while they were being read.
