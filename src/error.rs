@@ -57,10 +57,8 @@ impl std::error::Error for Error {}
 
 /// Returns an [`Error`] with a message that is written as for `phrase!`.
 macro_rules! bail {
-    ($text:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {
-        return Err($crate::error::Error::new($crate::wording::phrase!($text $(, $name $(= $value)?)*)))
+    ($($message:tt)+) => {
+        return Err($crate::error::Error::new($crate::wording::phrase!($($message)+)))
     };
-    // With unnamed values it cannot be translated.
-    ($($message:tt)*) => { return Err($crate::error::Error::new(format!($($message)*))) };
 }
 pub(crate) use bail;

@@ -3,7 +3,6 @@
 use crate::error::{Result, bail};
 use crate::report::diagnostics::{Diagnostic, DiagnosticLabel};
 use crate::text;
-use crate::wording::shown;
 use serde::Serialize;
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -78,15 +77,15 @@ pub fn tell(message: &str) {
 }
 
 pub fn error(message: impl Display) {
-    report([Diagnostic::error(shown(message))]);
+    report([Diagnostic::error(message)]);
 }
 
 pub fn warning(message: impl Display) {
-    report([Diagnostic::warning(shown(message))]);
+    report([Diagnostic::warning(message)]);
 }
 
 pub fn note(message: impl Display) {
-    report([Diagnostic::note(shown(message))]);
+    report([Diagnostic::note(message)]);
 }
 
 /// Writes diagnostics, with their labels coloured on a terminal.

@@ -11,17 +11,20 @@ use crate::history::{Entry, Filter, History, NameColumn};
 use crate::repair::Run;
 use crate::report::{self, diagnostics, document};
 use crate::task::config::Config;
+use crate::wording::{counted, tr};
 use crate::{files, json, text, validator};
 use std::collections::HashSet;
 
-const NO_RUNS: &str = "No runs are stored.\n";
+fn no_runs() -> String {
+    tr!("No runs are stored.\n")
+}
 
 pub fn history(args: &HistoryArgs, config: &Config) -> Result<Exit> {
     let mut filter = filter(&args.filter);
     match &args.action {
         None | Some(HistoryAction::List) => {
             filter.limit = Some(args.limit);
-            list(&entries(config, &filter)?, &args.filter, NO_RUNS)?;
+            list(&entries(config, &filter)?, &args.filter, &no_runs())?;
         }
         Some(HistoryAction::Show { id }) => show(config, *id, &args.filter)?,
         Some(HistoryAction::Export { ids, format }) => export(config, ids, &filter, *format)?,
@@ -35,7 +38,7 @@ pub fn stats(args: &StatsArgs, config: &Config) -> Result<Exit> {
     if args.filter.json {
         console::print_json(&stats)?;
     } else if stats.groups.is_empty() {
-        console::tell(NO_RUNS);
+        console::tell(&no_runs());
     } else {
         console::print_text(&report::stats::chart(&stats))?;
     }
@@ -51,7 +54,7 @@ pub fn review(args: &ReviewArgs, config: &Config) -> Result<Exit> {
         None | Some(ReviewAction::List) => {
             filter.awaiting_review = true;
             let waiting = entries(config, &filter)?;
-            list(&waiting, &args.filter, "No runs wait for review.\n")?;
+            list(&waiting, &args.filter, &tr!("No runs wait for review.\n"))?;
         }
         Some(ReviewAction::Show { id }) => show(config, *id, &args.filter)?,
         Some(ReviewAction::Approve { id }) => decide(config, *id, &Decision::Approve)?,
@@ -124,8 +127,10 @@ fn require_known(history: &History, column: NameColumn, name: &str) -> Result<()
     let known: Vec<&str> = names.iter().map(String::as_str).collect();
     if !known.is_empty() && !known.contains(&name) {
         bail!(
-            "history has no {column} `{name}`; {}",
-            text::suggest(name, &known)
+            "history has no {column} `{name}`; {advice}",
+            column,
+            name,
+            advice = text::suggest(name, &known)
         );
     }
     Ok(())
@@ -156,8 +161,11 @@ fn show(config: &Config, id: i64, args: &FilterArgs) -> Result<()> {
     if args.json {
         return console::print_json(&run);
     }
-    let mut out = format!("task: {}\n", run.task_name());
-    out += &format!("input:\n{}\n\n", diagnostics::indent(&run.input));
+    let mut out = tr!("task: {name}\n", name = run.task_name());
+    out += &tr!(
+        "input:\n{input}\n\n",
+        input = diagnostics::indent(&run.input)
+    );
     out += &diagnostics::run(&run);
     if let Some(value) = &run.value {
         out += &json::pretty(value);
@@ -198,13 +206,13 @@ fn delete(config: &Config, named: &[i64], filter: &Filter) -> Result<()> {
     }
     let ids = chosen_ids(&history, named, filter)?;
     let deleted = history.delete(&ids)?;
-    console::tell(&format!("Deleted {}.\n", text::count(deleted, "run")));
+    console::tell(&tr!("Deleted {runs}.\n", runs = counted!(deleted, "run")));
     Ok(())
 }
 
 fn decide(config: &Config, id: i64, decision: &Decision) -> Result<()> {
     let state = open(config)?.decide(id, decision)?;
-    console::tell(&format!("Run {id} is {state}.\n"));
+    console::tell(&tr!("Run {id} is {state}.\n", id, state = state.in_words()));
     Ok(())
 }
 

@@ -157,10 +157,10 @@ impl LintReport {
     fn text(&self, file: &TaskFile) -> String {
         let mut out = String::new();
         for finding in &self.findings {
-            out += &format!("{}\n\n", Diagnostic::warning(shown(file.place(finding))));
+            out += &format!("{}\n\n", Diagnostic::warning(file.place(finding)));
         }
         for note in &self.notes {
-            out += &format!("{}\n\n", Diagnostic::note(shown(file.place(note))));
+            out += &format!("{}\n\n", Diagnostic::note(file.place(note)));
         }
         let warnings = counted!(self.findings.len(), "warning");
         out + &format!("{}: {}\n", file.name, shown(warnings))

@@ -37,9 +37,10 @@ impl EarlierEval {
             }
             let Ok(mut run) = Run::from_json(&line) else {
                 bail!(
-                    "{}, line {}: this is not a run record; give the --out of an earlier eval",
-                    path.display(),
-                    index + 1
+                    "{path}, line {number}: this is not a run record; give the --out of an \
+                     earlier eval",
+                    path = path.display(),
+                    number = index + 1
                 );
             };
             labels.lay_over(&mut run);
@@ -51,8 +52,8 @@ impl EarlierEval {
         }
         if earlier.tallies.is_empty() {
             bail!(
-                "{} holds no results; give the --out of an earlier eval",
-                path.display()
+                "{path} holds no results; give the --out of an earlier eval",
+                path = path.display()
             );
         }
         Ok(earlier)

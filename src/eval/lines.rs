@@ -3,6 +3,7 @@
 use crate::error::{Error, Result, bail};
 use crate::files::{cannot_read, cannot_write};
 use crate::repair::{Outcome, Run};
+use crate::wording::phrase;
 use serde::Deserialize;
 use std::fs::{File, OpenOptions, TryLockError};
 use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
@@ -63,8 +64,8 @@ impl RecordFile {
         // A file system that has no locks is used without one.
         if let Err(TryLockError::WouldBlock) = self.file.try_lock() {
             bail!(
-                "another eval is writing {}; wait for it, or choose another --out",
-                self.path.display()
+                "another eval is writing {path}; wait for it, or choose another --out",
+                path = self.path.display()
             );
         }
         Ok(())
@@ -92,15 +93,17 @@ impl RecordFile {
                 has_results = true;
             } else if line.starts_with(b"{") && (begins_as_record || has_results) {
                 bail!(
-                    "{}, line {number}: this result is damaged, so the file was left as it is; \
-                     remove that line, and the other results are kept",
-                    self.path.display()
+                    "{path}, line {number}: this result is damaged, so the file was left as it \
+                     is; remove that line, and the other results are kept",
+                    path = self.path.display(),
+                    number
                 );
             } else if !line.trim_ascii().is_empty() {
                 bail!(
-                    "{}, line {number}: this is not a result of `reask eval`, so the file was \
+                    "{path}, line {number}: this is not a result of `reask eval`, so the file was \
                      left as it is; choose another --out",
-                    self.path.display()
+                    path = self.path.display(),
+                    number
                 );
             }
             offset += line.len() as u64;
@@ -124,8 +127,13 @@ impl RecordFile {
     }
 
     pub fn run_at(&mut self, offset: u64) -> Result<Run> {
-        Run::from_json(&self.line_at(offset)?)
-            .map_err(|error| Error::new(format!("a line of {} is {error}", self.path.display())))
+        Run::from_json(&self.line_at(offset)?).map_err(|error| {
+            Error::new(phrase!(
+                "a line of {path} is {error}",
+                path = self.path.display(),
+                error
+            ))
+        })
     }
 
     /// Adds a whole line or nothing, and returns its offset.

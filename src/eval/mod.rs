@@ -19,6 +19,7 @@ use crate::provider::Notify;
 use crate::repair::Run;
 use crate::report::eval::{CaseDetail, SideSheets};
 use crate::score::tally::Tally;
+use crate::wording::{Phrase, phrase};
 use batch::{Assignment, Batch, Earlier, Finished, Listener, Slot, Trouble, assignments};
 use std::path::PathBuf;
 use store::{Identity, Store};
@@ -38,7 +39,7 @@ pub struct Eval<'e> {
 
 pub enum EvalEvent {
     Progress { done: usize, total: usize },
-    Warning(String),
+    Warning(Phrase),
 }
 
 pub struct Summary {
@@ -109,7 +110,8 @@ impl Eval<'_> {
             }
         }
         if identities.is_empty() {
-            let advice = "there are no cases; pass --cases FILE, or set `cases` in the task";
+            let advice =
+                phrase!("there are no cases; pass --cases FILE, or set `cases` in the task");
             return Err(first_error.unwrap_or_else(|| Error::new(advice)));
         }
         Ok(identities)
@@ -130,7 +132,7 @@ struct Scorer<'s> {
 }
 
 impl Scorer<'_> {
-    fn warn(&self, warning: String) {
+    fn warn(&self, warning: Phrase) {
         (self.observe)(EvalEvent::Warning(warning));
     }
 
@@ -162,7 +164,7 @@ impl Listener for Scorer<'_> {
 
     fn unreadable(&mut self, error: Error) {
         self.summary.mistakes += 1;
-        self.warn(error.to_string());
+        self.warn(error.message.clone());
     }
 
     fn attempted(&mut self, run: &Run) {
@@ -181,11 +183,13 @@ impl Listener for Scorer<'_> {
                 if error.part != Some(Part::Input) {
                     self.summary.mistakes += 1;
                 }
-                self.warn(format!("case {}: {error}", run.id));
+                self.warn(phrase!("case {id}: {error}", id = run.id, error));
             }
-            Some(Trouble::Unserved(failure)) => {
-                self.warn(format!("case {}: {}", run.id, failure.message))
-            }
+            Some(Trouble::Unserved(failure)) => self.warn(phrase!(
+                "case {id}: {error}",
+                id = run.id,
+                error = failure.message
+            )),
             None => {}
         }
         let checker = &self.variants[slot.variant].job.checker;
@@ -193,7 +197,7 @@ impl Listener for Scorer<'_> {
             && !self.has_warned_of_history
         {
             self.has_warned_of_history = true;
-            self.warn(error.to_string());
+            self.warn(error.message.clone());
         }
         self.store.add(&run)?;
         self.count(slot, &run);

@@ -3,7 +3,8 @@
 use super::lines::{LineSummary, RecordFile, beside};
 use crate::error::Result;
 use crate::repair::{Outcome, Run};
-use crate::text;
+use crate::wording::{Phrase, counted, phrase};
+
 use sha2::{Digest, Sha256};
 use std::collections::HashMap;
 use std::path::Path;
@@ -80,7 +81,7 @@ impl Wanted {
 
 impl Store {
     /// Keeps the finished lines that `wanted` asks for, each as often as it asks, and no others.
-    pub fn open(path: Option<&Path>, wanted: Vec<Identity>, warn: &dyn Fn(String)) -> Result<Self> {
+    pub fn open(path: Option<&Path>, wanted: Vec<Identity>, warn: &dyn Fn(Phrase)) -> Result<Self> {
         let Some(path) = path else {
             return Ok(Self::default());
         };
@@ -115,11 +116,12 @@ impl Store {
         }
         if !stale.is_empty() {
             set_aside(&stale, &mut out, &old)?;
-            warn(format!(
-                "{} in {} came from another prompt, settings or cases, and moved to {}",
-                text::count(stale.len(), "result"),
-                path.display(),
-                old.display()
+            warn(phrase!(
+                "{results} in {path} came from another prompt, settings or cases, and moved to \
+                 {old}",
+                results = counted!(stale.len(), "result"),
+                path = path.display(),
+                old = old.display()
             ));
         }
         if has_lines_to_retry || !stale.is_empty() {

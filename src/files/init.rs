@@ -9,6 +9,7 @@ use crate::issue::FaultKind;
 use crate::json::{self, cleanup};
 use crate::task::config::Config;
 use crate::text::line_column;
+use crate::wording::{Phrase, phrase};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
@@ -89,14 +90,24 @@ fn read_example(path: &Path) -> Result<Value> {
     match cleanup::clean(&text, &|_| true) {
         Ok(cleaned) => Ok(cleaned.document.value),
         Err(fault) => {
-            let error = Error::new(format!("the example {}", fault.message)).at(fault.span);
+            let error = Error::new(phrase!(
+                "the example {message}",
+                message = why_unreadable(&text)
+            ))
+            .at(fault.span);
             Err(locate(&error, path, &text))
         }
     }
 }
 
+fn why_unreadable(text: &str) -> Phrase {
+    Phrase::of_model_text(|| {
+        let fault = cleanup::clean(text, &|_| true).err();
+        fault.map(|fault| fault.message).unwrap_or_default()
+    })
+}
+
 fn read_pasted(text: &str) -> Result<Value> {
-    const ADVICE: &str = r#"paste one whole answer, such as {"name": "Aiko", "age": 34}"#;
     let fault = match cleanup::clean(text, &|_| true) {
         Ok(cleaned) => return Ok(cleaned.document.value),
         Err(fault) => fault,
@@ -104,13 +115,18 @@ fn read_pasted(text: &str) -> Result<Value> {
     // Cleanup's own words for these speak to a model.
     match fault.kind {
         FaultKind::Empty | FaultKind::NoJson | FaultKind::ReasoningOnly => {
-            bail!("the example holds no JSON; {ADVICE}")
+            bail!(
+                "the example holds no JSON; paste one whole answer, such as {{\"name\": \"Aiko\", \
+                 \"age\": 34}}"
+            )
         }
         _ => {
             let (line, column) = line_column(text, fault.span.start);
             bail!(
-                "the example, line {line}, column {column}: {}",
-                fault.message
+                "the example, line {line}, column {column}: {message}",
+                line,
+                column,
+                message = why_unreadable(text)
             )
         }
     }
@@ -129,7 +145,8 @@ pub fn write_new(
         if !stays_inside(Path::new(name)) {
             bail!(
                 "the schema refers to {name}, outside the new folder; move that definition under \
-                 $defs"
+                 $defs",
+                name
             );
         }
         files.push((name.as_str(), text.as_str()));
@@ -144,7 +161,10 @@ pub fn write_new(
     for &(name, text) in files.iter().rev() {
         let path = folder.join(name);
         if path.exists() && (name == TASK_FILE || !holds(&path, text)) {
-            bail!("{} is already there; choose another folder", path.display());
+            bail!(
+                "{path} is already there; choose another folder",
+                path = path.display()
+            );
         }
     }
     for (name, text) in files {

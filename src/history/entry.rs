@@ -3,7 +3,8 @@
 use super::review::ReviewState;
 use crate::repair::Outcome;
 use crate::score::{self, Effort};
-use crate::text;
+use crate::wording::{counted, shown, tr};
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -76,12 +77,12 @@ impl Entry {
             self.id,
             local_time.strftime("%Y-%m-%d %H:%M"),
             self.ending(),
-            text::count(self.attempts, "attempt"),
+            shown(counted!(self.attempts, "attempt")),
             self.task,
             self.model
         );
         if let Some(state) = self.review {
-            line += &format!(" · review {state}");
+            line += &tr!(" · review {state}", state = state.in_words());
         }
         if let Some(about) = &self.about {
             line += &format!(" · {}", about.replace('\n', " "));

@@ -80,11 +80,11 @@ impl History {
         let record: String = match found.optional().map_err(|error| self.failed(&error))? {
             Some(Some(record)) => record,
             Some(None) => return Ok(None),
-            None => bail!("history has no run {id}; `reask history` lists them"),
+            None => bail!("history has no run {id}; `reask history` lists them", id),
         };
         match Run::from_json(&record) {
             Ok(run) => Ok(Some(run)),
-            Err(error) => bail!("run {id} in history is {error}"),
+            Err(error) => bail!("run {id} in history is {error}", id, error),
         }
     }
 
@@ -93,7 +93,8 @@ impl History {
             Some(run) => Ok(run),
             None => bail!(
                 "only the metadata of run {id} was kept; set history = \"full\" in the config to \
-                 keep whole runs"
+                 keep whole runs",
+                id
             ),
         }
     }

@@ -3,6 +3,7 @@
 use super::{History, old_runs};
 use crate::error::{Error, Result, bail};
 use crate::files::cannot_write;
+use crate::wording::phrase;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 use std::path::Path;
 use std::time::Duration;
@@ -58,14 +59,15 @@ impl History {
         match prepare(&mut connection).map_err(|error| explain(&path, &error))? {
             Database::Usable => Ok(Self { connection, path }),
             Database::Newer(version) => bail!(
-                "the history in {} is of version {version}, and this reask reads up to {}; \
-                 upgrade reask. It was left as it is",
-                path.display(),
-                MIGRATIONS.len()
+                "the history in {path} is of version {version}, and this reask reads up to \
+                 {newest}; upgrade reask. It was left as it is",
+                path = path.display(),
+                version,
+                newest = MIGRATIONS.len()
             ),
             Database::Foreign => bail!(
-                "{} is a database, but not reask's history; move it away. It was left as it is",
-                path.display()
+                "{path} is a database, but not reask's history; move it away. It was left as it is",
+                path = path.display()
             ),
         }
     }
@@ -144,14 +146,16 @@ fn create_private(folder: &Path, file: &Path) -> std::io::Result<()> {
 
 pub(super) fn explain(path: &Path, error: &rusqlite::Error) -> Error {
     Error::new(match error.sqlite_error_code() {
-        Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => format!(
-            "the history in {} is damaged ({error}); move it away to start a new one. It was \
+        Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => phrase!(
+            "the history in {path} is damaged ({error}); move it away to start a new one. It was \
              left as it is",
-            path.display()
+            path = path.display(),
+            error
         ),
-        _ => format!(
-            "cannot use the history in {}: {error}; check its permissions and the free space",
-            path.display()
+        _ => phrase!(
+            "cannot use the history in {path}: {error}; check its permissions and the free space",
+            path = path.display(),
+            error
         ),
     })
 }

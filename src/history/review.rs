@@ -5,6 +5,7 @@ use crate::error::{Result, bail};
 use crate::limits;
 use crate::named::named_enum;
 use crate::repair::{Job, Loop, Run};
+use crate::wording::{Phrase, phrase};
 use rusqlite::params;
 use serde::Serialize;
 use serde_json::Value;
@@ -18,6 +19,17 @@ named_enum!(
         Rejected = "rejected",
     }
 );
+
+impl ReviewState {
+    pub fn in_words(self) -> Phrase {
+        match self {
+            Self::Pending => phrase!("pending"),
+            Self::Approved => phrase!("approved"),
+            Self::Corrected => phrase!("corrected"),
+            Self::Rejected => phrase!("rejected"),
+        }
+    }
+}
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Decision {
@@ -48,7 +60,10 @@ impl History {
         match decision {
             Decision::Approve => {
                 let Some(value) = &run.value else {
-                    bail!("run {id} has no valid value to approve; correct it, or reject it")
+                    bail!(
+                        "run {id} has no valid value to approve; correct it, or reject it",
+                        id
+                    )
                 };
                 self.settle(id, ReviewState::Approved, Some(value))
             }
@@ -65,7 +80,10 @@ impl History {
         let values = params![state, value.map(Value::to_string), id, ReviewState::Pending];
         let changed = self.connection.execute(sql, values);
         if changed.map_err(|error| self.failed(&error))? == 0 {
-            bail!("run {id} is not waiting for review; `reask review` lists those that are");
+            bail!(
+                "run {id} is not waiting for review; `reask review` lists those that are",
+                id
+            );
         }
         Ok(state)
     }
@@ -80,7 +98,10 @@ impl History {
         for (id, review, text) in rows {
             let run = self.run(id)?;
             let Ok(value) = text.parse() else {
-                bail!("the reviewed value of run {id} is damaged; delete that run")
+                bail!(
+                    "the reviewed value of run {id} is damaged; delete that run",
+                    id
+                )
             };
             values.push(ReviewedValue {
                 task: run.task_name().into(),
@@ -97,7 +118,10 @@ impl History {
 
 fn check_correction(id: i64, run: &Run, text: &str) -> Result<Value> {
     let Some(task) = run.task.as_deref() else {
-        bail!("run {id} does not hold its task, so a correction cannot be checked; reject it")
+        bail!(
+            "run {id} does not hold its task, so a correction cannot be checked; reject it",
+            id
+        )
     };
     let state = Loop::new(Job::new(task.clone())?, run.case())?;
     let report = state.job.checker.check(text, state.facts())?;
@@ -109,7 +133,8 @@ fn check_correction(id: i64, run: &Run, text: &str) -> Result<Value> {
     let shown = report.issues.iter().take(limits::FEEDBACK_ERRORS);
     let errors: Vec<String> = shown.map(|issue| format!("- {issue}")).collect();
     bail!(
-        "the correction is not valid, so run {id} still waits:\n{}",
-        errors.join("\n")
+        "the correction is not valid, so run {id} still waits:\n{errors}",
+        id,
+        errors = errors.join("\n")
     )
 }

@@ -7,7 +7,7 @@ use crate::limits::FEEDBACK_ERRORS;
 use crate::repair::{Attempt, CutBy, Finish, Retry, Run};
 use crate::task::settings::Settings;
 use crate::text::{self, excerpt};
-use crate::wording::shown;
+use crate::wording::{Phrase, phrase, shown, tr};
 use std::collections::HashSet;
 use std::fmt::{self, Display};
 
@@ -46,12 +46,15 @@ impl Diagnostic {
     fn labelled(label: DiagnosticLabel, text: impl Display) -> Self {
         Self {
             label: Some(label),
-            text: text.to_string(),
+            text: shown(text),
         }
     }
 
-    fn plain(text: String) -> Self {
-        Self { label: None, text }
+    fn plain(text: impl Display) -> Self {
+        Self {
+            label: None,
+            text: shown(text),
+        }
     }
 }
 
@@ -79,10 +82,16 @@ impl Display for DiagnosticLabel {
 
 /// The verdict, edits, errors and damage of an attempt. `name` stands where a file's would.
 pub fn attempt(attempt: &Attempt, name: &str) -> Vec<Diagnostic> {
-    let mut found = vec![Diagnostic::plain(format!("{name}: {}", attempt.label()))];
+    let mut found = vec![Diagnostic::plain(format_args!(
+        "{name}: {}",
+        attempt.label()
+    ))];
     if !attempt.cleanups.is_empty() {
         let mended = attempt.cleanup_summary();
-        found.push(Diagnostic::note(format!("cleanup mended: {mended}")));
+        found.push(Diagnostic::note(phrase!(
+            "cleanup mended: {mended}",
+            mended
+        )));
     }
     if attempt.finish == Finish::Truncated && attempt.runaway().is_none() {
         found.push(truncation(attempt));
@@ -104,49 +113,53 @@ pub fn attempt(attempt: &Attempt, name: &str) -> Vec<Diagnostic> {
         && let Some(value) = attempt.value()
     {
         for doubt in attempt.doubts.iter().take(FEEDBACK_ERRORS) {
-            found.push(Diagnostic::note(format!(
-                "doubt: {}",
-                doubt.describe(value)
+            found.push(Diagnostic::note(phrase!(
+                "doubt: {doubt}",
+                doubt = doubt.describe(value)
             )));
         }
-        found.extend(left_out(attempt.doubts.len(), "doubts"));
+        found.extend(left_out(attempt.doubts.len(), phrase!("doubts")));
     }
     for damage in attempt.damage.iter().take(FEEDBACK_ERRORS) {
-        let text = format!("{damage}, and no error asked for that");
+        let text = phrase!("{damage}, and no error asked for that", damage);
         found.push(Diagnostic::labelled(DiagnosticLabel::Damage, text));
     }
     found.extend(errors_left_out(&attempt.issues));
-    found.extend(left_out(attempt.damage.len(), "damaged places"));
+    found.extend(left_out(attempt.damage.len(), phrase!("damaged places")));
     found
 }
 
 /// What the user's own program made of the value, if it was asked.
-pub fn ruling(attempt: &Attempt) -> Option<String> {
+pub fn ruling(attempt: &Attempt) -> Option<Phrase> {
     let command = attempt.validator.as_ref()?;
     let mut objections = attempt.issues.iter();
-    let verb = if attempt.finish == Finish::Unfinished {
-        "gave no verdict on"
+    Some(if attempt.finish == Finish::Unfinished {
+        phrase!(
+            "the validator `{command}` gave no verdict on this value",
+            command
+        )
     } else if objections.any(|issue| issue.kind == Stage::Validator.name()) {
-        "failed"
+        phrase!("the validator `{command}` failed this value", command)
     } else {
-        "passed"
-    };
-    Some(format!("the validator `{command}` {verb} this value"))
+        phrase!("the validator `{command}` passed this value", command)
+    })
 }
 
-pub fn lack_of_logprobs(attempt: &Attempt, settings: &Settings) -> Option<&'static str> {
+pub fn lack_of_logprobs(attempt: &Attempt, settings: &Settings) -> Option<Phrase> {
     let was_served = attempt.wire.is_some() && attempt.finish == Finish::Complete;
     let lacks_them = settings.logprobs && was_served && attempt.logprobs.is_empty();
-    lacks_them.then_some("the server gave no logprobs, so no value is doubted as unlikely")
+    lacks_them.then_some(phrase!(
+        "the server gave no logprobs, so no value is doubted as unlikely"
+    ))
 }
 
 fn truncation(cut: &Attempt) -> Diagnostic {
     if cut.cut_by == CutBy::Context {
-        return Diagnostic::note("cut off because the model's context is full");
+        return Diagnostic::note(phrase!("cut off because the model's context is full"));
     }
     match cut.max_tokens {
-        Some(limit) => Diagnostic::note(format!("cut off by the token limit of {limit}")),
-        None => Diagnostic::note("cut off by the token limit"),
+        Some(limit) => Diagnostic::note(phrase!("cut off by the token limit of {limit}", limit)),
+        None => Diagnostic::note(phrase!("cut off by the token limit")),
     }
 }
 
@@ -156,21 +169,25 @@ fn errors_left_out(issues: &[Issue]) -> Option<Diagnostic> {
         .filter(|issue| issue.left_out.is_none())
         .count();
     if kept == issues.len() {
-        return left_out(kept, "errors");
+        return left_out(kept, phrase!("errors"));
     }
     let more = Issue::count(issues.get(FEEDBACK_ERRORS..)?);
-    Some(Diagnostic::note(format!(
-        "{more} more errors; --json lists them up to the limit of {kept}"
+    Some(Diagnostic::note(phrase!(
+        "{more} more errors; --json lists them up to the limit of {kept}",
+        more,
+        kept
     )))
 }
 
-fn left_out(total: usize, what: &str) -> Option<Diagnostic> {
+fn left_out(total: usize, what: Phrase) -> Option<Diagnostic> {
     if total <= FEEDBACK_ERRORS {
         return None;
     }
     let more = total - FEEDBACK_ERRORS;
-    Some(Diagnostic::note(format!(
-        "{more} more {what}; --json lists them all"
+    Some(Diagnostic::note(phrase!(
+        "{more} more {what}; --json lists them all",
+        more,
+        what
     )))
 }
 
@@ -178,24 +195,24 @@ fn left_out(total: usize, what: &str) -> Option<Diagnostic> {
 pub fn feedback(attempt: &Attempt) -> Option<Diagnostic> {
     let text = indent(attempt.feedback.as_ref()?);
     let heading = match attempt.feedback_before_edit {
-        Some(_) => "fed back, as edited",
-        None => "fed back",
+        Some(_) => phrase!("fed back, as edited"),
+        None => phrase!("fed back"),
     };
-    Some(Diagnostic::note(format!("{heading}:\n{text}")))
+    Some(Diagnostic::note(format_args!("{heading}:\n{text}")))
 }
 
-pub fn retry(retry: &Retry) -> String {
-    format!(
-        "{}; trying again in {}",
-        retry.reason,
-        text::duration(retry.wait_ms)
+pub fn retry(retry: &Retry) -> Phrase {
+    phrase!(
+        "{reason}; trying again in {time}",
+        reason = retry.reason,
+        time = text::duration(retry.wait_ms)
     )
 }
 
 pub fn ending(run: &Run) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     if !run.reason.is_empty() {
-        found.push(Diagnostic::error(shown(run.reason_to_show())));
+        found.push(Diagnostic::error(run.reason_to_show()));
     }
     found.extend(earlier_damage(run));
     found.extend(against_label(run));
@@ -212,10 +229,10 @@ fn earlier_damage(run: &Run) -> Vec<Diagnostic> {
     }
     let mut found = Vec::new();
     for damage in lasting.iter().take(FEEDBACK_ERRORS) {
-        let text = format!("{damage}, and no later attempt restored it");
+        let text = phrase!("{damage}, and no later attempt restored it", damage);
         found.push(Diagnostic::labelled(DiagnosticLabel::Damage, text));
     }
-    found.extend(left_out(lasting.len(), "damaged places"));
+    found.extend(left_out(lasting.len(), phrase!("damaged places")));
     found
 }
 
@@ -228,7 +245,7 @@ fn against_label(run: &Run) -> Vec<Diagnostic> {
         && let Some(label) = &run.expect
     {
         let label = json::one_line(label);
-        found.push(Diagnostic::note(format!("the label is {label}")));
+        found.push(Diagnostic::note(phrase!("the label is {label}", label)));
     }
     found
 }
@@ -237,14 +254,14 @@ fn against_label(run: &Run) -> Vec<Diagnostic> {
 pub fn run(run: &Run) -> String {
     let mut out = String::new();
     for file in super::attachments(run) {
-        out += &format!("attached: {file}\n");
+        out += &tr!("attached: {file}\n", file);
     }
     for (call, number) in run.calls().zip(1_usize..) {
         for wait in &call.retries {
             out += &lines([Diagnostic::warning(retry(wait))]);
         }
-        out += &format!("reply {number}:\n{}\n", indent(&call.raw));
-        out += &lines(attempt(call, &format!("attempt {number}")));
+        out += &tr!("reply {number}:\n{raw}\n", number, raw = indent(&call.raw));
+        out += &lines(attempt(call, &tr!("attempt {number}", number)));
         out += &lines(feedback(call));
         out += "\n";
     }

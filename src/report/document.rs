@@ -6,6 +6,7 @@ use crate::issue::Span;
 use crate::json::{self, Locator, cleanup};
 use crate::repair::{Attempt, Run, transcript};
 use crate::text::inert;
+use crate::wording::Phrase;
 
 /// The policy forbids scripts and requests, should any escaping ever fail.
 const HTML_HEAD: &str = "\
@@ -109,7 +110,11 @@ impl ReportBlocks {
         if let Some(first) = run.calls().next() {
             outline.section(2, "First request", transcript(&first.messages));
         }
-        outline.section(2, "Attachments", super::attachments(run).join("\n"));
+        outline.section(
+            2,
+            "Attachments",
+            lines(&super::attachments(run), Phrase::to_string),
+        );
         if let Some(task) = &run.task {
             outline.section(2, "Schema", task.schema.trim());
         }
@@ -124,7 +129,7 @@ impl ReportBlocks {
         self.section(
             3,
             "Transport retries",
-            lines(&call.retries, diagnostics::retry),
+            lines(&call.retries, |retry| diagnostics::retry(retry).into()),
         );
         let marks = call.issues.iter().map(|issue| issue.span).collect();
         self.marked_section(3, "Raw output", call.raw.clone(), marks);
@@ -132,7 +137,7 @@ impl ReportBlocks {
         self.section(
             3,
             "Validator",
-            diagnostics::ruling(call).unwrap_or_default(),
+            diagnostics::ruling(call).unwrap_or_default().to_string(),
         );
         self.section(3, "Errors", lines(&call.issues, ToString::to_string));
         self.section(3, "Warnings", lines(&call.warnings, ToString::to_string));

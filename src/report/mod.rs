@@ -8,7 +8,8 @@ pub mod wire;
 
 use crate::check::damage::Damage;
 use crate::repair::Run;
-use crate::text::{self, count, width};
+use crate::text::{self, width};
+use crate::wording::{Phrase, counted, phrase};
 use std::collections::HashSet;
 
 const COLUMN_GAP: usize = 3;
@@ -54,17 +55,17 @@ fn column_widths(rows: &[Vec<String>]) -> Vec<usize> {
 }
 
 /// A line for each file that was sent, in any turn.
-pub fn attachments(run: &Run) -> Vec<String> {
+pub fn attachments(run: &Run) -> Vec<Phrase> {
     let turns = run.calls().flat_map(|call| &call.messages);
     let in_turns = turns.flat_map(|turn| &turn.attachments);
     let mut lines = Vec::new();
     for file in run.attachments.iter().chain(in_turns) {
-        let line = format!(
-            "{} · {} · {} · sha256 {} · bytes not stored",
-            file.name.replace('\n', " "),
-            file.media_type,
-            count(file.size, "byte"),
-            file.sha256
+        let line = phrase!(
+            "{name} · {media_type} · {bytes} · sha256 {sha256} · bytes not stored",
+            name = file.name.replace('\n', " "),
+            media_type = file.media_type,
+            bytes = counted!(file.size, "byte"),
+            sha256 = file.sha256
         );
         if !lines.contains(&line) {
             lines.push(line);
@@ -74,33 +75,37 @@ pub fn attachments(run: &Run) -> Vec<String> {
 }
 
 /// `valid after 2 attempts · 612 tokens · 2.1 s`, with what is wrong or damaged in the value.
-pub fn summary(run: &Run) -> String {
-    let attempts = count(run.attempts.len(), "attempt");
+pub fn summary(run: &Run) -> Phrase {
+    let attempts = counted!(run.attempts.len(), "attempt");
     let wrong = run.wrong_fields().unwrap_or_default();
     let mut parts = Vec::new();
     if wrong.is_empty() {
-        parts.push(format!("{} after {attempts}", run.outcome));
+        parts.push(phrase!(
+            "{outcome} after {attempts}",
+            outcome = run.outcome,
+            attempts
+        ));
     } else {
-        parts.push(format!("valid but wrong after {attempts}"));
-        parts.push(count(wrong.len(), "wrong field"));
+        parts.push(phrase!("valid but wrong after {attempts}", attempts));
+        parts.push(counted!(wrong.len(), "wrong field"));
     }
     let damage = run.lasting_damage();
     if !damage.is_empty() {
-        parts.push(format!("damage to {}", places(&damage)));
+        parts.push(phrase!("damage to {places}", places = places(&damage)));
     }
     if run.tokens() > 0 {
-        parts.push(count(run.tokens(), "token"));
+        parts.push(counted!(run.tokens(), "token"));
     }
     if run.ms() > 0 {
-        parts.push(text::duration(run.ms()));
+        parts.push(text::duration(run.ms()).into());
     }
     if !run.origin.is_live() {
-        parts.push(run.origin.to_string());
+        parts.push(Phrase::of(&run.origin));
     }
-    parts.join(" · ")
+    Phrase::join(&parts, " · ")
 }
 
-fn places(damage: &[&Damage]) -> String {
+fn places(damage: &[&Damage]) -> Phrase {
     let mut places = Vec::new();
     let mut seen = HashSet::new();
     for one in damage {
@@ -109,8 +114,12 @@ fn places(damage: &[&Damage]) -> String {
         }
     }
     if places.len() <= PLACES_NAMED {
-        return places.join(", ");
+        return places.join(", ").into();
     }
     let (named, rest) = places.split_at(PLACES_NAMED);
-    format!("{} and {} more", named.join(", "), rest.len())
+    phrase!(
+        "{named} and {count} more",
+        named = named.join(", "),
+        count = rest.len()
+    )
 }

@@ -5,28 +5,31 @@ use crate::json;
 use crate::provider::api;
 use crate::repair::{Attempt, Wire};
 use crate::text::{duration, inert, inert_json};
-use crate::wording::{Phrase, shown};
+use crate::wording::{Phrase, shown, tr};
 
 const NO_BYTES: &str = "# This will not run as it is: a note stands for the bytes of each attachment.\n\
     # For a command that has them, use: reask export TASK --format curl --attach FILE\n";
 
 pub fn describe(call: &Attempt) -> String {
-    let retries: Vec<String> = call.retries.iter().map(diagnostics::retry).collect();
+    let retries: Vec<Phrase> = call.retries.iter().map(diagnostics::retry).collect();
     let mut out = format!("{}\n\n", figures(call).join(" · "));
-    out += &section("Transport retries", &retries.join("\n"));
     out += &section(
-        "Warnings about what was sent",
+        tr!("Transport retries"),
+        &shown(Phrase::join(&retries, "\n")),
+    );
+    out += &section(
+        tr!("Warnings about what was sent"),
         &shown(Phrase::join(&call.schema_warnings, "\n")),
     );
     out += &section(
-        "Relaxed for strict mode",
+        tr!("Relaxed for strict mode"),
         &shown(Phrase::join(&call.relaxed, "\n")),
     );
-    out += &section("Reasoning", &call.reasoning);
-    out += &section("Request", &request(call));
+    out += &section(tr!("Reasoning"), &call.reasoning);
+    out += &section(tr!("Request"), &request(call));
     if let Some(wire) = &call.wire {
         let response = format!("{}\n{}", header_lines(&wire.response_headers), wire.body);
-        out += &section("Response", &response);
+        out += &section(tr!("Response"), &response);
     }
     out
 }
@@ -36,30 +39,37 @@ fn figures(call: &Attempt) -> Vec<String> {
     if let Some(wire) = &call.wire
         && let Some(ms) = wire.first_byte_ms
     {
-        figures.push(format!("first byte {}", duration(ms)));
+        figures.push(tr!("first byte {time}", time = duration(ms)));
     }
     if call.ms > 0 {
-        figures.push(format!("total {}", duration(call.ms)));
+        figures.push(tr!("total {time}", time = duration(call.ms)));
     }
     if let Some(usage) = call.usage {
-        figures.push(format!("tokens {} in, {} out", usage.input, usage.output));
+        figures.push(tr!(
+            "tokens {input} in, {output} out",
+            input = usage.input,
+            output = usage.output
+        ));
     }
     if let Some(cost) = call.cost {
-        figures.push(format!("cost {cost:.6}"));
+        figures.push(tr!("cost {cost}", cost = format!("{cost:.6}")));
     }
     if !call.stop_reason.is_empty() {
-        figures.push(format!("stop reason {}", call.stop_reason));
+        figures.push(tr!(
+            "stop reason {stop_reason}",
+            stop_reason = call.stop_reason
+        ));
     }
     figures
 }
 
 fn status(wire: Option<&Wire>) -> String {
     let Some(wire) = wire else {
-        return "no HTTP request was made".into();
+        return tr!("no HTTP request was made");
     };
     match wire.status {
-        Some(status) => format!("status {status}"),
-        None => "no response".into(),
+        Some(status) => tr!("status {status}", status),
+        None => tr!("no response"),
     }
 }
 
@@ -79,7 +89,7 @@ fn header_lines(headers: &[(String, String)]) -> String {
         .collect()
 }
 
-fn section(title: &str, body: &str) -> String {
+fn section(title: String, body: &str) -> String {
     if body.trim().is_empty() {
         return String::new();
     }

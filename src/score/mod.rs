@@ -13,6 +13,7 @@ use crate::issue::Issue;
 use crate::json::Path;
 use crate::named::named_enum;
 use crate::repair::{Outcome, Run};
+use crate::wording::{Phrase, phrase};
 use std::collections::HashMap;
 
 named_enum!(
@@ -44,8 +45,13 @@ impl Effort {
         }
     }
 
-    pub fn words(self) -> String {
-        self.to_string().replace('_', " ")
+    pub fn words(self) -> Phrase {
+        match self {
+            Self::FirstTry => phrase!("first try"),
+            Self::AfterCleanup => phrase!("after cleanup"),
+            Self::AfterRepair => phrase!("after repair"),
+            Self::Failed => phrase!("failed"),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Whether two variants differ by more than noise, judged on the same cases.
 
+use crate::wording::phrase;
 use std::cmp::Ordering;
 use std::fmt;
 
@@ -48,23 +49,27 @@ impl fmt::Display for PairedTest {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { fixed, broken } = *self;
         if fixed + broken == 0 {
-            return formatter.write_str("none fixed and none broken");
+            return phrase!("none fixed and none broken").fmt(formatter);
         }
         let reading = if self.may_be_noise() {
-            "this may be noise"
+            phrase!("this may be noise")
         } else if fixed > broken {
-            "a gain beyond chance"
+            phrase!("a gain beyond chance")
         } else {
-            "a loss beyond chance"
+            phrase!("a loss beyond chance")
         };
         let chance = match self.p_value() {
             ..0.001 => "< 0.001".into(),
             chance => format!("= {chance:.3}"),
         };
-        write!(
-            formatter,
-            "{fixed} fixed, {broken} broken: {reading} (p {chance})"
+        phrase!(
+            "{fixed} fixed, {broken} broken: {reading} (p {chance})",
+            fixed,
+            broken,
+            reading,
+            chance
         )
+        .fmt(formatter)
     }
 }
 

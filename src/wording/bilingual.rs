@@ -73,10 +73,10 @@ impl Phrase {
         })
     }
 
-    pub fn join<T: Display>(parts: &[T], separator: &str) -> Self {
+    pub fn join<T: Display>(parts: &[T], separator: impl Display) -> Self {
         let write = || {
             let texts: Vec<String> = parts.iter().map(T::to_string).collect();
-            texts.join(separator)
+            texts.join(&separator.to_string())
         };
         Self::in_both(write, || while_showing(write))
     }

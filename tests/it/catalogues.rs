@@ -5,18 +5,6 @@ use regex::Regex;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-/// The parts of the source whose `bail!` messages are not in a catalogue.
-const STILL_ENGLISH: &[&str] = &[
-    "report/",
-    "history/",
-    "eval/",
-    "score/",
-    "cli/eval/",
-    "cli/history.rs",
-    "files/cases/",
-    "files/init.rs",
-    "files/amend/",
-];
 /// Its keys are what clap makes of doc comments, so a test in `cli/help.rs` holds them.
 const HELP_AREA: &str = "options";
 const MODEL_AREA: &str = "model";
@@ -81,11 +69,8 @@ fn uses() -> Vec<Use> {
     let counted = Regex::new(r#"\bcounted!\([^"]*"([^"]*)""#).unwrap();
     let continuation = Regex::new(r"\\\n\s*").unwrap();
     let mut uses = Vec::new();
-    for (file, code) in sources() {
+    for code in sources().into_values() {
         for found in message.captures_iter(&code) {
-            if &found[1] == "bail" && STILL_ENGLISH.iter().any(|part| file.starts_with(part)) {
-                continue;
-            }
             let literal = continuation.replace_all(&found[2], "").replace('\n', "\\n");
             uses.push(Use {
                 name: found[1].into(),

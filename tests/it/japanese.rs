@@ -267,3 +267,65 @@ fn a_copy_of_a_japanese_note_is_recognised() {
         ran.exits(1).says("見本の注記を写しています");
     }
 }
+
+fn labelled_folder(language: &str) -> Folder {
+    let folder = in_language(language, "cases = 'cases.jsonl'");
+    folder.write_cases([
+        ("right", json!({"n": 3})),
+        ("wrong", json!({"n": 4})),
+        ("never", json!({"n": 5})),
+    ]);
+    folder
+}
+
+fn model_that_fails_one_case() -> Server {
+    Server::new(|request, _| {
+        let is_hopeless = request.body.to_string().contains("never");
+        Response::chat(if is_hopeless { BAD } else { r#"{"n": 3}"# })
+    })
+}
+
+#[test]
+fn an_evals_formats_for_programs_do_not_follow_the_interface() {
+    let server = model_that_fails_one_case();
+    for format in ["json", "csv", "junit", "html"] {
+        let arguments = format!("eval task --format {format} --out out.jsonl");
+        let folder = labelled_folder("ja");
+        let japanese = folder.against(&server, &arguments).exits(0);
+        assert!(!has_japanese(&japanese.out), "{format}");
+        assert!(!has_japanese(&folder.read("out.jsonl")));
+
+        // It is resumed, so even the times are the same.
+        let folder = folder.with_variable("REASK_LANG", "en");
+        let english = folder.against(&server, &arguments).exits(0);
+        assert_eq!(english.out, japanese.out, "{format}");
+        let folder = folder.with_variable("REASK_LANG", "ja");
+        for arguments in [
+            "history --json",
+            "stats --json",
+            "history export --format markdown",
+        ] {
+            assert!(!has_japanese(&folder.reask(arguments).exits(0).out));
+        }
+    }
+}
+
+#[test]
+fn an_eval_and_its_history_are_told_in_japanese() {
+    let folder = labelled_folder("ja");
+    let eval = folder.against(&model_that_fails_one_case(), "eval task");
+    let eval = eval.exits(0).says("期待値 4、実際の値 3");
+    for ran in [eval, folder.reask("history"), folder.reask("stats")] {
+        assert!(
+            has_japanese(&ran.out) || ran.out.contains("試行"),
+            "{ran:?}"
+        );
+        assert!(!has_english(&ran.out), "{ran:?}");
+    }
+    folder.write(
+        "task/cases.jsonl",
+        "{\"input\": \"a\"}\n{\"input\": \"b\",}",
+    );
+    let ran = folder.against(&model_that_fails_one_case(), "eval task");
+    ran.exits(2).says("2 行目").says("末尾のカンマ");
+}

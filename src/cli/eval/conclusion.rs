@@ -6,7 +6,7 @@ use crate::eval::{self, Cap, Halt, Summary};
 use crate::repair::Outcome;
 use crate::score::tally::Tally;
 use crate::score::{Effort, share};
-use crate::text::count;
+use crate::wording::{counted, tr};
 
 /// So that rounding does not put a share just under a threshold that it meets.
 const TOLERANCE: f64 = 1e-9;
@@ -15,8 +15,8 @@ pub fn conclude(args: &EvalArgs, summary: &Summary) -> Exit {
     if let Some(halt) = &summary.halt {
         let exit = explain_halt(halt);
         match args.out {
-            Some(_) => console::note("the same command resumes from here"),
-            None => console::note("with --out FILE, an eval can be resumed"),
+            Some(_) => console::note(tr!("the same command resumes from here")),
+            None => console::note(tr!("with --out FILE, an eval can be resumed")),
         }
         return exit;
     }
@@ -30,14 +30,15 @@ pub fn conclude(args: &EvalArgs, summary: &Summary) -> Exit {
         eval::forget_progress(out);
     }
     if summary.mistakes > 0 {
-        let cases = count(summary.mistakes, "case");
-        console::error(format!(
-            "{cases} could not be read or judged; see the warnings above"
+        let cases = counted!(summary.mistakes, "case");
+        console::error(tr!(
+            "{cases} could not be read or judged; see the warnings above",
+            cases
         ));
         return Exit::Mistake;
     }
     if rows.all(|row| row.outcome == Outcome::ProviderError) {
-        console::error("the provider served no case; see the warnings above");
+        console::error(tr!("the provider served no case; see the warnings above"));
         return Exit::Provider;
     }
     let mut exit = Exit::Success;
@@ -55,11 +56,11 @@ pub fn conclude(args: &EvalArgs, summary: &Summary) -> Exit {
 pub fn explain_halt(halt: &Halt) -> Exit {
     match halt {
         Halt::Interrupted => {
-            console::error("interrupted");
+            console::error(tr!("interrupted"));
             Exit::Interrupted
         }
         Halt::Budget(cap) => {
-            console::error(format!("{} is spent, and cases remain", flag_of(*cap)));
+            console::error(tr!("{cap} is spent, and cases remain", cap = flag_of(*cap)));
             Exit::NoValidValue
         }
         Halt::Provider(message) => {
@@ -97,8 +98,13 @@ fn missed_thresholds(args: &EvalArgs, tally: &Tally) -> Vec<String> {
         if let Some(lowest) = lowest
             && share(reached, total) < lowest - TOLERANCE
         {
-            misses.push(format!(
-                "{variant}: {reached} of {total} is under {flag} {lowest}"
+            misses.push(tr!(
+                "{variant}: {reached} of {total} is under {flag} {lowest}",
+                variant,
+                reached,
+                total,
+                flag,
+                lowest
             ));
         }
     }

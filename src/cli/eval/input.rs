@@ -6,6 +6,7 @@ use crate::error::{Result, bail};
 use crate::files::cases::{self, CaseOptions, CaseStream};
 use crate::files::{self, task_file::TaskFile};
 use crate::task::{Attachment, Case, Vars};
+use crate::wording::Phrase;
 use encoding_rs::Encoding;
 use std::collections::BTreeSet;
 use std::io::{self, Read};
@@ -112,7 +113,7 @@ impl<'a> EvalInput<'a> {
         Ok(names)
     }
 
-    pub fn unscored_columns(&self) -> Result<Option<String>> {
+    pub fn unscored_columns(&self) -> Result<Option<Phrase>> {
         let cases = self.as_written()?.flatten();
         Ok(cases::unscored_columns(cases, &|| self.vars_in_use()))
     }
@@ -149,7 +150,10 @@ fn encoding_named(name: &str) -> Result<&'static Encoding> {
     let label = name.to_lowercase().replace("cp932", "shift_jis");
     match Encoding::for_label(label.as_bytes()) {
         Some(encoding) => Ok(encoding),
-        None => bail!("`{name}` is not an encoding; try utf-8, shift_jis, euc-jp or windows-1252"),
+        None => bail!(
+            "`{name}` is not an encoding; try utf-8, shift_jis, euc-jp or windows-1252",
+            name
+        ),
     }
 }
 

@@ -15,7 +15,8 @@ use crate::provider::Progress;
 use crate::report::eval::{Format, Results};
 use crate::score::tally::Tally;
 use crate::score::{self, share};
-use crate::text::count;
+use crate::wording::{Phrase, counted, tr};
+
 use input::EvalInput;
 use std::cell::Cell;
 
@@ -102,12 +103,12 @@ impl Ticker {
         console::status(&format!("{bar} {done}/{total}"));
     }
 
-    fn warn(&self, warning: &str) {
+    fn warn(&self, warning: &Phrase) {
         let earlier = self.warnings.get();
         self.warnings.set(earlier + 1);
         match earlier {
             ..WARNINGS_SHOWN => console::warning(warning),
-            WARNINGS_SHOWN => console::note("further warnings are not shown"),
+            WARNINGS_SHOWN => console::note(tr!("further warnings are not shown")),
             _ => {}
         }
     }
@@ -116,8 +117,8 @@ impl Ticker {
 fn print_results(summary: &Summary, earlier: &EarlierEval, format: Format) -> Result<()> {
     let baseline = &earlier.tallies;
     if summary.resumed > 0 {
-        let resumed = count(summary.resumed, "result");
-        console::note(format!("{resumed} taken from --out, not run again"));
+        let resumed = counted!(summary.resumed, "result");
+        console::note(tr!("{resumed} taken from --out, not run again", resumed));
     }
     if summary.tallies.iter().any(|tally| !tally.rows.is_empty()) {
         let results = Results {
@@ -129,9 +130,9 @@ fn print_results(summary: &Summary, earlier: &EarlierEval, format: Format) -> Re
         console::print(&results.render(format))?;
     }
     if !baseline.is_empty() && !share_an_input(&summary.tallies, baseline) {
-        console::warning(
-            "the baseline has no input in common with these cases, so nothing was compared",
-        );
+        console::warning(tr!(
+            "the baseline has no input in common with these cases, so nothing was compared"
+        ));
     }
     Ok(())
 }

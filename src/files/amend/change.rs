@@ -5,6 +5,7 @@ use crate::issue::Span;
 use crate::json;
 use crate::task::Case;
 use crate::text::inert_json;
+use crate::wording::Phrase;
 use serde_json::Value;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -54,7 +55,7 @@ fn without_answers(mut case: Case) -> Case {
 /// A case as its file has it, or why it cannot be read.
 pub struct HeldCase {
     pub line: u64,
-    pub case: Result<Case, String>,
+    pub case: Result<Case, Phrase>,
 }
 
 /// New text in place of a span.

@@ -4,6 +4,7 @@ use super::change::{Amendment, HeldCase, TextPatch, escaped, whole_lines};
 use crate::files::cases::{Splitter, parse_case};
 use crate::issue::Span;
 use crate::json::{self, cleanup};
+use crate::wording::{Phrase, phrase};
 use serde::Serialize;
 use serde_json::Value;
 use serde_json::ser::PrettyFormatter;
@@ -32,7 +33,7 @@ impl<'t> JsonCases<'t> {
         Self { text, cases, spans }
     }
 
-    pub fn patches(&self, target: usize, amendment: &Amendment) -> Result<Vec<TextPatch>, String> {
+    pub fn patches(&self, target: usize, amendment: &Amendment) -> Result<Vec<TextPatch>, Phrase> {
         let span = self.spans[target];
         let object = WrittenObject::read(self.text, span)?;
         let patch = match amendment {
@@ -82,7 +83,7 @@ struct WrittenObject<'t> {
 }
 
 impl<'t> WrittenObject<'t> {
-    fn read(text: &'t str, span: Span) -> Result<Self, String> {
+    fn read(text: &'t str, span: Span) -> Result<Self, Phrase> {
         let mut document = cleanup::strict(span.of(text)).map_err(|fault| fault.message)?;
         document.spans.remap(&|offset| span.start + offset);
         let keys = document.value.as_object().into_iter().flatten();
@@ -94,7 +95,10 @@ impl<'t> WrittenObject<'t> {
                 value: spans.value,
             });
         }
-        let first = members.first().cloned().ok_or("the case is empty")?;
+        let first = members
+            .first()
+            .cloned()
+            .ok_or(phrase!("the case is empty"))?;
         Ok(Self {
             text,
             start: span.start,

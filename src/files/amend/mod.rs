@@ -17,13 +17,16 @@ use super::task_file::TaskFile;
 use crate::error::{Error, Result, bail};
 use crate::limits;
 use crate::task::Case;
+use crate::wording::{Phrase, phrase};
 use change::{HeldCase, TextPatch};
 use encoded::EncodedFile;
 use json::JsonCases;
 use std::path::Path;
 use table::TableCases;
 
-const SAVE_A_COPY: &str = "use \"Save a copy of the task\", and change the case there";
+fn save_a_copy() -> Phrase {
+    phrase!("use \"Save a copy of the task\", and change the case there")
+}
 
 /// `seen` is the case as it was loaded. If the file no longer has it so, nothing is written.
 pub fn amend(file: &TaskFile, seen: &Case, amendment: &Amendment) -> Result<Revision> {
@@ -34,7 +37,8 @@ pub fn amend(file: &TaskFile, seen: &Case, amendment: &Amendment) -> Result<Revi
         vars_in_use: &|| file.vars_in_use(),
         folder: None,
     };
-    let in_file = |problem: String| Error::new(format!("{}: {problem}", path.display()));
+    let in_file =
+        |problem: Phrase| Error::new(Phrase::of(format_args!("{}: {problem}", path.display())));
 
     let old = EncodedFile::new(read_bytes(path, limits::TEXT_BYTES)?);
     let layout = CaseLayout::read(old.text(), path, &options)?;
@@ -52,17 +56,29 @@ pub fn amend(file: &TaskFile, seen: &Case, amendment: &Amendment) -> Result<Revi
 
 fn amendable_path(file: &TaskFile) -> Result<&Path> {
     if file.is_built_in {
-        bail!("{} has no files of its own; {SAVE_A_COPY}", file.name);
+        bail!(
+            "{name} has no files of its own; {advice}",
+            name = file.name,
+            advice = save_a_copy()
+        );
     }
     let Some(path) = &file.cases_path else {
         bail!("this task has no file of cases; save the input as a case first");
     };
     let shown = path.display();
     if path.is_dir() {
-        bail!("{shown} is a folder of files, which reask does not change; {SAVE_A_COPY}");
+        bail!(
+            "{path} is a folder of files, which reask does not change; {advice}",
+            path = shown,
+            advice = save_a_copy()
+        );
     }
     if cases::is_workbook(path) {
-        bail!("{shown} is a workbook, which reask does not change; {SAVE_A_COPY}");
+        bail!(
+            "{path} is a workbook, which reask does not change; {advice}",
+            path = shown,
+            advice = save_a_copy()
+        );
     }
     Ok(path)
 }
@@ -89,7 +105,7 @@ impl<'t> CaseLayout<'t> {
         }
     }
 
-    fn patches(&self, target: usize, amendment: &Amendment) -> Result<Vec<TextPatch>, String> {
+    fn patches(&self, target: usize, amendment: &Amendment) -> Result<Vec<TextPatch>, Phrase> {
         match self {
             Self::Json(json) => json.patches(target, amendment),
             Self::Table(table) => table.patches(target, amendment),
@@ -99,32 +115,35 @@ impl<'t> CaseLayout<'t> {
 
 /// A case with no id has its number for one, so it is not taken for its twin. Twins that share an
 /// id are alike in every way, and the first will do.
-fn find(cases: &[HeldCase], seen: &Case) -> Result<usize, String> {
+fn find(cases: &[HeldCase], seen: &Case) -> Result<usize, Phrase> {
     let seen = seen.as_written();
     let found = cases
         .iter()
         .position(|held| held.case.as_ref() == Ok(&seen));
     found.ok_or_else(|| {
-        format!(
-            "the case `{}` was changed or removed since it was loaded, so nothing was written; \
+        phrase!(
+            "the case `{id}` was changed or removed since it was loaded, so nothing was written; \
              look at it as it is now, and try again",
-            seen.id
+            id = seen.id
         )
     })
 }
 
-fn require_free(id: &str, cases: &[HeldCase], target: usize) -> Result<(), String> {
+fn require_free(id: &str, cases: &[HeldCase], target: usize) -> Result<(), Phrase> {
     if id.is_empty() {
-        return Err("an id cannot be blank; type one".into());
+        return Err(phrase!("an id cannot be blank; type one"));
     }
     if id.contains(char::is_control) {
-        return Err("an id cannot hold a tab, a line break or the like; type another".into());
+        return Err(phrase!(
+            "an id cannot hold a tab, a line break or the like; type another"
+        ));
     }
     for (index, held) in cases.iter().enumerate() {
         if index != target && held.case.as_ref().is_ok_and(|case| case.id == id) {
-            return Err(format!(
-                "the case on line {} has the id `{id}` already; choose another",
-                held.line
+            return Err(phrase!(
+                "the case on line {line} has the id `{id}` already; choose another",
+                line = held.line,
+                id
             ));
         }
     }
@@ -137,7 +156,7 @@ fn require_as_meant(
     after: &[HeldCase],
     target: usize,
     amendment: &Amendment,
-) -> Result<(), String> {
+) -> Result<(), Phrase> {
     let mut after = after.iter().map(|held| &held.case);
     for (index, old) in before.iter().enumerate() {
         if index == target && matches!(amendment, Amendment::Delete) {
@@ -149,8 +168,10 @@ fn require_as_meant(
             (Err(_), Some(Err(_))) => true,
             (_, Some(Err(problem))) => {
                 let line = old.line;
-                return Err(format!(
-                    "nothing was written, as line {line} would not read back: {problem}"
+                return Err(phrase!(
+                    "nothing was written, as line {line} would not read back: {problem}",
+                    line,
+                    problem
                 ));
             }
             _ => false,
@@ -165,15 +186,20 @@ fn require_as_meant(
     }
 }
 
-fn would_be_misread(held: &HeldCase) -> String {
+fn would_be_misread(held: &HeldCase) -> Phrase {
     let line = held.line;
     match &held.case {
-        Ok(_) => format!(
+        Ok(_) => phrase!(
             "nothing was written, as line {line} would not read back as meant; make this change \
-             in the file yourself"
+             in the file yourself",
+            line
         ),
         Err(problem) => {
-            format!("nothing was written, as line {line} must be mended first: {problem}")
+            phrase!(
+                "nothing was written, as line {line} must be mended first: {problem}",
+                line,
+                problem
+            )
         }
     }
 }

@@ -22,8 +22,8 @@ impl Revision {
         // Working out the change took a moment.
         if read_bytes(path, limits::TEXT_BYTES)? != old {
             bail!(
-                "{} is being changed by another program, so nothing was written; try again",
-                path.display()
+                "{path} is being changed by another program, so nothing was written; try again",
+                path = path.display()
             );
         }
         replace(path, new)?;
@@ -42,9 +42,9 @@ impl Revision {
         let mut bytes = read_bytes(&self.path, limits::TEXT_BYTES)?;
         if fingerprint(&bytes) != self.fingerprint {
             bail!(
-                "{} has changed since, and undoing would lose that change; change the case back \
-                 yourself",
-                self.path.display()
+                "{path} has changed since, and undoing would lose that change; change the case \
+                 back yourself",
+                path = self.path.display()
             );
         }
         bytes.splice(self.written.clone(), self.replaced.iter().copied());
@@ -56,15 +56,15 @@ fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     // An atomic write renames a new file over the old, which its permissions would not stop.
     if std::fs::metadata(path).is_ok_and(|file| file.permissions().readonly()) {
         bail!(
-            "{} is read-only, so nothing was written; make it writable, and try again",
-            path.display()
+            "{path} is read-only, so nothing was written; make it writable, and try again",
+            path = path.display()
         );
     }
     if bytes.len() > limits::TEXT_BYTES {
         bail!(
-            "{} would grow past the limit of {} MB; split it",
-            path.display(),
-            limits::TEXT_BYTES >> 20
+            "{path} would grow past the limit of {limit} MB; split it",
+            path = path.display(),
+            limit = limits::TEXT_BYTES >> 20
         );
     }
     write_bytes_atomically(path, bytes)

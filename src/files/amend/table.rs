@@ -8,6 +8,7 @@ use crate::files::cases::{
 };
 use crate::issue::Span;
 use crate::json;
+use crate::wording::{Phrase, phrase};
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::io::Cursor;
@@ -60,10 +61,10 @@ impl<'t> TableCases<'t> {
         })
     }
 
-    pub fn patches(&self, target: usize, amendment: &Amendment) -> Result<Vec<TextPatch>, String> {
+    pub fn patches(&self, target: usize, amendment: &Amendment) -> Result<Vec<TextPatch>, Phrase> {
         let row = self.case_rows[target];
         if row >= self.rows.len() {
-            return Err("a quote in the header is never closed; close it".into());
+            return Err(phrase!("a quote in the header is never closed; close it"));
         }
         match amendment {
             Amendment::Label(label) => self.label(row, label),
@@ -76,34 +77,38 @@ impl<'t> TableCases<'t> {
         }
     }
 
-    fn label(&self, row: usize, label: &Value) -> Result<Vec<TextPatch>, String> {
+    fn label(&self, row: usize, label: &Value) -> Result<Vec<TextPatch>, Phrase> {
         let cell = escaped(&json::one_line(label));
         let Some(column) = self.labels else {
             // A new `expect` would hide the labels that are in that column.
             if !self.task_compiles
                 && let Some(name) = self.names.iter().find(|name| is_answer_name(name))
             {
-                return Err(format!(
+                return Err(phrase!(
                     "while the task has a mistake, it is not known whether `{name}` holds the \
-                     labels; mend the task, and try again"
+                     labels; mend the task, and try again",
+                    name
                 ));
             }
             return Ok(self.add_column("expect", row, &cell));
         };
         let name = &self.names[column];
         if name != "expect" && !starts_like_container(&cell) {
-            return Err(format!(
+            return Err(phrase!(
                 "only an object or an array counts as a label in the column `{name}`; rename the \
-                 column to `expect`"
+                 column to `expect`",
+                name
             ));
         }
         Ok(vec![self.set_cell(row, column, &cell)])
     }
 
-    fn rename(&self, row: usize, id: &str) -> Result<Vec<TextPatch>, String> {
+    fn rename(&self, row: usize, id: &str) -> Result<Vec<TextPatch>, Phrase> {
         if starts_like_formula(id) {
-            return Err(format!(
-                "a spreadsheet would run `{id}` as a formula; start the id with a letter or a digit"
+            return Err(phrase!(
+                "a spreadsheet would run `{id}` as a formula; start the id with a letter or a \
+                 digit",
+                id
             ));
         }
         match self.names.iter().position(|name| name == "id") {

@@ -2,6 +2,7 @@
 
 use super::reading::VarsInUse;
 use crate::task::Case;
+use crate::wording::{Phrase, phrase};
 use std::borrow::Borrow;
 use std::collections::BTreeSet;
 
@@ -28,7 +29,7 @@ pub fn is_answer_name(name: &str) -> bool {
 pub fn unscored_columns(
     cases: impl Iterator<Item = impl Borrow<Case>>,
     vars_in_use: VarsInUse<'_>,
-) -> Option<String> {
+) -> Option<Phrase> {
     let mut names = BTreeSet::new();
     let mut is_any_scored = false;
     for case in cases.take(CASES_LOOKED_AT) {
@@ -53,9 +54,9 @@ pub fn unscored_columns(
     if shown.is_empty() {
         return None;
     }
-    Some(format!(
-        "not scored, and read by no template or rule: {}; to score answers, put them under \
+    Some(phrase!(
+        "not scored, and read by no template or rule: {names}; to score answers, put them under \
          `expect` as JSON",
-        shown.join(", ")
+        names = shown.join(", ")
     ))
 }

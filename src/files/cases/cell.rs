@@ -1,6 +1,7 @@
 //! The value of a cell, or of a var that was given as text.
 
 use crate::json::cleanup::{self, EditKind};
+use crate::wording::{Phrase, phrase};
 use jiff::civil::Date;
 use serde_json::Value;
 
@@ -28,13 +29,13 @@ pub fn loose_value(text: &str) -> Value {
 }
 
 /// A cell of JSON, also as Python prints a value or as a spreadsheet curls its quotes.
-pub fn json(cell: &str) -> Result<Value, String> {
+pub fn json(cell: &str) -> Result<Value, Phrase> {
     if let Some(flag) = boolean(cell.trim()) {
         return Ok(flag.into());
     }
     match cleanup::strict(cell) {
         Ok(document) => Ok(document.value),
-        Err(fault) => respelt(cell).ok_or(fault.message),
+        Err(_) => respelt(cell).ok_or_else(|| cleanup::why_not_strict(cell)),
     }
 }
 
@@ -79,7 +80,7 @@ fn boolean(cell: &str) -> Option<bool> {
 
 /// Undoes what a spreadsheet does to a cell: `TRUE`, and numbers and dates in the local spelling.
 /// What could be read in two ways is refused.
-pub fn value(cell: &str, decimal_mark: DecimalMark) -> Result<Value, String> {
+pub fn value(cell: &str, decimal_mark: DecimalMark) -> Result<Value, Phrase> {
     if let Some(flag) = boolean(cell) {
         return Ok(flag.into());
     }
@@ -90,15 +91,17 @@ pub fn value(cell: &str, decimal_mark: DecimalMark) -> Result<Value, String> {
     }
     let narrowed: String = cell.chars().map(narrow).collect();
     if is_local_number(&narrowed, decimal_mark) {
-        return Err(format!(
+        return Err(phrase!(
             "{cell} has a separator that may mark thousands or decimals; write it as in 1200 or \
-             1.2, or in double quotes as text"
+             1.2, or in double quotes as text",
+            cell
         ));
     }
     match read_date(&narrowed) {
         DateReading::Certain(date) => Ok(date.to_string().into()),
-        DateReading::Ambiguous => Err(format!(
-            "{cell} may have the day or the month first; write dates as YYYY-MM-DD"
+        DateReading::Ambiguous => Err(phrase!(
+            "{cell} may have the day or the month first; write dates as YYYY-MM-DD",
+            cell
         )),
         DateReading::NotADate => Ok(number(&narrowed).unwrap_or_else(|| loose_value(cell))),
     }

@@ -8,13 +8,17 @@ use super::reading::{
 use crate::named::Named;
 use crate::task::Case;
 use crate::task::case::ReplyFault;
+use crate::wording::{Phrase, phrase};
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// How far down the header may lie, under titles and blank rows.
 pub const HEADER_SEARCH_ROWS: u64 = 50;
-pub const HEADER_ADVICE: &str = "add a header row such as id,input,expect";
+
+pub fn header_advice() -> Phrase {
+    phrase!("add a header row such as id,input,expect")
+}
 
 /// The columns that are not vars.
 const OWN_COLUMNS: [&str; 4] = ["id", "input", "expect", "vars"];
@@ -46,7 +50,7 @@ impl Columns {
         decimal_mark: DecimalMark,
         path: &Path,
         options: &CaseOptions<'_>,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Phrase> {
         let names: Vec<String> = header.iter().map(|cell| column_name(cell)).collect();
         let in_use = (options.vars_in_use)().ok();
         let position = |wanted: &str| names.iter().position(|name| name == wanted);
@@ -56,7 +60,10 @@ impl Columns {
         let input = position("input");
         let attach = unless_var("attach");
         if input.is_none() && attach.is_none() {
-            return Err(format!("no column is named `input`; {HEADER_ADVICE}"));
+            return Err(phrase!(
+                "no column is named `input`; {advice}",
+                advice = header_advice()
+            ));
         }
         let columns = Self {
             answers: in_use
@@ -74,7 +81,10 @@ impl Columns {
         for (index, name) in columns.names.iter().enumerate() {
             let matters = columns.is_read(index) || is_answer_name(name);
             if matters && columns.names[..index].contains(name) {
-                return Err(format!("the column `{name}` is there twice; rename one"));
+                return Err(phrase!(
+                    "the column `{name}` is there twice; rename one",
+                    name
+                ));
             }
         }
         Ok(columns)
@@ -121,19 +131,22 @@ impl Columns {
         })
     }
 
-    pub fn case(&self, row: &[&str], number: usize) -> Result<Case, String> {
+    pub fn case(&self, row: &[&str], number: usize) -> Result<Case, Phrase> {
         self.attach_files(self.case_as_written(row, number)?)
     }
 
-    pub fn attach_files(&self, case: Case) -> Result<Case, String> {
-        with_attachments(case, &self.folder).map_err(|problem| format!("in `attach`, {problem}"))
+    pub fn attach_files(&self, case: Case) -> Result<Case, Phrase> {
+        with_attachments(case, &self.folder)
+            .map_err(|problem| phrase!("in `attach`, {problem}", problem))
     }
 
     /// With the names of its attachments, which are not read yet.
-    pub fn case_as_written(&self, row: &[&str], number: usize) -> Result<Case, String> {
+    pub fn case_as_written(&self, row: &[&str], number: usize) -> Result<Case, Phrase> {
         require_within_limit(row.iter().map(|cell| cell.len()).sum())?;
         if self.input.is_some_and(|input| row.len() <= input) {
-            return Err("ends before the `input` column; remove the row, or complete it".into());
+            return Err(phrase!(
+                "ends before the `input` column; remove the row, or complete it"
+            ));
         }
         let mut case = numbered_case(number);
         for (index, name) in self.names.iter().enumerate() {
@@ -152,10 +165,14 @@ impl Columns {
         }
         let is_empty = case.input.is_empty() && case.attach.is_empty();
         if is_empty && row.iter().any(|cell| says_total(cell)) {
-            return Err("has no input, and looks like a row of totals; remove it".into());
+            return Err(phrase!(
+                "has no input, and looks like a row of totals; remove it"
+            ));
         }
         if self.input.is_none() && is_empty {
-            return Err("attaches nothing, and has no input; fill it in, or remove it".into());
+            return Err(phrase!(
+                "attaches nothing, and has no input; fill it in, or remove it"
+            ));
         }
         self.read_logged_reply(&mut case, row);
         Ok(case)
@@ -188,11 +205,13 @@ impl Columns {
         }
     }
 
-    fn fill(&self, case: &mut Case, column: &str, cell: &str) -> Result<(), String> {
+    fn fill(&self, case: &mut Case, column: &str, cell: &str) -> Result<(), Phrase> {
         match column {
             name if cell::is_spreadsheet_error(cell) => {
-                return Err(format!(
-                    "the `{name}` cell holds the error {cell}; mend it, or clear it"
+                return Err(phrase!(
+                    "the `{name}` cell holds the error {cell}; mend it, or clear it",
+                    name,
+                    cell
                 ));
             }
             "id" | "input" | "expect" | "vars" if is_blank(cell) => {}
@@ -201,12 +220,12 @@ impl Columns {
             "expect" => case.expect = Some(json_in(column, cell)?),
             "vars" => match json_in(column, cell)? {
                 Value::Object(vars) => case.vars.extend(vars),
-                _ => return Err("the `vars` cell must be a JSON object".into()),
+                _ => return Err(phrase!("the `vars` cell must be a JSON object")),
             },
             name if is_blank(cell) => case.blank.push(name.into()),
             name => {
                 let value = cell::value(cell.trim(), self.decimal_mark)
-                    .map_err(|problem| format!("in `{name}`, {problem}"))?;
+                    .map_err(|problem| phrase!("in `{name}`, {problem}", name, problem))?;
                 case.vars.insert(name.into(), value);
             }
         }
@@ -229,7 +248,7 @@ fn answers_column(names: &[String], in_use: &BTreeSet<String>) -> Option<usize> 
 }
 
 /// A JSON list, or paths with a semicolon or a line break between them.
-fn paths_in(cell: &str) -> Result<Vec<String>, String> {
+fn paths_in(cell: &str) -> Result<Vec<String>, Phrase> {
     if cell::starts_like_container(cell)
         && let Ok(list) = cell::json(cell)
     {
@@ -251,8 +270,14 @@ fn column_name(cell: &str) -> String {
     name.replace(|c: char| c.is_whitespace() || c == '-', "_")
 }
 
-fn json_in(column: &str, cell: &str) -> Result<Value, String> {
-    cell::json(cell).map_err(|problem| format!("the `{column}` cell is not JSON: {problem}"))
+fn json_in(column: &str, cell: &str) -> Result<Value, Phrase> {
+    cell::json(cell).map_err(|problem| {
+        phrase!(
+            "the `{column}` cell is not JSON: {problem}",
+            column,
+            problem
+        )
+    })
 }
 
 fn says_total(cell: &str) -> bool {

@@ -9,6 +9,7 @@ use crate::issue::FaultKind;
 use crate::json::cleanup;
 use crate::task::Case;
 use crate::text;
+use crate::wording::{Phrase, phrase};
 use serde_json::{Map, Value};
 use std::path::{Path, PathBuf};
 
@@ -21,7 +22,10 @@ const KEYS: [&str; 7] = [
     "reply",
     "reply_was",
 ];
-const FORM: &str = r#"write each case as {"input": "…"}"#;
+
+fn form() -> Phrase {
+    phrase!("write each case as {{\"input\": \"…\"}}")
+}
 
 /// An array or a sequence of objects, however they are laid out in lines.
 pub fn read(source: DecodedText, path: &Path, folder: PathBuf) -> CaseStream {
@@ -34,7 +38,7 @@ pub fn read(source: DecodedText, path: &Path, folder: PathBuf) -> CaseStream {
     }))
 }
 
-pub fn parse_case(text: &str, number: usize) -> Result<Case, String> {
+pub fn parse_case(text: &str, number: usize) -> Result<Case, Phrase> {
     let mut case = numbered_case(number);
     let mut has_input = false;
     for (key, value) in parse_object(text)? {
@@ -49,7 +53,7 @@ pub fn parse_case(text: &str, number: usize) -> Result<Case, String> {
             ("vars", Value::Object(vars)) => case.vars = vars,
             ("blank", names) => {
                 case.blank = serde_json::from_value(names)
-                    .map_err(|_| "`blank` must be a list of the names of vars")?;
+                    .map_err(|_| phrase!("`blank` must be a list of the names of vars"))?;
             }
             ("expect", value) => case.expect = Some(value),
             ("attach", paths) => case.attach = attached_paths(paths)?,
@@ -57,36 +61,45 @@ pub fn parse_case(text: &str, number: usize) -> Result<Case, String> {
             ("reply", value) => case.reply = Some(value.to_string()),
             ("reply_was", fault) => {
                 case.reply_was = serde_json::from_value(fault).map_err(|_| {
-                    "`reply_was` must be truncated, refused or unfinished; leave it out for a \
-                     complete reply"
+                    phrase!(
+                        "`reply_was` must be truncated, refused or unfinished; leave it out for a \
+                         complete reply"
+                    )
                 })?;
             }
             (name @ ("id" | "input"), _) => {
-                return Err(format!("`{name}` must be a string; put it in quotes"));
+                return Err(phrase!("`{name}` must be a string; put it in quotes", name));
             }
-            ("vars", _) => return Err("`vars` must be an object of names and values".into()),
+            ("vars", _) => return Err(phrase!("`vars` must be an object of names and values")),
             (other, _) => {
                 let advice = text::suggest(other, &KEYS);
-                return Err(format!(
-                    "unknown key `{key}` (other values go under `vars`); {advice}"
+                return Err(phrase!(
+                    "unknown key `{key}` (other values go under `vars`); {advice}",
+                    key,
+                    advice
                 ));
             }
         }
     }
     if !has_input && case.attach.is_empty() {
-        return Err(format!("`input` is missing; {FORM}"));
+        return Err(phrase!("`input` is missing; {form}", form = form()));
     }
     Ok(case)
 }
 
-fn parse_object(text: &str) -> Result<Map<String, Value>, String> {
+fn parse_object(text: &str) -> Result<Map<String, Value>, Phrase> {
     require_decoded(text)?;
     match cleanup::strict(text).map(|document| document.value) {
         Ok(Value::Object(members)) => Ok(members),
-        Ok(_) => Err(format!("this is not an object; {FORM}")),
-        Err(_) if !text.starts_with('{') => Err(format!("this is not a case; {FORM}")),
+        Ok(_) => Err(phrase!("this is not an object; {form}", form = form())),
+        Err(_) if !text.starts_with('{') => {
+            Err(phrase!("this is not a case; {form}", form = form()))
+        }
         // This kind's message is a whole sentence. The others lack a subject.
-        Err(fault) if fault.kind == FaultKind::Unexpected => Err(fault.message),
-        Err(fault) => Err(format!("the case {}", fault.message)),
+        Err(fault) if fault.kind == FaultKind::Unexpected => Err(cleanup::why_not_strict(text)),
+        Err(_) => Err(phrase!(
+            "the case {message}",
+            message = cleanup::why_not_strict(text)
+        )),
     }
 }

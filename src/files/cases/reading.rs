@@ -4,6 +4,7 @@ use crate::error::{Error, Result};
 use crate::files::attachment;
 use crate::limits;
 use crate::task::Case;
+use crate::wording::{Phrase, phrase};
 use encoding_rs::Encoding;
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -39,7 +40,7 @@ impl CaseOptions<'_> {
 }
 
 /// `case` with the files that its `attach` names.
-pub fn with_attachments(mut case: Case, folder: &Path) -> Result<Case, String> {
+pub fn with_attachments(mut case: Case, folder: &Path) -> Result<Case, Phrase> {
     for name in &case.attach {
         let file = attachment::read_within(folder, name).map_err(|error| error.message)?;
         case.attachments.push(file);
@@ -48,7 +49,7 @@ pub fn with_attachments(mut case: Case, folder: &Path) -> Result<Case, String> {
 }
 
 /// The paths in an `attach` that is one or a list of them.
-pub fn attached_paths(given: Value) -> Result<Vec<String>, String> {
+pub fn attached_paths(given: Value) -> Result<Vec<String>, Phrase> {
     let list = match given {
         Value::Null => return Ok(Vec::new()),
         Value::String(path) if path.trim().is_empty() => return Ok(Vec::new()),
@@ -68,26 +69,32 @@ pub fn numbered_case(number: usize) -> Case {
 }
 
 pub fn at_line(path: &Path, line: u64, problem: impl Display) -> Error {
-    Error::new(format!("{}, line {line}: {problem}", path.display()))
+    Error::new(phrase!(
+        "{path}, line {line}: {error}",
+        path = path.display(),
+        line,
+        error = problem
+    ))
 }
 
 /// The decoder leaves a replacement character wherever bytes did not fit the encoding, and UTF-16
 /// that is read as UTF-8 is full of NULs.
-pub fn require_decoded(text: &str) -> Result<(), &'static str> {
+pub fn require_decoded(text: &str) -> Result<(), Phrase> {
     if text.contains([char::REPLACEMENT_CHARACTER, '\0']) {
-        return Err(
-            "the text is not in the expected encoding; save it as UTF-8, or pass --encoding \
-             (such as shift_jis) to `reask eval`",
-        );
+        return Err(phrase!(
+            "the text is not in the expected encoding; save it as UTF-8, or pass --encoding (such \
+             as shift_jis) to `reask eval`"
+        ));
     }
     Ok(())
 }
 
-pub fn require_within_limit(bytes: usize) -> Result<(), String> {
+pub fn require_within_limit(bytes: usize) -> Result<(), Phrase> {
     if bytes > limits::TEXT_BYTES {
         let megabytes = limits::TEXT_BYTES >> 20;
-        return Err(format!(
-            "the case is larger than the limit of {megabytes} MB; split it"
+        return Err(phrase!(
+            "the case is larger than the limit of {megabytes} MB; split it",
+            megabytes
         ));
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! A sheet's cells as the text that a clean CSV file would hold.
 
 use super::number_format;
+use crate::wording::{Phrase, phrase};
 use calamine::{Data, Dimensions, ExcelDateTime, Range, Reader, Sheets, StyleRange};
 use std::io::Cursor;
 
@@ -86,14 +87,19 @@ impl CaseSheet {
     }
 
     /// Only a cell whose place in the row `is_read` can be an error.
-    pub fn row(&self, row: u32, is_read: &dyn Fn(usize) -> bool) -> Result<Vec<String>, String> {
+    pub fn row(&self, row: u32, is_read: &dyn Fn(usize) -> bool) -> Result<Vec<String>, Phrase> {
         let mut texts = Vec::new();
         for (index, column) in self.columns().enumerate() {
             match self.text((row, column)) {
                 Ok(text) => texts.push(text),
                 Err(problem) if is_read(index) => {
                     let letters = column_letters(column);
-                    return Err(format!("the cell {letters}{} {problem}", row + 1));
+                    return Err(phrase!(
+                        "the cell {letters}{row} {problem}",
+                        letters,
+                        row = row + 1,
+                        problem
+                    ));
                 }
                 Err(_) => texts.push(self.stored((row, column)).to_string()),
             }
@@ -105,19 +111,20 @@ impl CaseSheet {
         self.cells.get_value(address).unwrap_or(&Data::Empty)
     }
 
-    fn text(&self, address: CellAddress) -> Result<String, String> {
+    fn text(&self, address: CellAddress) -> Result<String, Phrase> {
         match self.stored(address) {
-            Data::Empty if self.has_formula(address) => Err(
+            Data::Empty if self.has_formula(address) => Err(phrase!(
                 "has a formula that was never calculated; open the workbook in a spreadsheet \
                  program, and save it"
-                    .into(),
-            ),
-            Data::Error(error) => Err(format!("holds the error {error}; mend it, or clear it")),
-            Data::Float(number) if number.abs() > LARGEST_EXACT => Err(
+            )),
+            Data::Error(error) => Err(phrase!(
+                "holds the error {error}; mend it, or clear it",
+                error
+            )),
+            Data::Float(number) if number.abs() > LARGEST_EXACT => Err(phrase!(
                 "has more digits than a workbook keeps of a number; format it as text, and type \
                  it again"
-                    .into(),
-            ),
+            )),
             Data::Float(number) => Ok(number_format::apply(digits(*number), self.format(address))),
             Data::DateTime(moment) => Ok(date_or_time(moment)),
             Data::DateTimeIso(moment) => Ok(moment.trim_end_matches("T00:00:00").into()),

@@ -2,6 +2,7 @@
 
 use super::reading::{DecodedText, require_within_limit};
 use crate::limits;
+use crate::wording::{Phrase, phrase};
 use std::io::{self, Bytes, Read};
 
 pub struct Splitter {
@@ -17,7 +18,7 @@ pub struct ObjectText {
     pub line: u64,
     /// The offset of its first byte in the source.
     pub start: usize,
-    pub text: Result<String, String>,
+    pub text: Result<String, Phrase>,
 }
 
 impl Splitter {
@@ -45,7 +46,7 @@ impl Splitter {
         ObjectText {
             line: self.line,
             start: self.bytes_read,
-            text: Err(error.to_string()),
+            text: Err(Phrase::of(error)),
         }
     }
 }
@@ -97,9 +98,9 @@ impl Iterator for Splitter {
     }
 }
 
-fn into_string(bytes: &[u8]) -> Result<String, String> {
+fn into_string(bytes: &[u8]) -> Result<String, Phrase> {
     require_within_limit(bytes.len())?;
-    String::from_utf8(bytes.into()).map_err(|_| "the text is not UTF-8; save it as UTF-8".into())
+    String::from_utf8(bytes.into()).map_err(|_| phrase!("the text is not UTF-8; save it as UTF-8"))
 }
 
 fn lies_between_objects(byte: u8) -> bool {

@@ -1,11 +1,12 @@
 //! Cases from CSV and TSV, as spreadsheets save them.
 
 use super::cell::DecimalMark;
-use super::columns::{Columns, HEADER_ADVICE, HEADER_SEARCH_ROWS};
+use super::columns::{Columns, HEADER_SEARCH_ROWS, header_advice};
 use super::quotes::{CellPadding, QuoteWatch};
 use super::reading::{CaseOptions, CaseStream, DecodedText, at_line, require_decoded};
 use crate::error::{Result, bail};
 use crate::task::Case;
+use crate::wording::{Phrase, phrase};
 use csv::{Position, StringRecord};
 use std::io::{BufRead, Chain, Cursor, Read};
 use std::path::Path;
@@ -17,9 +18,13 @@ const NO_SEPARATOR: u8 = 0x1f;
 /// A row added after the last. If it turns up inside a cell, a quote was left open, which the csv
 /// crate would let pass.
 const END_MARK: &str = "\u{4}end";
-const STRAY_QUOTE: &str = "a quote that opens a cell here does not close at that cell's end, so \
-    marks would vanish or rows would merge; put quotes around the whole cell, and double each \
-    quote inside it";
+
+fn stray_quote() -> Phrase {
+    phrase!(
+        "a quote that opens a cell here does not close at that cell's end, so marks would vanish \
+         or rows would merge; put quotes around the whole cell, and double each quote inside it"
+    )
+}
 
 pub fn read(source: DecodedText, path: &Path, options: &CaseOptions<'_>) -> Result<CaseStream> {
     let mut table = TableReader::open(source, path, options)?;
@@ -45,7 +50,7 @@ pub struct CaseRow {
     /// The header is row 0, and empty lines do not count.
     pub index: usize,
     /// Its attachments are not read yet.
-    pub case: Result<Case, String>,
+    pub case: Result<Case, Phrase>,
 }
 
 impl TableReader {
@@ -74,8 +79,8 @@ impl TableReader {
             Err(error) => error.position(),
         };
         let case = match &row {
-            Err(error) => Err(error.to_string()),
-            Ok(row) if has_stray_quote || self.header.swallows_rows(row) => Err(STRAY_QUOTE.into()),
+            Err(error) => Err(Phrase::of(error)),
+            Ok(row) if has_stray_quote || self.header.swallows_rows(row) => Err(stray_quote()),
             Ok(row) => require_sound(row, &self.columns)
                 .and_then(|()| self.columns.case_as_written(&cells(row), self.cases_read)),
         };
@@ -113,19 +118,20 @@ fn cells(row: &StringRecord) -> Vec<&str> {
     row.iter().collect()
 }
 
-fn require_sound(row: &StringRecord, columns: &Columns) -> Result<(), String> {
+fn require_sound(row: &StringRecord, columns: &Columns) -> Result<(), Phrase> {
     let text = row.as_slice();
     require_decoded(text)?;
     if text.ends_with(END_MARK) {
-        let problem =
-            "a quote opened here is never closed; close it, and double any quote inside a cell";
-        return Err(problem.into());
+        let problem = phrase!(
+            "a quote opened here is never closed; close it, and double any quote inside a cell"
+        );
+        return Err(problem);
     }
     if columns.cell_without_header(&cells(row)).is_some() {
-        return Err(format!(
-            "has {} cells, and some have no header; put quotes around a cell that holds the \
+        return Err(phrase!(
+            "has {count} cells, and some have no header; put quotes around a cell that holds the \
              separator",
-            row.len()
+            count = row.len()
         ));
     }
     Ok(())
@@ -151,9 +157,10 @@ impl TableHeader {
             }
         }
         bail!(
-            "{}: no column is named `input` in the first {HEADER_SEARCH_ROWS} lines; \
-             {HEADER_ADVICE}",
-            path.display()
+            "{path}: no column is named `input` in the first {limit} lines; {advice}",
+            path = path.display(),
+            limit = HEADER_SEARCH_ROWS,
+            advice = header_advice()
         )
     }
 

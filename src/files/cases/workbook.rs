@@ -1,12 +1,13 @@
 //! Cases from one sheet of a workbook: Excel's `.xlsx`, `.xlsm`, `.xlsb` and `.xls`, or `.ods`.
 
 use super::cell::DecimalMark;
-use super::columns::{Columns, HEADER_ADVICE, HEADER_SEARCH_ROWS};
+use super::columns::{Columns, HEADER_SEARCH_ROWS, header_advice};
 use super::reading::{CaseOptions, CaseStream};
 use super::sheet::{Book, CaseSheet};
 use crate::error::{Error, Result, bail};
 use crate::files::read_bytes;
 use crate::task::Case;
+use crate::wording::{Phrase, phrase};
 use crate::{limits, text};
 use calamine::{Data, Range, Reader, SheetType, SheetVisible};
 use std::io::{Cursor, Read};
@@ -29,21 +30,25 @@ pub fn read(path: &Path, options: &CaseOptions<'_>) -> Result<CaseStream> {
     let bytes = read_bytes(path, limits::TEXT_BYTES)?;
     let Ok(mut book) = calamine::open_workbook_auto_from_rs(Cursor::new(bytes.as_slice())) else {
         bail!(
-            "{} cannot be opened as a workbook: it is damaged, has a password, or is another kind \
-             of file; save it as .xlsx with no password, or as CSV UTF-8",
-            path.display()
+            "{path} cannot be opened as a workbook: it is damaged, has a password, or is another \
+             kind of file; save it as .xlsx with no password, or as CSV UTF-8",
+            path = path.display()
         );
     };
-    let in_file = |problem: String| Error::new(format!("{}: {problem}", path.display()));
+    let in_file =
+        |problem: Phrase| Error::new(Phrase::of(format_args!("{}: {problem}", path.display())));
     let found = find_table(&mut book, options.sheet).map_err(in_file)?;
     let sheet = CaseSheet::read(&mut book, &found.name, found.cells, found.header_row)
         .map_err(|error| in_file(damaged(&found.name, &error)))?;
-    let at_row = |row: u32, problem: String| {
+    let at_row = |row: u32, problem: Phrase| {
         let file = path.display();
         let number = row + 1;
-        Error::new(format!(
-            "{file}, sheet {}, row {number}: {problem}",
-            found.name
+        Error::new(phrase!(
+            "{file}, sheet {name}, row {number}: {problem}",
+            file,
+            name = found.name,
+            number,
+            problem
         ))
     };
 
@@ -63,16 +68,16 @@ pub fn read(path: &Path, options: &CaseOptions<'_>) -> Result<CaseStream> {
     Ok(Box::new(cases.into_iter()))
 }
 
-fn case(columns: &Columns, cells: &[&str], number: usize) -> Result<Case, String> {
+fn case(columns: &Columns, cells: &[&str], number: usize) -> Result<Case, Phrase> {
     let case = columns.case(cells, number)?;
     // Beside an input it is a note. Without one, it may be the input in the wrong place.
     if case.input.is_empty()
         && case.attach.is_empty()
         && let Some(index) = columns.cell_without_header(cells)
     {
-        return Err(format!(
-            "`{}` is in a column with no header; name the column, or clear the cell",
-            text::clip(cells[index], 40)
+        return Err(phrase!(
+            "`{cell}` is in a column with no header; name the column, or clear the cell",
+            cell = text::clip(cells[index], 40)
         ));
     }
     Ok(case)
@@ -89,7 +94,7 @@ struct FoundTable {
 }
 
 /// The one sheet that has an `input` column.
-fn find_table(book: &mut Book<'_>, chosen: Option<&str>) -> Result<FoundTable, String> {
+fn find_table(book: &mut Book<'_>, chosen: Option<&str>) -> Result<FoundTable, Phrase> {
     let names = sheets_to_search(book, chosen)?;
     let mut tables = Vec::new();
     for name in &names {
@@ -106,23 +111,24 @@ fn find_table(book: &mut Book<'_>, chosen: Option<&str>) -> Result<FoundTable, S
     }
     if tables.len() > 1 {
         let names: Vec<&str> = tables.iter().map(|table| table.name.as_str()).collect();
-        return Err(format!(
-            "several sheets have an `input` column ({}); choose one with sheet = \"NAME\" in the \
-             task, or with --sheet in `reask eval`",
-            names.join(", ")
+        return Err(phrase!(
+            "several sheets have an `input` column ({names}); choose one with sheet = \"NAME\" in \
+             the task, or with --sheet in `reask eval`",
+            names = names.join(", ")
         ));
     }
     tables.pop().ok_or_else(|| {
-        format!(
-            "no column is named `input` in the first {HEADER_SEARCH_ROWS} rows of {}; \
-             {HEADER_ADVICE}",
-            names.join(" or ")
+        phrase!(
+            "no column is named `input` in the first {limit} rows of {sheets}; {advice}",
+            limit = HEADER_SEARCH_ROWS,
+            sheets = Phrase::join(&names, phrase!(" or ")),
+            advice = header_advice()
         )
     })
 }
 
 /// A hidden sheet is read only by name.
-fn sheets_to_search(book: &Book<'_>, chosen: Option<&str>) -> Result<Vec<String>, String> {
+fn sheets_to_search(book: &Book<'_>, chosen: Option<&str>) -> Result<Vec<String>, Phrase> {
     let mut all = Vec::new();
     let mut visible = Vec::new();
     for sheet in book.sheets_metadata() {
@@ -141,9 +147,10 @@ fn sheets_to_search(book: &Book<'_>, chosen: Option<&str>) -> Result<Vec<String>
     let is_chosen = |name: &&&str| name.to_lowercase() == chosen.to_lowercase();
     match all.iter().find(is_chosen) {
         Some(name) => Ok(vec![name.to_string()]),
-        None => Err(format!(
-            "there is no sheet `{chosen}`; {}",
-            text::suggest(chosen, &all)
+        None => Err(phrase!(
+            "there is no sheet `{chosen}`; {advice}",
+            chosen,
+            advice = text::suggest(chosen, &all)
         )),
     }
 }
@@ -160,6 +167,10 @@ fn header_row(cells: &Range<Data>) -> Option<u32> {
     None
 }
 
-fn damaged(sheet: &str, error: &calamine::Error) -> String {
-    format!("the sheet {sheet} cannot be read ({error}); save it again, or as CSV UTF-8")
+fn damaged(sheet: &str, error: &calamine::Error) -> Phrase {
+    phrase!(
+        "the sheet {sheet} cannot be read ({error}); save it again, or as CSV UTF-8",
+        sheet,
+        error
+    )
 }

@@ -5,6 +5,7 @@ use super::workbook::is_workbook;
 use crate::error::{Error, Result, bail};
 use crate::files::{read_text, write_atomically};
 use crate::task::Case;
+use crate::wording::phrase;
 use std::path::Path;
 
 /// Writes cases to a JSON Lines file. Each replaces the one with its id, or is added at the end.
@@ -22,10 +23,10 @@ pub fn save(path: &Path, cases: &[Case], seen: &[Case]) -> Result<()> {
                 lines[index] = line
             }
             Some(_) => bail!(
-                "{} has a case `{}` that is not loaded here, so it was not replaced; give that \
-                 one another id, and save again",
-                path.display(),
-                case.id
+                "{path} has a case `{id}` that is not loaded here, so it was not replaced; give \
+                 that one another id, and save again",
+                path = path.display(),
+                id = case.id
             ),
             None => lines.push(line),
         }
@@ -58,10 +59,10 @@ pub fn require_savable_name(path: &Path) -> Result<()> {
 }
 
 fn not_savable(path: &Path) -> Error {
-    Error::new(format!(
-        "cases can be saved only to a .jsonl file of one case a line, and {} is not one; add the \
-         case there yourself, or use \"Save a copy of the task\"",
-        path.display()
+    Error::new(phrase!(
+        "cases can be saved only to a .jsonl file of one case a line, and {path} is not one; add \
+         the case there yourself, or use \"Save a copy of the task\"",
+        path = path.display()
     ))
 }
 

@@ -3,6 +3,7 @@
 use super::counts::{dominant_path, failing_at, needing_repair};
 use crate::history::Entry;
 use crate::score::{readable, share};
+use crate::wording::{Phrase, phrase};
 
 /// The latest runs, up to this many and up to half, are tested against those before them.
 const RECENT: usize = 50;
@@ -11,25 +12,36 @@ const FEWEST_TO_TEST: usize = 10;
 const SIGNIFICANT_Z: f64 = 2.326;
 
 /// `entries` are of one task and model, oldest first.
-pub fn find(entries: &[&Entry]) -> Vec<String> {
+pub fn find(entries: &[&Entry]) -> Vec<Phrase> {
     let recent_count = RECENT.min(entries.len() / 2);
     if recent_count < FEWEST_TO_TEST {
         return Vec::new();
     }
     let (before, recent) = entries.split_at(entries.len() - recent_count);
     let periods = Periods { before, recent };
-    let subject = format!("{} on {}", entries[0].task, entries[0].model);
+    let subject = phrase!(
+        "{task} on {model}",
+        task = entries[0].task,
+        model = entries[0].model
+    );
 
     let mut alerts = Vec::new();
     if let Some(rise) = periods.rise_in(needing_repair) {
-        alerts.push(format!("{subject}: the repair rate rose {rise}"));
+        alerts.push(phrase!(
+            "{subject}: the repair rate rose {rise}",
+            subject,
+            rise
+        ));
     }
     if let Some(path) = periods.newly_dominant_path()
         && let Some(rise) = periods.rise_in(|entries| failing_at(entries, &path))
     {
         let path = readable(&path);
-        alerts.push(format!(
-            "{subject}: {path} is the new dominant error path, up {rise}"
+        alerts.push(phrase!(
+            "{subject}: {path} is the new dominant error path, up {rise}",
+            subject,
+            path,
+            rise
         ));
     }
     alerts
@@ -42,7 +54,7 @@ struct Periods<'e> {
 
 impl Periods<'_> {
     /// The rise in the share of runs that `count` counts, if it passes a two-proportion z-test.
-    fn rise_in(&self, count: impl Fn(&[&Entry]) -> usize) -> Option<String> {
+    fn rise_in(&self, count: impl Fn(&[&Entry]) -> usize) -> Option<Phrase> {
         let was = count(self.before);
         let now = count(self.recent);
         let from = share(was, self.before.len());
@@ -53,11 +65,11 @@ impl Periods<'_> {
         if to - from <= SIGNIFICANT_Z * standard_error {
             return None;
         }
-        Some(format!(
-            "from {:.0}% to {:.0}% in the last {} runs",
-            from * 100.0,
-            to * 100.0,
-            self.recent.len()
+        Some(phrase!(
+            "from {from}% to {to}% in the last {count} runs",
+            from = format!("{:.0}", from * 100.0),
+            to = format!("{:.0}", to * 100.0),
+            count = self.recent.len()
         ))
     }
 

@@ -8,6 +8,7 @@ pub use counts::{PathCount, Rates};
 use super::Entry;
 use crate::repair::Outcome;
 use crate::score::readable;
+use crate::wording::{Phrase, phrase};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -16,7 +17,7 @@ const TOP_PATHS: usize = 5;
 #[derive(Debug, Serialize)]
 pub struct Stats {
     pub groups: Vec<RunGroup>,
-    pub alerts: Vec<String>,
+    pub alerts: Vec<Phrase>,
 }
 
 /// The runs of one task, prompt and model.
@@ -29,7 +30,7 @@ pub struct RunGroup {
     pub total: Rates,
     pub days: BTreeMap<String, Rates>,
     pub top_paths: Vec<PathCount>,
-    pub advice: Option<String>,
+    pub advice: Option<Phrase>,
 }
 
 impl Stats {
@@ -96,19 +97,22 @@ fn grouped<'e, K: Ord>(
 }
 
 /// What to do about a dominant path, if there is one.
-fn advice(entries: &[&Entry]) -> Option<String> {
+fn advice(entries: &[&Entry]) -> Option<Phrase> {
     let PathCount { path, count } = counts::dominant_path(entries)?;
     let mut newest_first = entries.iter().rev().flat_map(|entry| &entry.paths);
     let latest = newest_first.find(|failing| failing.path == path)?;
     let fix = match &latest.source {
-        Some(source) => format!(
-            "look at {source}, and say in the prompt or in a `description` what belongs there"
+        Some(source) => phrase!(
+            "look at {source}, and say in the prompt or in a `description` what belongs there",
+            source
         ),
-        None => "tighten the prompt's output rules, or use strict mode".into(),
+        None => phrase!("tighten the prompt's output rules, or use strict mode"),
     };
-    Some(format!(
-        "{} fails in {count} of {} runs. More retries will not cure that: {fix}",
-        readable(&path),
-        entries.len()
+    Some(phrase!(
+        "{path} fails in {count} of {total} runs. More retries will not cure that: {fix}",
+        path = readable(&path),
+        count,
+        total = entries.len(),
+        fix
     ))
 }

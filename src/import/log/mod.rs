@@ -85,7 +85,7 @@ fn objects(
         let text = match object.text {
             Ok(text) => text,
             Err(problem) => {
-                receive(whence, Err(problem.into()))?;
+                receive(whence, Err(problem))?;
                 continue;
             }
         };

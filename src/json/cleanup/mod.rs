@@ -54,7 +54,7 @@ pub use fault::Fault;
 use super::{Document, same};
 use crate::issue::{FaultKind, Span};
 use crate::limits;
-use crate::wording::{for_model, translated_for_model};
+use crate::wording::{Phrase, for_model, translated_for_model};
 use candidates::Candidates;
 use parser::Parser;
 use serde_json::Value;
@@ -175,6 +175,16 @@ pub fn strict(text: &str) -> Parsed<Document> {
         }
     }
     Ok(cleaned.document)
+}
+
+/// The message of the fault that [`strict`] finds in a text that a person wrote.
+pub fn why_not_strict(text: &str) -> Phrase {
+    Phrase::of_model_text(|| {
+        strict(text)
+            .err()
+            .map(|fault| fault.message)
+            .unwrap_or_default()
+    })
 }
 
 fn not_plain_json(edit: &Edit) -> Box<Fault> {

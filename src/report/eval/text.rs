@@ -3,6 +3,7 @@
 use super::{Matchup, NamedTally, Results};
 use crate::score::tally::Tally;
 use crate::score::{self, Effort, interval, readable, share};
+use crate::wording::{shown, tr};
 use crate::{report, text};
 use std::collections::{BTreeSet, HashMap};
 
@@ -22,7 +23,7 @@ pub fn render(results: &Results<'_>) -> String {
     table.add_error_paths();
     table.add_fields();
     let mut out = report::table(&table.rows);
-    out += "Brackets hold 95% intervals.\n";
+    out += &tr!("Brackets hold 95% intervals.\n");
     for variant in results.named_variants() {
         out += &wrong_cases(&variant);
         out += &doubts(&variant);
@@ -48,57 +49,59 @@ impl<'r> ResultTable<'r> {
         }
     }
 
-    fn row(&mut self, label: &str, cell: impl Fn(&Tally) -> String) {
-        let mut row = vec![label.to_owned()];
+    fn row(&mut self, label: String, cell: impl Fn(&Tally) -> String) {
+        let mut row = vec![label];
         row.extend(self.tallies.iter().copied().map(cell));
         self.rows.push(row);
     }
 
-    fn heading(&mut self, title: &str) {
+    fn heading(&mut self, title: String) {
         self.row(title, |_| String::new());
     }
 
     fn add_rates(&mut self) {
-        self.row("cases", |tally| tally.rows.len().to_string());
+        self.row(tr!("cases"), |tally| tally.rows.len().to_string());
         for effort in Effort::ALL {
-            self.row(&effort.words(), |tally| {
+            self.row(shown(effort.words()), |tally| {
                 rate(tally.with_effort(effort), tally.rows.len())
             });
         }
-        self.row("right", |tally| {
+        self.row(tr!("right"), |tally| {
             let (right, expected) = tally.right();
             rate(right, expected)
         });
         if self.tallies.iter().any(|tally| tally.f1().is_some()) {
-            self.row("field F1", |tally| match tally.f1() {
+            self.row(tr!("field F1"), |tally| match tally.f1() {
                 Some(f1) => format!("{f1:.2}"),
                 None => NO_FIGURE.into(),
             });
         }
-        self.row("damaged", |tally| tally.damaged.to_string());
+        self.row(tr!("damaged"), |tally| tally.damaged.to_string());
         let doubtful = |tally: &Tally| tally.count(|row| row.warning.is_some());
         if self.tallies.iter().any(|tally| doubtful(tally) > 0) {
-            self.row("doubtful", |tally| doubtful(tally).to_string());
+            self.row(tr!("doubtful"), |tally| doubtful(tally).to_string());
         }
     }
 
     fn add_spending(&mut self) {
-        self.row("calls", |tally| {
+        self.row(tr!("calls"), |tally| {
             tally.total(|row| row.calls.into()).to_string()
         });
         if self.tallies.iter().any(|tally| tally.shared_calls > 0) {
-            self.row("  shared, not paid again", |tally| {
+            self.row(tr!("  shared, not paid again"), |tally| {
                 tally.shared_calls.to_string()
             });
         }
-        self.row("tokens", |tally| tally.total(|row| row.tokens).to_string());
+        self.row(tr!("tokens"), |tally| {
+            tally.total(|row| row.tokens).to_string()
+        });
         if self.tallies.iter().any(|tally| tally.cost.is_some()) {
-            self.row("cost", |tally| match tally.cost {
+            self.row(tr!("cost"), |tally| match tally.cost {
                 Some(cost) => format!("{cost:.4}"),
                 None => NO_FIGURE.into(),
             });
         }
-        self.row("median, p95", |tally| {
+        self.row(tr!("median, p95"), |tally| {
             let median = text::duration(tally.latency_ms(50));
             let p95 = text::duration(tally.latency_ms(95));
             format!("{median}, {p95}")
@@ -106,13 +109,13 @@ impl<'r> ResultTable<'r> {
     }
 
     fn add_attempts(&mut self) {
-        self.heading("Attempts");
+        self.heading(tr!("Attempts"));
         let mut numbers_seen = BTreeSet::new();
         for tally in &self.tallies {
             numbers_seen.extend(tally.histogram().into_keys());
         }
         for attempts in numbers_seen {
-            self.row(&format!("  {attempts}"), |tally| {
+            self.row(format!("  {attempts}"), |tally| {
                 let count = tally.count(|row| row.attempts == attempts);
                 let bar = score::bar(share(count, tally.rows.len()), BAR_WIDTH);
                 format!("{bar} {count}")
@@ -130,9 +133,9 @@ impl<'r> ResultTable<'r> {
         if errors.is_empty() {
             return;
         }
-        self.heading("Top error paths");
+        self.heading(tr!("Top error paths"));
         for (path, _) in score::top(&errors, PATHS_SHOWN) {
-            self.row(&path_label(path), |tally| {
+            self.row(path_label(path), |tally| {
                 tally.paths.get(path).unwrap_or(&0).to_string()
             });
         }
@@ -149,9 +152,9 @@ impl<'r> ResultTable<'r> {
         if faults.is_empty() {
             return;
         }
-        self.row("Fields", |_| "right wrong invented missed".into());
+        self.row(tr!("Fields"), |_| tr!("right wrong invented missed"));
         for (path, _) in score::top(&faults, FIELDS_SHOWN) {
-            self.row(&path_label(path), |tally| match tally.fields.get(path) {
+            self.row(path_label(path), |tally| match tally.fields.get(path) {
                 Some(field) => format!(
                     "{:>5} {:>5} {:>8} {:>6}",
                     field.correct(),
@@ -189,13 +192,13 @@ fn wrong_cases(variant: &NamedTally<'_>) -> String {
     if total == 0 {
         return String::new();
     }
-    let mut out = format!("\nValid but wrong in {}\n", variant.name);
+    let mut out = tr!("\nValid but wrong in {name}\n", name = variant.name);
     for (id, reason) in tally.wrong_cases.values().take(WRONG_CASES_SHOWN) {
-        out += &format!("  case {id}: {reason}\n");
+        out += &tr!("  case {id}: {reason}\n", id, reason);
     }
     if total > WRONG_CASES_SHOWN {
         let more = total - WRONG_CASES_SHOWN;
-        out += &format!("  and {more} more; --format csv lists them all\n");
+        out += &tr!("  and {more} more; --format csv lists them all\n", more);
     }
     out
 }
@@ -205,36 +208,41 @@ fn doubts(variant: &NamedTally<'_>) -> String {
     if warnings.is_empty() {
         return String::new();
     }
-    let mut out = format!("\nDoubtful values of {}\n", variant.name);
+    let mut out = tr!("\nDoubtful values of {name}\n", name = variant.name);
     for (id, warning) in warnings.iter().take(CASES_NAMED) {
-        out += &format!("  case {id}: {warning}\n");
+        out += &tr!("  case {id}: {warning}\n", id, warning);
     }
     if warnings.len() > CASES_NAMED {
         let more = warnings.len() - CASES_NAMED;
-        out += &format!("  and {more} more; --format json lists them all\n");
+        out += &tr!("  and {more} more; --format json lists them all\n", more);
     }
     out
 }
 
 fn changes(matchup: &Matchup<'_>) -> String {
-    format!(
-        "\n{} against {}, on {} in common\n  better: {}\n  worse: {}\n  {}\n",
-        matchup.variant,
-        matchup.against,
-        matchup.comparison.in_common,
-        id_list(&matchup.comparison.better),
-        id_list(&matchup.comparison.worse),
-        matchup.comparison.test
+    tr!(
+        "\n{variant} against {against}, on {in_common} in common\n  better: {better}\n  worse: \
+         {worse}\n  {test}\n",
+        variant = matchup.variant,
+        against = matchup.against,
+        in_common = matchup.comparison.in_common,
+        better = id_list(&matchup.comparison.better),
+        worse = id_list(&matchup.comparison.worse),
+        test = matchup.comparison.test
     )
 }
 
 fn id_list(ids: &[&str]) -> String {
     if ids.is_empty() {
-        return "none".into();
+        return tr!("none");
     }
     if ids.len() <= CASES_NAMED {
         return ids.join(", ");
     }
     let (named, rest) = ids.split_at(CASES_NAMED);
-    format!("{} and {} more", named.join(", "), rest.len())
+    tr!(
+        "{named} and {count} more",
+        named = named.join(", "),
+        count = rest.len()
+    )
 }

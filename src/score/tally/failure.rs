@@ -3,9 +3,10 @@
 use crate::check::Checker;
 use crate::repair::Run;
 use crate::score;
+use crate::wording::{Phrase, phrase};
 
 /// Nothing if it did come out right.
-pub fn failure(checker: &Checker, run: &Run) -> Option<String> {
+pub fn failure(checker: &Checker, run: &Run) -> Option<Phrase> {
     if run.value.is_none() {
         return Some(why_no_value(run));
     }
@@ -13,14 +14,14 @@ pub fn failure(checker: &Checker, run: &Run) -> Option<String> {
     let mut differences = fields.iter().filter(|field| field.differs());
     let first = differences.next()?;
     match differences.count() {
-        0 => Some(first.to_string()),
-        more => Some(format!("{first} (and {more} more)")),
+        0 => Some(Phrase::of(first)),
+        more => Some(phrase!("{first} (and {more} more)", first, more)),
     }
 }
 
-fn why_no_value(run: &Run) -> String {
+fn why_no_value(run: &Run) -> Phrase {
     match run.calls().last().and_then(|call| call.issues.first()) {
-        Some(issue) => issue.to_string(),
-        None => run.reason.clone(),
+        Some(issue) => Phrase::of(issue),
+        None => run.reason_to_show(),
     }
 }

@@ -12,6 +12,7 @@ use crate::repair::{Outcome, Run};
 use crate::score::{self, Effort, FieldScore};
 use crate::task::TaskSpec;
 use crate::text::clip;
+use crate::wording::Phrase;
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -35,7 +36,7 @@ pub struct Tally {
     /// How many first replies were paid for by another variant.
     pub shared_calls: usize,
     /// The id and the reason of the earliest cases that are valid and wrong, by their position.
-    pub wrong_cases: BTreeMap<usize, (String, String)>,
+    pub wrong_cases: BTreeMap<usize, (String, Phrase)>,
     keeps_details: bool,
 }
 
@@ -159,13 +160,12 @@ impl Tally {
         if (self.keeps_details || is_valid_and_wrong)
             && let Some(error) = failure(checker, run)
         {
-            let error = clip(&error, ERROR_CHARS);
+            let error = error.map(|error| clip(error, ERROR_CHARS).into());
             if self.keeps_details {
-                row.error = Some(error.as_ref().into());
+                row.error = Some(error.as_str().into());
             }
             if is_valid_and_wrong {
-                self.wrong_cases
-                    .insert(position, (run.id.clone(), error.into()));
+                self.wrong_cases.insert(position, (run.id.clone(), error));
             }
         }
         if self.wrong_cases.len() > WRONG_CASES_KEPT {

@@ -6,7 +6,7 @@ use crate::report::diagnostics;
 use crate::tui::app::App;
 use crate::tui::parts::{Problem, ProblemKind};
 use crate::tui::tabs::Tab;
-use crate::wording::{Phrase, counted, shown, tr, translated};
+use crate::wording::{Phrase, counted, shown, tr};
 use crate::{json, text};
 
 const UNCHECKED_LISTED: usize = 5;
@@ -56,10 +56,7 @@ pub fn describe(app: &App) -> String {
     if let Some(state) = app.runs.state()
         && let Some(lack) = diagnostics::lack_of_logprobs(attempt, &state.settings)
     {
-        lines.push(tr!(
-            "⚠ {sentence}.",
-            sentence = capitalised(translated(lack))
-        ));
+        lines.push(tr!("⚠ {sentence}.", sentence = capitalised(&shown(lack))));
     }
     lines.extend(schema_warnings(app, &attempt.schema_warnings));
     lines.extend(notes(attempt));
@@ -198,7 +195,7 @@ fn notes(attempt: &Attempt) -> Vec<String> {
         ));
     }
     for retry in &attempt.retries {
-        notes.push(format!("~ {}", diagnostics::retry(retry)));
+        notes.push(format!("~ {}", shown(diagnostics::retry(retry))));
     }
     if !attempt.relaxed.is_empty() {
         let keywords = counted!(attempt.relaxed.len(), "keyword");

@@ -15,7 +15,7 @@ use crate::tui::effect::{DiskDone, DiskJob};
 use crate::tui::message::AppMessage;
 use crate::tui::parts::Opened;
 use crate::validator;
-use crate::wording::{phrase, shown};
+use crate::wording::phrase;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
@@ -180,7 +180,7 @@ impl Disk {
         let mut entries = Vec::new();
         if let Some(history) = History::existing(&self.config.data_folder)? {
             for entry in history.list(&filter)? {
-                entries.push((shown(entry.line()), entry));
+                entries.push((entry.line(), entry));
             }
         }
         Ok(DiskDone::HistoryListed(view, entries))

@@ -206,7 +206,7 @@ impl CaseText {
 fn spent(run: &Run) -> String {
     let mut parts = vec![match Effort::of(run) {
         Effort::Failed => run.outcome.to_string(),
-        effort => effort.words(),
+        effort => effort.words().into(),
     }];
     parts.push(text::count(run.attempts.len(), "attempt"));
     if run.tokens() > 0 {

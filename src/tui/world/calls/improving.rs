@@ -60,7 +60,7 @@ async fn search(plan: Result<Improve>, ticket: Ticket, courier: &Courier) -> Res
         Progress::Consent(question, answer) => {
             courier.send(AppMessage::ConsentNeeded(question, answer))
         }
-        Progress::Waiting(retry) => send(SearchNews::Stage(diagnostics::retry(&retry))),
+        Progress::Waiting(retry) => send(SearchNews::Stage(shown(diagnostics::retry(&retry)))),
         Progress::Status(status) => send(SearchNews::Stage(status)),
         Progress::Sent(_) | Progress::Text(_) | Progress::Paste(..) => {}
     };

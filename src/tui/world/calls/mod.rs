@@ -190,7 +190,7 @@ fn call_message(ticket: Ticket, progress: Progress<'_>) -> AppMessage {
     let news = match progress {
         Progress::Sent(trace) => CallNews::Sent(Box::new(trace.clone())),
         Progress::Text(text) => CallNews::Text(text.into()),
-        Progress::Waiting(retry) => CallNews::Status(diagnostics::retry(&retry)),
+        Progress::Waiting(retry) => CallNews::Status(shown(diagnostics::retry(&retry))),
         Progress::Status(status) => CallNews::Status(status),
         Progress::Paste(request, reply) => CallNews::PasteNeeded(request, reply),
         Progress::Consent(question, answer) => return AppMessage::ConsentNeeded(question, answer),
@@ -205,7 +205,7 @@ fn batch_message(ticket: Ticket, progress: Progress<'_>) -> Option<AppMessage> {
         Progress::Consent(question, answer) => {
             return Some(AppMessage::ConsentNeeded(question, answer));
         }
-        Progress::Waiting(retry) => diagnostics::retry(&retry),
+        Progress::Waiting(retry) => shown(diagnostics::retry(&retry)),
         Progress::Status(status) => status,
     };
     Some(AppMessage::Batch(ticket, BatchNews::Status(status)))
