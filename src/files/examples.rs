@@ -53,7 +53,7 @@ impl TaskFile {
         let pool = ExamplePool::new(cases);
         if pool.cases().is_empty() {
             bail!(
-                "no case in {path} has an `expect`, so none can be an example; label some",
+                "no case in {path} has an `expect`, so none can be an example; label some, with `count = 0` under [examples] until then",
                 path = path.display()
             );
         }

@@ -10,6 +10,7 @@ pub struct EncodedFile {
     encoding: &'static Encoding,
     /// Of the byte order mark.
     mark_length: usize,
+    is_malformed: bool,
 }
 
 /// A place in both.
@@ -22,12 +23,13 @@ struct FilePlace {
 impl EncodedFile {
     pub fn new(bytes: Vec<u8>) -> Self {
         let (encoding, mark_length) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
-        let (text, _) = encoding.decode_without_bom_handling(&bytes[mark_length..]);
+        let (text, is_malformed) = encoding.decode_without_bom_handling(&bytes[mark_length..]);
         Self {
             text: text.into_owned(),
             bytes,
             encoding,
             mark_length,
+            is_malformed,
         }
     }
 
@@ -37,6 +39,11 @@ impl EncodedFile {
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// A file that cannot all be decoded may be in another encoding, which only ASCII is safe in.
+    pub fn can_take(&self, patches: &[TextPatch]) -> bool {
+        !self.is_malformed || patches.iter().all(|patch| patch.text.is_ascii())
     }
 
     /// The patches do not overlap. Those at one place go in in their order.

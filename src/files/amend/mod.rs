@@ -47,6 +47,11 @@ pub fn amend(file: &TaskFile, seen: &Case, amendment: &Amendment) -> Result<Revi
         require_free(id.trim(), layout.cases(), target).map_err(in_file)?;
     }
     let patches = layout.patches(target, amendment).map_err(in_file)?;
+    if !old.can_take(&patches) {
+        return Err(in_file(phrase!(
+            "nothing was written, as the file is not all UTF-8; save it as UTF-8"
+        )));
+    }
 
     let new = old.patched(patches);
     let read_back = CaseLayout::read(new.text(), path, &options)?;

@@ -407,3 +407,18 @@ fn a_file_that_is_not_ours_to_write_is_refused_with_the_next_step() {
     let refusal = folder.refusal(&folder.cases()[0], &label());
     assert!(refusal.contains("read-only"), "{refusal}");
 }
+
+#[test]
+fn a_file_in_another_encoding_is_not_given_a_second() {
+    let table = encoding_rs::SHIFT_JIS
+        .encode("id,input\na,x\nb,東京\n")
+        .0
+        .to_vec();
+    let folder = Folder::with("c.csv", table.clone());
+    let error = folder
+        .amend(0, &Amendment::Label("東京".into()))
+        .err()
+        .unwrap();
+    assert!(error.to_string().contains("save it as UTF-8"), "{error}");
+    assert_eq!(folder.bytes(), table);
+}

@@ -49,9 +49,10 @@ pub fn awaits_paste(app: &App) -> bool {
     app.runs.awaits_paste()
 }
 
-/// While a reply is being pasted, the first Esc only leaves the editor.
+/// While a reply is being pasted or a batch runs, the first Esc only leaves the editor.
 pub fn can_cancel(app: &App) -> bool {
-    app.is_busy() && !(awaits_paste(app) && is_editing(app))
+    let takes_long = awaits_paste(app) || app.cases.is_running();
+    app.is_busy() && !(takes_long && is_editing(app))
 }
 
 pub fn can_run_all(app: &App) -> bool {

@@ -26,7 +26,7 @@ pub use feed::{Feed, RUNS_KEPT};
 pub use focus::Focus;
 pub use grading::Grading;
 pub use improving::Improving;
-pub use labelling::{Deed, Labelling};
+pub use labelling::{Deed, Labelling, ReadBack};
 pub use mouse::{Mouse, Target};
 pub use overlay::{Overlay, PageKind};
 pub use previews::{ImagePreview, MOST_PREVIEWS, Previews, Thumbnail};

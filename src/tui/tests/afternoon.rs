@@ -354,3 +354,34 @@ async fn a_batch_is_deleted_with_its_runs() {
     history.delete(&[3]).unwrap();
     assert_eq!(history.batches(&home).unwrap(), []);
 }
+
+#[tokio::test]
+async fn a_mend_changes_one_field_of_the_label_whatever_is_on_screen() {
+    let mut rig = labelled(model()).await;
+    rig.run_batch("<F4><F5>").await;
+    rig.press("<Esc>Wx<Esc>=n:<Enter>4<Enter><Enter>", "Labelled small")
+        .await;
+    let label = json!({"title": "お茶", "size": "M", "n": 4});
+    assert_eq!(rig.bench.app.workspace.cases()[1].expect, Some(label));
+}
+
+#[tokio::test]
+async fn keys_in_a_burst_each_act_on_what_the_one_before_left() {
+    let before = "{\"input\": \"a\"}\n{\"input\": \"b\"}\n{\"input\": \"c\"}\nno case\n";
+    let mut rig = with_cases(model(), "a.jsonl", before).await;
+    rig.run_batch("<F4><F5>").await;
+    rig.press("AAuuDD", "1 of 1 run").await;
+    rig.shows(&["Deleted"]);
+    assert_eq!(rig.read("order/a.jsonl"), "{\"input\": \"c\"}\nno case\n");
+    rig.press("uu", "3 of 3 run").await;
+    assert_eq!(rig.read("order/a.jsonl"), before);
+}
+
+#[tokio::test]
+async fn a_batch_goes_on_while_the_prompt_is_edited_and_a_mistake_is_marked() {
+    let mut rig = labelled(Server::new(|_, _| Response::stalled("{"))).await;
+    rig.press("<F4><F5><F4><Enter>{{ <Esc><F4>", "has a mistake")
+        .await;
+    assert!(rig.bench.app.cases.is_running());
+    rig.press("<Esc>", "The batch is stopped").await;
+}

@@ -160,7 +160,9 @@ impl Rig {
 
     async fn send(&mut self, event: Event) {
         self.bench.host.events.push_back(event);
-        self.turn().await;
+        while !self.bench.host.events.is_empty() {
+            self.turn().await;
+        }
     }
 
     /// A terminal blanks the cell that a wide glyph covers, and the test backend does not.

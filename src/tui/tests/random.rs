@@ -61,6 +61,7 @@ async fn ten_thousand_random_events_never_panic() {
             }
         }
         app.is_quitting = false;
+        app.labelling.stop_waiting();
         app.workspace.override_model("openai:m".into());
         if step % 250 == 0 {
             // Random edits soon break the task, and then nothing runs.

@@ -15,11 +15,13 @@ async fn with_a_label() -> Rig {
 async fn a_label_is_replaced_only_after_a_yes() {
     let mut rig = with_a_label().await;
     rig.press("<F5>", "valid, wrong").await;
-    rig.press("+", "has another expect").await;
+    rig.press("+", "has another label").await;
     rig.press("<Enter>", "").await;
     assert_eq!(rig.read("order/cases.jsonl"), LABELLED);
-    rig.press("+y", "Wrote cases.jsonl").await;
-    assert!(rig.read("order/cases.jsonl").contains(r#""size":"M""#));
+    rig.press("+y", "Labelled tea").await;
+    assert!(rig.read("order/cases.jsonl").contains("\"M\""));
+    rig.press("u", "Undone").await;
+    assert_eq!(rig.read("order/cases.jsonl"), LABELLED);
 }
 
 #[tokio::test]
@@ -97,6 +99,10 @@ async fn nothing_is_offered_that_a_table_cannot_take() {
     let task = TASK.replace("cases.jsonl", "cases.csv");
     rig.rewrite("order/task.toml", &task).await;
     rig.press("<F5>", "valid, wrong").await;
-    rig.press("+", "only to a .jsonl").await;
+    rig.press(
+        "<C-p>go to input<Enter><Enter>more<Esc>+",
+        "only to a .jsonl",
+    )
+    .await;
     assert!(!rig.screen().contains("Replace it?"));
 }

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::files::record::SavedRuns;
 use crate::files::task_file::TaskFile;
 use crate::repair::{Job, Run};
+use crate::score::tally::VariantName;
 use crate::task::{Case, ExamplePool, TaskSpec};
 use crate::tui::app::{App, Stale};
 use crate::tui::parts::{CaseBatch, Opened};
@@ -33,12 +34,8 @@ fn try_to_open(app: &mut App, runs: Vec<Run>) -> Result<()> {
     };
     task::open(app, opened);
     let is_alone = variants.len() == 1;
-    for (number, (task, runs)) in (1..).zip(variants) {
-        let name = if is_alone {
-            task.name.clone()
-        } else {
-            format!("{} {number}", task.name)
-        };
+    let names = names_of(&variants);
+    for (name, (task, runs)) in names.into_iter().zip(variants) {
         let job = Job::new(TaskSpec::clone(&task))?;
         let note = batches::new_note(app, &job, Some(name));
         app.cases.push(CaseBatch::new(note, Some(runs)));
@@ -49,6 +46,32 @@ fn try_to_open(app: &mut App, runs: Vec<Run>) -> Result<()> {
     app.focus.show_cases();
     app.touch(Stale::Content);
     Ok(())
+}
+
+/// By what sets each apart, or else by the task's name and a number.
+fn names_of(variants: &[(Arc<TaskSpec>, Vec<Run>)]) -> Vec<String> {
+    let all: Vec<VariantName> = variants
+        .iter()
+        .map(|(task, _)| VariantName::of(task))
+        .collect();
+    let mut names = Vec::new();
+    for (index, own) in all.iter().enumerate() {
+        let mut parts = Vec::new();
+        for (place, part) in own.parts().into_iter().enumerate() {
+            if all.iter().any(|other| other.parts()[place] != part) {
+                parts.push(part.to_owned());
+            }
+        }
+        if parts.is_empty() {
+            parts.push(own.task.clone());
+        }
+        let earlier_twins = all[..index].iter().filter(|other| *other == own).count();
+        if earlier_twins > 0 {
+            parts.push(format!("({})", earlier_twins + 1));
+        }
+        names.push(parts.join(" "));
+    }
+    names
 }
 
 fn cases_of(runs: &[Run]) -> Vec<Case> {

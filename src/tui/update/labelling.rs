@@ -10,8 +10,7 @@ use crate::tui::action::{Action, CaseFilter, LabelAction, LabelDraft, Question};
 use crate::tui::app::App;
 use crate::tui::content::diff;
 use crate::tui::effect::{CaseEdit, DiskJob};
-use crate::tui::parts::{Choice, Deed, Dialog};
-use crate::tui::tabs::Tab;
+use crate::tui::parts::{Choice, Deed, Dialog, ReadBack};
 use crate::wording::{interface, shown, tr};
 use serde_json::Value;
 use std::sync::Arc;
@@ -94,11 +93,7 @@ fn mend(app: &mut App) {
     let Some(case) = case_at_hand(app) else {
         return;
     };
-    let is_scratch = !app.focus.shows_cases() && app.focus.is_in_front(Tab::Scratch);
-    let start = match &case.expect {
-        Some(label) if !is_scratch => Some(label),
-        _ => value_at_hand(app),
-    };
+    let start = case.expect.as_ref().or(value_at_hand(app));
     let value = start.cloned().unwrap_or(Value::Object(Default::default()));
     mending::ask_field(app, Arc::new(LabelDraft { case, value }), MendStage::Begun);
 }
@@ -123,13 +118,8 @@ fn save(app: &mut App, draft: LabelDraft) {
         app.complain(tr!("Not saved as a label: {objection}", objection));
         return mending::ask_field(app, Arc::new(draft), MendStage::Begun);
     }
-    let was_unlabelled = draft.case.expect.is_none();
     let deed = tr!("Labelled {id}", id = draft.case.id);
     amend(app, draft.case, Amendment::Label(draft.value), deed);
-    // A sample takes no label, and the user is about to be told so.
-    if was_unlabelled && !app.workspace.file().is_built_in {
-        go_on(app);
-    }
 }
 
 /// Leaves this case for the most doubtful one that has no label.
@@ -181,7 +171,9 @@ fn amend(app: &mut App, case: Case, amendment: Amendment, words: String) {
     let deed = Deed {
         words,
         case: app.case_at_hand(),
+        is_first_label: case.expect.is_none() && matches!(amendment, Amendment::Label(_)),
     };
+    app.labelling.await_write();
     app.outbox.push_disk(DiskJob::Amend(Box::new(CaseEdit {
         file: app.workspace.file().clone(),
         case,
@@ -191,9 +183,25 @@ fn amend(app: &mut App, case: Case, amendment: Amendment, words: String) {
 }
 
 pub fn report(app: &mut App, revision: Revision, deed: Deed) {
-    app.say(tr!("{deed}. u undoes it.", deed = deed.words));
+    app.labelling.await_reading(ReadBack {
+        notice: tr!("{deed}. u undoes it.", deed = deed.words),
+        goes_on: deed.is_first_label,
+    });
     app.labelling.note(revision, deed);
     task::reload(app);
+}
+
+/// The cases have been read again. If that was after a change of ours, the change is now done.
+pub fn conclude(app: &mut App) {
+    let Some(read_back) = app.labelling.take_read_back() else {
+        return;
+    };
+    app.say(read_back.notice);
+    if read_back.goes_on {
+        refresh(app);
+        app.update_board();
+        go_on(app);
+    }
 }
 
 fn undo(app: &mut App) {
@@ -206,11 +214,15 @@ fn undo(app: &mut App) {
     {
         cases::go_to(app, case);
     }
+    app.labelling.await_write();
     app.outbox.push_disk(DiskJob::Unamend(revision, deed.words));
 }
 
 pub fn report_undo(app: &mut App, deed: &str) {
-    app.say(tr!("Undone: {deed}.", deed));
+    app.labelling.await_reading(ReadBack {
+        notice: tr!("Undone: {deed}.", deed),
+        goes_on: false,
+    });
     app.labelling.start_round();
     task::reload(app);
 }

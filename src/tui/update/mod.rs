@@ -70,9 +70,11 @@ pub fn update(app: &mut App, message: AppMessage) -> bool {
             choosing::offer_models(app, &provider, models);
         }
         AppMessage::Disk(Ok(done)) => take_from_disk(app, *done),
-        AppMessage::Disk(Err(error)) | AppMessage::TaskExported(_, Err(error)) => {
-            app.complain(error)
+        AppMessage::Disk(Err(error)) => {
+            app.labelling.stop_waiting();
+            app.complain(error);
         }
+        AppMessage::TaskExported(_, Err(error)) => app.complain(error),
         AppMessage::WholeRecordRead(run) => start::replace_glimpse(app, *run),
         AppMessage::EditorClosed(tab, text) => editing::take_from_editor(app, tab, text),
         AppMessage::SlideIsDue(ticket) => gallery::next_slide(app, ticket),
@@ -156,7 +158,10 @@ fn take_from_disk(app: &mut App, done: DiskDone) {
             running::cancel(app);
             task::open(app, opened);
         }
-        DiskDone::Reloaded(opened, input) => task::absorb(app, opened, input),
+        DiskDone::Reloaded(opened, input) => {
+            task::absorb(app, opened, input);
+            labelling::conclude(app);
+        }
         DiskDone::ReferencesRead(file) => {
             app.workspace.absorb_references(file);
             app.touch(Stale::Task);

@@ -268,6 +268,11 @@ fn branch(app: &mut App) {
 
 pub fn cancel(app: &mut App) {
     app.outbox.push(Effect::Cancel);
+    if app.cases.is_running() {
+        app.say(tr!(
+            "The batch is stopped. F5 on the cases screen goes on with it."
+        ));
+    }
     app.cases.stop();
     super::batches::read_those_on_screen(app);
     if app.improving.is_running() {

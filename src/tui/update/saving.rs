@@ -1,11 +1,13 @@
 //! Saving the task and its cases, and asking before edits are lost. `files::save` does the writing.
 
 use super::browsing::{self};
-use super::{keeping, task};
+use super::{keeping, labelling, task};
 use crate::files::save::{Addition, Destination, EditedTask, InputFate, SavePlan, Saved};
 use crate::json;
 use crate::task::case::{edge_cases, unused_id};
-use crate::tui::action::{Action, AfterSave, Departure, Question, SaveRequest, Saving};
+use crate::tui::action::{
+    Action, AfterSave, Departure, LabelAction, Question, SaveRequest, Saving,
+};
 use crate::tui::app::{App, Stale};
 use crate::tui::content::diff;
 use crate::tui::effect::DiskJob;
@@ -49,6 +51,10 @@ fn ask_folder_for_copy(app: &mut App) {
 }
 
 fn save_input_as_case(app: &mut App) {
+    // It is a case already, so only its label can be news.
+    if app.case_at_hand().is_some() && !app.workspace.file().is_built_in {
+        return labelling::perform(app, LabelAction::Accept);
+    }
     let Some(edited) = edited_task(app) else {
         return;
     };
@@ -239,6 +245,9 @@ pub fn finish(app: &mut App, saved: Saved, opened: Opened, texts: TabTexts, then
     notice += &list_files(&saved.written, opened.file.folder());
     if saved.input.is_some() && !saved.case.attachments.is_empty() {
         notice += &tr!(" An input's own file holds no attachments; + saves them in a case.");
+    }
+    if app.workspace.job().is_none() {
+        notice += &tr!(" The task has a mistake, which F5 shows.");
     }
     app.workspace.note_saved(path, saved.case, texts);
     task::absorb(app, opened, saved.input);

@@ -44,7 +44,7 @@ pub fn absorb(app: &mut App, mut opened: Opened, input: Option<String>) {
     if opened.file.path != app.workspace.file().path {
         return;
     }
-    let warning = opened.warning.take();
+    let warning = app.workspace.news_in(opened.warning.take());
     let Absorbed { reloaded, kept } = app.workspace.absorb(opened, input, &mut app.buffers);
     if let Some(warning) = warning {
         app.complain(warning);

@@ -2,6 +2,7 @@
 
 use super::{resting_border, span, titled};
 use crate::score::{self, Effort};
+use crate::tui::app::App;
 use crate::tui::content::{batch_words, case_rows};
 use crate::tui::parts::CaseBoard;
 use crate::tui::theme;
@@ -20,10 +21,15 @@ const BARS_WIDTH: u16 = 44;
 const PATHS_SHOWN: usize = 5;
 
 /// Returns the rest of `area`.
-pub fn draw(frame: &mut Frame<'_>, board: &CaseBoard, area: Rect) -> Rect {
+pub fn draw(frame: &mut Frame<'_>, app: &App, area: Rect) -> Rect {
+    let board = &app.cases;
     let has_results = board.totals().cases > 0;
     let has_charts = area.height >= TALL && has_results;
     let mut lines = vec![heading(board)];
+    if app.workspace.job().is_none() {
+        let warning = tr!("✗ The task as edited has a mistake, which F5 shows.");
+        lines.push(line(&warning, theme::BAD));
+    }
     if has_results {
         lines.extend(facts(board));
     }

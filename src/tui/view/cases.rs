@@ -20,7 +20,7 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App, area: Rect) {
     if app.focus.is_zoomed() {
         return draw_preview(frame, app, area);
     }
-    let rest = batch_summary::draw(frame, &app.cases, area);
+    let rest = batch_summary::draw(frame, app, area);
     let [list, preview] = if rest.width >= WIDE {
         Layout::horizontal([Constraint::Fill(1); 2]).areas(rest)
     } else if rest.height < ROOM_FOR_BOTH {

@@ -124,7 +124,7 @@ impl<B: Backend, H: Host> Workbench<B, H> {
     async fn next_message(&mut self) -> AppMessage {
         tokio::select! {
             biased;
-            event = self.host.input() => {
+            event = self.host.input(), if !self.app.labelling.is_writing() => {
                 self.files.nudge();
                 event.map_or(AppMessage::InputEnded, AppMessage::Input)
             }
@@ -136,6 +136,7 @@ impl<B: Backend, H: Host> Workbench<B, H> {
     fn waiting_message(&mut self) -> Option<AppMessage> {
         match self.inbox.try_recv() {
             Ok(message) => Some(message),
+            Err(_) if self.app.labelling.is_writing() => None,
             Err(_) => self.host.waiting_input().map(AppMessage::Input),
         }
     }

@@ -47,6 +47,8 @@ pub struct Workspace {
     /// The same without them, to notice an edit.
     own_settings: Option<Settings>,
     referred_files: Vec<String>,
+    /// About the cases, when they were last read again.
+    last_warning: Option<String>,
     example_needs: ExampleNeeds,
 }
 
@@ -98,6 +100,7 @@ impl Workspace {
             settings: Settings::default(),
             own_settings: None,
             referred_files: Vec::new(),
+            last_warning: None,
             example_needs: ExampleNeeds::default(),
         }
     }
@@ -307,6 +310,12 @@ impl Workspace {
         }
         paths.extend(self.input_file.clone());
         paths
+    }
+
+    /// A warning that still stands would hide what each later change has to say.
+    pub fn news_in(&mut self, warning: Option<String>) -> Option<String> {
+        let before = std::mem::replace(&mut self.last_warning, warning.clone());
+        warning.filter(|warning| before.as_ref() != Some(warning))
     }
 
     /// Takes in the same task as it now is on disk. `input` is the text of the input's own file.

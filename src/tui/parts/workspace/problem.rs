@@ -3,6 +3,7 @@
 use crate::error::{Error, Part};
 use crate::files::{task_text, turns_text};
 use crate::issue::Span;
+use crate::json::cleanup;
 use crate::text::line_column;
 use crate::tui::parts::Buffers;
 use crate::tui::tabs::Tab;
@@ -41,7 +42,7 @@ impl Problem {
             Some(Part::Prompt) => Self::in_tab(Tab::Prompt, error),
             Some(Part::System) => Self::in_tab(Tab::System, error),
             Some(Part::Input) => Self::in_tab(Tab::Input, error.at(None)),
-            Some(Part::Schema) => Self::in_tab(Tab::Schema, error),
+            Some(Part::Schema) => Self::in_schema(error, buffers[Tab::Schema].text()),
             Some(rule @ Part::Rule(_)) => {
                 let span = task_text::span_of(buffers[Tab::Rules].text(), rule, None);
                 Self::in_tab(Tab::Rules, error.at(span))
@@ -52,6 +53,14 @@ impl Problem {
             }
             Some(Part::Settings) | None => Self::in_tab(Tab::Settings, error.at(None)),
         }
+    }
+
+    fn in_schema(error: Error, schema: &str) -> Self {
+        let mut problem = Self::in_tab(Tab::Schema, error);
+        if cleanup::strict(schema).is_err() && cleanup::clean(schema, &|_| true).is_ok() {
+            problem.message += &tr!(", or use \"Mend and format this JSON\" in Ctrl+P");
+        }
+        problem
     }
 
     pub(super) fn lint(kind: ProblemKind, finding: Error, buffers: &Buffers) -> Self {
