@@ -1,6 +1,6 @@
 //! Fuzzes the cleanup scanner. Its modules are compiled in directly, since the library does not export them.
 #![no_main]
-#![allow(dead_code, unused_imports)]
+#![allow(dead_code, unused_imports, unused_macros)]
 
 #[path = "../../src/issue.rs"]
 mod issue;
@@ -12,6 +12,8 @@ mod limits;
 mod named;
 #[path = "../../src/text/mod.rs"]
 mod text;
+#[path = "../../src/wording/mod.rs"]
+mod wording;
 
 use issue::FaultKind;
 use serde_json::Value;

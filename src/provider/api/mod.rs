@@ -34,7 +34,7 @@ use super::complaint::Complaint;
 use super::failure::Cause;
 use super::strict::StrictRules;
 use crate::repair::Reply;
-use crate::wording::{Phrase, marked, phrase};
+use crate::wording::{Phrase, phrase};
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 use std::time::Duration;
@@ -56,7 +56,7 @@ pub const EXAMPLE_MODEL: &str = "ollama:qwen3";
 
 /// What to suggest for a model that the built-in one cannot run.
 #[cfg(feature = "local")]
-pub const MODEL_RUNNERS: &str = marked!("Ollama or llama.cpp");
+pub const MODEL_RUNNERS: &str = crate::wording::marked!("Ollama or llama.cpp");
 
 /// A 404 often means that the server speaks another API, so this covers them all.
 pub fn not_found_advice() -> Phrase {
