@@ -175,3 +175,19 @@ fn a_small_difference_is_called_noise_and_a_large_one_is_not() {
         [true, false]
     );
 }
+
+#[test]
+fn a_null_in_a_label_counts_under_right_no_more_than_a_field_left_out() {
+    let row_of_may = |label: Value| {
+        let pairs = [
+            (label, json!({"must": "a"})),
+            (json!({"must": "a", "may": "b"}), json!({"must": "a"})),
+        ];
+        let ran = eval("", &pairs, "");
+        let mut rows = ran.out.lines().map(str::split_whitespace);
+        let row = rows.find(|row| row.clone().next() == Some("may"));
+        row.unwrap().collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(row_of_may(json!({"must": "a"})), "may 0 0 0 1");
+    assert_eq!(row_of_may(json!({"must": "a", "may": null})), "may 0 0 0 1");
+}

@@ -157,10 +157,7 @@ impl<'r> ResultTable<'r> {
             self.row(path_label(path), |tally| match tally.fields.get(path) {
                 Some(field) => format!(
                     "{:>5} {:>5} {:>8} {:>6}",
-                    field.correct(),
-                    field.wrong,
-                    field.invented,
-                    field.missed
+                    field.right, field.wrong, field.invented, field.missed
                 ),
                 None => NO_FIGURE.into(),
             });

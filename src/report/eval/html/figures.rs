@@ -263,7 +263,7 @@ fn fields(sides: &[PageSide<'_>]) -> Value {
     for (path, _) in score::top(&faults, FIELDS_SHOWN) {
         let scores = each(sides, |tally| match tally.fields.get(path) {
             Some(field) => json!({
-                "right": field.correct(),
+                "right": field.right,
                 "faults": [field.wrong, field.invented, field.missed],
                 "f1": format!("{:.2}", field.f1()),
                 "length": length(field.f1()),
