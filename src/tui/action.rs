@@ -173,8 +173,9 @@ pub enum CaseFilter {
     NotRun,
     Fixed,
     Broken,
-    /// With a folded path, like the next.
+    /// With a folded path, like the next two.
     WrongAt(String),
+    NewlyWrongAt(String),
     ErrorAt(String),
     /// Those that were listed when a batch began, since their results are about to change.
     Picked(HashSet<CaseContent>),
@@ -204,6 +205,7 @@ pub enum LabelAction {
     Accept,
     Skip,
     Mend,
+    AskField(Arc<LabelDraft>),
     AskValue(Arc<LabelDraft>, Path),
     /// With the field's row in the list.
     RemoveField(Arc<LabelDraft>, Path, usize),

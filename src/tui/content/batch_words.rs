@@ -43,6 +43,9 @@ pub fn filter_name(filter: &CaseFilter) -> String {
         CaseFilter::Fixed => tr!("Fixed"),
         CaseFilter::Broken => tr!("Broken"),
         CaseFilter::WrongAt(path) => tr!("Wrong at {path}", path = score::readable(path)),
+        CaseFilter::NewlyWrongAt(path) => {
+            tr!("Newly wrong at {path}", path = score::readable(path))
+        }
         CaseFilter::ErrorAt(path) => tr!("With an error at {path}", path = score::readable(path)),
         CaseFilter::Picked(_) => tr!("Picked to run"),
     }

@@ -12,6 +12,7 @@ use serde_json::Value;
 const INPUT_CHARS: usize = 220;
 const VALUE_CHARS: usize = 2000;
 const LINES_OF_A_KIND: usize = 50;
+const NULLS_SPELLED_OUT: usize = 2;
 
 pub fn describe(board: &CaseBoard) -> String {
     let Some(index) = board.selected_case() else {
@@ -112,7 +113,25 @@ fn faults(board: &CaseBoard, run: &Run, label: Option<&Value>) -> Vec<String> {
     lines
 }
 
+/// Many nulls would push the wrong fields out of view, so they are only counted.
 fn value_line(value: &Value) -> String {
+    let Value::Object(members) = value else {
+        return clipped(value);
+    };
+    let nulls = members.values().filter(|member| member.is_null()).count();
+    if nulls <= NULLS_SPELLED_OUT {
+        return clipped(value);
+    }
+    let mut filled = members.clone();
+    filled.retain(|_, member| !member.is_null());
+    tr!(
+        "{rest} and {nulls} null fields",
+        rest = clipped(&filled.into()),
+        nulls
+    )
+}
+
+fn clipped(value: &Value) -> String {
     clip(&json::one_line(value), VALUE_CHARS).into_owned()
 }
 
@@ -123,4 +142,17 @@ pub fn on_one_line(text: &str, most_chars: usize) -> String {
         return tr!("(empty)");
     }
     words.join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn many_nulls_are_counted_and_a_few_are_shown() {
+        let many = json!({"a": null, "b": 1, "c": null, "d": null});
+        assert_eq!(value_line(&many), r#"{"b": 1} and 3 null fields"#);
+        assert_eq!(value_line(&json!({"a": null})), r#"{"a": null}"#);
+    }
 }

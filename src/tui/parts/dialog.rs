@@ -95,6 +95,8 @@ pub struct Dialog {
     caption: String,
     /// What the query answers when no choice matches it.
     question: Option<Question>,
+    /// What Esc does, where closing would lose work.
+    way_back: Option<Action>,
     lines: QueryLines,
 }
 
@@ -122,6 +124,7 @@ impl Dialog {
             preview: Buffer::default(),
             caption: String::new(),
             question: None,
+            way_back: None,
             lines: QueryLines::One,
         };
         dialog.preview.syntax = Syntax::Marked;
@@ -170,6 +173,11 @@ impl Dialog {
 
     pub fn or_typed(mut self, question: Question) -> Self {
         self.question = Some(question);
+        self
+    }
+
+    pub fn going_back_by(mut self, action: Action) -> Self {
+        self.way_back = Some(action);
         self
     }
 
@@ -256,7 +264,7 @@ impl Dialog {
             return DialogOutcome::Chosen(removal.clone());
         }
         match event.code {
-            KeyCode::Esc => return DialogOutcome::Dismissed,
+            KeyCode::Esc => return self.leave(),
             KeyCode::Enter => return self.choose(self.selected),
             // With no list to move in, the arrows move in the text.
             _ if self.takes_many_lines() => return self.type_key(event),
@@ -267,6 +275,13 @@ impl Dialog {
             _ => return self.type_key(event),
         }
         DialogOutcome::StillOpen
+    }
+
+    fn leave(&mut self) -> DialogOutcome {
+        match self.way_back.take() {
+            Some(action) => DialogOutcome::Chosen(action),
+            None => DialogOutcome::Dismissed,
+        }
     }
 
     /// Picks a row of those that match. With no such row, what was typed is the answer.

@@ -385,3 +385,45 @@ async fn a_batch_goes_on_while_the_prompt_is_edited_and_a_mistake_is_marked() {
     assert!(rig.bench.app.cases.is_running());
     rig.press("<Esc>", "The batch is stopped").await;
 }
+
+#[tokio::test]
+async fn leaving_a_value_keeps_the_fields_that_were_mended() {
+    let mut rig = with_cases(Server::replying(&[GOOD]), "a.jsonl", &case("a", "茶", None)).await;
+    rig.run_batch("<F4><F5>").await;
+    rig.press("=<Enter>玉露<Enter>size<Enter>S<Esc>", "title: \"玉露\"")
+        .await;
+    rig.press("save<Enter>", "Every case has a label").await;
+    let label = json!({"title": "玉露", "size": "M", "n": 3});
+    assert_eq!(rig.bench.app.workspace.cases()[0].expect, Some(label));
+}
+
+#[tokio::test]
+async fn labelling_comes_back_to_a_skipped_case() {
+    let cases = case("a", "お茶 a", None) + &case("b", "お茶 b", None);
+    let mut rig = with_cases(model(), "a.jsonl", &cases).await;
+    rig.run_batch("<F4><F5>").await;
+    rig.press("SA", "Only cases that you skipped").await;
+    rig.shows(&["▶✓ a"]);
+}
+
+#[tokio::test]
+async fn the_panes_point_to_a_stored_batch() {
+    let mut rig = labelled(model()).await;
+    rig.shows(&["No run yet"]);
+    rig.run_batch("<F4><F5>").await;
+    rig.come_back().await;
+    rig.press("", "F4 shows batch 1").await;
+}
+
+#[tokio::test]
+async fn a_field_that_got_worse_is_named_though_its_case_was_wrong_already() {
+    let label = r#"{"title": "お茶", "size": "S", "n": 3}"#;
+    let cases = case("large", "large", Some(label)) + &case("plain", "plain", Some(label));
+    let mut rig = with_cases(model(), "a.jsonl", &cases).await;
+    rig.run_batch("<F4><F5>").await;
+    rig.run_batch("<Esc><C-p>go to prompt<Enter><Enter>Better <F4><F5>")
+        .await;
+    rig.shows(&["none broken", "Newly wrong: title 1\n"]);
+    rig.press("pnewly<Enter>", "Newly wrong at title").await;
+    assert_eq!(rig.bench.app.cases.rows(), [0]);
+}

@@ -147,6 +147,11 @@ fn ask_filter(app: &mut App) {
             choices.push(choice(filter, count));
         }
     }
+    if let Some(duel) = board.duel() {
+        for (path, count) in &duel.newly_wrong {
+            choices.push(choice(CaseFilter::NewlyWrongAt(path.clone()), *count));
+        }
+    }
     let hotspots = board.hotspots();
     for (path, field) in &hotspots.wrong_fields {
         choices.push(choice(CaseFilter::WrongAt(path.clone()), field.faults()));

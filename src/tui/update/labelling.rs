@@ -22,6 +22,7 @@ pub fn perform(app: &mut App, action: LabelAction) {
         LabelAction::Accept => accept(app),
         LabelAction::Skip => go_on(app),
         LabelAction::Mend => mend(app),
+        LabelAction::AskField(draft) => mending::ask_field(app, draft, MendStage::Begun),
         LabelAction::AskValue(draft, path) => mending::ask_value(app, draft, path),
         LabelAction::RemoveField(draft, path, row) => mending::remove(app, &draft, &path, row),
         LabelAction::Save(draft) => save(app, Arc::unwrap_or_clone(draft)),
@@ -133,14 +134,16 @@ fn go_on(app: &mut App) {
         content.is_some_and(|content| !app.labelling.has_passed(content))
     };
     let unlabelled = board.passing(&CaseFilter::Unlabelled);
-    match unlabelled.into_iter().find(is_ahead) {
-        Some(next) => cases::go_to(app, next),
-        None => {
-            app.labelling.start_round();
-            app.say(tr!(
-                "That was the last case to label. S goes through any that you skipped."
-            ));
+    if let Some(next) = unlabelled.iter().copied().find(is_ahead) {
+        return cases::go_to(app, next);
+    }
+    app.labelling.start_round();
+    match unlabelled.first() {
+        Some(skipped) => {
+            cases::go_to(app, *skipped);
+            app.say(tr!("Only cases that you skipped are left to label."));
         }
+        None => app.say(tr!("Every case has a label.")),
     }
 }
 

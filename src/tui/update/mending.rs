@@ -120,9 +120,10 @@ pub fn ask_value(app: &mut App, draft: Arc<LabelDraft>, path: Path) {
         removal = REMOVAL
     );
     let input = clip(&draft.case.input, INPUT_CHARS).into_owned();
+    let back = Action::Label(LabelAction::AskField(draft.clone()));
     let question = Question::ValueOfField(draft, path);
-    app.overlay
-        .open(Dialog::text(&title, &suggestion, question).above(&input));
+    let dialog = Dialog::text(&title, &suggestion, question);
+    app.overlay.open(dialog.above(&input).going_back_by(back));
 }
 
 /// Whether this text, typed with no quotes, would give the same text.

@@ -19,6 +19,7 @@ const GRID_ROWS: usize = 2;
 const CHARTS_HEIGHT: u16 = 7;
 const BARS_WIDTH: u16 = 44;
 const PATHS_SHOWN: usize = 5;
+const PATHS_IN_A_LINE: usize = 3;
 
 /// Returns the rest of `area`.
 pub fn draw(frame: &mut Frame<'_>, app: &App, area: Rect) -> Rect {
@@ -109,22 +110,25 @@ fn facts(board: &CaseBoard) -> Vec<Line<'static>> {
         lines.push(line(&shown(duel.test), style));
         lines.push(line(&batch_words::movement(duel), theme::PLAIN));
     }
+    if !duel.newly_wrong.is_empty() {
+        let fields = first_paths(duel.newly_wrong.iter().map(|(path, count)| (path, *count)));
+        lines.push(line(&tr!("Newly wrong: {fields}", fields), theme::BAD));
+    }
     lines
 }
 
+/// `city 5, state 2`.
+fn first_paths<'p>(counts: impl Iterator<Item = (&'p String, usize)>) -> String {
+    let entry = |(path, count): (&String, usize)| format!("{} {count}", score::readable(path));
+    let entries: Vec<String> = counts.take(PATHS_IN_A_LINE).map(entry).collect();
+    entries.join(", ")
+}
+
 fn hotspots_in_a_line(board: &CaseBoard) -> Option<Line<'static>> {
-    let listed = |counts: &mut dyn Iterator<Item = (&String, usize)>| {
-        let entry = |(path, count): (&String, usize)| format!("{} {count}", score::readable(path));
-        counts.take(3).map(entry).collect::<Vec<_>>().join(", ")
-    };
     let spots = board.hotspots();
-    let fields = listed(
-        &mut spots
-            .wrong_fields
-            .iter()
-            .map(|(path, field)| (path, field.faults())),
-    );
-    let errors = listed(&mut spots.error_paths.iter().map(|(path, count)| (path, *count)));
+    let wrong_fields = spots.wrong_fields.iter();
+    let fields = first_paths(wrong_fields.map(|(path, field)| (path, field.faults())));
+    let errors = first_paths(spots.error_paths.iter().map(|(path, count)| (path, *count)));
     let mut parts = Vec::new();
     if !fields.is_empty() {
         parts.push(tr!("Wrong: {fields}", fields));

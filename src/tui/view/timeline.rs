@@ -55,7 +55,11 @@ pub fn rows(app: &App, screen: Rect) -> Vec<Vec<Chip>> {
         .map(|branch| branch_row(app, branch, columns))
         .collect();
     let Some(selected) = rows.get_mut(runs.branch_index() - first) else {
-        return vec![vec![Chip::plain(&tr!(" No run yet."), theme::DIM)]];
+        let words = match app.cases.shown() {
+            Some(batch) => tr!(" No run is open. F4 shows {name}.", name = batch.note.name),
+            None => tr!(" No run yet."),
+        };
+        return vec![vec![Chip::plain(&words, theme::DIM)]];
     };
 
     // The stages go at the right of their branch, or else below.

@@ -135,9 +135,10 @@ impl CaseBoard {
             (CaseFilter::Damaged, Some(result)) => result.is_damaged,
             (CaseFilter::Fixed, Some(_)) => self.change(case) == Some(CaseChange::Fixed),
             (CaseFilter::Broken, Some(_)) => self.change(case) == Some(CaseChange::Broken),
-            (CaseFilter::WrongAt(path), Some(result)) => {
-                result.wrong_fields.iter().any(|(other, _)| other == path)
-            }
+            (CaseFilter::WrongAt(path), Some(result)) => result.is_wrong_at(path),
+            (CaseFilter::NewlyWrongAt(path), Some(_)) => self
+                .now_and_before(case)
+                .is_some_and(|(now, was)| now.newly_wrong(was).contains(path.as_str())),
             (CaseFilter::ErrorAt(path), Some(result)) => result.error_paths.contains(path),
         }
     }

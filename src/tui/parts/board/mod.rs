@@ -173,8 +173,12 @@ impl CaseBoard {
     }
 
     pub fn change(&self, case: usize) -> Option<CaseChange> {
-        let (now, was) = totals::shared(self.shown()?, self.baseline()?, case)?;
+        let (now, was) = self.now_and_before(case)?;
         now.change_from(was)
+    }
+
+    fn now_and_before(&self, case: usize) -> Option<(&CaseResult, &CaseResult)> {
+        totals::shared(self.shown()?, self.baseline()?, case)
     }
 
     pub fn totals(&self) -> &BatchTotals {

@@ -5,6 +5,7 @@ use crate::repair::{Outcome, Run};
 use crate::score::{self, Effort, FieldScore};
 use serde_json::Value;
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 
 pub struct CaseResult {
     /// Its index among the batch's runs.
@@ -104,6 +105,19 @@ impl CaseResult {
             (Ordering::Equal, Ordering::Less) => Some(CaseChange::Harder),
             (Ordering::Equal, Ordering::Equal) => None,
         }
+    }
+
+    pub fn is_wrong_at(&self, path: &str) -> bool {
+        self.wrong_fields.iter().any(|(other, _)| other == path)
+    }
+
+    /// The folded paths that were right before, each once. A case can be wrong both times and still get worse.
+    pub fn newly_wrong(&self, before: &Self) -> BTreeSet<&str> {
+        if before.grade == CaseGrade::Failed {
+            return BTreeSet::new();
+        }
+        let paths = self.wrong_fields.iter().map(|(path, _)| path.as_str());
+        paths.filter(|path| !before.is_wrong_at(path)).collect()
     }
 
     /// Each has its own shape, so none needs colour.

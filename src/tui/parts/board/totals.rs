@@ -90,22 +90,29 @@ pub struct Duel {
     pub now: BatchTotals,
     pub was: BatchTotals,
     pub test: PairedTest,
+    /// How many cases lost each field, with the worst first.
+    pub newly_wrong: Vec<(String, usize)>,
 }
 
 impl Duel {
     pub fn of(shown: &CaseBatch, baseline: &CaseBatch, cases: usize) -> Self {
         let mut test = PairedTest::default();
         let mut pairs = Vec::new();
+        let mut newly_wrong: HashMap<&str, usize> = HashMap::new();
         for case in 0..cases {
             if let Some((now, was)) = shared(shown, baseline, case) {
                 test.add(now.is_success().cmp(&was.is_success()));
                 pairs.push((now, was));
+                for path in now.newly_wrong(was) {
+                    *newly_wrong.entry(path).or_default() += 1;
+                }
             }
         }
         Self {
             now: BatchTotals::of(pairs.iter().map(|(now, _)| *now)),
             was: BatchTotals::of(pairs.iter().map(|(_, was)| *was)),
             test,
+            newly_wrong: with_own_paths(score::top(&newly_wrong, PATHS_LISTED)),
         }
     }
 }
