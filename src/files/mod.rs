@@ -28,6 +28,7 @@ use crate::wording::{Phrase, phrase};
 use crate::{limits, text};
 use encoding_rs::Encoding;
 use std::borrow::Cow;
+use std::fmt::Display;
 use std::io::{Read, Write};
 use std::path::Path;
 
@@ -52,6 +53,10 @@ pub fn cannot_read(path: &Path, error: &std::io::Error) -> Error {
         path = path.display(),
         error
     ))
+}
+
+pub fn in_file(path: &Path, problem: impl Display) -> Error {
+    Error::new(Phrase::of(format_args!("{}: {problem}", path.display())))
 }
 
 pub fn cannot_write(path: &Path, error: &std::io::Error) -> Error {

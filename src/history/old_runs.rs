@@ -35,10 +35,9 @@ pub fn judge(connection: &Connection) -> rusqlite::Result<()> {
 fn is_right(run: &Run, last_task: &mut Option<(Arc<TaskSpec>, Checker)>) -> Option<bool> {
     run.expect.as_ref()?;
     let task = run.task.as_ref()?;
-    let judges_alike = |other: &TaskSpec| other.checks_like(task) && other.score == task.score;
     if !last_task
         .as_ref()
-        .is_some_and(|(last, _)| judges_alike(last))
+        .is_some_and(|(last, _)| last.judges_like(task))
     {
         *last_task = Some((Arc::clone(task), Checker::new(task).ok()?));
     }

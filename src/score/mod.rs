@@ -15,6 +15,7 @@ use crate::named::named_enum;
 use crate::repair::{Outcome, Run};
 use crate::wording::{Phrase, phrase};
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 named_enum!(
     /// What it took to get a valid value.
@@ -66,6 +67,12 @@ pub fn outcome_name(outcome: Outcome) -> &'static str {
         Outcome::ProviderError => "provider_error",
         Outcome::Cancelled => "cancelled",
     }
+}
+
+/// Of its input, vars and files. Runs that share it are of one case, in a comparison and a report.
+pub fn case_hash(run: &Run) -> u64 {
+    let files: Vec<&String> = run.attachments.iter().map(|file| &file.sha256).collect();
+    BuildHasherDefault::<DefaultHasher>::default().hash_one((&run.input, &run.vars, files))
 }
 
 /// Whether the value is the expected one, if one is expected.

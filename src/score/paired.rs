@@ -36,6 +36,14 @@ impl PairedTest {
         (2.0 * tail).min(1.0)
     }
 
+    /// What follows `p`: `= 0.031`, or `< 0.001`.
+    pub fn p_in_words(self) -> String {
+        match self.p_value() {
+            ..0.001 => "< 0.001".into(),
+            chance => format!("= {chance:.3}"),
+        }
+    }
+
     pub fn may_be_noise(self) -> bool {
         self.p_value() >= SIGNIFICANCE
     }
@@ -58,16 +66,12 @@ impl fmt::Display for PairedTest {
         } else {
             phrase!("a loss beyond chance")
         };
-        let chance = match self.p_value() {
-            ..0.001 => "< 0.001".into(),
-            chance => format!("= {chance:.3}"),
-        };
         phrase!(
             "{fixed} fixed, {broken} broken: {reading} (p {chance})",
             fixed,
             broken,
             reading,
-            chance
+            chance = self.p_in_words()
         )
         .fmt(formatter)
     }

@@ -111,6 +111,11 @@ impl TaskSpec {
             && self.validator == other.validator
             && self.language == other.language
     }
+
+    /// Whether the same replies are also right under both.
+    pub(crate) fn judges_like(&self, other: &Self) -> bool {
+        self.checks_like(other) && self.score == other.score
+    }
 }
 
 impl Default for TaskSpec {

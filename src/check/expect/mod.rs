@@ -60,4 +60,11 @@ impl Checker {
     pub fn grade<'v>(&self, expect: &'v Value, value: Option<&'v Value>) -> Vec<GradedField<'v>> {
         walk::grade(self, expect, value)
     }
+
+    /// Only those in which a valid value differs from its label.
+    pub fn wrong_fields<'v>(&self, expect: &'v Value, value: &'v Value) -> Vec<GradedField<'v>> {
+        let mut fields = self.grade(expect, Some(value));
+        fields.retain(GradedField::differs);
+        fields
+    }
 }

@@ -14,7 +14,7 @@ pub use revision::Revision;
 use super::cases::{self, CaseOptions};
 use super::read_bytes;
 use super::task_file::TaskFile;
-use crate::error::{Error, Result, bail};
+use crate::error::{Result, bail};
 use crate::limits;
 use crate::task::Case;
 use crate::wording::{Phrase, phrase};
@@ -37,8 +37,7 @@ pub fn amend(file: &TaskFile, seen: &Case, amendment: &Amendment) -> Result<Revi
         vars_in_use: &|| file.vars_in_use(),
         folder: None,
     };
-    let in_file =
-        |problem: Phrase| Error::new(Phrase::of(format_args!("{}: {problem}", path.display())));
+    let in_file = |problem: Phrase| crate::files::in_file(path, problem);
 
     let old = EncodedFile::new(read_bytes(path, limits::TEXT_BYTES)?);
     let layout = CaseLayout::read(old.text(), path, &options)?;

@@ -35,8 +35,7 @@ pub fn read(path: &Path, options: &CaseOptions<'_>) -> Result<CaseStream> {
             path = path.display()
         );
     };
-    let in_file =
-        |problem: Phrase| Error::new(Phrase::of(format_args!("{}: {problem}", path.display())));
+    let in_file = |problem: Phrase| crate::files::in_file(path, problem);
     let found = find_table(&mut book, options.sheet).map_err(in_file)?;
     let sheet = CaseSheet::read(&mut book, &found.name, found.cells, found.header_row)
         .map_err(|error| in_file(damaged(&found.name, &error)))?;

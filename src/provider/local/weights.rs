@@ -3,13 +3,12 @@
 use super::gguf::{self, GgufFile, NamedTensor};
 use super::matrix::{self, BLOCK_LENGTH, Entries, Matrix};
 use crate::error::{Error, Result, bail};
-use crate::wording::Phrase;
+use crate::files::in_file;
 use half::{bf16, f16};
 use safetensors::tensor::{Dtype, SafeTensors, TensorView};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 use tempfile::NamedTempFile;
@@ -90,10 +89,6 @@ fn write_whole(target: &Path, tensors: &[NamedTensor]) -> io::Result<()> {
     gguf::write(temporary.as_file(), tensors)?;
     temporary.persist(target)?;
     Ok(())
-}
-
-fn in_file(file: &Path, error: impl Display) -> Error {
-    Error::new(Phrase::of(format_args!("{}: {error}", file.display())))
 }
 
 fn entries(tensor: &TensorView<'_>) -> Result<Entries> {

@@ -16,8 +16,6 @@ impl Run {
             return Some(Vec::new());
         }
         let checker = Checker::new(self.task.as_ref()?).ok()?;
-        let mut fields = checker.grade(expect, Some(value));
-        fields.retain(GradedField::differs);
-        Some(fields)
+        Some(checker.wrong_fields(expect, value))
     }
 }

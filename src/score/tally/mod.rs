@@ -14,7 +14,6 @@ use crate::task::TaskSpec;
 use crate::text::clip;
 use crate::wording::Phrase;
 use std::collections::{BTreeMap, HashMap};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 /// Models can invent keys without end.
 const MOST_PATHS: usize = 2000;
@@ -101,12 +100,10 @@ impl VariantName {
 
 impl CaseScore {
     fn of(position: usize, run: &Run) -> Self {
-        let hasher = BuildHasherDefault::<DefaultHasher>::default();
-        let files: Vec<&String> = run.attachments.iter().map(|file| &file.sha256).collect();
         Self {
             position,
             id: run.id.as_str().into(),
-            content: hasher.hash_one((&run.input, &run.vars, files)),
+            content: score::case_hash(run),
             outcome: run.outcome,
             effort: Effort::of(run),
             is_right: None,

@@ -1,6 +1,6 @@
 //! The selected case, beside the list: its input, its answers, and all that is wrong with it.
 
-use super::{diff, wrong};
+use super::{diff, errors, wrong};
 use crate::json;
 use crate::repair::Run;
 use crate::text::clip;
@@ -87,25 +87,17 @@ fn faults(board: &CaseBoard, run: &Run, label: Option<&Value>) -> Vec<String> {
         return lines;
     };
     if let (Some(job), Some(label)) = (board.job(), label) {
-        let fields = wrong::differing(&job.checker, label, value);
+        let fields = job.checker.wrong_fields(label, value);
         for field in fields.iter().take(LINES_OF_A_KIND) {
             let words = wrong::describe(field, &fields);
             lines.push(format!("⚠ {}: {words}", field.path));
         }
     }
     for damage in run.lasting_damage().into_iter().take(LINES_OF_A_KIND) {
-        lines.push(tr!(
-            "⚠ Damage: {place} {message}",
-            place = damage.place,
-            message = damage.message
-        ));
+        lines.push(errors::damage_line(damage));
     }
     for warning in &last.warnings {
-        lines.push(tr!(
-            "⚠ Doubtful: {place} {message}",
-            place = warning.place,
-            message = warning.message
-        ));
+        lines.push(errors::warning_line(warning));
     }
     for doubt in last.doubts.iter().take(LINES_OF_A_KIND) {
         lines.push(format!("? {}", shown(doubt.describe(value))));

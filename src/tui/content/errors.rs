@@ -1,6 +1,7 @@
 //! The Errors tab: one line for each issue, in order, and then anything else worth knowing.
 
 use crate::check::damage::Damage;
+use crate::issue::Issue;
 use crate::repair::{Attempt, CutBy, Finish, Run};
 use crate::report::diagnostics;
 use crate::tui::app::App;
@@ -39,18 +40,10 @@ pub fn describe(app: &App) -> String {
     }
     lines.extend(against_label(app, attempt));
     for warning in &attempt.warnings {
-        lines.push(tr!(
-            "⚠ Doubtful: {place} {message}",
-            place = warning.place,
-            message = warning.message
-        ));
+        lines.push(warning_line(warning));
     }
     for damage in damage(app, attempt, run) {
-        lines.push(tr!(
-            "⚠ Damage: {place} {message}",
-            place = damage.place,
-            message = damage.message
-        ));
+        lines.push(damage_line(damage));
     }
     lines.extend(doubts(attempt));
     if let Some(state) = app.runs.state()
@@ -122,6 +115,22 @@ fn against_label(app: &App, attempt: &Attempt) -> Option<String> {
     }
     let label = text::clip(&json::one_line(label), LABEL_CHARS).into_owned();
     Some(tr!("⚠ Valid, but wrong. The label is {label}", label))
+}
+
+pub fn warning_line(warning: &Issue) -> String {
+    tr!(
+        "⚠ Doubtful: {place} {message}",
+        place = warning.place,
+        message = warning.message
+    )
+}
+
+pub fn damage_line(damage: &Damage) -> String {
+    tr!(
+        "⚠ Damage: {place} {message}",
+        place = damage.place,
+        message = damage.message
+    )
 }
 
 /// The accepted value also answers for what earlier repairs did to it.

@@ -43,19 +43,9 @@ fn of_attempt<'v>(
     attempt: &'v Attempt,
 ) -> Vec<GradedField<'v>> {
     match attempt.value() {
-        Some(value) if attempt.is_valid() => differing(checker, label, value),
+        Some(value) if attempt.is_valid() => checker.wrong_fields(label, value),
         _ => Vec::new(),
     }
-}
-
-pub fn differing<'v>(
-    checker: &Checker,
-    label: &'v Value,
-    value: &'v Value,
-) -> Vec<GradedField<'v>> {
-    let mut fields = checker.grade(label, Some(value));
-    fields.retain(GradedField::differs);
-    fields
 }
 
 /// Each as an error at its place in the reply, with its place in the input.

@@ -132,6 +132,12 @@ impl Dialog {
         dialog
     }
 
+    /// "No" is selected, so that a stray Enter loses nothing. `ground` is shown under both.
+    pub fn confirmation(title: &str, no: String, yes: Choice, ground: &str) -> Self {
+        let no = Choice::new(no, Action::Nothing).key('n').preview(ground);
+        Self::menu(title, vec![no, yes.key('y').preview(ground)])
+    }
+
     pub fn list(title: &str, choices: Vec<Choice>) -> Self {
         Self {
             query: Some(Buffer::default()),

@@ -78,15 +78,9 @@ fn accept(app: &mut App) {
     let title = tr!("{id} has another label. Replace it?", id = draft.case.id);
     let changes = changes.join("\n");
     let replace = Action::Label(LabelAction::Save(Arc::new(draft)));
-    let choices = vec![
-        Choice::new(tr!("No, keep the label"), Action::Nothing)
-            .key('n')
-            .preview(&changes),
-        Choice::new(tr!("Yes, take this value"), replace)
-            .key('y')
-            .preview(&changes),
-    ];
-    app.overlay.open(Dialog::menu(&title, choices));
+    let yes = Choice::new(tr!("Yes, take this value"), replace);
+    let dialog = Dialog::confirmation(&title, tr!("No, keep the label"), yes, &changes);
+    app.overlay.open(dialog);
 }
 
 /// It starts from the label, so that no mend can bring in the rest of a wrong reply.

@@ -285,12 +285,14 @@ pub fn cancel(app: &mut App) {
 }
 
 pub fn ask_to_give_up(app: &mut App) {
-    let choices = vec![
-        Choice::new(tr!("No, keep it paused"), Action::Nothing).key('n'),
-        Choice::new(tr!("Yes, stop it"), Action::Run(Running::GiveUp)).key('y'),
-    ];
-    app.overlay
-        .open(Dialog::menu(&tr!("Stop this paused run?"), choices));
+    let yes = Choice::new(tr!("Yes, stop it"), Action::Run(Running::GiveUp));
+    let dialog = Dialog::confirmation(
+        &tr!("Stop this paused run?"),
+        tr!("No, keep it paused"),
+        yes,
+        "",
+    );
+    app.overlay.open(dialog);
 }
 
 /// Ends the selected run, if it is paused.

@@ -113,15 +113,9 @@ fn save_input_as_case(app: &mut App) {
         return save(app, request);
     };
     let replace = Action::Save(Saving::Confirmed(Box::new(request)));
-    let choices = vec![
-        Choice::new(tr!("No, keep the label"), Action::Nothing)
-            .key('n')
-            .preview(&change),
-        Choice::new(tr!("Yes, take this run's value"), replace)
-            .key('y')
-            .preview(&change),
-    ];
-    app.overlay.open(Dialog::menu(&title, choices));
+    let yes = Choice::new(tr!("Yes, take this run's value"), replace);
+    let dialog = Dialog::confirmation(&title, tr!("No, keep the label"), yes, &change);
+    app.overlay.open(dialog);
 }
 
 fn add_edge_cases(app: &mut App) {

@@ -163,13 +163,10 @@ pub fn report_export(app: &mut App, path: &Path, kind: ExportKind) {
 
 pub fn ask_to_replace(app: &mut App, export: Export) {
     let title = tr!("{path} exists. Replace it?", path = export.path.display());
-    let choices = vec![
-        Choice::new(tr!("No"), Action::Nothing).key('n'),
-        Choice::new(
-            tr!("Yes, replace it"),
-            Action::Share(Sharing::Replace(export)),
-        )
-        .key('y'),
-    ];
-    app.overlay.open(Dialog::menu(&title, choices));
+    let yes = Choice::new(
+        tr!("Yes, replace it"),
+        Action::Share(Sharing::Replace(export)),
+    );
+    let dialog = Dialog::confirmation(&title, tr!("No"), yes, "");
+    app.overlay.open(dialog);
 }

@@ -72,10 +72,6 @@ fn comparisons(sides: &[PageSide<'_>]) -> Vec<Value> {
         } else {
             "loss"
         };
-        let chance = match test.p_value() {
-            ..0.001 => "< 0.001".into(),
-            chance => format!("= {chance:.3}"),
-        };
         comparisons.push(json!({
             "side": index,
             "against": against,
@@ -83,7 +79,7 @@ fn comparisons(sides: &[PageSide<'_>]) -> Vec<Value> {
             "fixed": test.fixed,
             "broken": test.broken,
             "reading": reading,
-            "chance": chance,
+            "chance": test.p_in_words(),
             "differences": setup::differences(other.sheets, side.sheets),
         }));
     }

@@ -16,7 +16,6 @@ use crate::text;
 use serde::Serialize;
 use serde_json::Value;
 use std::collections::BTreeSet;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 /// Of one run, and of one attempt. The page says how many more there are.
@@ -67,7 +66,6 @@ pub struct RunSheet {
 
 /// What all runs of a case have in common.
 pub struct CaseText {
-    /// Of the input, vars and files, by which a comparison pairs cases too.
     pub hash: u64,
     pub input: LitText,
     pub vars: Option<LitText>,
@@ -185,8 +183,6 @@ impl RunSheet {
 
 impl CaseText {
     fn of(run: &Run) -> Self {
-        let hasher = BuildHasherDefault::<DefaultHasher>::default();
-        let files: Vec<&String> = run.attachments.iter().map(|file| &file.sha256).collect();
         let as_json = |value: &Value| LitText::plain(&json::pretty(value));
         let mut vars = None;
         if !run.vars.is_empty() {
@@ -194,7 +190,7 @@ impl CaseText {
         }
         let attachments = report::attachments(run);
         Self {
-            hash: hasher.hash_one((&run.input, &run.vars, files)),
+            hash: score::case_hash(run),
             input: LitText::plain(&run.input),
             vars,
             attachments: attachments.iter().map(|file| lit::line(file)).collect(),

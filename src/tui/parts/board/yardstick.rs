@@ -32,9 +32,7 @@ impl Yardstick {
     }
 
     pub fn judges_like(&self, other: &Self) -> bool {
-        self.job.task.checks_like(&other.job.task)
-            && self.job.task.score == other.job.task.score
-            && self.vars_read == other.vars_read
+        self.job.task.judges_like(&other.job.task) && self.vars_read == other.vars_read
     }
 
     pub fn content_of_case(&self, case: &Case) -> CaseContent {
