@@ -134,7 +134,7 @@ pub fn movement(duel: &Duel) -> String {
     facts.join(" · ")
 }
 
-/// `Against batch 1, on 30 shared cases. d shows the change in Prompt`.
+/// `Against batch 1, on 30 shared cases · d: Prompt changed`.
 pub fn opponent(board: &CaseBoard) -> Option<String> {
     let baseline = board.baseline()?;
     let shared = counted!(board.duel()?.now.cases, "shared case");

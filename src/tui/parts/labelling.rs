@@ -4,7 +4,6 @@ use crate::files::amend::Revision;
 use crate::tui::action::CaseContent;
 use std::collections::HashSet;
 
-/// Each step holds the whole file.
 const STEPS_KEPT: usize = 100;
 
 /// What was done to a case.

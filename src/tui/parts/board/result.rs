@@ -108,16 +108,22 @@ impl CaseResult {
     }
 
     pub fn is_wrong_at(&self, path: &str) -> bool {
-        self.wrong_fields.iter().any(|(other, _)| other == path)
+        self.wrong_paths().any(|other| other == path)
     }
 
-    /// The folded paths that were right before, each once. A case can be wrong both times and still get worse.
+    /// The folded paths that were right before, each once.
+    /// A case can be wrong both times and still get worse.
     pub fn newly_wrong(&self, before: &Self) -> BTreeSet<&str> {
         if before.grade == CaseGrade::Failed {
             return BTreeSet::new();
         }
-        let paths = self.wrong_fields.iter().map(|(path, _)| path.as_str());
-        paths.filter(|path| !before.is_wrong_at(path)).collect()
+        let wrong_before: BTreeSet<&str> = before.wrong_paths().collect();
+        let paths = self.wrong_paths();
+        paths.filter(|path| !wrong_before.contains(path)).collect()
+    }
+
+    fn wrong_paths(&self) -> impl Iterator<Item = &str> {
+        self.wrong_fields.iter().map(|(path, _)| path.as_str())
     }
 
     /// Each has its own shape, so none needs colour.
