@@ -10,6 +10,7 @@ use crate::provider::WithoutHttp;
 use crate::provider::api::{self, EXAMPLE_MODEL};
 use crate::report::eval::Format;
 use crate::task::config::Config;
+use crate::task::examples::{ExamplesLayer, Pick};
 use crate::task::settings::{
     Mode, ModelLayer, OnDamage, OnExhausted, OnTruncation, Reasoning, RepairLayer, Strategy,
 };
@@ -145,6 +146,18 @@ pub struct ChoiceArgs {
     /// Show this many labelled cases as earlier turns
     #[arg(long, value_name = "N")]
     pub examples: Option<usize>,
+    /// Which labelled cases are shown
+    #[arg(long, value_parser = one_of::<Pick>())]
+    pub pick: Option<Pick>,
+}
+
+impl ChoiceArgs {
+    pub fn examples_layer(&self) -> ExamplesLayer {
+        ExamplesLayer {
+            count: self.examples,
+            pick: self.pick,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, Args)]
@@ -355,6 +368,9 @@ pub struct EvalArgs {
     /// Show this many labelled cases as earlier turns; may repeat
     #[arg(long, value_name = "N")]
     pub examples: Vec<usize>,
+    /// Which labelled cases are shown; may repeat
+    #[arg(long, value_parser = one_of::<Pick>())]
+    pub pick: Vec<Pick>,
     /// Exit 1 if a smaller share is valid at once, as 0.9 or 90%
     #[arg(long, value_name = "SHARE", value_parser = share)]
     pub min_first_try: Option<f64>,

@@ -52,7 +52,7 @@ pub fn attachments(common: &Common) -> Result<Vec<Attachment>> {
 /// A task's files, with its examples if a flag asks for any.
 pub fn open(task: &str, choice: &ChoiceArgs) -> Result<TaskFile> {
     let mut file = TaskFile::open(task)?;
-    if choice.examples.is_some() && file.examples.is_none() {
+    if !choice.examples_layer().is_empty() && file.examples.is_none() {
         file.read_examples_as(encoding_rs::UTF_8);
     }
     Ok(file)
@@ -70,9 +70,7 @@ pub fn job(
     task.settings.apply(&model, &repair);
     // Said before the file is blamed, since a flag may be the cause.
     task.settings.validate()?;
-    if let Some(count) = choice.examples {
-        task.set_example_count(count);
-    }
+    choice.examples_layer().apply(&mut task.examples);
     file.supply_examples(&mut task)
         .map_err(|error| file.place(&error))?;
     Job::new(task).map_err(|error| file.place(&error))

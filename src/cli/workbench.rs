@@ -196,7 +196,7 @@ fn prepare(
     let overrides = Overrides {
         model,
         repair,
-        examples: choice.examples,
+        examples: choice.examples_layer(),
         vars: setup::vars(&common.vars)?,
         agrees_to_download: common.yes,
     };

@@ -3,6 +3,7 @@
 use super::task_text::document;
 use crate::error::{Error, Result};
 use crate::issue::Span;
+use crate::task::examples::Pick;
 use crate::task::settings::{Mode, Strategy};
 use toml_edit::{Document, Item};
 
@@ -13,6 +14,7 @@ pub enum Setting {
     Mode(Mode),
     Strategy(Strategy),
     ExampleCount(usize),
+    ExamplePick(Pick),
     Feedback(String),
     OutputRules(String),
 }
@@ -25,6 +27,7 @@ impl Setting {
             Self::Mode(_) => (Some("model"), "mode"),
             Self::Strategy(_) => (Some("repair"), "strategy"),
             Self::ExampleCount(_) => (Some("examples"), "count"),
+            Self::ExamplePick(_) => (Some("examples"), "pick"),
             Self::Feedback(_) => (Some("repair"), "feedback"),
             Self::OutputRules(_) => (None, "output_rules"),
         }
@@ -35,6 +38,7 @@ impl Setting {
             Self::Model(text) | Self::Feedback(text) | Self::OutputRules(text) => text.into(),
             Self::Mode(mode) => mode.to_string().into(),
             Self::Strategy(strategy) => strategy.to_string().into(),
+            Self::ExamplePick(pick) => pick.to_string().into(),
             Self::ExampleCount(count) => i64::try_from(*count).unwrap_or(i64::MAX).into(),
         }
     }

@@ -5,6 +5,7 @@ mod attachment;
 pub mod case;
 pub mod config;
 pub mod examples;
+mod matching;
 mod scoring;
 pub mod settings;
 mod turn;
@@ -13,7 +14,7 @@ mod validator;
 pub use app_request::AppRequest;
 pub use attachment::{Attachment, Whereabouts};
 pub use case::Case;
-pub use examples::{ExamplePool, Examples};
+pub use examples::{ExamplePool, Examples, ExamplesLayer};
 pub use scoring::Scoring;
 pub use turn::{FixedTurn, Role};
 pub use validator::Validator;
@@ -84,11 +85,6 @@ impl TaskSpec {
     pub fn tool_name(&self) -> &str {
         let own = self.request.as_ref().and_then(|app| app.name.as_deref());
         own.unwrap_or(TOOL_NAME)
-    }
-
-    /// What `--examples` does.
-    pub fn set_example_count(&mut self, count: usize) {
-        self.examples.get_or_insert_default().count = count;
     }
 
     /// The templates of a first call, in the order in which they are sent.

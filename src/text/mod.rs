@@ -1,14 +1,16 @@
 //! Small helpers for text that came from users and models.
 
+mod blend;
 mod excerpt;
 mod fold;
 mod nearness;
 mod suggestion;
 mod terminal;
 
+pub use blend::Profile;
 pub use excerpt::excerpt;
 pub use fold::{FoldedText, fold};
-pub use nearness::NearIndex;
+pub use nearness::{NearIndex, Neighbour, hash_of};
 pub use suggestion::{nearest, suggest};
 pub use terminal::{inert, inert_json, stand_in, width};
 

@@ -5,11 +5,13 @@
 //! with the text, so that together they cover all of it.
 
 use super::fold::push_folded;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::RangeInclusive;
 
 const GRAM_LENGTHS: RangeInclusive<usize> = 2..=4;
 /// A text is known by this many of its first characters.
-const LONGEST_TEXT: usize = 2000;
+pub(super) const LONGEST_TEXT: usize = 2000;
 /// A search looks at the rarest grams, up to this many, and up to this many of their entries.
 const MOST_GRAMS: usize = 600;
 const MOST_ENTRIES: usize = 600_000;
@@ -30,6 +32,13 @@ pub struct NearIndex {
 struct GramEntry {
     gram: u32,
     text: u32,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Neighbour {
+    pub number: usize,
+    /// The cosine, from 0 to 1.
+    pub nearness: f32,
 }
 
 impl NearIndex {
@@ -56,6 +65,11 @@ impl NearIndex {
         Self { entries, lengths }
     }
 
+    /// All the texts, the nearest first.
+    pub fn neighbours(&self, text: &str) -> impl Iterator<Item = Neighbour> {
+        self.ranked(&self.shared_grams(text))
+    }
+
     /// The numbers of up to `count` texts that are allowed, the nearest first.
     pub fn pick(
         &self,
@@ -64,11 +78,8 @@ impl NearIndex {
         mut allows: impl FnMut(usize) -> bool,
     ) -> Vec<usize> {
         let shared = self.shared_grams(text);
-        let mut weights: Vec<f32> = shared
-            .iter()
-            .map(|holders| weight(holders.len(), self.lengths.len()))
-            .collect();
-        let ranked = self.ranked(&shared, &weights).into_iter();
+        let mut weights = self.weights(&shared);
+        let ranked = self.ranked(&shared).map(|neighbour| neighbour.number);
         let shortlist = ranked.filter(|number| allows(*number));
         let mut left: Vec<Shortlisted> = shortlist
             .take(count.saturating_mul(SHORTLIST))
@@ -117,19 +128,30 @@ impl NearIndex {
         shared
     }
 
-    fn ranked(&self, shared: &[&[GramEntry]], weights: &[f32]) -> Vec<usize> {
+    fn weights(&self, shared: &[&[GramEntry]]) -> Vec<f32> {
+        let weigh = |holders: &&[GramEntry]| weight(holders.len(), self.lengths.len());
+        shared.iter().map(weigh).collect()
+    }
+
+    /// A heap, since few are taken. Of equals, the earlier text comes first.
+    fn ranked(&self, shared: &[&[GramEntry]]) -> impl Iterator<Item = Neighbour> + use<> {
+        let weights = self.weights(shared);
+        let own_length = weights.iter().sum::<f32>().sqrt().max(1.0);
         let mut scores = vec![0.0_f32; self.lengths.len()];
         for (holders, weight) in shared.iter().zip(weights) {
             for holder in *holders {
                 scores[holder.text as usize] += weight;
             }
         }
-        for (score, length) in scores.iter_mut().zip(&self.lengths) {
-            *score /= length;
-        }
-        let mut numbers: Vec<usize> = (0..scores.len()).collect();
-        numbers.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
-        numbers
+        // No score is negative, so their bits are in the same order as they are.
+        let pairs = scores.iter().zip(&self.lengths);
+        let bits = pairs.map(|(score, length)| (score / length).to_bits());
+        let mut heap: BinaryHeap<(u32, Reverse<usize>)> = bits.zip((0..).map(Reverse)).collect();
+        std::iter::from_fn(move || {
+            let (bits, Reverse(number)) = heap.pop()?;
+            let nearness = f32::from_bits(bits) / own_length;
+            Some(Neighbour { number, nearness })
+        })
     }
 }
 
@@ -161,8 +183,8 @@ fn weight(holders: usize, texts: usize) -> f32 {
     rarity * rarity
 }
 
-/// The hashes of the distinct grams. The hash is FNV-1a, which no release of Rust can change.
-fn grams(text: &str) -> Vec<u32> {
+/// The hashes of the distinct grams.
+pub(super) fn grams(text: &str) -> Vec<u32> {
     let mut folded = String::from(" ");
     for character in text.chars().take(LONGEST_TEXT).chain([' ']) {
         if character.is_whitespace() && !folded.ends_with(' ') {
@@ -171,16 +193,24 @@ fn grams(text: &str) -> Vec<u32> {
         push_folded(character, &mut folded);
     }
     let characters: Vec<char> = folded.chars().collect();
-    let mix =
-        |hash: u32, character: &char| (hash ^ u32::from(*character)).wrapping_mul(0x0100_0193);
+    hashes_of_runs(&characters, GRAM_LENGTHS)
+}
+
+pub(super) fn hashes_of_runs(characters: &[char], lengths: RangeInclusive<usize>) -> Vec<u32> {
     let mut hashes = Vec::new();
-    for length in GRAM_LENGTHS {
+    for length in lengths {
         let runs = characters.windows(length);
-        hashes.extend(runs.map(|run| run.iter().fold(0x811c_9dc5, mix)));
+        hashes.extend(runs.map(|run| hash_of(run.iter().copied())));
     }
     hashes.sort_unstable();
     hashes.dedup();
     hashes
+}
+
+/// FNV-1a, which no release of Rust can change.
+pub fn hash_of(characters: impl Iterator<Item = char>) -> u32 {
+    let mix = |hash: u32, character: char| (hash ^ u32::from(character)).wrapping_mul(0x0100_0193);
+    characters.fold(0x811c_9dc5, mix)
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use crate::files::init::Start;
 use crate::files::save::{Addition, InputFate};
 use crate::json::Path;
 use crate::repair::Run;
+use crate::task::examples::Pick;
 use crate::task::settings::{Mode, Strategy};
 use crate::task::{Attachment, Case};
 use serde_json::Value;
@@ -127,12 +128,14 @@ pub enum Choosing {
     AskMode,
     AskStrategy,
     AskExamples,
+    AskPick,
     AskCase,
     Provider(String, AfterModel),
     Model(String, AfterModel),
     Mode(Mode),
     Strategy(Strategy),
     Examples(usize),
+    Pick(Pick),
     Case(usize),
 }
 

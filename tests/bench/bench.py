@@ -77,15 +77,16 @@ def examples(url: str) -> None:
         task.write('\n[examples]\nfile = "pool.jsonl"\n')
     Path("shown/pool.jsonl").write_text(shapes.labelled_cases(10_000, seed=1))
 
-    def seconds(cases: int, count: int) -> float:
+    def seconds(cases: int, *shown: str) -> float:
         Path("cases.jsonl").write_text(shapes.labelled_cases(cases, seed=2))
-        flags = ["--model", "openai:m", "--base-url", url, "--jobs", "1", "--examples", str(count)]
+        flags = ["--model", "openai:m", "--base-url", url, "--jobs", "1", *shown]
         return run([REASK, "eval", "shown", "--cases", "cases.jsonl", *flags], 3)[0]
 
-    start = seconds(1, 8)
-    each, bare = seconds(1001, 8) - start, seconds(1001, 0) - seconds(1, 0)
-    ours = f"{each:.2f} ms, after {start * 1000:.0f} ms to start"
-    row("Each further case, with 8 examples from 10,000", ours, f"with none: {bare:.2f} ms")
+    bare = seconds(1001, "--examples", "0") - seconds(1, "--examples", "0")
+    for pick in ("nearest", "matching"):
+        start = seconds(1, "--pick", pick)
+        ours = f"{seconds(1001, '--pick', pick) - start:.2f} ms, after {start * 1000:.0f} ms to start"
+        row(f"Each further case, with 8 {pick} examples from 10,000", ours, f"with none: {bare:.2f} ms")
 
 
 def tapped(url: str) -> None:

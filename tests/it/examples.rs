@@ -75,6 +75,109 @@ fn a_case_is_never_shown_its_own_input() {
     assert_eq!(shown(&folder(""), "--case 2 --examples 1"), json!(["4"]));
 }
 
+/// Six cases have a `note`, and so do their labels. Eighteen, with other openings, have none.
+fn orders(noted: &str, openings: [&str; 4]) -> Vec<(String, Value)> {
+    let order = |number: usize| match number % 4 {
+        0 => (
+            format!("{}{noted}", openings[0]),
+            json!({"n": number, "note": number.to_string()}),
+        ),
+        other => (openings[other].to_string(), json!({"n": number})),
+    };
+    let numbered = |number| {
+        let (input, label) = order(number);
+        (format!("{number} {input}"), label)
+    };
+    (1..=24).map(numbered).collect()
+}
+
+#[test]
+fn matching_examples_have_the_fields_that_the_input_calls_for_though_others_are_nearer() {
+    for (noted, openings) in [
+        (
+            ", and gift-wrap it",
+            [
+                "send tea",
+                "send coffee by boat please",
+                "send rice",
+                "send salt",
+            ],
+        ),
+        (
+            "。贈り物用に包んでね",
+            ["お茶を", "珈琲を船便で送ってください", "お米を", "お塩を"],
+        ),
+    ] {
+        let folder = folder("[examples]\ncount = 3");
+        folder.write_cases(orders(noted, openings));
+        folder.write("input.txt", format!("{}{noted}", openings[1]));
+        let with_notes = |pick: &str| {
+            let ids = shown(&folder, &format!("--input-file input.txt --pick {pick}"));
+            let ids: Vec<String> = serde_json::from_value(ids).unwrap();
+            let has_note = |id: &String| id.parse::<usize>().unwrap() % 4 == 0;
+            ids.iter().map(has_note).collect::<Vec<_>>()
+        };
+        assert_eq!(with_notes("matching"), [true; 3]);
+        assert!(with_notes("nearest").contains(&false));
+    }
+}
+
+#[test]
+fn a_cases_own_label_plays_no_part_in_which_examples_match() {
+    let folder = folder("[examples]\ncount = 6\npick = 'matching'");
+    let mut cases = orders(", wrapped", ["tea", "coffee", "rice", "salt"]);
+    cases.extend(["sugar", "SUGAR", "ｓｕｇａｒ"].map(|input| (input.into(), json!({"n": 0}))));
+    folder.write_cases(cases.clone());
+    let before = shown(&folder, "--case 25");
+    for (_, label) in &mut cases[24..] {
+        label["note"] = json!("x");
+    }
+    folder.write_cases(cases);
+    assert_eq!(shown(&folder, "--case 25"), before);
+    let ids = before.as_array().unwrap();
+    assert_eq!(ids.len(), 6);
+    assert!(
+        ["25", "26", "27"]
+            .iter()
+            .all(|own| !ids.contains(&json!(own)))
+    );
+}
+
+#[test]
+fn matching_takes_any_label_and_any_number_of_cases() {
+    let folder = folder("[examples]\npick = 'matching'");
+    folder.write("task/schema.json", "{}");
+    let labels = [
+        json!([]),
+        json!(7),
+        json!(vec![json!({"a": [1, null]}); 500]),
+    ];
+    for count in 1..=labels.len() {
+        folder.write_cases(
+            ["x", "　！", &"長".repeat(9000)]
+                .iter()
+                .zip(labels[..count].to_vec()),
+        );
+        assert_eq!(shown(&folder, "--input y").as_array().unwrap().len(), count);
+    }
+}
+
+#[test]
+fn each_pick_is_a_column_of_an_eval_and_no_examples_is_one() {
+    let server = Server::replying(&[r#"{"n": 1}"#]);
+    let columns = |flags: &str| -> Vec<Value> {
+        let command = format!("eval task --json --pick nearest --pick matching{flags}");
+        let report = folder("").against(&server, &command).exits(0).json();
+        let variants = report["variants"].as_array().unwrap();
+        variants.iter().map(|one| one["examples"].clone()).collect()
+    };
+    assert_eq!(columns(""), ["8 nearest examples", "8 matching examples"]);
+    assert_eq!(
+        columns(" --examples 0 --examples 2"),
+        ["no examples", "2 nearest examples", "2 matching examples"]
+    );
+}
+
 #[test]
 fn a_label_that_breaks_the_schema_is_named_and_never_shown() {
     let folder = folder("[examples]\nfile = 'more.csv'");

@@ -132,7 +132,7 @@ pub fn open_task(task: &str, args: &EvalArgs) -> Result<TaskFile> {
     let mut file = TaskFile::open(task)?;
     let needs_reading = match &file.examples {
         Some(read) => read.pool.is_err(),
-        None => !args.examples.is_empty(),
+        None => !args.examples.is_empty() || !args.pick.is_empty(),
     };
     if needs_reading {
         // `--encoding` is that of the cases that are run.

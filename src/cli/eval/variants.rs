@@ -1,4 +1,4 @@
-//! Every mix of the tasks, models, modes, strategies and numbers of examples that an eval is given.
+//! Every mix of the tasks, models, modes, strategies and examples that an eval is given.
 
 use crate::cli::args::{ChoiceArgs, EvalArgs};
 use crate::cli::{console, setup};
@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::eval::Variant;
 use crate::files::task_file::TaskFile;
 use crate::task::config::Config;
+use crate::task::examples::{ExamplesLayer, Pick};
 use crate::wording::{self};
 use std::collections::{BTreeSet, HashMap};
 
@@ -43,18 +44,31 @@ fn choices(args: &EvalArgs) -> Vec<ChoiceArgs> {
     for model in each_or_unset(&args.model) {
         for mode in each_or_unset(&args.mode) {
             for strategy in each_or_unset(&args.strategy) {
-                for examples in each_or_unset(&args.examples) {
+                for layer in example_layers(args) {
                     choices.push(ChoiceArgs {
                         model: model.clone(),
                         mode,
                         strategy,
-                        examples,
+                        examples: layer.count,
+                        pick: layer.pick,
                     });
                 }
             }
         }
     }
     choices
+}
+
+fn example_layers(args: &EvalArgs) -> Vec<ExamplesLayer> {
+    let mut layers = Vec::new();
+    for count in each_or_unset(&args.examples) {
+        // With no examples, every pick would be the same column.
+        let picks: &[Pick] = if count == Some(0) { &[] } else { &args.pick };
+        for pick in each_or_unset(picks) {
+            layers.push(ExamplesLayer { count, pick });
+        }
+    }
+    layers
 }
 
 /// A flag that is not given still counts once, and leaves the task's own setting.

@@ -460,6 +460,7 @@ static ITERATE: &[Command] = &[
         Choose(Choosing::AskExamples),
     )
     .keys(&[Char('E')]),
+    Command::new(marked!("Choose which examples"), Choose(Choosing::AskPick)),
     Command::new(
         marked!("Change or turn off the text that reask adds"),
         Edit(Editing::EditOutputRules),

@@ -145,6 +145,13 @@ impl Dialog {
         }
     }
 
+    /// With one more choice, at the end.
+    pub fn followed_by(mut self, choice: Choice) -> Self {
+        self.matching.push(self.choices.len());
+        self.choices.push(choice);
+        self
+    }
+
     /// The suggestion is selected, so typing replaces it.
     pub fn text(title: &str, suggestion: &str, question: Question) -> Self {
         let mut query = Buffer::with(suggestion);

@@ -2,6 +2,7 @@
 
 use super::server::Response;
 use super::*;
+use crate::tui::tabs::Tab;
 use serde_json::json;
 
 async fn with_labels(server: Server) -> Rig {
@@ -44,6 +45,25 @@ async fn examples_are_marked_and_a_branch_from_a_record_keeps_them() {
     let requests = rig.server.requests();
     assert_eq!(requests[0].turns().len(), 6);
     assert_eq!(requests[2].turns(), requests[0].turns());
+}
+
+#[tokio::test]
+async fn a_chosen_pick_is_written_into_settings_with_the_count_in_use() {
+    for (count, written) in [("", 8), ("E2<Enter>", 2)] {
+        let mut rig = with_labels(needs_examples()).await;
+        rig.press(&format!("<Left>{count}"), "").await;
+        while rig.bench.app.workspace.job().is_none() {
+            rig.bench.turn().await.unwrap();
+        }
+        rig.press("Ewhich<Enter>", "the fields it likely needs")
+            .await;
+        rig.press("<Down><Enter>", &format!("after {written} examples"))
+            .await;
+        let settings = rig.bench.app.buffers[Tab::Settings].text();
+        let table: toml::Table = settings.parse().unwrap();
+        assert_eq!(table["examples"]["pick"].as_str(), Some("matching"));
+        assert_eq!(table["examples"]["count"].as_integer(), Some(written));
+    }
 }
 
 #[tokio::test]

@@ -4,6 +4,7 @@ use super::{batches, improving, keeping, running, task};
 use crate::error::Result;
 use crate::files::task_setting::Setting;
 use crate::provider::{self, WithoutHttp};
+use crate::task::examples::{Examples, Pick};
 use crate::task::settings::{Mode, Strategy};
 use crate::text::clip;
 use crate::tui::action::{Action, AfterModel, BatchAction, Choosing, Navigation, Question};
@@ -24,6 +25,7 @@ pub fn perform(app: &mut App, action: Choosing) {
         Choosing::AskMode => ask_mode(app),
         Choosing::AskStrategy => ask_strategy(app),
         Choosing::AskExamples => ask_examples(app),
+        Choosing::AskPick => ask_pick(app),
         Choosing::AskCase => ask_case(app),
         Choosing::Provider(provider, then) => list_models(app, provider, then),
         Choosing::Model(model, then) => use_model(app, model, then),
@@ -37,11 +39,8 @@ pub fn perform(app: &mut App, action: Choosing) {
             keeping::keep_choice(app, Setting::Strategy(strategy));
             app.touch(Stale::Task);
         }
-        Choosing::Examples(count) => {
-            app.workspace.override_examples(count);
-            keeping::keep_choice(app, Setting::ExampleCount(count));
-            app.touch(Stale::Task);
-        }
+        Choosing::Examples(count) => use_example_count(app, count),
+        Choosing::Pick(pick) => use_pick(app, pick),
         Choosing::Case(index) => switch_case(app, index),
     }
 }
@@ -229,16 +228,50 @@ fn ask_strategy(app: &mut App) {
     app.overlay.open(dialog);
 }
 
+fn examples_in_use(app: &App) -> Option<&Examples> {
+    app.workspace.job()?.task.examples.as_ref()
+}
+
 fn ask_examples(app: &mut App) {
     let counts = [0, 2, 4, 8, 16, 32].map(|count| (count, ""));
-    let examples = app
-        .workspace
-        .job()
-        .and_then(|job| job.task.examples.as_ref());
-    let current = examples.map_or(0, |examples| examples.count);
+    let current = examples_in_use(app).map_or(0, |examples| examples.count);
     let title = marked!("How many labelled cases to show as examples");
+    let which = choice(tr!("Choose which examples"), Choosing::AskPick);
+    let dialog = setting_dialog(title, &counts, current, Choosing::Examples);
+    app.overlay.open(dialog.followed_by(which));
+}
+
+fn use_example_count(app: &mut App, count: usize) {
+    app.workspace.override_examples(count);
+    keeping::keep_choice(app, Setting::ExampleCount(count));
+    app.touch(Stale::Task);
+}
+
+fn ask_pick(app: &mut App) {
+    let picks = [
+        (
+            Pick::Nearest,
+            marked!("their inputs are most like this one"),
+        ),
+        (
+            Pick::Matching,
+            marked!("their labels have the fields it likely needs"),
+        ),
+        (Pick::First, marked!("the same ones for every input")),
+    ];
+    let current = examples_in_use(app).map_or(Pick::Nearest, |examples| examples.pick);
+    let title = marked!("Which labelled cases to show as examples");
     app.overlay
-        .open(setting_dialog(title, &counts, current, Choosing::Examples));
+        .open(setting_dialog(title, &picks, current, Choosing::Pick));
+}
+
+/// The count is written too, since it may come from a flag, or be 0.
+fn use_pick(app: &mut App, pick: Pick) {
+    let shown = examples_in_use(app).filter(|examples| examples.count > 0);
+    let count = shown.map_or(Examples::default().count, |examples| examples.count);
+    app.workspace.override_pick(pick);
+    keeping::keep_choice(app, Setting::ExamplePick(pick));
+    use_example_count(app, count);
 }
 
 fn setting_dialog<T: Copy + PartialEq + ToString>(

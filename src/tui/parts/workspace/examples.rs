@@ -4,6 +4,7 @@ use super::Workspace;
 use crate::error::Result;
 use crate::files::task_file::TaskFile;
 use crate::repair::Job;
+use crate::task::examples::Pick;
 use crate::task::{ExamplePool, Examples, TaskSpec};
 use crate::wording::{self};
 use std::sync::Arc;
@@ -38,19 +39,23 @@ impl ExampleNeeds {
 
 impl Workspace {
     pub fn override_examples(&mut self, count: usize) {
-        self.overrides.examples = Some(count);
+        self.overrides.examples.count = Some(count);
+    }
+
+    pub fn override_pick(&mut self, pick: Pick) {
+        self.overrides.examples.pick = Some(pick);
     }
 
     pub(super) fn supply_examples(&mut self, task: &mut TaskSpec) -> Result<()> {
         let needs = &mut self.example_needs;
         let before = needs.own.replace(task.examples.clone());
         // An edit in the Settings tab is newer than any flag or picker.
-        if before.is_some_and(|before| before != task.examples) {
-            self.overrides.examples = None;
+        if let Some(before) = before {
+            self.overrides
+                .examples
+                .yield_to_edit(before.as_ref(), task.examples.as_ref());
         }
-        if let Some(count) = self.overrides.examples {
-            task.set_example_count(count);
-        }
+        self.overrides.examples.apply(&mut task.examples);
         needs.lacking = None;
         if self.file.lacks_examples_of(task) {
             needs.lacking = task.examples.clone();

@@ -15,6 +15,7 @@ use crate::files::save::EditedTask;
 use crate::files::task_file::{TASK_FILE, TaskFile};
 use crate::files::task_setting::Setting;
 use crate::repair::{Job, Loop, Run};
+use crate::task::ExamplesLayer;
 use crate::task::settings::{Mode, ModelLayer, RepairLayer, Settings, Strategy};
 use crate::task::{Attachment, Case, Vars};
 use crate::tui::tabs::Tab;
@@ -57,7 +58,7 @@ pub struct Workspace {
 pub struct Overrides {
     pub model: ModelLayer,
     pub repair: RepairLayer,
-    pub examples: Option<usize>,
+    pub examples: ExamplesLayer,
     pub vars: Vars,
     pub agrees_to_download: bool,
 }
