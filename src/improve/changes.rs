@@ -3,13 +3,13 @@
 use crate::task::examples::Pick;
 use crate::task::settings::{Mode, Strategy};
 use crate::task::{ExamplePool, Examples, SchemaStyle, TaskSpec};
-use crate::wording::phrase;
-use std::fmt;
+use crate::wording::{Phrase, phrase};
 use std::sync::Arc;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tweak {
-    Examples(usize, Pick),
+    Count(usize),
+    Pick(Pick),
     Mode(Mode),
     Strategy(Strategy),
     Style(SchemaStyle),
@@ -18,9 +18,9 @@ pub enum Tweak {
 /// Each is tried on the best task so far. Those that help most often come first, since a small
 /// budget ends before the last. Many examples cost thrice the tokens, so they must beat a few.
 pub const ROUNDS: [&[Tweak]; 7] = [
-    &[Tweak::Examples(8, Pick::Nearest)],
+    &[Tweak::Pick(Pick::Matching)],
     &[Tweak::Mode(Mode::Strict), Tweak::Style(SchemaStyle::None)],
-    &[Tweak::Examples(24, Pick::Nearest)],
+    &[Tweak::Count(24), Tweak::Pick(Pick::Nearest)],
     &[
         Tweak::Strategy(Strategy::Append),
         Tweak::Strategy(Strategy::Regenerate),
@@ -32,11 +32,7 @@ pub const ROUNDS: [&[Tweak]; 7] = [
         Tweak::Style(SchemaStyle::Sketch),
         Tweak::Mode(Mode::Tool),
     ],
-    &[
-        Tweak::Examples(8, Pick::First),
-        Tweak::Examples(3, Pick::Nearest),
-        Tweak::Examples(0, Pick::Nearest),
-    ],
+    &[Tweak::Pick(Pick::First), Tweak::Count(3), Tweak::Count(0)],
     &[Tweak::Mode(Mode::Json), Tweak::Mode(Mode::Prompt)],
 ];
 
@@ -45,15 +41,11 @@ impl Tweak {
     pub fn apply(self, task: &TaskSpec, pool: &Arc<ExamplePool>) -> Option<TaskSpec> {
         let mut changed = task.clone();
         match self {
-            Self::Examples(0, _) => changed.examples = None,
-            Self::Examples(count, pick) => {
-                changed.examples = Some(Examples {
-                    file: task.examples.as_ref().and_then(|own| own.file.clone()),
-                    count: count.min(pool.cases().len()),
-                    pick,
-                    pool: Arc::clone(pool),
-                });
+            Self::Count(0) => changed.examples = None,
+            Self::Count(count) => {
+                examples_of(&mut changed, pool).count = count.min(pool.cases().len())
             }
+            Self::Pick(pick) => examples_of(&mut changed, pool).pick = pick,
             Self::Mode(mode) => changed.settings.mode = mode,
             Self::Strategy(Strategy::Resample) if task.settings.temperature == Some(0.0) => {}
             Self::Strategy(strategy) => changed.settings.strategy = strategy,
@@ -62,24 +54,39 @@ impl Tweak {
         }
         (changed != *task).then_some(changed)
     }
+
+    /// `changed` is the task that it gave.
+    pub fn name(self, changed: &TaskSpec) -> Phrase {
+        match self {
+            Self::Count(_) | Self::Pick(_) => match &changed.examples {
+                Some(Examples { count, pick, .. }) => {
+                    phrase!("{count} {pick} examples", count, pick)
+                }
+                None => phrase!("no examples"),
+            },
+            Self::Mode(mode) => phrase!("{mode} mode", mode),
+            Self::Strategy(strategy) => phrase!("strategy {strategy}", strategy),
+            Self::Style(style) => Phrase::of(format_args!("schema_style {style}")),
+        }
+    }
+}
+
+/// A task that shows none gets the usual number of matching ones.
+fn examples_of<'t>(task: &'t mut TaskSpec, pool: &Arc<ExamplePool>) -> &'t mut Examples {
+    let examples = task.examples.get_or_insert_with(|| Examples {
+        count: 0,
+        pool: Arc::clone(pool),
+        ..Examples::default()
+    });
+    if examples.count == 0 {
+        examples.count = Examples::default().count.min(pool.cases().len());
+        examples.pick = Pick::Matching;
+    }
+    examples
 }
 
 /// Nothing is appended to an app's request.
 fn shows_schema(task: &TaskSpec) -> bool {
     let mut templates = task.templates().into_iter();
     task.request.is_none() || templates.any(|(_, _, source)| source.contains("{{ schema }}"))
-}
-
-impl fmt::Display for Tweak {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Examples(0, _) => phrase!("no examples").fmt(formatter),
-            Self::Examples(count, pick) => {
-                phrase!("{count} {pick} examples", count, pick).fmt(formatter)
-            }
-            Self::Mode(mode) => phrase!("{mode} mode", mode).fmt(formatter),
-            Self::Strategy(strategy) => phrase!("strategy {strategy}", strategy).fmt(formatter),
-            Self::Style(style) => write!(formatter, "schema_style {style}"),
-        }
-    }
 }

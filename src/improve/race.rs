@@ -11,6 +11,8 @@ use std::sync::Arc;
 const BEHIND: f64 = 1.0;
 /// Added to the sum of squares, so that a few cases that happen to agree do not look certain.
 const SPREAD_ASSUMED: f64 = 0.1;
+/// The holder is kept until it has lost on this many cases, so that no change rests on a fluke.
+const FEWEST_LOSSES: usize = 3;
 
 #[derive(Clone)]
 pub struct Runner {
@@ -48,6 +50,11 @@ impl Runner {
         let mean = gaps.iter().sum::<f64>() / cases;
         let squares: f64 = gaps.iter().map(|gap| (gap - mean).powi(2)).sum();
         mean > BEHIND * (squares + SPREAD_ASSUMED).sqrt() / cases
+    }
+
+    fn losses_to(&self, best: &Self) -> usize {
+        let pairs = best.merits.iter().zip(&self.merits);
+        pairs.filter(|(best, own)| best > own).count()
     }
 
     /// With no runs yet, a guess.
@@ -102,7 +109,8 @@ impl Race {
             let is_holder = index == 0 && self.holder_stands;
             let is_needless =
                 is_settling && kept.iter().any(|earlier| earlier.merits == runner.merits);
-            if is_needless || (runner.is_behind(&best) && (is_settling || !is_holder)) {
+            let may_go = !is_holder || (is_settling && runner.losses_to(&best) >= FEWEST_LOSSES);
+            if is_needless || (may_go && runner.is_behind(&best)) {
                 self.holder_stands &= !is_holder;
                 self.dropped.push(runner);
             } else {

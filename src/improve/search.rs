@@ -45,7 +45,7 @@ impl Search<'_, '_> {
             let mut challengers = Vec::new();
             for tweak in round {
                 let task = tweak.apply(&self.leader.job.task, &self.pool);
-                challengers.extend(task.and_then(|task| self.runner(Phrase::of(tweak), task)));
+                challengers.extend(task.and_then(|task| self.runner(tweak.name(&task), task)));
             }
             let cases = match round {
                 [Tweak::Strategy(_), ..] => self.failed_at_first(),

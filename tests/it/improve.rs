@@ -4,6 +4,7 @@ use crate::server::{Request, Response, Server};
 use crate::{Folder, REASK, wait_until};
 use serde_json::{Value, json};
 use std::collections::HashSet;
+use std::sync::OnceLock;
 
 const COMMAND: &str = "improve task --out better --json";
 
@@ -60,7 +61,10 @@ fn a_gain_is_tested_on_unseen_cases_and_written_as_an_ordinary_task() {
         json!({"cases": 16, "before": 0, "after": 16})
     );
     assert!(
-        result["diff"].as_str().unwrap().contains("+[examples]"),
+        result["diff"]
+            .as_str()
+            .unwrap()
+            .contains("+[examples]\n+count = 8\n+pick = \"matching\""),
         "{result}"
     );
 
@@ -123,6 +127,40 @@ fn the_mode_the_schemas_style_and_the_strategy_are_tried_too() {
             "{task}"
         );
     }
+}
+
+#[test]
+fn more_examples_are_taken_with_the_pick_that_led() {
+    let server = Server::new(|request, _| {
+        let numbers = numbers(request);
+        let is_easy = numbers.last().unwrap().is_multiple_of(3);
+        answer(request, numbers.len() > 9 || (numbers.len() > 1 && is_easy))
+    });
+    let folder = folder(100);
+    folder.against(&server, COMMAND).exits(0);
+    let task = folder.read("better/task.toml");
+    assert!(task.contains("count = 24\npick = \"matching\""), "{task}");
+}
+
+#[test]
+fn no_change_is_taken_on_the_evidence_of_one_case() {
+    let lone = OnceLock::new();
+    let server = Server::new(move |request, _| {
+        let numbers = numbers(request);
+        let own = *numbers.last().unwrap();
+        let turns = request.turns();
+        let is_regenerated = turns.last().unwrap().contains("- n:") && turns.len() == 18;
+        match own == *lone.get_or_init(|| own) && !is_regenerated {
+            true => Response::chat(r#"{"n": "x"}"#),
+            false => answer(request, numbers.len() > 1),
+        }
+    });
+    let folder = folder(60);
+    folder
+        .against(&server, "improve task --out better")
+        .exits(0)
+        .says("strategy regenerate: dropped, 1 of 1 right");
+    assert!(!folder.read("better/task.toml").contains("strategy"));
 }
 
 #[test]
