@@ -15,6 +15,8 @@ pub(super) const LONGEST_TEXT: usize = 2000;
 /// A search looks at the rarest grams, up to this many, and up to this many of their entries.
 const MOST_GRAMS: usize = 600;
 const MOST_ENTRIES: usize = 600_000;
+/// For many neighbours, whose order matters less, and which take time to weigh afterwards.
+const MOST_ENTRIES_FOR_NEIGHBOURS: usize = 120_000;
 /// The picks are made among this many times as many of the nearest.
 const SHORTLIST: usize = 5;
 /// What is left of a gram's weight each time that a pick has it.
@@ -37,7 +39,7 @@ struct GramEntry {
 #[derive(Debug, Clone, Copy)]
 pub struct Neighbour {
     pub number: usize,
-    /// The cosine, from 0 to 1.
+    /// From 0 to 1: the cosine, over the grams that the search looked at.
     pub nearness: f32,
 }
 
@@ -67,7 +69,7 @@ impl NearIndex {
 
     /// All the texts, the nearest first.
     pub fn neighbours(&self, text: &str) -> impl Iterator<Item = Neighbour> {
-        self.ranked(&self.shared_grams(text))
+        self.ranked(&self.shared_grams(text, MOST_ENTRIES_FOR_NEIGHBOURS))
     }
 
     /// The numbers of up to `count` texts that are allowed, the nearest first.
@@ -77,7 +79,7 @@ impl NearIndex {
         count: usize,
         mut allows: impl FnMut(usize) -> bool,
     ) -> Vec<usize> {
-        let shared = self.shared_grams(text);
+        let shared = self.shared_grams(text, MOST_ENTRIES);
         let mut weights = self.weights(&shared);
         let ranked = self.ranked(&shared).map(|neighbour| neighbour.number);
         let shortlist = ranked.filter(|number| allows(*number));
@@ -109,7 +111,7 @@ impl NearIndex {
     }
 
     /// For each gram of `text`, the entries of the texts that have it.
-    fn shared_grams(&self, text: &str) -> Vec<&[GramEntry]> {
+    fn shared_grams(&self, text: &str, most_entries: usize) -> Vec<&[GramEntry]> {
         let mut shared = Vec::new();
         for gram in grams(text) {
             let start = self.entries.partition_point(|entry| entry.gram < gram);
@@ -123,7 +125,7 @@ impl NearIndex {
         let mut entries = 0;
         shared.retain(|holders| {
             entries += holders.len();
-            entries <= MOST_ENTRIES
+            entries <= most_entries
         });
         shared
     }
