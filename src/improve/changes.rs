@@ -59,9 +59,7 @@ impl Tweak {
     pub fn name(self, changed: &TaskSpec) -> Phrase {
         match self {
             Self::Count(_) | Self::Pick(_) => match &changed.examples {
-                Some(Examples { count, pick, .. }) => {
-                    phrase!("{count} {pick} examples", count, pick)
-                }
+                Some(examples) => Phrase::of(examples),
                 None => phrase!("no examples"),
             },
             Self::Mode(mode) => phrase!("{mode} mode", mode),

@@ -69,7 +69,8 @@ impl NearIndex {
 
     /// All the texts, the nearest first.
     pub fn neighbours(&self, text: &str) -> impl Iterator<Item = Neighbour> {
-        self.ranked(&self.shared_grams(text, MOST_ENTRIES_FOR_NEIGHBOURS))
+        let shared = self.shared_grams(text, MOST_ENTRIES_FOR_NEIGHBOURS);
+        self.ranked(&shared, &self.weights(&shared))
     }
 
     /// The numbers of up to `count` texts that are allowed, the nearest first.
@@ -81,7 +82,9 @@ impl NearIndex {
     ) -> Vec<usize> {
         let shared = self.shared_grams(text, MOST_ENTRIES);
         let mut weights = self.weights(&shared);
-        let ranked = self.ranked(&shared).map(|neighbour| neighbour.number);
+        let ranked = self
+            .ranked(&shared, &weights)
+            .map(|neighbour| neighbour.number);
         let shortlist = ranked.filter(|number| allows(*number));
         let mut left: Vec<Shortlisted> = shortlist
             .take(count.saturating_mul(SHORTLIST))
@@ -136,8 +139,11 @@ impl NearIndex {
     }
 
     /// A heap, since few are taken. Of equals, the earlier text comes first.
-    fn ranked(&self, shared: &[&[GramEntry]]) -> impl Iterator<Item = Neighbour> + use<> {
-        let weights = self.weights(shared);
+    fn ranked(
+        &self,
+        shared: &[&[GramEntry]],
+        weights: &[f32],
+    ) -> impl Iterator<Item = Neighbour> + use<> {
         let own_length = weights.iter().sum::<f32>().sqrt().max(1.0);
         let mut scores = vec![0.0_f32; self.lengths.len()];
         for (holders, weight) in shared.iter().zip(weights) {
