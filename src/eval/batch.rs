@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::provider::{Failure, FailureKind, Notify, Provider};
 use crate::repair::{Job, Loop, Next, Outcome, Run};
 use crate::runner::{self, Standing};
-use crate::task::Case;
+use crate::task::{Case, Shown};
 use crate::wording::Phrase;
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use std::future::pending;
@@ -36,7 +36,7 @@ pub struct Assignment {
     pub slot: Slot,
     pub case: Case,
     /// Picked once, for both the key and the call.
-    pub examples: Vec<Case>,
+    pub examples: Shown,
     pub key: String,
 }
 

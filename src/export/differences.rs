@@ -73,6 +73,10 @@ pub fn of(state: &Loop, placement: &Placement, stand_ins: StandIns) -> Vec<Strin
             "Its examples are those that were picked for this input, and go with every input.",
         ),
         (
+            !state.run.hints.is_empty(),
+            "It sends no hints of known terms, since those differ from input to input.",
+        ),
+        (
             !state.run.attachments.is_empty(),
             "Its attachments are written into the request, and go with every input.",
         ),

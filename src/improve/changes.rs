@@ -18,9 +18,13 @@ pub enum Tweak {
 /// Each is tried on the best task so far. Those that help most often come first, since a small
 /// budget ends before the last. Many examples cost thrice the tokens, so they must beat a few.
 pub const ROUNDS: [&[Tweak]; 7] = [
-    &[Tweak::Pick(Pick::Matching)],
+    &[Tweak::Pick(Pick::Hinted)],
     &[Tweak::Mode(Mode::Strict), Tweak::Style(SchemaStyle::None)],
-    &[Tweak::Count(24), Tweak::Pick(Pick::Nearest)],
+    &[
+        Tweak::Count(24),
+        Tweak::Pick(Pick::Nearest),
+        Tweak::Pick(Pick::Matching),
+    ],
     &[
         Tweak::Strategy(Strategy::Append),
         Tweak::Strategy(Strategy::Regenerate),
@@ -69,7 +73,7 @@ impl Tweak {
     }
 }
 
-/// A task that shows none gets the usual number of matching ones.
+/// A task that shows none gets the usual number of hinted ones.
 fn examples_of<'t>(task: &'t mut TaskSpec, pool: &Arc<ExamplePool>) -> &'t mut Examples {
     let examples = task.examples.get_or_insert_with(|| Examples {
         count: 0,
@@ -78,7 +82,7 @@ fn examples_of<'t>(task: &'t mut TaskSpec, pool: &Arc<ExamplePool>) -> &'t mut E
     });
     if examples.count == 0 {
         examples.count = Examples::default().count.min(pool.cases().len());
-        examples.pick = Pick::Matching;
+        examples.pick = Pick::Hinted;
     }
     examples
 }

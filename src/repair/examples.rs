@@ -4,19 +4,20 @@ use super::{Job, Message, Role};
 use crate::error::{Error, Part, Result};
 use crate::issue::Span;
 use crate::json::{self, outline::StandIns};
-use crate::task::{Case, Vars};
-use crate::wording::{Phrase, phrase};
+use crate::task::{Case, Shown, Vars};
+use crate::wording::{Phrase, for_model, phrase};
 use serde_json::Value;
 
 impl Job {
-    pub fn examples_for(&self, case: &Case) -> Vec<Case> {
-        match &self.task.examples {
-            Some(examples) if examples.count > 0 => {
-                let picked = examples.pick_for(case, |one| self.is_fit_example(one));
-                picked.into_iter().cloned().collect()
-            }
-            _ => Vec::new(),
-        }
+    pub fn examples_for(&self, case: &Case) -> Shown {
+        let Some(examples) = &self.task.examples else {
+            return Shown::default();
+        };
+        let is_fit = |number: usize| {
+            let check = || self.is_fit_example(&examples.pool.cases()[number]);
+            *self.fit_examples[number].get_or_init(check)
+        };
+        examples.pick_for(case, is_fit)
     }
 
     fn is_fit_example(&self, example: &Case) -> bool {
@@ -53,8 +54,9 @@ impl Job {
         &self,
         input: &str,
         vars: &Vars,
-        examples: &[Case],
+        shown: &Shown,
     ) -> Result<Vec<Message>> {
+        let examples = &shown.examples;
         let rendered = if examples.is_empty() {
             self.opening.render(input, vars)?
         } else {
@@ -64,26 +66,44 @@ impl Job {
         let mut turns: Vec<Message> = turns.map(|(role, text)| Message::new(role, text)).collect();
         if !examples.is_empty() {
             let prompt = turns.pop();
-            turns.extend(self.example_turns(examples, vars)?);
-            turns.extend(prompt);
+            turns.extend(self.example_turns(shown, vars)?);
+            if let Some(mut prompt) = prompt {
+                prompt.text += &self.hint_line(&shown.hints.input);
+                turns.push(prompt);
+            }
         }
         Ok(turns)
     }
 
-    fn example_turns(&self, examples: &[Case], case_vars: &Vars) -> Result<Vec<Message>> {
+    /// The paragraph that follows a prompt whose input has known terms.
+    pub(super) fn hint_line(&self, terms: &str) -> String {
+        if terms.is_empty() {
+            return String::new();
+        }
+        let _speaking = self.task.language.speak();
+        format!("\n\n{}", for_model!("Known terms: {terms}", terms))
+    }
+
+    fn example_turns(&self, shown: &Shown, case_vars: &Vars) -> Result<Vec<Message>> {
+        let examples = &shown.examples;
+        let mut hints = shown.hints.examples.iter();
         let schema = &self.checker.schema.value;
         let labels: Vec<&Value> = examples.iter().flat_map(|one| &one.expect).collect();
         let answers = StandIns::default().write(schema, schema, &labels);
         let mut turns = Vec::new();
         for (example, answer) in examples.iter().zip(answers) {
             let vars = self.vars_of_example(example, case_vars);
-            let question = self
-                .opening
-                .render_example(&example.input, &vars)
-                .map_err(|error| {
-                    let message = phrase!("in the example `{id}`, {error}", id = example.id, error);
-                    Error::new(message).within(Part::Prompt).at(error.span)
-                })?;
+            let mut question =
+                self.opening
+                    .render_example(&example.input, &vars)
+                    .map_err(|error| {
+                        let message =
+                            phrase!("in the example `{id}`, {error}", id = example.id, error);
+                        Error::new(message).within(Part::Prompt).at(error.span)
+                    })?;
+            if let Some(terms) = hints.next() {
+                question += &self.hint_line(terms);
+            }
             turns.push(Message {
                 example: Some(example.id.clone()),
                 attachments: example.attachments.clone(),

@@ -9,9 +9,9 @@ use crate::limits;
 use crate::prompt::feedback::Feedback;
 use crate::prompt::{self, Opening};
 use crate::task::settings::OnExhausted;
-use crate::task::{Case, TaskSpec, Vars};
+use crate::task::{Case, Shown, TaskSpec, Vars};
 use crate::wording::{Phrase, phrase};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 #[derive(Debug)]
 pub struct Job {
@@ -20,6 +20,8 @@ pub struct Job {
     pub(super) opening: Opening,
     pub(super) feedback: Feedback,
     pub(super) keys: KeyMaker,
+    /// Whether each label in the pool fits the schema, once that has been asked.
+    pub(super) fit_examples: Vec<OnceLock<bool>>,
 }
 
 impl Job {
@@ -36,18 +38,23 @@ impl Job {
                  [repair]"
             ))));
         }
+        let labelled = task
+            .examples
+            .as_ref()
+            .map_or(0, |examples| examples.pool.cases().len());
         Ok(Arc::new(Self {
             opening: Opening::new(&task, &checker.schema.value)?,
             feedback: Feedback::new(task.feedback.as_deref())?,
             keys: KeyMaker::new(&task),
+            fit_examples: vec![OnceLock::new(); labelled],
             checker,
             task: Arc::new(task),
         }))
     }
 
     /// The same for the same task, settings, input and vars. `sample` tells repeats apart.
-    pub fn key(&self, case: &Case, examples: &[Case], sample: usize) -> String {
-        self.keys.key(case, examples.iter(), sample)
+    pub fn key(&self, case: &Case, shown: &Shown, sample: usize) -> String {
+        self.keys.key(case, shown, sample)
     }
 
     /// The sentences before the schema's shape: the task's own, or else the standard ones.

@@ -7,7 +7,7 @@
 
 use crate::json::canonical;
 use crate::task::settings::Settings;
-use crate::task::{Attachment, Case, Rule, TaskSpec, Vars};
+use crate::task::{Attachment, Case, Rule, Shown, TaskSpec, Vars};
 use crate::text;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -31,12 +31,8 @@ impl KeyMaker {
     }
 
     /// Of the examples, only those that this case is shown can change its answer.
-    pub fn key<'e>(
-        &self,
-        case: &Case,
-        examples: impl Iterator<Item = &'e Case>,
-        sample: usize,
-    ) -> String {
+    pub fn key(&self, case: &Case, shown: &Shown, sample: usize) -> String {
+        let Shown { examples, hints } = shown;
         let Case {
             id: _,
             input,
@@ -54,8 +50,11 @@ impl KeyMaker {
         list.unless_default("attachments", &hashes(attachments));
         list.unless_default(
             "examples",
-            &examples.map(hashed_example).collect::<Vec<_>>(),
+            &examples.iter().map(hashed_example).collect::<Vec<_>>(),
         );
+        if !hints.is_empty() {
+            list.unless_default("hints", hints);
+        }
         if self.takes_logged_reply {
             list.unless_default("reply", reply);
             list.unless_default("reply_was", reply_was);

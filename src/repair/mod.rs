@@ -36,7 +36,7 @@ use crate::check::Facts;
 use crate::error::Result;
 use crate::json::outline::StandIns;
 use crate::task::settings::{Mode, OnExhausted, Settings};
-use crate::task::{Case, Vars};
+use crate::task::{Case, Shown, Vars};
 use crate::wording::{Phrase, for_model};
 use judge::Subject;
 use std::sync::Arc;
@@ -57,22 +57,23 @@ pub struct Loop {
 impl Loop {
     /// Finds every mistake that can be found without spending a call.
     pub fn new(job: Arc<Job>, case: Case) -> Result<Self> {
-        let examples = job.examples_for(&case);
-        Self::with_examples(job, case, examples)
+        let shown = job.examples_for(&case);
+        Self::with_examples(job, case, shown)
     }
 
-    pub fn with_examples(job: Arc<Job>, mut case: Case, examples: Vec<Case>) -> Result<Self> {
+    pub fn with_examples(job: Arc<Job>, mut case: Case, shown: Shown) -> Result<Self> {
         job.require_input_fits(&case.input)?;
-        let key = job.key(&case, &examples, 0);
+        let key = job.key(&case, &shown, 0);
         let mut vars = job.vars(&case)?;
         job.fill_blanks(&mut case, &mut vars)?;
         job.feedback.require(&vars)?;
-        let turns = job.first_turns(&case.input, &vars, &examples)?;
+        let turns = job.first_turns(&case.input, &vars, &shown)?;
         job.require_valid_default(&case.input, &vars)?;
         let logged = logged::reply_of(&case);
         let run = Run {
             key,
-            examples,
+            examples: shown.examples,
+            hints: shown.hints,
             ..Run::begin(Arc::clone(&job.task), case)
         };
         Ok(Self {
@@ -87,7 +88,11 @@ impl Loop {
 
     /// The loop as it stood at the end of `run`, to be looked at or branched from.
     pub fn reopen(job: Arc<Job>, run: Run) -> Result<Self> {
-        let fresh = Self::with_examples(job, run.case(), run.examples.clone())?;
+        let shown = Shown {
+            examples: run.examples.clone(),
+            hints: run.hints.clone(),
+        };
+        let fresh = Self::with_examples(job, run.case(), shown)?;
         Ok(Self { run, ..fresh })
     }
 
@@ -119,8 +124,9 @@ impl Loop {
     /// All that reask adds to a first request, and that the task's templates do not show.
     pub fn added_text(&self) -> String {
         let schema = self.job.opening.appended_schema();
+        let hint = self.job.hint_line(&self.run.hints.input);
         let mode_line = self.line_for_mode().unwrap_or_default();
-        format!("{schema}{mode_line}").trim_start().into()
+        format!("{schema}{hint}{mode_line}").trim_start().into()
     }
 
     /// What the mode adds to the prompt. An app's request is sent as the app wrote it.

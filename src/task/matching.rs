@@ -3,6 +3,7 @@
 //! A small model copies which fields its examples fill, and the nearest input often has others.
 //! The forecast is made from the neighbours alone, so a case's own label plays no part in it.
 
+use super::glossary::KnownTerm;
 use crate::json::leaves;
 use crate::text::{Profile, hash_of};
 use serde_json::Value;
@@ -14,6 +15,8 @@ const FEWEST_HOLDERS: usize = 3;
 const MOST_FIELDS: usize = 100;
 /// What a common value counts, where a field counts 1.
 const VALUE_WEIGHT: f32 = 0.5;
+/// Added for each field, since a small model leaves out more than its examples do.
+const FIELD_BONUS: f32 = 0.3;
 
 /// A labelled case, as it is compared.
 #[derive(Debug)]
@@ -55,7 +58,8 @@ impl Likeness {
 
 /// For each neighbour, how much better than an empty label its own agrees with the forecast for
 /// `text`, in squared error. One field that is surely wanted adds 1, and one surely not takes 1.
-pub fn agreements(text: &str, neighbours: &[&Likeness]) -> Vec<f32> {
+/// The field of a known term is surely wanted.
+pub fn agreements(text: &str, terms: &[KnownTerm<'_>], neighbours: &[&Likeness]) -> Vec<f32> {
     let shares = Profile::of(text).shares_of(neighbours.iter().map(|one| &one.profile));
     let mut supports: HashMap<Trait, Support> = HashMap::new();
     for (place, neighbour) in neighbours.iter().enumerate() {
@@ -67,15 +71,26 @@ pub fn agreements(text: &str, neighbours: &[&Likeness]) -> Vec<f32> {
     }
     // The part of the text that no neighbour explains is taken to be like the average one.
     let unexplained = 1.0 - shares.iter().sum::<f32>();
+    let known: Vec<u32> = terms
+        .iter()
+        .map(|term| hash_of(term.field.chars()))
+        .collect();
     let gain = |one: &Trait| {
+        let terms_of_field = known.iter().filter(|field| **field == one.field).count();
+        if one.value.is_none() && one.repeat < terms_of_field {
+            return 1.0 + FIELD_BONUS;
+        }
         let support = &supports[one];
         if support.holders < FEWEST_HOLDERS {
             return 0.0;
         }
         let usual = support.holders as f32 / neighbours.len() as f32;
         let chance = (support.share + unexplained * usual).clamp(0.0, 1.0);
-        let weight = one.value.map_or(1.0, |_| VALUE_WEIGHT);
-        weight * (2.0 * chance - 1.0)
+        let lead = 2.0 * chance - 1.0;
+        match one.value {
+            None => lead + FIELD_BONUS,
+            Some(_) => lead * VALUE_WEIGHT,
+        }
     };
     let agreement = |neighbour: &&Likeness| neighbour.traits.iter().map(gain).sum();
     neighbours.iter().map(agreement).collect()

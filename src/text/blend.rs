@@ -12,6 +12,9 @@ const SWEEPS: usize = 8;
 /// Bounds the time. Long texts are blended from fewer others.
 const MOST_FEATURES: usize = 200_000;
 
+/// A value for each feature. Its fixed size spares a check of each index.
+type DenseVector = [f32; 1 << u16::BITS];
+
 /// The runs of a text's characters and of its shape, as a vector of length 1.
 #[derive(Debug)]
 pub struct Profile {
@@ -45,7 +48,7 @@ impl Profile {
             features <= MOST_FEATURES
         };
         let others: Vec<&Self> = others.take_while(has_room).collect();
-        let mut unexplained = vec![0.0; usize::from(u16::MAX) + 1];
+        let mut unexplained: DenseVector = [0.0; _];
         self.add_to(&mut unexplained, 1.0);
         let mut shares = vec![0.0; others.len()];
         for _ in 0..SWEEPS {
@@ -58,12 +61,21 @@ impl Profile {
         shares
     }
 
-    fn dot(&self, vector: &[f32]) -> f32 {
-        let values = self.features.iter().map(|at| vector[usize::from(*at)]);
-        values.sum::<f32>() * self.height
+    fn dot(&self, vector: &DenseVector) -> f32 {
+        let value = |at: &u16| vector[usize::from(*at)];
+        // With a sum for each lane, no addition waits for the one before.
+        let (fours, rest) = self.features.as_chunks::<4>();
+        let mut sums = [0.0; 4];
+        for four in fours {
+            for (sum, at) in sums.iter_mut().zip(four) {
+                *sum += value(at);
+            }
+        }
+        let total: f32 = sums.into_iter().chain(rest.iter().map(value)).sum();
+        total * self.height
     }
 
-    fn add_to(&self, vector: &mut [f32], times: f32) {
+    fn add_to(&self, vector: &mut DenseVector, times: f32) {
         for at in &self.features {
             vector[usize::from(*at)] += times * self.height;
         }
@@ -83,7 +95,7 @@ fn shape(text: &str) -> Vec<char> {
     shape
 }
 
-fn class_of(character: char) -> char {
+pub(super) fn class_of(character: char) -> char {
     match character {
         'ぁ'..='ゟ' => 'あ',
         'ァ'..='ヿ' | 'ｦ'..='ﾟ' => 'ア',

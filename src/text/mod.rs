@@ -40,6 +40,30 @@ fn last_line_start(text: &str) -> usize {
     }
 }
 
+/// Whether a byte offset parts two letters of one word, or two digits.
+pub fn is_in_word(text: &str, offset: usize) -> bool {
+    let (before, after) = text.split_at(offset);
+    let (Some(before), Some(after)) = (before.chars().next_back(), after.chars().next()) else {
+        return false;
+    };
+    let is_in_number = before.is_ascii_digit() && after.is_ascii_digit();
+    let is_voiced = matches!(after, 'ﾞ' | 'ﾟ');
+    is_in_number || is_voiced || (is_spaced_letter(before) && is_spaced_letter(after))
+}
+
+/// The same, where a run of kanji or of katakana counts as one word too, as `日本銀行` does.
+pub fn is_in_compound(text: &str, offset: usize) -> bool {
+    let (before, after) = text.split_at(offset);
+    let beside = [before.chars().next_back(), after.chars().next()];
+    let classes = beside.map(|character| character.map(blend::class_of));
+    classes == [Some('字'); 2] || classes == [Some('ア'); 2] || is_in_word(text, offset)
+}
+
+/// A Latin, Greek or Cyrillic letter. In other scripts a word may join what comes before and after.
+fn is_spaced_letter(character: char) -> bool {
+    character.is_alphabetic() && character < '\u{530}'
+}
+
 /// `1 error`, `2 errors`.
 pub fn count(number: impl std::fmt::Display, noun: &str) -> String {
     let number = number.to_string();

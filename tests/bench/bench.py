@@ -83,7 +83,7 @@ def examples(url: str) -> None:
         return run([REASK, "eval", "shown", "--cases", "cases.jsonl", *flags], 3)[0]
 
     bare = seconds(1001, "--examples", "0") - seconds(1, "--examples", "0")
-    for pick in ("nearest", "matching"):
+    for pick in ("nearest", "matching", "hinted"):
         start = seconds(1, "--pick", pick)
         ours = f"{seconds(1001, '--pick', pick) - start:.2f} ms, after {start * 1000:.0f} ms to start"
         row(f"Each further case, with 8 {pick} examples from 10,000", ours, f"with none: {bare:.2f} ms")

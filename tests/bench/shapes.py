@@ -36,5 +36,7 @@ def labelled_cases(count: int, seed: int) -> str:
     """Inputs of 30 words from one page of the manual, so that each is near to very many others."""
     words = (Path(__file__).resolve().parents[2] / "docs/checks.md").read_text().split()
     chance = random.Random(seed)
-    inputs = (" ".join(chance.choices(words, k=30)) for _ in range(count))
-    return "".join(json.dumps({"input": text, "expect": {"name": "Aiko", "age": 34}}) + "\n" for text in inputs)
+    inputs = (chance.choices(words, k=30) for _ in range(count))
+    # A label copies one of the words, so that each is a term to be judged for a hint.
+    cases = ({"input": " ".join(text), "expect": {"name": text[0], "age": 34}} for text in inputs)
+    return "".join(json.dumps(case) + "\n" for case in cases)

@@ -64,7 +64,7 @@ fn a_gain_is_tested_on_unseen_cases_and_written_as_an_ordinary_task() {
         result["diff"]
             .as_str()
             .unwrap()
-            .contains("+[examples]\n+count = 8\n+pick = \"matching\""),
+            .contains("+[examples]\n+count = 8\n+pick = \"hinted\""),
         "{result}"
     );
 
@@ -139,7 +139,7 @@ fn more_examples_are_taken_with_the_pick_that_led() {
     let folder = folder(100);
     folder.against(&server, COMMAND).exits(0);
     let task = folder.read("better/task.toml");
-    assert!(task.contains("count = 24\npick = \"matching\""), "{task}");
+    assert!(task.contains("count = 24\npick = \"hinted\""), "{task}");
 }
 
 #[test]

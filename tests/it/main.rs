@@ -14,6 +14,7 @@ mod examples;
 mod export;
 mod failures;
 mod first_replies;
+mod hints;
 mod history;
 mod html_report;
 mod import;

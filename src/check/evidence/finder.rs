@@ -3,7 +3,7 @@
 use super::numerals::{self, Numeral};
 use crate::issue::Span;
 use crate::json;
-use crate::text::{FoldedText, fold};
+use crate::text::{FoldedText, fold, is_in_word};
 use rust_decimal::Decimal;
 use serde_json::Value;
 use std::cell::OnceCell;
@@ -67,18 +67,9 @@ impl<'t> Finder<'t> {
     }
 
     fn whole_words(&self, places: impl Iterator<Item = Span>) -> Vec<Span> {
-        let is_whole = |span: &Span| !self.is_in_word(span.start) && !self.is_in_word(span.end);
+        let is_whole =
+            |span: &Span| !is_in_word(self.text, span.start) && !is_in_word(self.text, span.end);
         places.filter(is_whole).take(MOST_PLACES).collect()
-    }
-
-    fn is_in_word(&self, offset: usize) -> bool {
-        let (before, after) = self.text.split_at(offset);
-        let (Some(before), Some(after)) = (before.chars().next_back(), after.chars().next()) else {
-            return false;
-        };
-        let is_in_number = before.is_ascii_digit() && after.is_ascii_digit();
-        let is_voiced = matches!(after, 'ﾞ' | 'ﾟ');
-        is_in_number || is_voiced || (is_spaced_letter(before) && is_spaced_letter(after))
     }
 
     fn places_of_number(&self, wanted: Decimal) -> Vec<Span> {
@@ -86,11 +77,6 @@ impl<'t> Finder<'t> {
         let equal = numerals.iter().filter(|(value, _)| *value == wanted);
         equal.map(|(_, span)| *span).take(MOST_PLACES).collect()
     }
-}
-
-/// A Latin, Greek or Cyrillic letter. In other scripts a word may join what comes before and after.
-fn is_spaced_letter(character: char) -> bool {
-    character.is_alphabetic() && character < '\u{530}'
 }
 
 #[cfg(test)]

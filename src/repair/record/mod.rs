@@ -13,7 +13,7 @@ pub use origin::Origin;
 use super::Job;
 use crate::error::{Error, Result, bail};
 use crate::task::settings::OnExhausted;
-use crate::task::{Attachment, Case, ExamplePool, TaskSpec, Vars};
+use crate::task::{Attachment, Case, ExamplePool, Hints, TaskSpec, Vars};
 use crate::wording::{Phrase, phrase};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -80,6 +80,8 @@ pub struct Run {
     /// The labelled cases that were shown, so that a branch can show the same.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) examples: Vec<Case>,
+    #[serde(skip_serializing_if = "Hints::is_empty")]
+    pub(crate) hints: Hints,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) task: Option<Arc<TaskSpec>>,
     /// Whether the task had a validator. The command is not kept, since a record may not name one.

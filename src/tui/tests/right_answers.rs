@@ -48,6 +48,27 @@ async fn examples_are_marked_and_a_branch_from_a_record_keeps_them() {
 }
 
 #[tokio::test]
+async fn known_terms_show_under_the_prompt_and_a_branch_from_a_record_keeps_them() {
+    let mut rig = with_labels(Server::replying(&[HALF, GOOD])).await;
+    rig.press("<Left>E2<Enter>", "after 2 examples").await;
+    rig.press("Ewhich<Enter>", "the terms that your labels know")
+        .await;
+    let hint = r#"Known terms: {"title": "お茶"}"#;
+    rig.press("<Down><Down><Enter>z", hint).await;
+    rig.press("z<F5>", "2 ✓ valid").await;
+    rig.press("H", "2 attempts  order").await;
+    rig.press("<Enter>", "[1 ✗ schema]").await;
+    rig.press("bsregenerate<Enter><F6>", "").await;
+    while rig.server.requests().len() < 3 {
+        rig.bench.turn().await.unwrap();
+    }
+    let requests = rig.server.requests();
+    let (first, branch) = (requests[0].turns(), requests[2].turns());
+    assert!(first[1].ends_with(hint) && branch[5].contains(hint));
+    assert_eq!(branch[..5], first[..5]);
+}
+
+#[tokio::test]
 async fn a_chosen_pick_is_written_into_settings_with_the_count_in_use() {
     for (count, written) in [("", 8), ("E2<Enter>", 2)] {
         let mut rig = with_labels(needs_examples()).await;

@@ -257,6 +257,10 @@ fn ask_pick(app: &mut App) {
             Pick::Matching,
             marked!("their labels have the fields it likely needs"),
         ),
+        (
+            Pick::Hinted,
+            marked!("matching, plus the terms that your labels know"),
+        ),
         (Pick::First, marked!("the same ones for every input")),
     ];
     let current = examples_in_use(app).map_or(Pick::Nearest, |examples| examples.pick);

@@ -2,7 +2,7 @@
 
 use crate::files::task_file::TaskFile;
 use crate::repair::{Job, Run};
-use crate::task::{Attachment, Case, Vars};
+use crate::task::{Attachment, Case, Shown, Vars};
 use crate::text;
 use crate::tui::action::CaseContent;
 use serde_json::Value;
@@ -65,12 +65,16 @@ impl Yardstick {
 
 /// It changes with all that can change an answer. Labels can do that only as examples.
 pub fn version_of(job: &Job) -> String {
-    let mut hash = Sha256::new_with_prefix(job.key(&Case::default(), &[], 0));
+    let mut hash = Sha256::new_with_prefix(job.key(&Case::default(), &Shown::default(), 0));
     if let Some(examples) = &job.task.examples
         && examples.count > 0
     {
         hash.update(examples.to_string());
-        hash.update(job.key(&Case::default(), examples.pool.cases(), 0));
+        let all = Shown {
+            examples: examples.pool.cases().to_vec(),
+            ..Shown::default()
+        };
+        hash.update(job.key(&Case::default(), &all, 0));
     }
     text::hex(&hash.finalize()[..8])
 }
