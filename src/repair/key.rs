@@ -52,9 +52,7 @@ impl KeyMaker {
             "examples",
             &examples.iter().map(hashed_example).collect::<Vec<_>>(),
         );
-        if !hints.is_empty() {
-            list.unless_default("hints", hints);
-        }
+        list.unless_default("hints", hints);
         if self.takes_logged_reply {
             list.unless_default("reply", reply);
             list.unless_default("reply_was", reply_was);

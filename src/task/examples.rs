@@ -111,8 +111,16 @@ pub struct Hints {
 }
 
 impl Hints {
+    /// With no term at all, the request is that of `matching`, and so are its key and record.
+    pub(super) fn new(examples: Vec<String>, input: String) -> Self {
+        if input.is_empty() && examples.iter().all(String::is_empty) {
+            return Self::default();
+        }
+        Self { examples, input }
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.input.is_empty() && self.examples.iter().all(String::is_empty)
+        *self == Self::default()
     }
 }
 

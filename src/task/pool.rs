@@ -70,8 +70,7 @@ impl ExamplePool {
                 let terms = self.glossary().terms_in(&case.input, allows);
                 let numbers = self.matching(&content(case), &terms, count, allows);
                 let hint = |number: &usize| self.hint_of_example(*number, allows);
-                hints.examples = numbers.iter().map(hint).collect();
-                hints.input = as_hint(&terms);
+                hints = Hints::new(numbers.iter().map(hint).collect(), as_hint(&terms));
                 numbers
             }
         };

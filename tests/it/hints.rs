@@ -82,6 +82,24 @@ fn neither_a_cases_own_label_nor_one_that_breaks_the_schema_gives_a_hint() {
 }
 
 #[test]
+fn the_last_example_has_the_field_of_a_known_term_however_rare() {
+    let folder = folder("");
+    let rice = |n: u32| (format!("send rice by boat, {n}"), json!({"n": n}));
+    let mut cases: Vec<(String, Value)> = (1..12).map(rice).collect();
+    cases.push(("tea".into(), json!({"n": 1, "note": "tea"})));
+    let nearest = "send rice by boat, and teak";
+    cases.push((nearest.into(), json!({"n": 12})));
+    folder.write_cases(cases);
+    folder.write("input.txt", "send rice by boat, and tea");
+    let only_example = |pick: &str| {
+        let flags = format!("--input-file input.txt --examples 1 --pick {pick}");
+        prompts(&folder, &flags).remove(0)
+    };
+    assert_eq!(only_example("hinted"), "tea");
+    assert_eq!(only_example("matching"), nearest);
+}
+
+#[test]
 fn a_changed_hint_runs_the_case_again_though_its_examples_are_the_same() {
     let folder = folder("");
     let mut cases = cases();
